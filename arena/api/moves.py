@@ -1,0 +1,39 @@
+"""The answers that a bot may give."""
+
+import numbers
+import reprlib
+from typing import Final
+
+HIT: Final = "hit"
+STAND: Final = "stand"
+
+_brief = reprlib.Repr()
+_brief.maxstring = _brief.maxother = 60
+
+
+class IllegalAnswer(ValueError):
+    """The message names the value and what is allowed."""
+
+
+def read_move(answer: object) -> str:
+    if isinstance(answer, str):
+        move = str.strip(answer).lower()
+        if move in (HIT, STAND):
+            return move
+    hint = " Does every path through it end in a return?" if answer is None else ""
+    raise IllegalAnswer(f'play returned {_describe(answer)}. Return "hit" or "stand".{hint}')
+
+
+def read_bet(answer: object, least: int, most: int) -> int:
+    if isinstance(answer, numbers.Real) and not isinstance(answer, bool):
+        number: float = answer  # type: ignore[assignment]
+        if least <= number <= most and number == int(number):
+            return int(number)
+    raise IllegalAnswer(f"bet returned {_describe(answer)}. Return whole chips from {least} to {most}.")
+
+
+def _describe(answer: object) -> str:
+    try:
+        return _brief.repr(answer)
+    except ValueError:  # An integer with more digits than Python will print.
+        return "a huge number"

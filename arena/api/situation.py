@@ -1,0 +1,150 @@
+"""Any situation in one line, for a bot's unit tests."""
+
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from arena.api.view import Setting, View, views
+from arena.rules.cards import CODES, FACE_DOWN, Card, parse_card
+from arena.rules.hands import SEVEN_AND_A_HALF, total_of
+from arena.rules.options import Rules, make_rules
+from arena.rules.sight import BUST, GAME_HANDLE, OUT, PLACE, PLAYING, STOOD, WAITING, Ask, Sight
+
+Cards = str | Iterable[Card | str]
+
+
+def situation(
+    cards: Cards = "",
+    *,
+    rivals: Sequence[Cards] = (),
+    is_bank: bool = False,
+    is_extra_play: bool = False,
+    ask: Ask | None = None,
+    round: int = 1,
+    scores: Sequence[float] | None = None,
+    bets: Sequence[int] | None = None,
+    params: Mapping[str, Any] | None = None,
+    rank_by: str = "score",
+    seed: int | str = 0,
+    rules: Rules | None = None,
+    **options: Any,
+) -> View:
+    """The view of a seat that holds `cards`, such as `situation("Jc 4s", game="points")`.
+
+    `rivals` are the hands played before mine, in order, with `?` for a card that is face down: `["? 3c"]`.
+    They sit from seat 0, I sit next, and the last seat deals. `scores` and `bets` go by seat.
+    With no cards, or with `ask="bet"`, I am about to bet. With `ask="round_over"`, `rivals` are all
+    the other hands, face up, and I sit first unless I am the bank.
+    Other keywords are the options of a variant, such as `game`, `seats` or `matta`.
+    """
+    mine, others = _parse(cards), [_parse(hand) for hand in rivals]
+    ask = ask or ("play" if mine else "bet")
+    if rules is None:
+        last = is_bank or ask == "round_over" or options.get("game") == "points"
+        rules = make_rules(**{"seats": max(2, len(others) + (1 if last else 2)), **options})
+    elif options:
+        rules = make_rules(**{**rules.options(), **options})
+    if not 1 <= round <= rules.rounds:
+        raise ValueError(f"round must be from 1 to {rules.rounds}, not {round}.")
+    seat = rules.seats - 1 if is_bank else 0 if ask == "round_over" else len(others)
+    _check_role(rules, ask, seat, is_bank, is_extra_play, len(others))
+
+    dealt = bytes([FACE_DOWN] if mine and not is_extra_play else [])
+    others += [dealt] * (rules.seats - 1 - len(others))
+    hands = [*others[:seat], mine, *others[seat:]]
+    _check_cards(rules, ask, hands, seat)
+    units = [int(score * rules.units) for score in _by_seat("scores", scores, rules.starting_score, rules)]
+    if bets is None:
+        bettors = 0 if rules.game == "points" else seat if ask == "bet" else rules.seats - 1
+        bets = [rules.min_bet * (number < bettors) for number in range(rules.seats)]
+    stakes = _by_seat("bets", bets, 0, rules)
+
+    if ask == "round_over":
+        from arena.api.rollout import settle
+
+        sight = settle(rules, round, hands, units, stakes).sight(seat)
+    else:
+        statuses = [
+            _status(rules, ask, is_extra_play, seat, number, hand) for number, hand in enumerate(hands)
+        ]
+        shown = [
+            *hands[:seat],
+            mine if is_bank else bytes([FACE_DOWN] * bool(mine)) + mine[1:],
+            *hands[seat + 1 :],
+        ]
+        places = b"".join(map(PLACE.pack, stakes, units, statuses, map(len, shown), shown))
+        sight = Sight(
+            *(ask, seat, round, is_extra_play),
+            games=array(GAME_HANDLE, [0]).tobytes(),
+            dealers=bytes([rules.seats - 1]),
+            first_cards=mine[:1] or bytes([FACE_DOWN]),
+            totals=bytes([total_of(mine, rules)]),
+            places=places,
+        )
+    return next(views(Setting(rules, rank_by, dict(params or {}), str(seed)), sight))
+
+
+def sight_of(situations: Sequence[View]) -> Sight:
+    """Situations of one seat, round and kind of decision as one batch, each in a game of its own."""
+    parts = [view._sight.part(view._row, view._row + 1) for view in situations]
+    first = parts[0]
+    return Sight(
+        *(first.ask, first.seat, first.round, first.is_extra_play),
+        games=array(GAME_HANDLE, range(len(parts))).tobytes(),
+        dealers=b"".join(part.dealers for part in parts),
+        first_cards=b"".join(part.first_cards for part in parts),
+        totals=b"".join(part.totals for part in parts),
+        places=b"".join(part.places for part in parts),
+        gains=[gains for part in parts for gains in part.gains],
+        extra_plays={row: part.extra_plays[0] for row, part in enumerate(parts) if part.extra_plays},
+    )
+
+
+def _parse(cards: Cards) -> bytes:
+    codes = cards.replace(",", " ").split() if isinstance(cards, str) else cards
+    return bytes(FACE_DOWN if code == "?" else parse_card(code) for code in codes)
+
+
+def _by_seat(name: str, values: Sequence[Any] | None, default: int, rules: Rules) -> Sequence[Any]:
+    if values is not None and len(values) != rules.seats:
+        raise ValueError(f"{name} needs a number for each of the {rules.seats} seats, and has {len(values)}.")
+    return [default] * rules.seats if values is None else values
+
+
+def _check_role(rules: Rules, ask: Ask, seat: int, is_bank: bool, is_extra_play: bool, rivals: int) -> None:
+    if ask not in ("play", "bet", "round_over"):
+        raise ValueError(f"ask must be 'play', 'bet' or 'round_over', not {ask!r}.")
+    if rules.game == "points" and (is_bank or ask == "bet"):
+        raise ValueError("The points game has no bank and no bets. Give me some cards, or use game='bank'.")
+    if rules.game == "bank" and is_extra_play:
+        raise ValueError("Only the points game has extra plays. Add game='points'.")
+    if is_bank and ask == "bet":
+        raise ValueError("The bank does not bet. Give it some cards.")
+    if rivals >= rules.seats or (rules.game == "bank" and not is_bank and seat == rules.seats - 1):
+        raise ValueError(f"{rivals} rivals before me do not fit a table of {rules.seats} seats.")
+
+
+def _check_cards(rules: Rules, ask: Ask, hands: list[bytes], seat: int) -> None:
+    cards = b"".join(hands)
+    for card in set(cards) - {FACE_DOWN}:
+        if cards.count(card) > 1:
+            raise ValueError(f"{CODES[card]} is on the table twice.")
+    if FACE_DOWN in hands[seat] or any(FACE_DOWN in hand[1:] for hand in hands):
+        raise ValueError("Only a rival's first card can be face down.")
+    if ask == "round_over" and (FACE_DOWN in cards or not cards):
+        raise ValueError("Every card is shown when a round is over: give all the hands, without '?'.")
+    for hand in hands:
+        if total_of(hand[:-1].replace(bytes([FACE_DOWN]), b""), rules) > SEVEN_AND_A_HALF:
+            raise ValueError(f"The hand that ends in {CODES[hand[-1]]} was bust before that card.")
+
+
+def _status(rules: Rules, ask: Ask, is_extra_play: bool, me: int, seat: int, hand: bytes) -> int:
+    if ask == "bet":
+        return WAITING
+    if seat == me:
+        return PLAYING
+    if is_extra_play or not hand:
+        return OUT
+    if seat > me:
+        return WAITING
+    return BUST if FACE_DOWN not in hand and total_of(hand, rules) > SEVEN_AND_A_HALF else STOOD

@@ -1,0 +1,149 @@
+"""The house rules of a variant, their defaults and their allowed values."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from arena.errors import suggest
+
+MAX_ROUNDS = 10_000
+MAX_CHIPS = 10**9
+MAX_PAYOUT = 1000
+
+COMMON_OPTIONS = ("game", "seats", "rounds", "deck")
+OPTIONS = {
+    "points": (*COMMON_OPTIONS, "exact_points", "extra_play"),
+    "bank": (
+        *COMMON_OPTIONS,
+        *("chips", "min_bet", "max_bet", "matta", "ties", "reale_pays", "reale_wins_ties"),
+        *("bank_passes", "bank_stands_at", "bet_after_first_card"),
+    ),
+}
+CHOICES = {
+    "game": ("points", "bank"),
+    "deck": ("italian", "spanish", "french"),
+    "extra_play": ("chain", "once", "none"),
+    "matta": ("any", "whole", "none"),
+    "ties": ("bank", "push"),
+    "bank_passes": ("each_round", "on_reale", "never"),
+}
+FLAGS = ("reale_wins_ties", "bet_after_first_card")
+_POINTS_ROUNDS = {2: 12, 3: 12, 4: 12, 5: 10, 6: 12, 7: 14, 8: 16}
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """A variant's options, under their config names. `make_rules` builds and checks them."""
+
+    game: str = "bank"
+    seats: int = 2
+    rounds: int = 10
+    deck: str = "italian"
+    exact_points: float = 10.0
+    extra_play: str = "chain"
+    chips: int = 500
+    min_bet: int = 10
+    max_bet: int = 100
+    matta: str = "any"
+    ties: str = "bank"
+    reale_pays: int = 2
+    reale_wins_ties: bool = False
+    bank_passes: str = "each_round"
+    bank_stands_at: float | None = None
+    bet_after_first_card: bool = False
+
+    @property
+    def has_matta(self) -> bool:
+        return self.matta != "none"
+
+    @property
+    def starting_score(self) -> int:
+        return self.chips if self.game == "bank" else 0
+
+    @property
+    def units(self) -> int:
+        """How many of the engine's units make one that people see: half points a point, or one chip."""
+        return 2 if self.game == "points" else 1
+
+    def amount(self, units: int) -> float:
+        """A score or a gain as people count it: points, or whole chips."""
+        return units / 2 if self.game == "points" else units
+
+    def options(self) -> dict[str, Any]:
+        """The options that bear on this game."""
+        return {name: getattr(self, name) for name in OPTIONS[self.game]}
+
+
+class OptionError(ValueError):
+    """An option is unknown, or its value is not allowed."""
+
+    def __init__(self, option: str, message: str) -> None:
+        super().__init__(message)
+        self.option = option
+
+
+def make_rules(game: str = "bank", **options: Any) -> Rules:
+    """The rules of `game` with these options changed. Raises `ValueError` for a bad one."""
+    _check_value(game, "game", game)
+    for name, value in options.items():
+        check_option_name(game, name)
+        _check_value(game, name, value)
+    if game == "points":
+        rounds = _POINTS_ROUNDS[options.get("seats", 2)]
+        rules = replace(Rules(game, rounds=rounds, deck="spanish", matta="none"), **options)
+    else:
+        rules = Rules(game, **options)
+    _check_together(rules)
+    return rules
+
+
+def check_option_name(game: str, name: str) -> None:
+    if name in OPTIONS[game]:
+        return
+    other = "bank" if game == "points" else "points"
+    if name in OPTIONS[other]:
+        raise OptionError(name, f"{name} is an option of the {other} game, and this is the {game} game.")
+    raise OptionError(name, f"{name!r} is not an option of the {game} game. {suggest(name, OPTIONS[game])}")
+
+
+def _check_value(game: str, name: str, value: Any) -> None:
+    if name in CHOICES:
+        if value not in CHOICES[name]:
+            raise OptionError(name, f"{name} cannot be {value!r}. {suggest(str(value), CHOICES[name])}")
+    elif name in FLAGS:
+        if not isinstance(value, bool):
+            raise OptionError(name, f"{name} must be true or false, not {value!r}.")
+    elif name == "exact_points":
+        _check_halves(name, value, 7.5, MAX_PAYOUT)
+    elif name == "bank_stands_at":
+        if value is not None:
+            _check_halves(name, value, 0.5, 7.5)
+    elif name == "seats":
+        _check_whole(name, value, 2, 8 if game == "points" else 12)
+    else:
+        _check_whole(name, value, 1, {"rounds": MAX_ROUNDS, "reale_pays": MAX_PAYOUT}.get(name, MAX_CHIPS))
+
+
+def _check_whole(name: str, value: Any, low: int, high: int) -> None:
+    if type(value) is not int or not low <= value <= high:
+        raise OptionError(name, f"{name} must be a whole number from {low} to {high:,}, not {value!r}.")
+
+
+def _check_halves(name: str, value: Any, low: float, high: float) -> None:
+    if type(value) not in (int, float) or not low <= value <= high or value * 2 % 1:
+        raise OptionError(name, f"{name} must be a multiple of 0.5 from {low} to {high:,}, not {value!r}.")
+
+
+def _check_together(rules: Rules) -> None:
+    if rules.game == "points" and rules.rounds % rules.seats:
+        nearest = max(1, round(rules.rounds / rules.seats)) * rules.seats
+        raise OptionError(
+            "rounds",
+            f"rounds must be a multiple of seats ({rules.seats}), so that all deal equally often. "
+            f"Try {nearest} in place of {rules.rounds}.",
+        )
+    if rules.max_bet < rules.min_bet:
+        raise OptionError("max_bet", f"max_bet ({rules.max_bet}) is below min_bet ({rules.min_bet}).")
+    if rules.chips < rules.min_bet:
+        raise OptionError(
+            "chips", f"chips ({rules.chips}) is below min_bet ({rules.min_bet}): no one could bet."
+        )
