@@ -1,0 +1,91 @@
+"""The equilibrium with a free bank, by discounted counterfactual regret minimisation.
+
+This is the variant of CFR+ from Brown and Sandholm, "Solving Imperfect-Information Games via
+Discounted Regret Minimization" (AAAI 2019). Here it gets ten times as close in the same time.
+"""
+
+import numpy as np
+
+from arena.rules.deck import Floats
+from arena.solver.bank import BankRound, Player
+from arena.solver.turn import Turn
+
+_STEPS = 400
+_MOST_STEPS = 1000
+_CLOSE_ENOUGH = 1e-4
+"""Extreme house rules get more steps, until the gap is this small."""
+_DIGITS = 3
+_NEVER = 1e-9
+
+
+class _Choice:
+    """Learns many choices between two moves at once. `chance` is that of the second move."""
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self.chance = np.full(shape, 0.5)
+        self._regrets = np.zeros((2, *shape))
+        self._met = np.zeros(shape)
+        self._taken = np.zeros(shape)
+
+    def learn(self, step: int, advantage: Floats) -> None:
+        """`advantage` is what the second move gains over the first."""
+        self._regrets[0] -= self.chance * advantage
+        self._regrets[1] += (1 - self.chance) * advantage
+        self._regrets *= np.where(self._regrets > 0, step**1.5 / (step**1.5 + 1), 0.5)
+        first, second = np.maximum(self._regrets, 0)
+        both = first + second
+        np.divide(second, both, out=self.chance, where=both > 0)
+
+    def record(self, step: int, reach: Floats | float) -> None:
+        self._met += step**3 * reach
+        self._taken += step**3 * reach * self.chance
+
+    def average(self) -> Floats:
+        """It is the average that converges, not the latest choice."""
+        average = self.chance.copy()
+        np.divide(self._taken, self._met, out=average, where=self._met > 0)
+        return average
+
+
+def find_equilibrium(game: BankRound) -> tuple[Player, Floats]:
+    raises = _Choice(game.first_chances.shape)
+    player, bank = _Choice(game.player_shape), _Choice(game.bank_shape)
+    stands = game.bank_turn.stands(game.bank_turn.legal(bank.chance))
+    step = 0
+    while True:
+        step += 1
+        prospects = game.player_turn.prospects(
+            game.player_standing(stands), game.player_turn.legal(player.chance)
+        )
+        gains = game.gains_by_first_card(prospects) * game.bets[:, None]
+        raises.learn(step, gains[-1] - gains[0])
+        raises.record(step, 1.0)
+        player.learn(step, prospects.drawing - prospects.standing)
+        stands = _play(game.player_turn, player, step, game.stakes(raises.chance))
+
+        prospects = game.bank_turn.prospects(game.bank_standing(stands), game.bank_turn.legal(bank.chance))
+        bank.learn(step, prospects.drawing - prospects.standing)
+        stands = _play(game.bank_turn, bank, step, 1.0)
+
+        if step >= _STEPS and step % 100 == 0:
+            found = _tidy(game, raises.average(), player.average(), bank.average())
+            if step >= _MOST_STEPS or game.gap(*found) < _CLOSE_ENOUGH:
+                return found
+
+
+def _play(turn: Turn, choice: _Choice, step: int, start: Floats | float) -> Floats:
+    draws = turn.legal(choice.chance)
+    reach = turn.reach(draws, start)
+    choice.record(step, reach)
+    return reach * (1 - draws)
+
+
+def _tidy(game: BankRound, raises: Floats, draws: Floats, bank: Floats) -> tuple[Player, Floats]:
+    """Round the chances. Where a seat never comes by its own play, and so learnt little, it replies best."""
+    player = Player(game.stakes(raises), game.player_turn.legal(draws.round(_DIGITS)))
+    bank = game.bank_turn.legal(bank.round(_DIGITS))
+    draws = np.where(
+        game.player_turn.reach(player.draws) > _NEVER, player.draws, game.best_player(bank).draws
+    )
+    best = game.bank_prospects(game.trembling(player)).draws
+    return Player(player.stakes, draws), np.where(game.bank_turn.reach(bank) > _NEVER, bank, best)
