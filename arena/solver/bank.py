@@ -9,7 +9,7 @@ either winners or losers, and moving them all to the one end also tells the bank
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -22,7 +22,6 @@ from arena.solver.turn import Prospects, Turn
 PLAY_OPTIONS = ("matta", "ties", "reale_pays", "reale_wins_ties", "bank_stands_at")
 """The options that bear on hitting and standing at level bets."""
 _BUST = Hand(HIGHEST_TOTAL, 3)
-_SLIP = 1e-6
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,10 +85,14 @@ class BankRound:
         draws = self.hands.totals[:, None, None] < 2 * total
         return self.bank_turn.legal(draws * np.ones(self.bank_shape))
 
-    def trembling(self, player: Player) -> Player:
-        """The same player, but for a rare slip: the bank then has a belief whatever cards it is shown."""
-        draws = self.player_turn.legal(player.draws.clip(_SLIP, 1 - _SLIP))
-        return Player(np.maximum(player.stakes, _SLIP), draws)
+    @cached_property
+    def slips(self) -> Floats:
+        """Where a careless player ends its turn: one that mostly stands near 5, but may do anything.
+
+        A trace of this, added to a player, gives the bank a belief whatever cards it is shown.
+        """
+        draws = 1 / (1 + np.exp(self.hands.totals[self.shown.hands][:, None] - 9.5))
+        return self.player_turn.stands(self.player_turn.legal(draws * np.ones(self.player_shape)))
 
     def level(self, bet: float) -> int:
         """The level that is nearest to this bet."""

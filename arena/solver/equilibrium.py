@@ -15,7 +15,7 @@ _MOST_STEPS = 1000
 _CLOSE_ENOUGH = 1e-4
 """Extreme house rules get more steps, until the gap is this small."""
 _DIGITS = 3
-_NEVER = 1e-9
+_TRACE = 1e-9
 
 
 class _Choice:
@@ -62,6 +62,7 @@ def find_equilibrium(game: BankRound) -> tuple[Player, Floats]:
         raises.record(step, 1.0)
         player.learn(step, prospects.drawing - prospects.standing)
         stands = _play(game.player_turn, player, step, game.stakes(raises.chance))
+        stands += game.slips / step**2
 
         prospects = game.bank_turn.prospects(game.bank_standing(stands), game.bank_turn.legal(bank.chance))
         bank.learn(step, prospects.drawing - prospects.standing)
@@ -81,11 +82,17 @@ def _play(turn: Turn, choice: _Choice, step: int, start: Floats | float) -> Floa
 
 
 def _tidy(game: BankRound, raises: Floats, draws: Floats, bank: Floats) -> tuple[Player, Floats]:
-    """Round the chances. Where a seat never comes by its own play, and so learnt little, it replies best."""
+    """Round the chances, and settle those that learning leaves to chance or to rounding errors."""
     player = Player(game.stakes(raises), game.player_turn.legal(draws.round(_DIGITS)))
     bank = game.bank_turn.legal(bank.round(_DIGITS))
-    draws = np.where(
-        game.player_turn.reach(player.draws) > _NEVER, player.draws, game.best_player(bank).draws
-    )
-    best = game.bank_prospects(game.trembling(player)).draws
-    return Player(player.stakes, draws), np.where(game.bank_turn.reach(bank) > _NEVER, bank, best)
+
+    # Where its own play never takes a seat, it replies best.
+    best = game.bank_turn.prospects(game.bank_standing(game.player_stands(player) + _TRACE * game.slips))
+    bank = np.where(game.bank_turn.reach(bank) > _TRACE, bank, best.draws)
+    comes = game.player_turn.reach(player.draws) > _TRACE
+    player = Player(player.stakes, np.where(comes, player.draws, game.best_player(bank).draws))
+
+    # Where it is all the same whatever the player holds, as with the matta alone, the bank draws.
+    against_all = game.bank_turn.prospects(game.bank_standing(game.slips), bank)
+    same = np.isclose(against_all.drawing, against_all.standing, rtol=1e-12, atol=0)
+    return player, game.bank_turn.legal(np.where(same, 1.0, bank))

@@ -15,6 +15,8 @@ from arena.solver.graph import kinds_of
 from arena.solver.points import PointsRound
 from arena.solver.solution import Solution, solve_bank
 
+_TRACE = 1e-9
+
 
 @dataclass(frozen=True, slots=True)
 class Hint:
@@ -73,16 +75,18 @@ def _as_bank(view: View, solution: Solution) -> Hint | None:
     node = game.shown.lattice.find(_kinds(rival.cards, view.rules))
     if hand is None or node is None or not rival.hidden or game.rules.bank_stands_at is not None:
         return None
-    level, player = game.level(rival.bet), game.trembling(solution.player)
+    level, stands = game.level(rival.bet), game.player_stands(solution.player)
+    expected = stands[node, level].any()
+    stands = stands + _TRACE * game.slips
     holdings = game.shown.hands[node]
-    belief = game.player_stands(player)[node, level] * game.joint_chances[holdings, hand]
+    belief = stands[node, level] * game.joint_chances[holdings, hand]
     if not belief.any():
         return None
     place = hand, level, node
-    best, on_bust = game.bank_prospects(player), belief @ game.on_banks_bust[holdings]
+    best = game.bank_turn.prospects(game.bank_standing(stands))
+    on_bust = belief @ game.on_banks_bust[holdings]
     hit, stand = ((values[place] - on_bust) / belief.sum() for values in (best.drawing, best.standing))
     # Best play never shows some cards. A rival that does is not playing best, so reply to its slip.
-    expected = game.player_stands(solution.player)[node, level].any()
     return _for_chips(solution.bank[place] if expected else best.draws[place], hit, stand)
 
 

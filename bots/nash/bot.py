@@ -1,0 +1,58 @@
+"""Looks its moves up in tables of perfect play, which `arena solve --tables` writes.
+
+At a bank table of two, no rival can exploit it. It exploits no one either, and bets the minimum.
+Where a table gives a chance of hitting, it tosses for it: a hand played one way only can be read.
+"""
+
+import json
+from functools import cache
+from pathlib import Path
+
+TABLES = Path(__file__).parent / "tables"
+LETTERS = dict(zip("1234567JNK", "1234567FFF", strict=True))
+UNHEARD_OF = (7.5, {})  # The row for face-up cards that only another kind of matta allows.
+
+
+def play(view):
+    chance = hit_chance(view)
+    return "hit" if chance == 1 or (chance > 0 and view.rng.random() < chance) else "stand"
+
+
+def hit_chance(view):
+    table, cards = table_for(view.rules), view.cards
+    hand = spell(cards)
+
+    def look_up(row):
+        stand_at, exceptions = row
+        return exceptions.get(hand, view.total < stand_at)
+
+    if view.game == "points":
+        return look_up(table["points"]["extra" if view.is_extra_play else "round"])
+    if not view.is_bank:
+        return look_up(table["player"][spell(cards[:1])])
+
+    players = [seat for seat in view.seats if seat.status == "stood"]
+    chances = [look_up(table["bank"].get(spell(seat.cards), UNHEARD_OF)) for seat in players]
+    if len(players) == 1:
+        return chances[0]
+    # The tables are for one player. Against several, each chip at stake gets a vote.
+    votes = sum(seat.bet * (chance - 0.5) for seat, chance in zip(players, chances, strict=True))
+    return votes > 0
+
+
+def spell(cards):
+    return "".join(sorted(["M" if card.is_matta else LETTERS[card.rank] for card in cards]))
+
+
+@cache
+def table_for(rules):
+    """The table for these rules. Failing that, the one for the usual rules, which allows for any bank."""
+    if rules.game == "points":
+        own, usual = f"points-{rules.exact_points:g}-{rules.extra_play}", "points-10-chain"
+    else:
+        reale = f"{rules.reale_pays}{'w' if rules.reale_wins_ties else ''}"
+        bank = "free" if rules.bank_stands_at is None else f"{rules.bank_stands_at:g}"
+        own = f"bank-{rules.matta}-{rules.ties}-{reale}-{bank}"
+        usual = f"bank-{'none' if rules.matta == 'none' else 'any'}-bank-2-free"
+    name = own if (TABLES / f"{own}.json").exists() else usual
+    return json.loads((TABLES / f"{name}.json").read_bytes())
