@@ -1,7 +1,22 @@
-"""Users' text, made safe to show or to use as a file name."""
+"""Users' text: read from a file, and made safe to show or to use as a file name."""
 
+import codecs
 import hashlib
 import re
+
+
+def decode_file(data: bytes) -> str:
+    """The text of a file, with plain newlines, however an editor saved it."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = data.decode("utf-16", errors="replace")
+    elif b"\0" in data[:2]:
+        text = data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", errors="replace")
+    else:
+        try:
+            text = data.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            text = data.decode("cp1252", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def printable(text: str) -> str:

@@ -22,9 +22,7 @@ _ATTEMPTS = 100
 class _Policies:
     """Seats that follow `play` functions and bet the minimum."""
 
-    def __init__(
-        self, setting: Setting, policies: Sequence[Callable[[View], str]], first: str | None
-    ) -> None:
+    def __init__(self, setting: Setting, policies: Sequence[Callable[[View], str]], first: str | None) -> None:
         self._setting = setting
         self._policies = policies
         self._first = first
@@ -53,9 +51,7 @@ def roll_out(
     bets, scores, statuses, hands = zip(*map(view._place, range(rules.seats)), strict=True)
     deck = ShuffledDeck(rng.randbytes(16), count)
     dealers = np.full(count, view.dealer)
-    table = Table(
-        rules, deck, view.round, np.arange(count), dealers, np.tile(scores, count), view.is_extra_play
-    )
+    table = Table(rules, deck, view.round, np.arange(count), dealers, np.tile(scores, count), view.is_extra_play)
 
     unseen = view._unseen()
     fitting = {
@@ -79,9 +75,7 @@ def roll_out(
     return [rules.amount(gain) for gain in gains.tolist()]
 
 
-def settle(
-    rules: Rules, round: int, hands: Sequence[bytes], scores: Sequence[int], bets: Sequence[int]
-) -> Round:
+def settle(rules: Rules, round: int, hands: Sequence[bytes], scores: Sequence[int], bets: Sequence[int]) -> Round:
     """The showdown of these finished hands. The last seat deals, and no extra play follows."""
     frozen = {"extra_play": "none"} if rules.game == "points" else {"bank_stands_at": 0.5}
     rules = make_rules(**{**rules.options(), **frozen})
@@ -130,9 +124,7 @@ def _guess(fitting: list[list[int]], rng: random.Random) -> list[int]:
     for _ in range(_ATTEMPTS):
         chosen: dict[int, int] = {}
         for seat in order:
-            free = (
-                [card for card in fitting[seat] if card not in chosen.values()] if chosen else fitting[seat]
-            )
+            free = [card for card in fitting[seat] if card not in chosen.values()] if chosen else fitting[seat]
             if not free:
                 break
             chosen[seat] = rng.choice(free)

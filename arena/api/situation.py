@@ -64,9 +64,7 @@ def situation(
 
         sight = settle(rules, round, hands, units, stakes).sight(seat)
     else:
-        statuses = [
-            _status(rules, ask, is_extra_play, seat, number, hand) for number, hand in enumerate(hands)
-        ]
+        statuses = [_status(rules, ask, is_extra_play, seat, number, hand) for number, hand in enumerate(hands)]
         shown = [
             *hands[:seat],
             mine if is_bank else bytes([FACE_DOWN] * bool(mine)) + mine[1:],

@@ -187,9 +187,7 @@ class View:
         rules, sight = self._setting.rules, self._sight
         bet, score, status, cards = self._place(number)
         shown = cards.removeprefix(_HIDDEN)
-        seat = Seat(
-            self._faces(shown), len(cards) - len(shown), STATUS_NAMES[status], bet, rules.amount(score)
-        )
+        seat = Seat(self._faces(shown), len(cards) - len(shown), STATUS_NAMES[status], bet, rules.amount(score))
         if sight.ask == "round_over":
             plays = sight.extra_plays.get(self._row, ())
             seat.total = total_of(cards, rules) / 2

@@ -42,9 +42,7 @@ def parse_card(card: Card | str) -> int:
     text = str(card).strip()
     code = text[:1].upper() + text[1:].lower()
     if code not in INDEX:
-        raise ValueError(
-            f"{text!r} is not a card. Write a rank from {RANKS}, then a suit from {SUITS}: 'Kd'."
-        )
+        raise ValueError(f"{text!r} is not a card. Write a rank from {RANKS}, then a suit from {SUITS}: 'Kd'.")
     return INDEX[code]
 
 

@@ -144,6 +144,4 @@ def _check_together(rules: Rules) -> None:
     if rules.max_bet < rules.min_bet:
         raise OptionError("max_bet", f"max_bet ({rules.max_bet}) is below min_bet ({rules.min_bet}).")
     if rules.chips < rules.min_bet:
-        raise OptionError(
-            "chips", f"chips ({rules.chips}) is below min_bet ({rules.min_bet}): no one could bet."
-        )
+        raise OptionError("chips", f"chips ({rules.chips}) is below min_bet ({rules.min_bet}): no one could bet.")

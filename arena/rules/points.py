@@ -39,9 +39,7 @@ def _extra_plays(table: Table, players: Players) -> list[Table]:
         hands = order[owed[order].argmax(axis=0), np.arange(len(rows))]
         table.deck.shuffle(f"round {table.round}, extra play {len(extras)}")
         scores = table.by_seat(table.scores)[rows]
-        extra = Table(
-            rules, table.deck, table.round, table.games[rows], table.dealers[rows], scores, extra=True
-        )
+        extra = Table(rules, table.deck, table.round, table.games[rows], table.dealers[rows], scores, extra=True)
         totals = _play_alone(extra, hands % rules.seats, players)
         table.scores[hands] += _points(rules)[totals]
         owed[hands] = (totals == SEVEN_AND_A_HALF) & (rules.extra_play == "chain")

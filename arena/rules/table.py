@@ -11,9 +11,7 @@ from arena.rules.hands import HIGHEST_TOTAL, LONGEST_HAND, SEVEN_AND_A_HALF, bes
 from arena.rules.options import Rules
 from arena.rules.sight import BUST, GAME_HANDLE, PLAYING, RESHUFFLED, STOOD, Ask, Sight
 
-_PLACE = np.dtype(
-    [("bet", "<i8"), ("score", "<i8"), ("status", "u1"), ("size", "u1"), ("cards", "u1", LONGEST_HAND)]
-)
+_PLACE = np.dtype([("bet", "<i8"), ("score", "<i8"), ("status", "u1"), ("size", "u1"), ("cards", "u1", LONGEST_HAND)])
 
 # A hand's tally is the sum of these: its low count, plus a mark if it holds the king of coins.
 _KING_MARK = HIGHEST_TOTAL + 1

@@ -117,9 +117,7 @@ class Playback:
 
     def __init__(self, transcript: Transcript) -> None:
         self._games = transcript.games
-        self._draws, self._hits, self._bets = map(
-            _Reader, (transcript.draws, transcript.hits, transcript.bets)
-        )
+        self._draws, self._hits, self._bets = map(_Reader, (transcript.draws, transcript.hits, transcript.bets))
 
     def rounds(self, rules: Rules) -> Iterator[Round]:
         yield from play_games(rules, self, self, self._games)

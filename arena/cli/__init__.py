@@ -1,0 +1,95 @@
+"""The `arena` command. Each subcommand is a module here, and imports what it needs only when it runs."""
+
+import codecs
+import importlib
+import io
+import os
+import signal
+import sys
+from typing import NoReturn
+
+import click
+
+from arena.errors import ArenaError
+from arena.text import printable_lines
+
+_COMMANDS = (
+    *("init", "run", "results", "report", "export", "resume"),
+    *("check", "submit", "duel", "analyze", "solve", "replay", "play"),
+)
+_INTERRUPTED = 130
+_PLAIN_FORMS = {"½": ".5", "–": "-", "−": "-", "×": "x", "±": "+-"}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"arena.cli.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="sette-arena")
+def arena() -> None:
+    """Tournaments for bots that play seven and a half."""
+
+
+def main() -> NoReturn:
+    _prepare_process()
+    try:
+        # Not `arena.main()`, which would turn a closed pipe into a failure.
+        with arena.make_context("arena", sys.argv[1:]) as context:
+            arena.invoke(context)
+        sys.stdout.flush()
+        status = 0
+    except click.exceptions.Exit as leaving:
+        status = leaving.exit_code
+    except click.ClickException as error:
+        error.show()
+        status = error.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        status = _fail("Interrupted.", _INTERRUPTED)
+    except ArenaError as error:
+        status = _fail(f"Error: {error}", error.exit_status)
+    except BrokenPipeError:  # Whatever reads our output, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 0
+    except OSError as error:
+        status = _fail(f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}.", 1)
+    sys.exit(status)
+
+
+def _fail(message: str, status: int) -> int:
+    click.echo(printable_lines(message), err=True)
+    return status
+
+
+def _prepare_process() -> None:
+    if sys.getfilesystemencoding() != "utf-8":
+        # File names must mean the same here, in the config and in the bots' processes.
+        os.environ.setdefault("PYTHONIOENCODING", sys.stdout.encoding)
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    codecs.register_error("plain", _plain_form)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="plain")
+    # numpy's linear algebra would start a thread for each core, in every worker.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _interrupt)
+
+
+def _interrupt(*_: object) -> None:
+    """Only the first signal counts, so that a second Ctrl-C cannot break into the clean-up."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: None)
+    raise KeyboardInterrupt
+
+
+def _plain_form(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return "".join(_PLAIN_FORMS.get(c, "?") for c in error.object[error.start : error.end]), error.end

@@ -1,0 +1,62 @@
+"""Arguments and options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from arena.store.database import Store
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+PATH = click.Path(path_type=Path, readable=False)
+
+run_folder = click.argument("folder", metavar="[DIR]", type=PATH, required=False)
+jobs = click.option(
+    "--jobs",
+    "-j",
+    type=click.IntRange(1, 1024),
+    help="Matches at once. Default: one a core, if memory allows.",
+)
+cluster = click.option("--cluster", metavar="ADDRESS", help="Play on the Dask cluster with this scheduler.")
+debug = click.option("--debug", is_flag=True, help="No clock; the bots' print and breakpoint() use the terminal.")
+seed = click.option("--seed", help="Any whole number or text. The same seed gives the same cards.")
+
+
+def output_format(*formats: str) -> Callable[[Function], Function]:
+    """The first is the default."""
+    choice = click.Choice(formats, case_sensitive=False)
+    return click.option("--format", "output", type=choice, default=formats[0], show_default=True)
+
+
+def variant_choice(function: Function) -> Function:
+    """`--config` and `--variant`, for `arena.league.choice.choose`."""
+    config = click.option("--config", type=PATH, metavar="FILE", help="A league file, for its variants and limits.")
+    variant = click.option(
+        "--variant",
+        metavar="NAME",
+        help="A variant of the config. Without one: sette-e-mezzo or siete-y-medio.",
+    )
+    return config(variant(function))
+
+
+def open_run(folder: Path | None) -> "Store":
+    """The run in `folder`, or else the latest one."""
+    from arena.store.database import Store
+    from arena.store.folder import latest_run
+
+    return Store(folder or latest_run())
+
+
+def echo_json(data: object) -> None:
+    import json
+
+    click.echo(json.dumps(data, indent=2, allow_nan=False))
+
+
+def notice(text: str) -> None:
+    from arena.text import printable
+
+    click.echo(printable(text), err=True)

@@ -1,0 +1,74 @@
+"""What `run` and `resume` share: choosing the workers, playing, and showing the results."""
+
+import shlex
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+
+import click
+
+from arena.cli.options import notice
+from arena.cli.progress import ProgressBar, league_size
+from arena.errors import ArenaError
+from arena.league.choice import conditions_of
+from arena.league.executors import InlineWorkers, Workers, cores, jobs_that_fit, local_workers
+from arena.league.resolved import write_resolved
+from arena.league.schedule import ENGINE
+from arena.league.scheduler import Scheduler
+from arena.model.config import League
+from arena.runner import sandbox
+from arena.store.database import Store
+from arena.store.logs import write_faults
+
+
+@contextmanager
+def workers_for(league: League, jobs: int | None, cluster: str | None, debug: bool = False) -> Iterator[Workers]:
+    if cluster:
+        from arena.league.cluster import cluster_workers
+
+        with cluster_workers(cluster, league.sandbox, notice) as workers:
+            yield workers
+        return
+    if warning := sandbox.check(league.sandbox):
+        notice(warning)
+    if debug:
+        yield InlineWorkers()
+        return
+    fitting = jobs_that_fit(league)
+    if fitting < (jobs or len(cores())):
+        notice(f"If every bot used its memory_mb, memory would hold {fitting} tables at once. --jobs sets how many.")
+    with local_workers(jobs or max(1, min(len(cores()), fitting))) as workers:
+        yield workers
+
+
+def play(store: Store, league: League, workers: Workers, earlier: Store | None = None, debug: bool = False) -> None:
+    write_resolved(league, store.folder)
+    notice(f"{league.name}: {league_size(league, workers.jobs)}")
+    notice(f"Results go to {store.folder}")
+    if league.sandbox != "off" and sandbox.exposed(store.folder):
+        notice("That folder is among the system's libraries, which bots may read. Use another --out.")
+    try:
+        with closing(ProgressBar(league, is_wanted=not debug)) as progress:
+            Scheduler(store, workers, conditions_of(league, debug), progress, earlier).play(league)
+    except KeyboardInterrupt:
+        notice(f"Finished matches are kept. To go on: arena resume {shlex.quote(str(store.folder))}")
+        raise
+    finally:
+        with suppress(OSError, ArenaError):  # On a full disk, the first error is the one to show.
+            write_faults(store)
+
+
+def show(store: Store) -> None:
+    from arena.ranking.league import rank_league
+    from arena.report.terminal import render
+
+    result = rank_league(store)
+    click.echo(render(result, store.folder))
+
+
+def check_engine(store: Store) -> None:
+    """New matches may join stored ones only if they are played in the same way."""
+    if store.engine != ENGINE:
+        how = "with --debug, and so without a clock" if store.engine.endswith("debug") else "by another release"
+        raise ArenaError(
+            f"{store.folder} was played {how}. Its results still open; to play it again, run its config.yaml."
+        )

@@ -1,0 +1,101 @@
+"""Loads a bot's file, and words what goes wrong in it for its author."""
+
+import importlib.abc
+import importlib.machinery
+import importlib.util
+import os
+import random
+import sys
+import traceback
+from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from types import ModuleType
+
+from arena.text import shorten
+
+_OURS = (str(Path(__file__).parents[1]) + os.sep, "<frozen importlib")
+
+
+class NotABot(Exception):
+    """The file loads, but does not define what a bot must."""
+
+
+def load_bot(folder: str, file: str) -> ModuleType:
+    """Run `file`, or the `bot.py` of a folder bot if `file` is empty."""
+    # A one-file bot keeps off sys.path, and out of its own name, so that it may be called random.py.
+    name = "arena_bot" if file else "bot"
+    if not file:
+        sys.path.insert(0, folder)
+    loader = importlib.machinery.SourceFileLoader(name, str(Path(folder, file or "bot.py")))
+    search = None if file else [folder]
+    spec = importlib.util.spec_from_file_location(name, loader.path, loader=loader, submodule_search_locations=search)
+    assert spec is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    loader.exec_module(module)
+    if not callable(getattr(bot_of(module), "play", None)):
+        functions = [key for key, value in vars(bot_of(module)).items() if callable(value) and key[0] != "_"]
+        rename = "".join(f" Should {near} be called play?" for near in get_close_matches("play", functions, 1))
+        raise NotABot(f"{file or 'bot.py'} defines no play(view), and no class Bot with that method.{rename}")
+    return module
+
+
+def bot_of(module: ModuleType) -> ModuleType | type:
+    """The class `Bot` if it plays, and otherwise the module itself."""
+    made = getattr(module, "Bot", None)
+    return made if isinstance(made, type) and hasattr(made, "play") else module
+
+
+def explain(error: BaseException, folder: str) -> str:
+    """The error in one line, with the place in the bot's own files."""
+    place = ""
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if frame.f_code.co_filename.startswith(folder):
+            place = f"{frame.f_code.co_filename}, line {line}: "
+    if isinstance(error, NotABot):
+        return str(error)
+    if isinstance(error, SyntaxError) and error.filename and error.filename.startswith(folder):
+        place, text = f"{error.filename}, line {error.lineno}: ", f"{type(error).__name__}: {error.msg}"
+    elif isinstance(error, MemoryError):
+        text = "MemoryError: the bot reached its memory limit (memory_mb)"
+    else:
+        text = traceback.format_exception_only(error)[0].strip()
+    return _for_the_author(place + text, folder, 300)
+
+
+def own_trace(error: BaseException, folder: str) -> str:
+    """The traceback without the host's frames."""
+    trace = traceback.TracebackException.from_exception(error, limit=-20)
+    trace.stack[:] = [frame for frame in trace.stack if not frame.filename.startswith(_OURS)]
+    return "" if isinstance(error, NotABot) else _for_the_author("".join(trace.format()), folder, 4000)
+
+
+def _for_the_author(text: str, folder: str, limit: int) -> str:
+    return shorten(text.replace(folder + os.sep, ""), limit).encode(errors="backslashreplace").decode()
+
+
+def seed_globals(key: str) -> None:
+    """Make the global generators of `random` and numpy reproducible."""
+    random.seed(key)
+    sys.meta_path.insert(0, _NumpySeeder(random.getrandbits(32)))
+
+
+class _NumpySeeder(importlib.abc.MetaPathFinder):
+    """Seeds `numpy.random` if the bot ever imports it. Importing it for every bot would be slow."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+
+    def find_spec(
+        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> importlib.machinery.ModuleSpec | None:
+        spec = importlib.machinery.PathFinder.find_spec(fullname, path) if fullname == "numpy.random" else None
+        if spec is not None and spec.loader is not None:
+            run = spec.loader.exec_module
+
+            def run_and_seed(module: ModuleType) -> None:
+                run(module)
+                module.seed(self._seed)
+
+            spec.loader.exec_module = run_and_seed  # type: ignore[method-assign]
+        return spec

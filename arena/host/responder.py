@@ -1,0 +1,79 @@
+"""Puts each situation of a batch to the bot's own functions."""
+
+from collections.abc import Callable, Iterator
+from time import perf_counter
+from types import ModuleType
+from typing import Any
+
+from arena.api.moves import HIT, STAND, IllegalAnswer, read_bet, read_move
+from arena.api.view import Setting, View, handles, views
+from arena.host.loader import bot_of, explain, own_trace
+from arena.protocol.messages import FLUSH_SECONDS, Answer, Failure
+from arena.rules.sight import Ask, Sight
+
+_ASKS: tuple[Ask, ...] = ("play", "bet", "round_over")
+_TRACES = 5
+_FAILURES_PER_REPLY = 200
+"""Keeps a reply full of error messages under the protocol's size limit."""
+
+
+class Responder:
+    def __init__(self, module: ModuleType, setting: Setting, folder: str) -> None:
+        self._bot = bot_of(module)
+        self._setting = setting
+        self._folder = folder
+        self._instances: dict[int, Any] = {}
+        self._failures = 0
+        self.asks = frozenset(ask for ask in _ASKS if callable(getattr(self._bot, ask, None)))
+
+    def replies(self, sight: Sight) -> Iterator[list[Answer]]:
+        """The answers in order, in pieces, so that the referee can tell a long batch from a hang."""
+        decide = self._function(sight)
+        is_play = sight.ask == "play"
+        answers: list[Answer] = []
+        due = perf_counter() + FLUSH_SECONDS
+        for view in views(self._setting, sight):
+            try:
+                answer = decide(view)
+                # Python interns these two literals, so nearly every move passes on the identity test.
+                if not (is_play and (answer is HIT or answer is STAND)):
+                    answer = _read(sight.ask, answer, view)
+            except Exception as error:
+                answer = self._failure(error)
+                if self._failures % _FAILURES_PER_REPLY == 0:
+                    due = 0
+            answers.append(answer)
+            if perf_counter() > due:
+                yield answers
+                answers = []
+                due = perf_counter() + FLUSH_SECONDS
+        if answers:
+            yield answers
+
+    def _function(self, sight: Sight) -> Callable[[View], Any]:
+        bot, instances, ask = self._bot, self._instances, sight.ask
+        if not isinstance(bot, type):
+            function: Callable[[View], Any] = getattr(bot, ask)
+            return function
+        games = iter(handles(sight))
+
+        def ask_this_games_instance(view: View) -> Any:
+            game = next(games)
+            if game not in instances:
+                instances[game] = bot()
+            return getattr(instances[game], ask)(view)
+
+        return ask_this_games_instance
+
+    def _failure(self, error: Exception) -> Failure:
+        self._failures += 1
+        if isinstance(error, IllegalAnswer):
+            return Failure("illegal", str(error).encode(errors="backslashreplace").decode())
+        trace = own_trace(error, self._folder) if self._failures <= _TRACES else ""
+        return Failure("error", explain(error, self._folder), trace)
+
+
+def _read(ask: Ask, answer: object, view: View) -> Answer:
+    if ask == "bet":
+        return read_bet(answer, view.min_bet, view.max_bet)
+    return read_move(answer) if ask == "play" else None

@@ -1,0 +1,47 @@
+"""A Python bot's side of the conversation with the referee."""
+
+import faulthandler
+import signal
+import sys
+from collections.abc import Callable
+
+import msgspec
+import zmq
+
+from arena.api.view import Setting
+from arena.host.loader import explain, load_bot, own_trace, seed_globals
+from arena.host.responder import Responder
+from arena.protocol.messages import VERSION, PackedRequest, Ready, Reply, Start
+
+_read_start = msgspec.json.Decoder(Start).decode
+_read_request = msgspec.msgpack.Decoder(PackedRequest).decode
+_encode = msgspec.json.Encoder().encode
+
+
+def serve(address: str, folder: str, file: str, once_connected: Callable[[], None]) -> None:
+    """Answer requests until the process is killed. `once_connected` runs before any of the bot's code."""
+    socket = zmq.Context().socket(zmq.PAIR)
+    socket.connect(address)
+    start = _read_start(socket.recv())
+    once_connected()
+    log = sys.stderr
+    # The log then shows where the bot was at a segfault, or when the referee gave up waiting.
+    faulthandler.enable(all_threads=False)
+    faulthandler.register(signal.SIGUSR1, all_threads=False)
+    seed_globals(start.rng_key)
+    try:
+        setting = Setting(start.rules, start.rank_by, start.params, start.rng_key)
+        responder = Responder(load_bot(folder, file), setting, folder)
+    except BaseException as error:
+        socket.send(_encode(Ready(VERSION, error=explain(error, folder), trace=own_trace(error, folder))))
+        socket.recv()
+        return
+    socket.send(_encode(Ready(VERSION, responder.asks)))
+    try:
+        while True:
+            request = _read_request(socket.recv())
+            for answers in responder.replies(request.sight):
+                socket.send(_encode(Reply(request.id, answers)))
+    except BaseException as error:
+        print(own_trace(error, folder), file=log, flush=True)
+        raise

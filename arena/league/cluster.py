@@ -1,0 +1,73 @@
+"""Plays matches on the workers of a Dask cluster. A spec carries its bots' files, so no disk is shared."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from typing import Any
+
+from arena.errors import ArenaError, UsageError
+from arena.league.executors import Workers
+from arena.league.schedule import ENGINE
+from arena.model.config import SandboxMode
+from arena.model.match import MatchRecord, MatchSpec
+from arena.referee.match import run_match
+from arena.runner import sandbox
+
+_CONNECT_SECONDS = 10
+_WORKER_SECONDS = 30
+
+
+def _run_on_worker(engine: str, spec: MatchSpec) -> MatchRecord:
+    if engine != ENGINE:
+        raise ArenaError("A worker has another release of arena. Install the same one everywhere.")
+    return run_match(spec)
+
+
+class _ClusterWorkers(Workers):
+    def room(self) -> int:
+        """The trip to a worker is longer than on one machine, so more matches wait their turn."""
+        return 2 * self.jobs + 2
+
+    def submit(self, spec: MatchSpec) -> Future[MatchRecord]:
+        with _explained():
+            return self._executor.submit(_run_on_worker, ENGINE, spec)
+
+    def result(self, future: Future[MatchRecord]) -> MatchRecord:
+        with _explained():
+            return future.result()
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except ArenaError:
+        raise
+    except Exception as error:
+        raise ArenaError(
+            f"The cluster failed ({type(error).__name__}: {error}). Do its scheduler and workers have arena "
+            "installed, and are they running? `arena resume` goes on from here."
+        ) from error
+
+
+@contextmanager
+def cluster_workers(address: str, mode: SandboxMode, notice: Callable[[str], None]) -> Iterator[Workers]:
+    """Dask itself plays a lost worker's matches again."""
+    try:
+        import distributed
+    except ImportError as error:
+        raise UsageError("--cluster needs Dask. In arena's checkout, run: pip install '.[cluster]'") from error
+    dask: Any = distributed
+    try:
+        client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ArenaError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+        except TimeoutError as error:
+            raise ArenaError(f"The scheduler at {address} has no workers. Start one with `dask worker`.") from error
+        with _explained():
+            for warning in set(client.run(sandbox.check, mode).values()) - {""}:
+                notice(f"On a worker: {warning}")
+        yield _ClusterWorkers(client.get_executor(pure=False), sum(client.nthreads().values()))

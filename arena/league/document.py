@@ -1,0 +1,128 @@
+"""Reads YAML into plain nodes that know their line, within limits on size and depth.
+
+Scalars stay text. YAML 1.1 would turn `no` into False and `010` into 8; the key decides what they mean here.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NoReturn
+
+import yaml
+
+from arena.errors import UsageError
+from arena.text import decode_file, shorten
+
+MOST_BYTES = 2**20
+MOST_DEPTH = 20
+MOST_VALUES = 50_000
+_Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    value: "str | list[Node] | dict[str, Node]"
+    file: str
+    line: int
+    is_plain: bool = False
+    """A scalar without quotes."""
+    values: int = 1
+    """How many nodes it holds, with aliases written out."""
+    characters: int = 0
+    depth: int = 0
+
+    @property
+    def is_null(self) -> bool:
+        return self.is_plain and str(self.value).lower() in ("", "~", "null")
+
+    def fail(self, message: str) -> NoReturn:
+        raise UsageError(f"{self.file}, line {self.line}: {shorten(message, 1000)}")
+
+
+def read_document(path: Path) -> Node:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+    if len(data) > MOST_BYTES:
+        raise UsageError(f"{path} is too large: the limit for a config is 1 MB.")
+    text = decode_file(data)
+    try:
+        return _Builder(str(path), yaml.parse(text, _Parser)).document()
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line if error.problem_mark else 0
+        has_tab = "\t" in "".join(text.split("\n")[line : line + 1])
+        cause = "this line has a tab. Use spaces" if has_tab else f"not valid YAML: {error.problem}"
+        raise UsageError(f"{path}, line {line + 1}: {cause}.") from error
+    except (yaml.YAMLError, ValueError) as error:
+        raise UsageError(f"{path} is not a YAML text: {str(error).splitlines()[0]}.") from error
+
+
+class _Builder:
+    def __init__(self, file: str, events: Iterator[yaml.Event]) -> None:
+        self._file = file
+        self._events = events
+        self._anchors: dict[str | None, Node] = {}
+
+    def document(self) -> Node:
+        roots = []
+        for event in self._events:
+            if isinstance(event, yaml.NodeEvent):
+                roots.append(self._node(event, 0))
+                if len(roots) > 1 and not roots.pop().is_null:
+                    self._at(event).fail("a second document starts here. A config is one document.")
+        return roots[0] if roots else Node("", self._file, 1, is_plain=True)
+
+    def _at(self, event: yaml.Event) -> Node:
+        return Node("", self._file, event.start_mark.line + 1 if event.start_mark else 1)
+
+    def _node(self, event: yaml.NodeEvent, depth: int) -> Node:
+        here = self._at(event)
+        if isinstance(event, yaml.AliasEvent):
+            node = self._anchors.get(event.anchor) or here.fail(f"there is no anchor {event.anchor!r} above.")
+        elif (tag := getattr(event, "tag", None)) and not tag.endswith((":str", ":int", ":float", ":bool")):
+            here.fail(f"tags such as {tag} are not allowed.")
+        elif isinstance(event, yaml.ScalarEvent):
+            is_plain = not (tag or "").endswith(":str") and not event.style
+            node = Node(event.value, here.file, here.line, is_plain, characters=len(event.value))
+        else:
+            node = self._collection(event, here, depth)
+        if depth + node.depth > MOST_DEPTH:
+            here.fail(f"nested too deeply: the limit is {MOST_DEPTH} levels.")
+        self._anchors[event.anchor] = node
+        return node
+
+    def _collection(self, start: yaml.NodeEvent, here: Node, depth: int) -> Node:
+        if depth >= MOST_DEPTH:
+            here.fail(f"nested too deeply: the limit is {MOST_DEPTH} levels.")
+        items: list[Node] = []
+        values, characters = 1, 0
+        while isinstance(event := next(self._events), yaml.NodeEvent):
+            items.append(self._node(event, depth + 1))
+            values += items[-1].values
+            characters += items[-1].characters
+            if values > MOST_VALUES or characters > MOST_BYTES:
+                here.fail(f"too large: the limit is {MOST_VALUES:,} values and 1 MB, with aliases written out.")
+        value = items if isinstance(start, yaml.SequenceStartEvent) else _mapping(items)
+        height = 1 + max((item.depth for item in items), default=0)
+        return Node(value, here.file, here.line, False, values, characters, height)
+
+
+def _mapping(items: list[Node]) -> dict[str, Node]:
+    """Each value takes its key's line, which is where a reader looks."""
+    own: dict[str, Node] = {}
+    merged: dict[str, Node] = {}
+    for key, node in zip(items[::2], items[1::2], strict=True):
+        if not isinstance(key.value, str):
+            key.fail("a key must be a word or a number.")
+        if key.value in own:
+            key.fail(f"{key.value!r} is repeated. It is also on line {own[key.value].line}.")
+        if key.value == "<<" and key.is_plain:
+            for source in node.value if isinstance(node.value, list) else [node]:
+                if not isinstance(source.value, dict):
+                    key.fail("<< must merge a mapping.")
+                merged = source.value | merged
+        else:
+            own[key.value] = replace(node, line=key.line)
+    return merged | own

@@ -1,0 +1,34 @@
+"""What each hand is worth under one fixed, sensible strategy. A poor choice would add noise, never bias."""
+
+from functools import cache
+
+import numpy as np
+
+from arena.rules.bank import payoffs
+from arena.rules.deck import Floats
+from arena.rules.options import Rules
+from arena.solver.fixed import hand_values, points_values, stands_at
+from arena.solver.graph import EMPTY, HandGraph, hand_graph
+
+
+def _sensible(graph: HandGraph) -> Floats:
+    """Decent bots draw below 4 and stand from 5½. In between they differ, so this takes the middle."""
+    return np.interp(graph.totals / 2, [3.5, 4, 4.5, 5, 5.5], [1, 0.6, 0.5, 0.1, 0])
+
+
+@cache
+def points_tables(rules: Rules) -> tuple[Floats, Floats]:
+    """The half points to come from each hand: in a round, and in an extra play."""
+    graph = hand_graph(rules.matta)
+    in_round, in_extra_play = points_values(graph, rules, _sensible(graph), _sensible(graph))
+    return rules.units * in_round, rules.units * in_extra_play
+
+
+@cache
+def bank_tables(rules: Rules) -> tuple[Floats, Floats]:
+    """A player's gain per chip: by its own hand, and then by its outcome and the bank's hand."""
+    graph = hand_graph(rules.matta)
+    outcomes = 2 * graph.totals + (graph.sizes == 2)
+    bank_draws = _sensible(graph) if rules.bank_stands_at is None else stands_at(graph, rules.bank_stands_at)
+    against_bank = hand_values(graph, bank_draws, payoffs(rules).T[outcomes].astype(float))
+    return hand_values(graph, _sensible(graph), against_bank[EMPTY, outcomes]), against_bank.T.copy()

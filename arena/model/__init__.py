@@ -1,0 +1,1 @@
+"""The records that cross between the parts: config, match and result."""

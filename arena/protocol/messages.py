@@ -1,0 +1,74 @@
+"""The messages, and the one reader of all that a bot sends."""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from arena.rules.options import Rules
+from arena.rules.sight import Ask, Sight
+
+VERSION = 1
+MOST_BYTES = 2**20
+"""The largest message that a bot may send."""
+FLUSH_SECONDS = 0.05
+"""How long the Python host holds answers before it sends what it has."""
+
+
+class Start(Struct, tag="start"):
+    """The referee's greeting, once a bot has connected."""
+
+    protocol: int
+    seat: int
+    rules: Rules
+    rank_by: str
+    params: dict[str, Any]
+    rng_key: str
+
+
+class Ready(Struct):
+    """A bot's greeting: what it wants to be asked, or why it cannot play."""
+
+    protocol: int
+    asks: frozenset[Ask] = frozenset(["play"])
+    error: str = ""
+    trace: str = ""
+
+
+class PackedRequest(Struct, array_like=True):
+    """What the Python host gets, as MessagePack. Other bots get the same situations spelled out in JSON."""
+
+    id: int
+    sight: Sight
+
+
+class Failure(Struct, frozen=True):
+    """In place of an answer: the bot could not give one."""
+
+    fault: Literal["error", "illegal"]
+    message: str
+    trace: str = ""
+
+
+Answer = str | int | float | bool | Failure | None
+
+
+class Reply(Struct):
+    """The next answers to a request, in order."""
+
+    id: int
+    answers: Annotated[list[Answer], Meta(min_length=1)]
+
+
+class ProtocolError(ValueError):
+    """A bot sent something that the protocol does not allow."""
+
+
+Message = TypeVar("Message", Ready, Reply)
+
+
+def read(data: bytes, kind: type[Message]) -> Message:
+    try:
+        return msgspec.json.decode(data, type=kind)
+    except (ValueError, msgspec.DecodeError, RecursionError) as error:
+        raise ProtocolError(f"sent {data[:40]!r}, which is no valid {kind.__name__.lower()}: {error}") from error

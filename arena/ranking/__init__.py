@@ -1,0 +1,1 @@
+"""Intervals and standings, from stored results. docs/ranking.md explains the method."""

@@ -1,0 +1,1 @@
+"""Plays one match: a spec in, a record out."""

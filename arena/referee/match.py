@@ -1,0 +1,58 @@
+"""From a match's spec to its record."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+
+from arena.api.view import Setting
+from arena.luck import luck_of
+from arena.model import packing
+from arena.model.match import MatchRecord, MatchSpec
+from arena.referee.seats import MatchCutShort, Player, Seats
+from arena.referee.style import StyleMeter
+from arena.rules.deck import ShuffledDeck
+from arena.rules.game import play_games
+from arena.rules.transcript import Recorder
+from arena.runner.player import BotPlayer
+
+
+def run_match(spec: MatchSpec) -> MatchRecord:
+    """Play a match with a fresh process for each bot. This is the work that an executor is given."""
+    with ExitStack() as stack:
+        players = [stack.enter_context(seat_bot(spec, seat)) for seat in range(len(spec.seating))]
+        record = play_match(spec, players)
+    record.logs = [player.log for player in players]
+    return record
+
+
+def seat_bot(spec: MatchSpec, seat: int) -> BotPlayer:
+    return BotPlayer(spec.seating[seat], seat, setting_of(spec, seat), spec.conditions)
+
+
+def setting_of(spec: MatchSpec, seat: int) -> Setting:
+    return Setting(spec.variant.rules, spec.variant.rank_by, spec.seating[seat].params, spec.rng_keys[seat])
+
+
+def play_match(spec: MatchSpec, players: Sequence[Player]) -> MatchRecord:
+    seats = [player.record for player in players]
+    record = MatchRecord(spec.key, spec.variant.name, spec.table_id, spec.first_deal, spec.deals, spec.rotation, seats)
+    if not any(seat.verdict for seat in seats):
+        with suppress(MatchCutShort):
+            _play(spec, Seats(spec.variant.rules, players), record)
+    return record
+
+
+def _play(spec: MatchSpec, seats: Seats, record: MatchRecord) -> None:
+    rules = spec.variant.rules
+    meter = StyleMeter(rules, seats)
+    recorder = Recorder(ShuffledDeck(spec.deck_key, spec.deals), meter)
+    rounds = []
+    for settled in play_games(rules, recorder, recorder, spec.deals):
+        seats.announce(settled)
+        rounds.append(settled)
+    results = rounds[-1].scores - rules.starting_score
+    record.results = packing.pack_results(results)
+    if spec.variant.rank_by == "score":
+        record.adjusted = packing.pack_adjusted(results - luck_of(rules, rounds))
+    record.transcript = packing.pack_transcript(recorder.transcript(spec.deals))
+    for seat, style in zip(record.seats, meter.styles(rounds), strict=True):
+        seat.style = style

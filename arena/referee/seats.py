@@ -1,0 +1,123 @@
+"""Asks each seat's player, checks every answer, and plays the default for a bad one."""
+
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+
+import numpy as np
+from msgspec import structs
+
+from arena.api.moves import HIT, STAND, IllegalAnswer, read_bet, read_move
+from arena.api.view import Setting, describe, handles, views
+from arena.model.match import Fault, SeatRecord
+from arena.protocol.messages import Answer, Failure
+from arena.rules.deck import Bools, Ints
+from arena.rules.options import Rules
+from arena.rules.round import Round
+from arena.rules.sight import Ask, Sight
+from arena.rules.table import Table
+
+_IS_HIT: dict[Answer | Fault, int] = {HIT: 1, STAND: 0}
+
+
+class Player(Protocol):
+    """Whoever sits in a seat: a bot's process, or a person."""
+
+    record: SeatRecord
+    asks: frozenset[Ask]
+
+    def answer(self, sight: Sight) -> Sequence[Answer | Fault]:
+        """One for each situation. There may be fewer once `record.verdict` is set."""
+
+
+class MatchCutShort(Exception):
+    """A player is disqualified."""
+
+
+class Seats:
+    """The rules' `Players`, made of one `Player` for each seat."""
+
+    def __init__(self, rules: Rules, players: Sequence[Player]) -> None:
+        self._rules = rules
+        self._players = players
+        self._fault_games: list[set[int]] = [set() for _ in players]
+
+    def hit(self, table: Table, hands: Ints) -> Bools:
+        hits = np.empty(len(hands), dtype=bool)
+        for seat, mine, rows in self._by_seat(hands):
+            hits[mine] = self.moves(table.sight("play", seat, rows))
+        return hits
+
+    def bet(self, table: Table, hands: Ints) -> Ints:
+        bets = np.full(len(hands), self._rules.min_bet)
+        for seat, mine, rows in self._by_seat(hands):
+            if "bet" in self._players[seat].asks:
+                bets[mine] = self.bets(table.sight("bet", seat, rows), table.most_bet(hands[mine]).tolist())
+        return bets
+
+    def announce(self, settled: Round) -> None:
+        for seat, player in enumerate(self._players):
+            if "round_over" in player.asks:
+                self.tell(settled.sight(seat))
+
+    def moves(self, sight: Sight) -> Bools:
+        answers = self._ask(sight)
+        try:
+            hits = bytes(map(_IS_HIT.__getitem__, answers))
+        except KeyError:
+            hits = bytes(self._checked(sight, row, answer) == HIT for row, answer in enumerate(answers))
+        self._stop_if_out(sight.seat)
+        return np.frombuffer(hits, dtype=bool)
+
+    def bets(self, sight: Sight, limits: Sequence[int]) -> list[int]:
+        least = self._rules.min_bet
+        bets = [
+            bet if type(bet) is int and least <= bet <= most else int(self._checked(sight, row, bet, most) or least)
+            for row, (bet, most) in enumerate(zip(self._ask(sight), limits, strict=False))
+        ]
+        self._stop_if_out(sight.seat)
+        return bets
+
+    def tell(self, sight: Sight) -> None:
+        for row, answer in enumerate(self._players[sight.seat].answer(sight)):
+            if answer is not None:
+                self._checked(sight, row, answer)
+        self._stop_if_out(sight.seat)
+
+    def _by_seat(self, hands: Ints) -> Iterator[tuple[int, Ints, Ints]]:
+        """Each seat that has some of these hands, their places among them, and their rows."""
+        rows, seats = np.divmod(hands, self._rules.seats)
+        for seat in range(self._rules.seats):
+            mine = (seats == seat).nonzero()[0]
+            if mine.size:
+                yield seat, mine, rows[mine]
+
+    def _ask(self, sight: Sight) -> Sequence[Answer | Fault]:
+        player = self._players[sight.seat]
+        answers = player.answer(sight)
+        player.record.decisions += len(answers)
+        return answers
+
+    def _stop_if_out(self, seat: int) -> None:
+        if self._players[seat].record.verdict:
+            raise MatchCutShort
+
+    def _checked(self, sight: Sight, row: int, answer: Answer | Fault, most: int = 0) -> str | int | None:
+        """The move or bet that `answer` means. If it means none, the fault is recorded."""
+        if isinstance(answer, Failure):
+            answer = Fault(answer.fault, answer.message, answer.trace)
+        if not isinstance(answer, Fault):
+            try:
+                if sight.ask == "bet":
+                    return read_bet(answer, self._rules.min_bet, most)
+                return read_move(answer) if sight.ask == "play" else None
+            except IllegalAnswer as error:
+                answer = Fault("illegal", str(error))
+        record, game = self._players[sight.seat].record, handles(sight)[row]
+        if record.keeps(answer.kind):
+            view = next(views(Setting(self._rules), sight.part(row, row + 1)))
+            answer = structs.replace(answer, situation=f"{sight.ask}: {describe(view)}", game=game, round=sight.round)
+        record.note(answer)
+        if game not in self._fault_games[sight.seat]:
+            self._fault_games[sight.seat].add(game)
+            record.fault_games.append(game)
+        return None

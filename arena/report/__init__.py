@@ -1,0 +1,1 @@
+"""What people read: tables, exports, replays and the web page."""

@@ -1,0 +1,1 @@
+"""A run's folder, and the SQLite file in it. docs/formats.md describes both."""

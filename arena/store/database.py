@@ -1,0 +1,204 @@
+"""The run's SQLite file: the league, the bots' snapshots, and a row for each match."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import groupby
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self, TypeVar
+
+import msgspec
+from msgspec import structs
+
+from arena.errors import ArenaError, UsageError
+from arena.model.config import League, Variant
+from arena.model.match import MatchRecord, Plan, SeatRecord
+from arena.model.snapshot import STORE_FILE, sha256
+
+VERSION = 1
+"""Raise it with any change to the tables, their JSON or their packing, and keep reading the old ones."""
+_APPLICATION_ID = int.from_bytes(b"7.5A")
+_LONGEST_PATH = 490
+"""SQLite's own limit, less room for the journal's name."""
+
+_SCHEMA = f"""
+PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {VERSION};
+CREATE TABLE run (league TEXT NOT NULL, engine TEXT NOT NULL);
+CREATE TABLE snapshots (hash TEXT PRIMARY KEY, archive BLOB NOT NULL);
+CREATE TABLE plans (variant TEXT PRIMARY KEY, plan TEXT NOT NULL);
+CREATE TABLE matches (
+    key TEXT PRIMARY KEY, variant TEXT NOT NULL, table_id TEXT NOT NULL,
+    first_deal INTEGER NOT NULL, deals INTEGER NOT NULL, rotation INTEGER NOT NULL,
+    seats TEXT NOT NULL, results BLOB NOT NULL, adjusted BLOB NOT NULL, transcript BLOB NOT NULL
+);
+CREATE INDEX matches_in_order ON matches (table_id, first_deal, rotation);
+"""
+_COLUMNS = "key, variant, table_id, first_deal, deals, rotation, seats, results, adjusted"
+
+T = TypeVar("T")
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+class Store:
+    """Every statement is its own short transaction, so a reader never holds up a running league."""
+
+    def __init__(self, folder: Path) -> None:
+        """Open the run in `folder`. A file that is not ours, or is newer, is refused before SQLite sees it."""
+        self.folder = folder
+        self._path = folder / STORE_FILE
+        _check_header(self._path)
+        with _explained(self._path):
+            self._db = _connect(self._path, "rw")
+        runs = self._query("SELECT league, engine FROM run")
+        self.league = self._decode(runs[0][0] if runs else "", League)
+        """Without the bots' files: see `league_with_files`."""
+        self.engine: str = runs[0][1]
+
+    @classmethod
+    def create(cls, folder: Path, league: League, engine: str) -> Self:
+        """The file appears whole or not at all."""
+        draft = folder / f"{STORE_FILE}.new"
+        draft.unlink(missing_ok=True)
+        bare = structs.replace(league, bots=tuple(structs.replace(bot, archive=b"") for bot in league.bots))
+        try:
+            with _explained(draft), closing(_connect(draft, "rwc")) as db:
+                db.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {_SCHEMA}")
+                db.execute("INSERT INTO run VALUES (?, ?)", (_json(bare), engine))
+                archives = {bot.snapshot: bot.archive for bot in league.bots}
+                db.executemany("INSERT INTO snapshots VALUES (?, ?)", archives.items())
+                db.execute("COMMIT")
+            draft.rename(folder / STORE_FILE)
+        finally:
+            draft.unlink(missing_ok=True)
+        return cls(folder)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self._db.close()
+
+    def league_with_files(self) -> League:
+        archives = dict(self._query("SELECT hash, archive FROM snapshots"))
+        bots = tuple(structs.replace(bot, archive=archives.get(bot.snapshot, b"")) for bot in self.league.bots)
+        for bot in bots:
+            if sha256(bot.archive) != bot.snapshot:
+                raise ArenaError(f"{self._path} is damaged: the snapshot of {bot.name!r} is not as it was stored.")
+        return structs.replace(self.league, bots=bots)
+
+    def variant(self, name: str) -> Variant:
+        return next(variant for variant in self.league.variants if variant.name == name)
+
+    def plan(self, variant: str) -> Plan | None:
+        """None if the variant has not been started."""
+        rows = self._query("SELECT plan FROM plans WHERE variant = ?", variant)
+        return self._decode(rows[0][0], Plan) if rows else None
+
+    def save_plan(self, plan: Plan) -> None:
+        self._query("INSERT OR REPLACE INTO plans VALUES (?, ?)", plan.variant, _json(plan))
+
+    def add(self, match: MatchRecord) -> None:
+        self._query(
+            "INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            *(match.key, match.variant, match.table_id, match.first_deal, match.deals, match.rotation),
+            *(_json(match.seats), match.results, match.adjusted, match.transcript),
+        )
+
+    def has(self, key: str) -> bool:
+        return bool(self._query("SELECT 1 FROM matches WHERE key = ?", key))
+
+    def seats(self, key: str) -> list[SeatRecord]:
+        return self._decode(self._query("SELECT seats FROM matches WHERE key = ?", key)[0][0], list[SeatRecord])
+
+    def match(self, key: str, transcript: bool = True) -> MatchRecord:
+        columns = f"{_COLUMNS}, transcript" if transcript else _COLUMNS
+        row = list(self._query(f"SELECT {columns} FROM matches WHERE key = ?", key)[0])
+        row[6] = self._decode(row[6], list[SeatRecord])
+        return MatchRecord(*row)
+
+    def blocks(self, plan: Plan, transcripts: bool = False) -> Iterator[list[MatchRecord]]:
+        """The matches that count, in the schedule's order: a list for each block that has all its rotations."""
+        seats = self.variant(plan.variant).rules.seats
+        for table_id in plan.table_ids:
+            rows = self._query(
+                "SELECT first_deal, key FROM matches WHERE table_id = ? ORDER BY first_deal, rotation",
+                table_id,
+            )
+            for _, block in groupby(rows, key=lambda row: row[0]):
+                matches = [self.match(key, transcripts) for _, key in block]
+                if len(matches) == seats and all(match.results for match in matches):
+                    yield matches
+
+    def all_seats(self) -> Iterator[MatchRecord]:
+        """Every stored match without its results, also those cut short or played with a disqualified bot."""
+        last = 0
+        columns = "rowid, key, variant, table_id, first_deal, deals, rotation, seats"
+        while rows := self._query(f"SELECT {columns} FROM matches WHERE rowid > ? ORDER BY rowid LIMIT 100", last):
+            last = rows[-1][0]
+            for _, key, variant, table_id, first_deal, deals, rotation, seats in rows:
+                yield MatchRecord(
+                    key, variant, table_id, first_deal, deals, rotation, self._decode(seats, list[SeatRecord])
+                )
+
+    def find_game(self, game_id: str) -> tuple[MatchRecord, int]:
+        """The match of a game, and the game's number in it."""
+        prefix, _, number = game_id.strip().lower().partition("-")
+        if len(prefix) == 12 and prefix.isascii() and number.isdecimal() and len(number) < 9:
+            for (key,) in self._query("SELECT key FROM matches WHERE key >= ? AND key < ?", prefix, prefix + "g"):
+                match = self.match(key)
+                if int(number) >= match.deals:
+                    break
+                if not match.results:
+                    raise ArenaError(f"Game {game_id} was never finished: a bot was disqualified during its match.")
+                return match, int(number)
+        raise UsageError(f"{self.folder} has no game {game_id!r}. `arena replay --list` shows some that it has.")
+
+    def _query(self, statement: str, *values: object) -> list[Any]:
+        with _explained(self._path):
+            return self._db.execute(statement, values).fetchall()
+
+    def _decode(self, text: str, kind: type[T]) -> T:
+        try:
+            return msgspec.json.decode(text, type=kind)
+        except (msgspec.DecodeError, TypeError, ValueError) as error:
+            raise ArenaError(f"{self._path} is damaged: {error}.") from error
+
+
+def _connect(path: Path, mode: str) -> sqlite3.Connection:
+    path = path.resolve()
+    if len(bytes(path)) > _LONGEST_PATH:
+        raise ArenaError(f"SQLite cannot open a path of more than {_LONGEST_PATH} bytes. Use a shorter one: {path}")
+    return sqlite3.connect(f"{path.as_uri()}?mode={mode}", uri=True, timeout=60, isolation_level=None)
+
+
+def _check_header(path: Path) -> None:
+    if not path.is_file():
+        raise UsageError(f"{path.parent} is not a run's folder: it has no {STORE_FILE}.")
+    with path.open("rb") as file:
+        header = file.read(100)
+    if not header.startswith(b"SQLite format 3\0") or int.from_bytes(header[68:72]) != _APPLICATION_ID:
+        raise ArenaError(f"{path} is damaged, or was not written by arena.")
+    if (version := int.from_bytes(header[60:64])) > VERSION:
+        raise ArenaError(
+            f"{path} is from a newer arena: it has format {version}, and this one reads up to {VERSION}. "
+            "Upgrade arena to open it."
+        )
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, UnicodeDecodeError) as error:
+        cause = getattr(error, "sqlite_errorname", "")
+        if cause.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")):
+            advice = "Is the disk full, or the folder read-only? What was stored is safe."
+            raise ArenaError(f"Cannot use {path}: {error}. {advice}") from error
+        if cause.startswith("SQLITE_BUSY"):
+            raise ArenaError(f"Another program keeps {path} locked. What was stored is safe.") from error
+        raise ArenaError(f"{path} is damaged: {error}.") from error

@@ -1,0 +1,83 @@
+"""Runs the real `arena` command in a folder of its own."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import yaml
+
+ROOT = Path(__file__).parents[1]
+HOUSE = ROOT / "bots"
+FIXTURES = ROOT / "tests" / "fixtures"
+ARENA = [sys.executable, "-m", "arena"]
+BANK, POINTS = {"game": "bank"}, {"game": "points"}
+
+
+def stands_at(total, name=None):
+    """A league entry for the threshold bot."""
+    return {"path": str(HOUSE / "threshold.py"), "name": name or f"at-{total}", "params": {"stand_at": total}}
+
+
+class Club:
+    """A working folder, and the commands that a user would type in it."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self._runs = 0
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else textwrap.dedent(text).lstrip("\n").encode())
+        return path
+
+    def config(self, bots, variants=None, file="league.yaml", **top):
+        entries = [bot if isinstance(bot, dict) else str(bot) for bot in bots]
+        league = {"seed": 1, "deals": 20, **top, "bots": entries, "variants": variants or {"v": BANK}}
+        return self.write(file, yaml.safe_dump(league, sort_keys=False).encode())
+
+    def start(self, *args, env=None, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8", **options}
+        return subprocess.Popen([*ARENA, *map(str, args)], cwd=self.folder, env=os.environ | (env or {}), **options)
+
+    def arena(self, *args, status=0, input="", **options):
+        """Run a command to its end, and check its exit status."""
+        process = self.start(*args, stdin=subprocess.PIPE, **options)
+        try:
+            stdout, stderr = process.communicate(input, timeout=300)
+        finally:
+            process.kill()
+        assert process.returncode == status, f"exit status {process.returncode}\n{stdout}\n{stderr}"
+        assert str(ROOT / "arena") not in (stderr or ""), f"one of our tracebacks:\n{stderr}"
+        return subprocess.CompletedProcess(args, status, stdout, stderr)
+
+    def run(self, config, *args, **options):
+        """Play a league into a new folder."""
+        self._runs += 1
+        out = self.folder / f"run-{self._runs}"
+        return Run(self, out, self.arena("run", config, "--out", out, *args, **options))
+
+    def league(self, bots, variants=None, **top):
+        return self.run(self.config(bots, variants, **top))
+
+
+class Run:
+    def __init__(self, club, folder, process=None):
+        self.club, self.folder = club, folder
+        self.stdout, self.stderr = (process.stdout, process.stderr) if process else ("", "")
+        self.results = json.loads(club.arena("results", folder, "--format", "json").stdout)
+
+    def standings(self, variant="v"):
+        return {row["bot"]: row for row in self.results["variants"][variant]["standings"]}
+
+    def reasons(self):
+        return {row["bot"]: row["reason"] for row in self.results["disqualified"]}
+
+    def export(self):
+        return [json.loads(line) for line in self.club.arena("export", self.folder).stdout.split("\n")[:-1]]
+
+    def log(self, name):
+        return (self.folder / "logs" / name).read_text(encoding="utf-8")
