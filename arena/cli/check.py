@@ -30,8 +30,8 @@ def check(bot: "Entrant", config: Path | None, variant: str | None, debug: bool 
     """Print each step, and raise if the bot fails one."""
     from arena.coach.check import advice, run_steps, warnings
     from arena.coach.steps import steps_for
+    from arena.layout import paragraph
     from arena.league.choice import choose, conditions_of
-    from arena.report.terminal import paragraph
     from arena.runner import sandbox
     from arena.store.logs import fault_text
 

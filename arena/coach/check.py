@@ -90,8 +90,8 @@ def warnings(bot: Entrant, steps: Sequence[Step], results: Sequence[StepResult],
     if seconds > limit.average_seconds / 2:
         side = "over" if seconds > limit.average_seconds else "near"
         found.append(
-            f"The bot is slow: {1000 * seconds:.1f} ms a move is {side} the limit of {1000 * limit.average_seconds:g} ms "
-            "(average_seconds). A league disqualifies a bot that is over it."
+            f"The bot is slow: {1000 * seconds:.1f} ms a move is {side} the limit of "
+            f"{1000 * limit.average_seconds:g} ms (average_seconds). A league disqualifies a bot that is over it."
         )
     for step, first in list(zip(steps, results, strict=True))[::2]:
         if _run_step(bot, step, conditions, first.rounds).moves != first.moves:

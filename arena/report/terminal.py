@@ -1,22 +1,16 @@
 """The tables of a run, for a terminal of 80 columns."""
 
-import textwrap
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tabulate import tabulate
 from wcwidth import wcswidth
 
+from arena.layout import GAP, WIDTH, grid, paragraph
 from arena.ranking.league import LeagueResult
 from arena.ranking.standings import VariantResult
 from arena.report import wording
 from arena.report.summary import move_seconds, style_figures
 from arena.store.logs import faults_file
 from arena.text import count, printable
-
-WIDTH = 80
-_LEAST_NAME_WIDTH = 12
-_GAP = 2
 
 
 def render(result: LeagueResult, folder: Path) -> str:
@@ -36,34 +30,6 @@ def render(result: LeagueResult, folder: Path) -> str:
         ]
         parts.append("\n".join(lines))
     return "\n\n".join([*parts, *map(paragraph, wording.league_notes(result))])
-
-
-def paragraph(text: str, indent: str = "") -> str:
-    return textwrap.fill(printable(text), WIDTH, subsequent_indent=indent, break_on_hyphens=False)
-
-
-def grid(headers: Sequence[str], rows: Sequence[Sequence[str]], names: int = 1) -> str:
-    """A table of text. Column `names` holds users' text, which is wrapped if the table is too wide."""
-    cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(wcswidth, column)) for column in zip(headers, *cells, strict=True)]
-    room = max(_LEAST_NAME_WIDTH, WIDTH - sum(widths) + widths[names] - _GAP * (len(widths) - 1))
-    for row in cells:
-        row[names] = "\n".join(_pieces(row[names], room))
-    align = ["left" if column == names else "right" for column in range(len(headers))]
-    # The headers go in as a row, because tabulate would pad each by two more columns.
-    head, *body = tabulate([headers, *cells], tablefmt="plain", colalign=align, disable_numparse=True).split("\n")
-    widths[names] = min(widths[names], room)
-    return "\n".join([head, (" " * _GAP).join("-" * width for width in widths), *body])
-
-
-def _pieces(name: str, width: int) -> Iterator[str]:
-    piece = ""
-    for character in name:
-        if wcswidth(piece + character) > width:
-            yield piece
-            piece = ""
-        piece += character
-    yield piece
 
 
 def _variant(result: VariantResult) -> list[str]:
@@ -106,8 +72,8 @@ def _crosstable(result: VariantResult) -> str:
         return "." if lead is None else wording.lead_text(lead)
 
     cells = [[cell(bot, rival) for rival in names] for bot in names]
-    widths = [_GAP + max(2, *map(len, column)) for column in zip(*cells, strict=True)]
-    room = WIDTH - len(str(len(names))) - _GAP - min(16, max(3, *(wcswidth(printable(name)) for name in names)))
+    widths = [GAP + max(2, *map(len, column)) for column in zip(*cells, strict=True)]
+    room = WIDTH - len(str(len(names))) - GAP - min(16, max(3, *(wcswidth(printable(name)) for name in names)))
     panels, start = [], 0
     for end in range(1, len(names) + 1):
         if end == len(names) or sum(widths[start : end + 1]) > room:
