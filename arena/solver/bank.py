@@ -13,7 +13,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from arena.rules.deck import Bools, Floats, Ints
+from arena.rules.deck import Floats, Ints
 from arena.rules.hands import HIGHEST_TOTAL, Hand, payoff
 from arena.rules.options import Rules, make_rules
 from arena.solver.live import ShownCards, live_hands, shown_cards
@@ -85,14 +85,14 @@ class BankRound:
         draws = self.hands.totals[:, None, None] < 2 * total
         return self.bank_turn.legal(draws * np.ones(self.bank_shape))
 
+    @property
+    def careless_draws(self) -> Floats:
+        return self.player_turn.legal(self.hands.careless[self.shown.hands][:, None] * np.ones(self.player_shape))
+
     @cached_property
     def slips(self) -> Floats:
-        """Where a careless player ends its turn: one that mostly stands near 5, but may do anything.
-
-        A trace of this, added to a player, gives the bank a belief whatever cards it is shown.
-        """
-        draws = 1 / (1 + np.exp(self.hands.totals[self.shown.hands][:, None] - 9.5))
-        return self.player_turn.stands(self.player_turn.legal(draws * np.ones(self.player_shape)))
+        """Where a careless player ends its turn. A trace of it gives the bank a belief about any cards."""
+        return self.player_turn.stands(self.careless_draws)
 
     def level(self, bet: float) -> int:
         """The level that is nearest to this bet."""
@@ -123,9 +123,7 @@ class BankRound:
         return gains
 
     def gain(self, player: Player, bank: Floats) -> float:
-        return float(
-            (player.stakes * self.gains_by_first_card(self.player_prospects(bank, player.draws))).sum()
-        )
+        return float((player.stakes * self.gains_by_first_card(self.player_prospects(bank, player.draws))).sum())
 
     def mean_stake(self, player: Player) -> float:
         return float((player.stakes * self.first_chances).sum())
@@ -166,12 +164,6 @@ class BankRound:
         """The weight in the bank's values: the stake that meets each of its nodes, in one order."""
         chances: Floats = (player_stands @ self.joint_chances[self.shown.hands]).T
         return chances
-
-    def bank_decides(self) -> Bools:
-        """By hand and face-up cards: whether the bank can ever have that choice."""
-        possible = self.joint_chances[self.shown.hands].any(axis=1).T
-        decides: Bools = possible & self.hands.has_choice[:, None]
-        return decides
 
     def _player_turn(self, shown: ShownCards) -> Turn:
         free = self.hands.has_choice[shown.hands][:, None]

@@ -54,9 +54,7 @@ def find_equilibrium(game: BankRound) -> tuple[Player, Floats]:
     step = 0
     while True:
         step += 1
-        prospects = game.player_turn.prospects(
-            game.player_standing(stands), game.player_turn.legal(player.chance)
-        )
+        prospects = game.player_turn.prospects(game.player_standing(stands), game.player_turn.legal(player.chance))
         gains = game.gains_by_first_card(prospects) * game.bets[:, None]
         raises.learn(step, gains[-1] - gains[0])
         raises.record(step, 1.0)

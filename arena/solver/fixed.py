@@ -28,9 +28,7 @@ def hand_values(graph: HandGraph, draws: Floats, on_standing: Floats) -> Floats:
     return values.reshape(on_standing.shape)
 
 
-def points_values(
-    graph: HandGraph, rules: Rules, draws: Floats, extra_draws: Floats
-) -> tuple[Floats, Floats]:
+def points_values(graph: HandGraph, rules: Rules, draws: Floats, extra_draws: Floats) -> tuple[Floats, Floats]:
     """The points to come from each hand of the points game: in a round, and in an extra play."""
     points = np.array([points_for(total, rules) / 2 for total in graph.totals.tolist()])
     exact = (graph.totals == SEVEN_AND_A_HALF).astype(float)

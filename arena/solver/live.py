@@ -25,6 +25,12 @@ class LiveHands:
     def has_choice(self) -> Bools:
         return (self.totals < SEVEN_AND_A_HALF) & (self.sizes > 0)
 
+    @property
+    def careless(self) -> Floats:
+        """The chance of drawing to each hand for a seat that mostly stands near 5, but may do anything."""
+        draws: Floats = 1 / (1 + np.exp(self.totals - 9.5))
+        return draws
+
     def turn(self, more_axes: int = 0) -> Turn:
         """The turn of a seat that is dealt a card and then draws to it."""
         shape = (-1,) + (1,) * more_axes

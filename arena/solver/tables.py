@@ -51,8 +51,7 @@ def _points_table(rules: Rules) -> Table:
     plays = {"round": best.draws, "extra": best.extra_draws}
     return {
         "points": {
-            name: _row(game.hands, hands, draws, game.turn.reach(draws) * game.chances)
-            for name, draws in plays.items()
+            name: _row(game.hands, hands, draws, game.turn.reach(draws) * game.chances) for name, draws in plays.items()
         }
     }
 

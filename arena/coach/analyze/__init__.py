@@ -1,0 +1,1 @@
+"""Measures a real bot against perfect play."""

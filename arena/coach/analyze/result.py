@@ -1,0 +1,58 @@
+"""What an analysis finds. As JSON, these fields are public."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from arena.solver.spots import RoleName
+
+
+class Figures(Struct):
+    """Points a round, or bets a round. A figure that the variant does not have is None."""
+
+    value: float
+    """Against the fixed bank, or else a perfect one."""
+    best_value: float
+    loss: float
+    worst_value: float | None = None
+    """Against the bank that replies best to this very bot."""
+    bank_value: float | None = None
+    bank_best_value: float | None = None
+    bank_loss: float | None = None
+    bank_worst_value: float | None = None
+    exploitability: float | None = None
+
+
+class Mistake(Struct):
+    role: RoleName
+    situation: str
+    cards: list[str]
+    """The costliest hand of this kind."""
+    rival_cards: list[str]
+    did: str
+    better: str
+    cost_per_100_rounds: float
+
+
+class HeldFixed(Struct):
+    seats: int
+    round: int
+    score: int
+    """Of every seat."""
+    bet: int | None
+
+
+class Analysis(Figures, kw_only=True):
+    bot: str
+    variant: str
+    rules: dict[str, Any]
+    randomises: bool
+    errors: Figures | None
+    """Half the 95% interval of each figure, if the bot randomises."""
+    mistakes: list[Mistake]
+    held_fixed: HeldFixed
+    depends_on: list[str]
+    situations: int
+    decisions: int
+    faults: int
+    first_fault: str | None

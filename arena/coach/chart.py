@@ -1,0 +1,85 @@
+"""A strategy as a player would want it on a card: a row for what the seat knows, a column for its total."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from arena.rules.cards import points_text
+from arena.rules.deck import Floats
+from arena.rules.hands import SEVEN_AND_A_HALF
+from arena.solver.graph import KIND_HALVES, KING
+from arena.solver.spots import Role, RoleName, Spot
+from arena.solver.turn import Kinds
+
+MATTA = SEVEN_AND_A_HALF
+"""In place of a total, for cards that include the matta."""
+LEGEND = "H: hit. S: stand. A number: hit that many times in 100, by the exact cards or by chance."
+_CORNERS = {"player": "face down", "bank": "face up"}
+_WORDS = {"matta": "matta", "any": "", "0": "nothing"}
+_AS_GOOD_AS_ALWAYS = 0.975
+
+
+class Cell(NamedTuple):
+    """The spots that look alike at a glance. Values are in half points."""
+
+    level: int
+    known: int
+    """The player's face-down card; for the bank, the sum of the player's face-up cards."""
+    total: int
+
+
+class Chart(Struct):
+    role: RoleName
+    bet: int | None
+    """The bet that it is for, where that matters."""
+    rows: dict[str, dict[str, float]]
+    """The chance of hitting, by what the seat knows and by its total."""
+
+
+def cell_of(role: RoleName, spot: Spot) -> Cell:
+    known = spot.cards[:1] if role == "player" else spot.shown
+    return Cell(spot.level, _halves(known), MATTA if KING in spot.cards else spot.total)
+
+
+def make_chart(role: Role, draws: Floats, met: Floats, level: int = 0, bet: int | None = None) -> Chart:
+    """A cell is the average over its spots, by how often they are `met`, or else how often they might be."""
+    weights = role.pick(met + 1e-9 * role.met)
+    sums: dict[Cell, list[float]] = defaultdict(lambda: [0.0, 0.0])
+    for spot, hits, weight in zip(role.spots, role.pick(draws).tolist(), weights.tolist(), strict=True):
+        if spot.level == level:
+            cell = sums[cell_of(role.name, spot)]
+            cell[0] += weight * hits
+            cell[1] += weight
+    rows: dict[str, dict[str, float]] = {}
+    for (_, known, total), (hits, weight) in sorted(sums.items()):
+        row = _key(known) if role.name in _CORNERS else "any"
+        rows.setdefault(row, {})[_key(total)] = round(hits / weight, 3)
+    return Chart(role.name, bet, rows)
+
+
+def chart_lines(chart: Chart) -> list[str]:
+    columns = [_key(total) for total in range(1, MATTA + 1)]
+    columns = [column for column in columns if any(column in row for row in chart.rows.values())]
+    lines = [[_CORNERS.get(chart.role, ""), *("M" if key == "matta" else label(key) for key in columns)]]
+    for known, row in chart.rows.items():
+        lines.append([label(known), *(_move(row[key]) if key in row else "" for key in columns)])
+    return [f"  {first:>9} {''.join(f'{cell:>4}' for cell in cells)}".rstrip() for first, *cells in lines]
+
+
+def _halves(cards: Kinds) -> int:
+    return MATTA if KING in cards else sum(KIND_HALVES[kind] for kind in cards)
+
+
+def _key(halves: int) -> str:
+    return "matta" if halves == MATTA else f"{halves / 2:g}"
+
+
+def label(key: str) -> str:
+    return _WORDS[key] if key in _WORDS else points_text(float(key))
+
+
+def _move(chance: float) -> str:
+    if max(chance, 1 - chance) >= _AS_GOOD_AS_ALWAYS:
+        return "H" if chance > 0.5 else "S"
+    return f"{100 * chance:.0f}"

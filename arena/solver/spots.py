@@ -1,0 +1,79 @@
+"""Every decision of a round, listed, for whoever must go through them one by one."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from arena.rules.deck import Floats, Ints
+from arena.solver.bank import BankRound
+from arena.solver.points import PointsRound
+from arena.solver.turn import Kinds, Turn
+
+RoleName = Literal["player", "bank", "round", "extra_play"]
+
+
+class Spot(NamedTuple):
+    """One decision to hit or stand."""
+
+    cards: Kinds
+    total: int
+    shown: Kinds = ()
+    """For the bank: the player's face-up cards."""
+    level: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Role:
+    """The decisions of one part in a round, and where each lies in the arrays of its turn."""
+
+    name: RoleName
+    turn: Turn
+    spots: list[Spot]
+    places: tuple[Ints, ...]
+    met: Floats
+    """The chance of meeting each node when all play carelessly: a weight that is never quite 0."""
+
+    def pick(self, by_node: Floats) -> Floats:
+        by_spot: Floats = by_node[self.places]
+        return by_spot
+
+    def strategy(self, hits: Floats) -> Floats:
+        """The strategy that hits at each spot with these chances."""
+        draws = np.zeros_like(self.met)
+        draws[self.places] = hits
+        return self.turn.legal(draws)
+
+
+def points_roles(game: PointsRound) -> list[Role]:
+    """The round, and the extra play if there is one."""
+    hands = game.hands
+    places = hands.has_choice.nonzero()
+    spots = [Spot(hands.lattice.cards[hand], int(hands.totals[hand])) for hand in places[0]]
+    met = game.turn.reach(game.turn.legal(hands.careless)) * game.chances
+    names: list[RoleName] = ["round"] if game.rules.extra_play == "none" else ["round", "extra_play"]
+    return [Role(name, game.turn, spots, places, met) for name in names]
+
+
+def bank_roles(game: BankRound) -> list[Role]:
+    """The player, and the bank if it is free."""
+    return [_player(game)] + ([_bank(game)] if game.rules.bank_stands_at is None else [])
+
+
+def _player(game: BankRound) -> Role:
+    turn, hands = game.player_turn, game.shown.hands[:, None]
+    places = np.broadcast_to(turn.free, game.player_shape).nonzero()
+    totals, shown = game.hands.totals[hands], game.shown.lattice.cards
+    spots = [
+        Spot((first, *shown[node]), int(totals[node, 0, first]), (), level)
+        for node, level, first in np.transpose(places).tolist()
+    ]
+    return Role("player", turn, spots, places, turn.reach(game.careless_draws) * game.chances[hands])
+
+
+def _bank(game: BankRound) -> Role:
+    turn, chances = game.bank_turn, game.bank_chances(game.slips)
+    places = (turn.free & (chances > 0)).nonzero()
+    totals, cards, shown = game.hands.totals.tolist(), game.hands.lattice.cards, game.shown.lattice.cards
+    spots = [Spot(cards[hand], totals[hand], shown[node], level) for hand, level, node in np.transpose(places).tolist()]
+    return Role("bank", turn, spots, places, turn.reach(turn.legal(game.hands.careless[:, None, None])) * chances)
