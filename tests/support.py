@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import textwrap
+import time
 from pathlib import Path
 
 import yaml
@@ -81,3 +82,17 @@ class Run:
 
     def log(self, name):
         return (self.folder / "logs" / name).read_text(encoding="utf-8")
+
+
+def speaker(*args, **entry):
+    """A league entry for the command bot that speaks the protocol by hand."""
+    command = [sys.executable, "speaker.py", *args]
+    return {"command": command, "dir": str(FIXTURES / "raw"), "name": args[0], **entry}
+
+
+def wait_until(condition, seconds=60):
+    give_up = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < give_up, "it never happened"
+        time.sleep(0.01)
+    return value

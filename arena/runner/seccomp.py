@@ -17,8 +17,7 @@ _SOCKET_TYPE = 0xF
 _REFUSED_CALLS = {
     "reaching into other processes": "ptrace process_vm_readv process_vm_writev pidfd_open pidfd_getfd "
     "pidfd_send_signal tkill rt_sigqueueinfo rt_tgsigqueueinfo perf_event_open bpf syslog",
-    "leaving the process group or the clock": "setsid setpgid unshare setns setpriority ioprio_set "
-    "sched_setaffinity sched_setscheduler sched_setparam sched_setattr",
+    "leaving the process group or the clock": "setsid setpgid unshare setns setpriority ioprio_set",
     "leaving notes for a later match": "chmod fchmod fchmodat chown fchown lchown fchownat utime utimes "
     "futimesat utimensat setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr truncate "
     "add_key request_key keyctl shmget shmat shmctl msgget msgsnd msgrcv msgctl semget semop semtimedop "
@@ -26,6 +25,9 @@ _REFUSED_CALLS = {
     "memory and disk that the limits do not count": "memfd_create memfd_secret fallocate",
     "ways round this filter": "io_uring_setup userfaultfd bind listen",
 }
+# A bot that gave itself the lowest priority would wait for a core, off the clock, for ever. These calls
+# succeed and do nothing, because ZeroMQ's threads make them as they start, and abort on a refusal.
+_IGNORED_CALLS = ("sched_setaffinity", "sched_setscheduler", "sched_setparam", "sched_setattr")
 # Newer than some releases of libseccomp; their numbers are the same on every architecture.
 _FCHMODAT2, _SETXATTRAT, _REMOVEXATTRAT, _FILE_SETATTR = 452, 463, 466, 469
 _REFUSED_REQUESTS = {
@@ -53,6 +55,8 @@ def prepare(family: int | None) -> pyseccomp.SyscallFilter:
         refuse(name)
     for number in (_FCHMODAT2, _SETXATTRAT, _REMOVEXATTRAT, _FILE_SETATTR):
         refuse(number)
+    for name in _IGNORED_CALLS:
+        rules.add_rule(pyseccomp.ERRNO(0), name)
     for name, requests in _REFUSED_REQUESTS.items():
         for request in requests:
             refuse(name, Arg(1, MASKED_EQ, _LOW_32, request))
