@@ -9,7 +9,7 @@ from arena.coach.analyze.interview import Subject
 from arena.coach.analyze.judges import BankJudge, PointsJudge
 from arena.coach.analyze.result import Analysis, Figures, HeldFixed
 from arena.model.config import Entrant, Variant
-from arena.model.match import Conditions, SeatRecord
+from arena.model.match import Conditions
 
 _RESAMPLES = 30
 
@@ -18,10 +18,10 @@ def analyze(entrant: Entrant, variant: Variant, conditions: Conditions, samples:
     """`samples` is how many more answers to take in each role in which the bot randomises."""
     rules = variant.rules
     judge = PointsJudge(rules) if rules.game == "points" else BankJudge(rules)
-    record = SeatRecord(entrant.name)
-    subject, scene = Subject(entrant, variant.rank_by, conditions, record), judge.scene
-    habits = judge.learn(subject, samples)
-    depends_on = find_dependence(subject, scene, judge.roles, rules.seats, habits.randomises)
+    with Subject(entrant, variant.rank_by, conditions) as subject:
+        habits = judge.learn(subject, samples)
+        depends_on = find_dependence(subject, judge.scene, judge.roles, rules.seats, habits.randomises)
+    record, scene = subject.record, judge.scene
     figures = judge.figures(habits)
     bet = scene.bets[0] if len(scene.bets) == 1 else None
     return Analysis(

@@ -36,8 +36,11 @@ class Habits:
 
 
 def learn_bets(subject: Subject, scene: Scene, first_cards: list[int]) -> Ints:
-    bets = subject.bets(scene, first_cards, _FIRST_BETS)
-    return subject.bets(scene, first_cards, _MOST_BETS) if _vary(bets) else bets
+    def ask(times: int) -> Ints:
+        return np.array([subject.bets([scene.bet_view(first)] * times) for first in first_cards])
+
+    bets = ask(_FIRST_BETS)
+    return ask(_MOST_BETS) if _vary(bets) else bets
 
 
 def learn_moves(subject: Subject, scene: Scene, role: Role, samples: int) -> Tally:

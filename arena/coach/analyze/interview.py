@@ -1,14 +1,15 @@
 """Puts spots to a bot's real process, and counts its answers."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from typing import NoReturn
 
 import numpy as np
 from tqdm import tqdm
 
 from arena.api.situation import sight_of
-from arena.api.view import Setting
+from arena.api.view import Setting, View
 from arena.coach.analyze.scene import Scene
 from arena.errors import ArenaError
 from arena.model.config import Entrant, RankBy
@@ -41,61 +42,61 @@ class Tally:
         return bool(((self.hits > 0) & (self.hits < self.asked)).any())
 
 
-@dataclass(frozen=True, slots=True)
-class Subject:
-    """A bot, and how it is run."""
+class Subject(ExitStack):
+    """A bot that is being asked. It has a process for each seat that it is put in, until the context ends."""
 
-    entrant: Entrant
-    rank_by: RankBy
-    conditions: Conditions
-    record: SeatRecord
-    """Its decisions and faults, over all its processes."""
+    def __init__(self, entrant: Entrant, rank_by: RankBy, conditions: Conditions) -> None:
+        super().__init__()
+        self.record = SeatRecord(entrant.name)
+        """Its decisions and faults, over all its processes."""
+        self._entrant = entrant
+        self._rank_by = rank_by
+        self._conditions = conditions
+        self._players: dict[tuple[Rules, int], BotPlayer] = {}
 
     def hits(self, scene: Scene, role: RoleName, spots: Sequence[Spot], times: Ints) -> Tally:
-        """Ask about each spot so many times, in a fresh process. A fault counts as standing."""
+        """Ask about each spot so many times. A fault counts as standing."""
         views = {index: scene.view(role, spots[index]) for index in np.flatnonzero(times).tolist()}
-        questions = np.repeat(np.arange(len(spots)), times)
+        first_cards = {spots[index].cards[0] for index in views} if role == "player" else set()
+        betting = {first: scene.bet_view(first) for first in first_cards}
         hits = np.zeros(len(spots), dtype=int)
-        if not views:
-            return Tally(times, hits)
-        bet_views = {spots[index].cards[0] for index in views} if role == "player" else set()
-        betting = {first: scene.bet_view(first) for first in bet_views}
-        with self._seated(scene.rules, next(iter(views.values())).seat) as (seats, bets):
-            for batch in _batches(questions, f"Asking as {role.replace('_', ' ')}"):
-                if betting and bets:  # As in a game, so that `play` finds whatever `bet` has remembered.
-                    before = [betting[spots[index].cards[0]] for index in batch]
-                    seats.bets(sight_of(before), [before[0].max_bet] * len(batch))
+        for batch in _batches(np.repeat(np.arange(len(spots)), times), f"Asking as {role.replace('_', ' ')}"):
+            if betting:  # As in a game, so that `play` finds whatever `bet` has remembered.
+                self.bets([betting[spots[index].cards[0]] for index in batch])
+            with self._seated(views[batch[0]]) as (seats, _):
                 np.add.at(hits, batch, seats.moves(sight_of([views[index] for index in batch])))
         return Tally(times, hits)
 
-    def bets(self, scene: Scene, first_cards: Sequence[int], times: int) -> Ints:
-        """A row of bets for each kind of first card."""
-        views = [scene.bet_view(first) for first in first_cards]
-        with self._seated(scene.rules, views[0].seat) as (seats, bets):
-            if not bets:
-                return np.full((len(views), times), scene.rules.min_bet)
-            return np.array([seats.bets(sight_of([view] * times), [view.max_bet] * times) for view in views])
+    def bets(self, views: Sequence[View]) -> list[int]:
+        with self._seated(views[0]) as (seats, player):
+            if "bet" not in player.asks:
+                return [views[0].min_bet] * len(views)
+            return seats.bets(sight_of(views), [views[0].max_bet] * len(views))
 
     @contextmanager
-    def _seated(self, rules: Rules, seat: int) -> Iterator[tuple[Seats, bool]]:
-        """The bot's process behind a referee's checks, and whether it places its own bets."""
-        setting = Setting(rules, self.rank_by, self.entrant.params, f"analyze/{self.record.decisions}")
-        player = BotPlayer(self.entrant, seat, setting, self.conditions)
-        player.record = self.record
-        name = printable(self.entrant.name)
-        with player:
-            try:
-                if self.record.verdict:
-                    raise MatchCutShort
-                yield Seats(rules, [player] * rules.seats), "bet" in player.asks
-            except MatchCutShort:
-                raise ArenaError(f"{name} cannot be analyzed: {printable(self.record.verdict)}") from None
-        if not self.conditions.limits.allows_faults(self.record.faults, self.record.decisions):
-            first = self.record.first_faults[0]
-            raise ArenaError(
-                f"{name} cannot be analyzed: {self.record.faults:,} of its {self.record.decisions:,} answers "
-                f"were faults. The first: {printable(first.message)} ({printable(first.situation)})"
+    def _seated(self, view: View) -> Iterator[tuple[Seats, BotPlayer]]:
+        """The process for this view's seat, behind a referee's checks. It refuses a bot that a league would."""
+        record, place = self.record, (view.rules, view.seat)
+        if place not in self._players:
+            setting = Setting(view.rules, self._rank_by, self._entrant.params, f"analyze/{len(self._players)}")
+            self._players[place] = BotPlayer(self._entrant, view.seat, setting, self._conditions)
+            self._players[place].record = record
+            self.enter_context(self._players[place])
+        try:
+            if record.verdict:
+                raise MatchCutShort
+            yield Seats(view.rules, [self._players[place]] * view.rules.seats), self._players[place]
+        except MatchCutShort:
+            self._refuse(record.verdict)
+        if not self._conditions.limits.allows_faults(record.faults, record.decisions):
+            first = record.first_faults[0]
+            self._refuse(
+                f"{record.faults:,} of its {record.decisions:,} answers were faults. "
+                f"The first: {first.message} ({first.situation})"
             )
+
+    def _refuse(self, reason: str) -> NoReturn:
+        raise ArenaError(printable(f"{self._entrant.name} cannot be analyzed: {reason}"))
 
 
 def _batches(questions: Ints, title: str) -> Iterator[list[int]]:

@@ -1,0 +1,62 @@
+"""The margins of the strong house bots, from real leagues.
+
+python benchmarks/strong_bots.py
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+HOUSE = Path(__file__).resolve().parents[1] / "bots"
+LEVEL_BETS = {"game": "bank", "max_bet": 10}
+FOR_WINS = {"game": "points", "rank_by": "wins"}
+RIVALS = ("beginner", "bold", "chaser", "counter", "inferrer", "random", "threshold", "timid")
+
+# The bot, its rival in every other seat, the variant, and the deals.
+CASES = [
+    *(("nash", rival, LEVEL_BETS, 20_000 if rival == "inferrer" else 4000) for rival in RIVALS),
+    ("inferrer", "counter", LEVEL_BETS, 4000),
+    ("inferrer", "counter", {**LEVEL_BETS, "seats": 4}, 2000),
+    ("nash", "counter", {**LEVEL_BETS, "seats": 4}, 2000),
+    ("nash", "inferrer", {**LEVEL_BETS, "seats": 4}, 2000),
+    ("chaser", "stand-at-4", FOR_WINS, 10_000),
+    ("chaser", "stand-at-4", {**FOR_WINS, "seats": 4}, 3000),
+    ("chaser", "threshold", {"game": "bank", "rank_by": "wins"}, 4000),
+]
+
+
+def entry(bot, name):
+    if bot == "stand-at-4":
+        return {"path": str(HOUSE / "threshold.py"), "name": name, "params": {"stand_at": 4}}
+    return {"path": str(HOUSE / bot if (HOUSE / bot).is_dir() else HOUSE / f"{bot}.py"), "name": name}
+
+
+def arena(*args):
+    return subprocess.run([sys.executable, "-m", "arena", *args], check=True, capture_output=True).stdout
+
+
+def standing(bot, rival, variant, deals):
+    bots = [entry(bot, bot), *(entry(rival, f"rival-{seat}") for seat in range(1, variant.get("seats", 2)))]
+    with tempfile.TemporaryDirectory() as folder:
+        config, out = Path(folder, "league.yaml"), Path(folder, "run")
+        config.write_text(json.dumps({"seed": 1, "deals": deals, "bots": bots, "variants": {"v": variant}}))
+        arena("run", config, "--out", out)
+        results = json.loads(arena("results", out, "--format", "json"))
+    return next(row for row in results["variants"]["v"]["standings"] if row["bot"] == bot)
+
+
+def main():
+    for bot, rival, variant, deals in CASES:
+        row = standing(bot, rival, variant, deals)
+        mean, error = row["mean"], row["high"] - row["mean"]
+        wins = variant.get("rank_by") == "wins"
+        figure = (
+            f"{100 * mean:.1f} ± {100 * error:.1f}% of games" if wins else f"{mean:+.2f} ± {error:.2f} chips a game"
+        )
+        print(f"{bot:<9}v {rival:<11}{variant['game']:<7}{variant.get('seats', 2)} seats  {figure}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,97 @@
+import json
+import os
+import runpy
+import shutil
+from pathlib import Path
+
+import pytest
+
+from arena import situation
+from tests.support import BANK, HOUSE, POINTS
+
+
+def solve(club, *args, **options):
+    return json.loads(club.arena("solve", *args, "--format", "json", **options).stdout)
+
+
+def test_the_default_is_the_bank_game_at_equilibrium(club):
+    result = solve(club)
+    assert result["value"] == -result["bank_edge"] == pytest.approx(-0.1485, abs=0.0002)
+    assert result["exploitability"] < 1e-5
+    assert {row["stand_at"]: round(row["worst_value"], 5) for row in result["thresholds"]}[5] == -0.18672
+    player, bank = result["charts"]
+    assert (player["rows"]["matta"], player["rows"]["7"]) == ({"matta": 1}, {"7": 0})
+    assert (bank["rows"]["7"]["7"], bank["rows"]["0"]["7"]) == (1, 0)
+
+    done = club.arena("solve")
+    assert "the bank's edge is 14.8" in done.stdout and "ignores the order" in " ".join(done.stdout.split())
+    assert max(map(len, done.stdout.split("\n"))) <= 80
+    assert "siete-y-medio" in done.stderr
+
+
+def test_the_points_game(club):
+    result = solve(club, "--variant", "siete-y-medio")
+    assert (round(result["value"], 6), result["bank_edge"]) == (5.187924, None)
+    assert result["charts"][0]["rows"] == {"any": {f"{n / 2:g}": int(n < 8) for n in range(1, 15)}}
+    assert "5.187924 points a round" in club.arena("solve", "--variant", "siete-y-medio").stdout
+
+
+def test_a_variant_of_a_config_and_a_changed_rule(club):
+    config = club.config([], {"first": POINTS, "fixed\x1b[2J": {**BANK, "bank_stands_at": 5, "seats": 4}})
+    chosen = "--config", config, "--variant", "fixed\x1b[2J"
+    assert round(solve(club, *chosen)["value"], 5) == -0.08458
+    changed = solve(club, *chosen, "--rule", "matta=Whole", "--rule", "reale_wins_ties=true")
+    assert round(100 * changed["value"], 2) == -11.45  # Published by the BrisMaster project.
+    text = club.arena("solve", *chosen).stdout
+    assert "\x1b" not in text and "round at 2 seats" in " ".join(text.split()) and "The bank:" not in text
+
+
+def test_bets_that_follow_the_first_card(club):
+    rules = "--rule", "bet_after_first_card=true", "--rule", "bank_stands_at=5"
+    result = solve(club, *rules)
+    assert [card for card, chance in result["high_bets"].items() if chance] == ["0.5", "6", "7", "matta"]
+    assert result["mean_bet"] == pytest.approx(10 + 90 * 20 / 40)
+    assert "the player's edge" in " ".join(club.arena("solve", *rules).stdout.split())
+
+
+@pytest.mark.parametrize(
+    ("args", "words"),
+    [
+        (["--rule", "mata=none"], "Did you mean 'matta'"),
+        (["--rule", "matta"], "KEY=VALUE"),
+        (["--rule", "reale_pays=1.5"], "whole number"),
+        (["--rule", "game=points"], "--variant"),
+        (["--rule", "exact_points=12"], "points game"),
+        (["--variant", "sete-e-mezzo"], "sette-e-mezzo"),
+        (["--config", "missing.yaml"], "missing.yaml"),
+    ],
+)
+def test_a_mistake_is_explained(club, args, words):
+    assert words in club.arena("solve", *args, status=2).stderr
+
+
+def test_the_cache_is_used_and_mended(club):
+    env = {"XDG_CACHE_HOME": str(club.folder / "cache")}
+    first = solve(club, "--rule", "matta=none", env=env)
+    (path,) = Path(env["XDG_CACHE_HOME"], "sette-arena").iterdir()
+    os.utime(path, (1, 1))
+    assert solve(club, "--rule", "matta=none", env=env) == first
+    assert path.stat().st_mtime == 1
+    path.write_bytes(path.read_bytes()[:100])
+    assert solve(club, "--rule", "matta=none", env=env) == first
+    assert path.stat().st_size > 100
+
+
+def test_nash_plays_from_the_tables_written_for_a_config(club):
+    bot = shutil.copytree(HOUSE / "nash", club.folder / "nash")
+    prize, low_bank = {**POINTS, "exact_points": 100}, {**BANK, "bank_stands_at": 2.5, "reale_wins_ties": True}
+    views = [situation("7c", **prize), situation("3c", **low_bank)]
+
+    def moves():
+        return [*map(runpy.run_path(str(bot / "bot.py"))["play"], views)]
+
+    assert moves() == ["stand", "hit"]
+    done = club.arena("solve", "--config", club.config([], {"a": prize, "b": low_bank}), "--tables", bot / "tables")
+    assert len(done.stdout.splitlines()) == 2
+    assert moves()[0] == "hit"
+    assert runpy.run_path(str(bot / "bot.py"))["table_for"](views[1].rules).keys() == {"player"}

@@ -1,0 +1,148 @@
+import json
+
+import pytest
+
+from tests.support import BANK, HOUSE, POINTS, stands_at
+
+FIXED = "--rule", "bank_stands_at=5"
+PLAIN = "--rule", "matta=none"
+IN_POINTS = "--variant", "siete-y-medio"
+
+
+def analyze(club, bot, *args):
+    return json.loads(club.arena("analyze", bot, *args, "--format", "json").stdout)
+
+
+def bot_that_hits_if(club, condition, more=""):
+    return club.write(
+        "mine.py", f'import random\ndef play(view):\n    return "hit" if {condition} else "stand"\n{more}'
+    )
+
+
+def cost(result):
+    return sum(mistake["cost_per_100_rounds"] for mistake in result["mistakes"]) / 100
+
+
+def test_a_threshold_bot_against_a_free_bank(club):
+    result = analyze(club, HOUSE / "threshold.py")
+    assert round(result["worst_value"], 5) == -0.18672
+    assert result["best_value"] == -result["bank_best_value"] == pytest.approx(-0.1485, abs=0.0002)
+    assert round(result["bank_worst_value"], 5) == 0.08458  # As the bank, it is the one that stands at 5.
+    assert result["exploitability"] == pytest.approx((0.18672 - 0.08458) / 2, abs=1e-5)
+    assert cost(result) == pytest.approx(result["loss"] + result["bank_loss"], abs=1e-7)
+    assert (result["randomises"], result["errors"], result["depends_on"], result["faults"]) == (False, None, [], 0)
+    assert result["held_fixed"] == {"seats": 2, "round": 1, "score": 500, "bet": 10}
+    worst = result["mistakes"][0]
+    assert (worst["role"], worst["cards"], worst["did"], worst["better"]) == ("player", ["Kd"], "stands", "hit")
+
+
+def test_a_named_entry_against_a_fixed_bank(club):
+    config = club.config([stands_at(4, "four\x1b[2J")], {"v": {**BANK, "bank_stands_at": 5, "seats": 3}})
+    result = analyze(club, "four\x1b[2J", "--config", config)
+    assert (round(result["value"], 5), round(result["best_value"], 5)) == (-0.13162, -0.08458)
+    assert result["bank_value"] is None
+    text = club.arena("analyze", "four\x1b[2J", "--config", config).stdout
+    assert max(map(len, text.split("\n"))) <= 80 and "\x1b" not in text
+    for words in ("-13.16%", "(Kd), it stands. Better: hit.", "bets in 100 rounds", "Held fixed: 2 seats", "3 seats"):
+        assert words in " ".join(text.split())
+
+
+def test_the_points_game_tells_rounds_from_extra_plays(club):
+    assert round(analyze(club, HOUSE / "threshold.py", *IN_POINTS)["value"], 6) == 4.983943
+    result = analyze(club, bot_that_hits_if(club, "view.total < 4 + 2 * view.is_extra_play"), *IN_POINTS)
+    assert {(mistake["role"], mistake["did"]) for mistake in result["mistakes"]} == {("extra_play", "hits")}
+    assert cost(result) == pytest.approx(result["loss"]) == pytest.approx(5.187924 - result["value"], abs=1e-6)
+
+
+def test_a_bot_that_randomises_is_sampled(club):
+    bot = bot_that_hits_if(club, "view.total < 4 or view.total == 7 and random.random() < 0.3")
+    args = (*IN_POINTS, "--rule", "extra_play=none", "--samples", 20_000)
+    result = analyze(club, bot, *args)
+    assert analyze(club, bot, *args) == result
+    always = analyze(club, bot_that_hits_if(club, "view.total < 4 or view.total == 7"), *args)
+    exact = 0.7 * 4.886165 + 0.3 * always["value"]  # A hand is on 7 at most once.
+    assert result["randomises"] and result["depends_on"] == []
+    assert abs(result["value"] - exact) < 1.7 * result["errors"]["value"] < 0.05
+
+
+def test_nash_is_close_to_perfect_in_its_real_process(club):
+    text = club.arena("analyze", "nash", *PLAIN, "--samples", 50_000).stdout
+    assert "as player  -18.35%" in text and "Exploitability: 0.0" in " ".join(text.split())
+    assert "±" in text and "Warning" not in text
+
+
+@pytest.mark.parametrize(
+    ("condition", "args", "expected"),
+    [
+        ("view.total < 5 + (view.round == view.rounds)", FIXED, ["round"]),
+        ("view.total < 5 + (view.seats[view.seat].score < 300)", FIXED, ["scores"]),
+        ("view.total < 3 + len(view.seats)", FIXED, ["seats"]),
+        ("view.total < 5 + (view.seats[view.seat].bet > 10)", FIXED, ["bet"]),
+        ("view.total < 5 + (view.cards[0].suit == 'b')", FIXED, ["order"]),
+        ("view.total < 4 + any(seat.status == 'stood' for seat in view.seats)", IN_POINTS, ["rivals_cards"]),
+        ("random.random() < (0.9 if view.round == 1 else 0.1)", (*FIXED, "--samples", 0), ["round"]),
+    ],
+)
+def test_it_finds_what_else_the_play_depends_on(club, condition, args, expected):
+    assert analyze(club, bot_that_hits_if(club, condition), *args)["depends_on"] == expected
+
+
+def test_it_warns_about_the_chaser(club):
+    assert "on the scores" in " ".join(club.arena("analyze", "chaser", *IN_POINTS).stdout.split())
+
+
+def test_bets_that_follow_the_first_card_agree_with_a_league(club):
+    bot = bot_that_hits_if(club, "view.total < 5", "def bet(view):\n    return 80 if view.total >= 5 else 20\n")
+    variant = {**BANK, "bank_stands_at": 5, "bet_after_first_card": True, "chips": 5000}
+    run = club.league([bot, stands_at(5)], {"v": variant}, deals=2000)
+    result = analyze(club, bot, "--config", "league.yaml")
+    chips = 5 * (result["value"] * (20 + 60 * 13 / 40) + 10 * 0.12490)
+    row = run.standings()["mine"]
+    assert abs(row["mean"] - chips) < 1.7 * (row["high"] - row["mean"])
+    assert cost(result) == pytest.approx(result["loss"])
+    assert ("bets 80", "bet 10", ["5d"]) in [(m["did"], m["better"], m["cards"]) for m in result["mistakes"]]
+
+
+def test_play_finds_what_bet_remembered(club):
+    source = """
+        class Bot:
+            def bet(self, view):
+                self.stand_at = 5
+                return view.min_bet
+
+            def play(self, view):
+                return "hit" if view.total < self.stand_at else "stand"
+    """
+    result = analyze(club, club.write("mine.py", source), *FIXED)
+    assert (round(result["value"], 5), result["faults"]) == (-0.12490, 0)
+
+
+def test_a_rare_fault_counts_as_standing_and_is_reported(club):
+    bot = bot_that_hits_if(club, "view.total < 5 or 1 / (not view.cards[0].is_matta) < 0")
+    result = analyze(club, bot, *FIXED)
+    assert round(result["value"], 5) == -0.12490 and result["faults"]
+    assert "ZeroDivisionError" in result["first_fault"] and "Kd" in result["first_fault"]
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("def play(view:\n", "SyntaxError"),
+        ("def play(view):\n    return True\n", "play returned True"),
+        ("import os\ndef play(view):\n    os._exit(3)\n", "crashes"),
+    ],
+)
+def test_a_broken_bot_is_refused(club, source, words):
+    config = club.config([], {"v": POINTS})
+    done = club.arena("analyze", club.write("broken.py", source), "--config", config, status=1)
+    assert words in done.stderr and done.stdout == ""
+
+
+def test_the_bot_runs_in_the_sandbox(club):
+    secret = club.write("secret.txt", "stand")
+    bot = club.write("nosy.py", f"def play(view):\n    return open({str(secret)!r}).read()\n")
+    assert "PermissionError" in club.arena("analyze", bot, *IN_POINTS, status=1).stderr
+
+
+def test_a_missing_bot_is_a_usage_error(club):
+    assert "threshold" in club.arena("analyze", "treshold", status=2).stderr
