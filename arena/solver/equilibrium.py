@@ -1,7 +1,7 @@
 """The equilibrium with a free bank, by discounted counterfactual regret minimisation.
 
 This is the variant of CFR+ from Brown and Sandholm, "Solving Imperfect-Information Games via
-Discounted Regret Minimization" (AAAI 2019). Here it gets ten times as close in the same time.
+Discounted Regret Minimization" (AAAI 2019). Here it gets about ten times as close in the same time.
 """
 
 import numpy as np

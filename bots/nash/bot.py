@@ -10,7 +10,6 @@ from pathlib import Path
 
 TABLES = Path(__file__).parent / "tables"
 LETTERS = dict(zip("1234567JNK", "1234567FFF", strict=True))
-UNHEARD_OF = (7.5, {})  # The row for face-up cards that only another kind of matta allows.
 
 
 def play(view):
@@ -32,7 +31,7 @@ def hit_chance(view):
         return look_up(table["player"][spell(cards[:1])])
 
     players = [seat for seat in view.seats if seat.status == "stood"]
-    chances = [look_up(table["bank"].get(spell(seat.cards), UNHEARD_OF)) for seat in players]
+    chances = [look_up(table["bank"][spell(seat.cards)]) for seat in players]
     if len(players) == 1:
         return chances[0]
     # The tables are for one player. Against several, each chip at stake gets a vote.
@@ -53,6 +52,6 @@ def table_for(rules):
         reale = f"{rules.reale_pays}{'w' if rules.reale_wins_ties else ''}"
         bank = "free" if rules.bank_stands_at is None else f"{rules.bank_stands_at:g}"
         own = f"bank-{rules.matta}-{rules.ties}-{reale}-{bank}"
-        usual = f"bank-{'none' if rules.matta == 'none' else 'any'}-bank-2-free"
+        usual = f"bank-{rules.matta}-bank-2-free"
     name = own if (TABLES / f"{own}.json").exists() else usual
     return json.loads((TABLES / f"{name}.json").read_bytes())

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from arena import situation
-from tests.support import BANK, HOUSE, POINTS
+from tests.support import BANK, HOUSE, POINTS, ROOT
 
 
 def solve(club, *args, **options):
@@ -95,3 +95,9 @@ def test_nash_plays_from_the_tables_written_for_a_config(club):
     assert len(done.stdout.splitlines()) == 2
     assert moves()[0] == "hit"
     assert runpy.run_path(str(bot / "bot.py"))["table_for"](views[1].rules).keys() == {"player"}
+
+
+def test_the_docs_show_the_charts_that_it_prints(club):
+    page = (ROOT / "docs" / "strategy.md").read_text(encoding="utf-8")
+    charts = page.partition("```text\n")[2].partition("```")[0]
+    assert "The player" in charts and charts in club.arena("solve").stdout
