@@ -1,10 +1,9 @@
 """Paragraphs and tables that fit a terminal of 80 columns."""
 
-import textwrap
 from collections.abc import Iterator, Sequence
 
 from tabulate import tabulate
-from wcwidth import wcswidth
+from wcwidth import wcswidth, wrap
 
 from arena.text import printable
 
@@ -14,7 +13,7 @@ _LEAST_NAME_WIDTH = 12
 
 
 def paragraph(text: str, indent: str = "") -> str:
-    return textwrap.fill(printable(text), WIDTH, subsequent_indent=indent, break_on_hyphens=False)
+    return "\n".join(wrap(printable(text), WIDTH, subsequent_indent=indent, break_on_hyphens=False))
 
 
 def grid(headers: Sequence[str], rows: Sequence[Sequence[str]], names: int = 1) -> str:

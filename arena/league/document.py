@@ -16,6 +16,7 @@ from arena.text import decode_file, shorten
 MOST_BYTES = 2**20
 MOST_DEPTH = 20
 MOST_VALUES = 50_000
+_TOO_DEEP = f"nested too deeply: the limit is {MOST_DEPTH} levels"
 _Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -54,6 +55,8 @@ def read_document(path: Path) -> Node:
         line = error.problem_mark.line if error.problem_mark else 0
         has_tab = "\t" in "".join(text.split("\n")[line : line + 1])
         cause = "this line has a tab. Use spaces" if has_tab else f"not valid YAML: {error.problem}"
+        if "nesting depth" in cause:  # The parser reads ahead, and may reach a limit of its own first.
+            cause = _TOO_DEEP
         raise UsageError(f"{path}, line {line + 1}: {cause}.") from error
     except (yaml.YAMLError, ValueError) as error:
         raise UsageError(f"{path} is not a YAML text: {str(error).splitlines()[0]}.") from error
@@ -89,13 +92,13 @@ class _Builder:
         else:
             node = self._collection(event, here, depth)
         if depth + node.depth > MOST_DEPTH:
-            here.fail(f"nested too deeply: the limit is {MOST_DEPTH} levels.")
+            here.fail(f"{_TOO_DEEP}.")
         self._anchors[event.anchor] = node
         return node
 
     def _collection(self, start: yaml.NodeEvent, here: Node, depth: int) -> Node:
         if depth >= MOST_DEPTH:
-            here.fail(f"nested too deeply: the limit is {MOST_DEPTH} levels.")
+            here.fail(f"{_TOO_DEEP}.")
         items: list[Node] = []
         values, characters = 1, 0
         while isinstance(event := next(self._events), yaml.NodeEvent):

@@ -8,7 +8,7 @@ a time, each chosen to even out those distances.
 import math
 import random
 from collections import Counter
-from itertools import permutations
+from itertools import islice, permutations
 
 _CANDIDATES = 200
 
@@ -26,16 +26,17 @@ def balanced_tables(bots: int, seats: int, most: int, rng: random.Random) -> lis
     tables: dict[frozenset[int], None] = {}
     meetings: Counter[int] = Counter()
     tries = max(10, _CANDIDATES * min(1000, wanted) // wanted)
-    while fitting := [period for period in periods if period <= wanted - len(tables)]:
-        candidates = []
-        for _ in range(tries * 10):
-            period = rng.choice(fitting)
-            starts = rng.sample(range(period), seats * period // bots)
-            table = frozenset(place for start in starts for place in range(start, bots, period))
-            if table not in tables:
-                candidates.append(table)
-            if len(candidates) == tries:
-                break
+
+    def unused(period: int) -> list[frozenset[int]]:
+        """Some new tables that repeat with this period round the ring, and so have an orbit that short."""
+        draws = (rng.sample(range(period), seats * period // bots) for _ in range(10 * tries))
+        drawn = (frozenset(place for start in starts for place in range(start, bots, period)) for starts in draws)
+        return list(islice((table for table in drawn if table not in tables), tries))
+
+    while room := wanted - len(tables):
+        # Short orbits are uneven, so they fill the remainder first and the full ones make up for them.
+        fitting = sorted((period for period in periods if period <= room), key=lambda period: period > room % bots)
+        candidates = next(filter(None, map(unused, fitting)), None)
         if not candidates:
             break
         best = min(candidates, key=lambda table: _unevenness(meetings + _meetings(table, bots), bots))

@@ -1,5 +1,6 @@
 """A bot in a seat: its process, restarted as often as the fault policy allows."""
 
+import re
 import time
 from collections import Counter
 from types import TracebackType
@@ -104,7 +105,8 @@ class BotPlayer:
         except ProcessFailure as failure:
             self._stop()
             self.record.note(Fault(failure.kind, failure.message, failure.trace, "starting"))
-            last_line = failure.trace.splitlines()[-1:] if failure.kind == "crash" else []
+            lines = failure.trace.splitlines() if failure.kind == "crash" else []
+            last_line = ([line for line in lines if re.match(r"\S*(Error|Exception)", line)] or lines)[-1:]
             self.record.verdict = shorten(": ".join(["cannot start", failure.message, *last_line]), 400)
         else:
             self.asks = ready.asks | {"play"}

@@ -1,0 +1,39 @@
+"""The product as it is installed: from a built wheel, and from a git URL."""
+
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+
+import pytest
+
+from tests.support import ROOT
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_init_and_run_outside_the_checkout(tmp_path, source):
+    if source == "wheel":
+        run(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT)
+        (package,) = tmp_path.glob("*.whl")
+    elif shutil.which("git") and (ROOT / ".git").exists():
+        package = f"git+{ROOT.as_uri()}"
+    else:
+        pytest.skip("this is not a git checkout")
+    run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", tmp_path / "site-packages", package)
+    # Without site, the checkout is off the path, and the libraries come from this environment.
+    path = os.pathsep.join([str(tmp_path / "site-packages"), sysconfig.get_path("purelib")])
+    arena = [sys.executable, "-S", tmp_path / "site-packages/bin/arena"]
+    options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": path}}
+    run(*arena, "init", "club", **options)
+    said = run(*arena, "run", "configs/league.yaml", "--gauntlet", "my_bot.py", **options | {"cwd": tmp_path / "club"})
+    assert "== Overall ==" in said
+    assert "Disqualified" not in said
+    assert list((tmp_path / "club/results").glob("league-*/report.html"))
+    assert (tmp_path / "site-packages/arena/py.typed").exists()
