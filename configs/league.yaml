@@ -1,6 +1,6 @@
 # Every bot in bots/, at both games, heads-up and at larger tables.
 name: league
-deals: 300
+deals: 200
 bots:
   - ../bots/*
 variants:

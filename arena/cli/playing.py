@@ -59,10 +59,14 @@ def play(store: Store, league: League, workers: Workers, earlier: Store | None =
 
 def show(store: Store) -> None:
     from arena.ranking.league import rank_league
+    from arena.report.page.build import write_report
     from arena.report.terminal import render
 
     result = rank_league(store)
-    click.echo(render(result, store.folder))
+    try:
+        click.echo(render(result, store.folder))
+    finally:  # Also if the tables' reader has gone.
+        notice(f"The report is {write_report(store, result)}")
 
 
 def check_engine(store: Store) -> None:

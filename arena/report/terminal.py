@@ -8,9 +8,9 @@ from arena.layout import GAP, WIDTH, grid, paragraph
 from arena.ranking.league import LeagueResult
 from arena.ranking.standings import VariantResult
 from arena.report import wording
-from arena.report.summary import move_seconds, style_figures
+from arena.report.figures import standings_table, style_table
 from arena.store.logs import faults_file
-from arena.text import count, printable
+from arena.text import printable
 
 
 def render(result: LeagueResult, folder: Path) -> str:
@@ -34,33 +34,16 @@ def render(result: LeagueResult, folder: Path) -> str:
 
 def _variant(result: VariantResult) -> list[str]:
     variant = result.variant
-    size = f"{count(len(result.plan.table_ids), 'table')} of {count(variant.deals, 'deal')}"
-    heading = [paragraph(f"== {variant.name} =="), paragraph(f"{wording.describe_variant(variant)}; {size}")]
+    heading = [paragraph(f"== {variant.name} =="), paragraph(wording.describe_play(result))]
     notes = [paragraph(note) for note in wording.variant_notes(result)]
     if not result.standings:
         return ["\n".join([*heading, *notes])]
     explained = paragraph(wording.what_mean_is(variant))
     return [
-        "\n".join([*heading, "", _standings(result), "", explained, *notes]),
+        "\n".join([*heading, "", grid(*standings_table(result)), "", explained, *notes]),
         _crosstable(result),
-        _style(result),
+        f"How they play, on average over their hands:\n{grid(*style_table(result), names=0)}",
     ]
-
-
-def _standings(result: VariantResult) -> str:
-    digits, by_score = wording.decimals(result), result.variant.rank_by == "score"
-    total_digits = int(result.variant.rules.game == "points")
-    rows = [
-        [
-            *(wording.rank_text(s), s.bot, f"{s.mean:z.{digits}f}"),
-            "-" if s.low is None else f"{s.low:z.{digits}f} to {s.high:z.{digits}f}",
-            *([f"{s.luck:+z.{digits}f}"] if by_score else []),
-            *(f"{s.raw_total:.{total_digits}f}", f"{s.wins:.1f}", str(s.faults)),
-        ]
-        for s in result.standings
-    ]
-    luck = ["luck"] if by_score else []
-    return grid(["rank", "bot", "mean", "95% interval", *luck, result.variant.currency, "wins", "faults"], rows)
 
 
 def _crosstable(result: VariantResult) -> str:
@@ -81,23 +64,3 @@ def _crosstable(result: VariantResult) -> str:
             panels.append(grid(["#", "bot", *(str(number + 1) for number in range(start, end))], rows))
             start = end
     return "Head to head: the row's lead over the column. * marks a real difference.\n" + "\n\n".join(panels)
-
-
-def _style(result: VariantResult) -> str:
-    rules = result.variant.rules
-    columns = {
-        "bust_rate": ("bust", ".1%"),
-        "exact_rate": ("7½", ".1%"),
-        "mean_standing_total": ("stands", ".2f"),
-    }
-    if rules.game == "bank":
-        columns |= {"mean_bet": ("bet", ".1f"), "gain_as_bank": ("as bank", "+z.2f")}
-    columns["gain_as_player"] = ("as player", "+z.2f")
-    rows = []
-    for standing in result.standings:
-        totals = result.totals[standing.bot]
-        figures, seconds = style_figures(totals.style, rules), move_seconds(totals)
-        cells = ["-" if figures[key] is None else format(figures[key], form) for key, (_, form) in columns.items()]
-        rows.append([standing.bot, *cells, "-" if seconds is None else f"{1000 * seconds:.3f}"])
-    table = grid(["bot", *(title for title, _ in columns.values()), "ms a move"], rows, names=0)
-    return f"How they play, on average over their hands:\n{table}"

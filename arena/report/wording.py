@@ -35,6 +35,11 @@ def describe_variant(variant: Variant) -> str:
     return ", ".join([f"{rules.game} game", count(rules.seats, "seat"), *rounds, *changed])
 
 
+def describe_play(result: VariantResult) -> str:
+    size = f"{count(len(result.plan.table_ids), 'table')} of {count(result.variant.deals, 'deal')}"
+    return f"{describe_variant(result.variant)}; {size}"
+
+
 def what_mean_is(variant: Variant) -> str:
     if variant.rank_by == "wins":
         return "Mean is the share of games won. It is the raw figure: luck is not adjusted when wins rank."

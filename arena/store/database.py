@@ -134,6 +134,15 @@ class Store:
                 if len(matches) == seats and all(match.results for match in matches):
                     yield matches
 
+    def next_rotation(self, match: MatchRecord) -> MatchRecord | None:
+        """The same deals with every bot moved on by a seat, if they were played to the end."""
+        rotation = (match.rotation + 1) % len(match.seats)
+        rows = self._query(
+            "SELECT key FROM matches WHERE table_id = ? AND first_deal = ? AND rotation = ? AND length(results)",
+            *(match.table_id, match.first_deal, rotation),
+        )
+        return self.match(rows[0][0]) if rows else None
+
     def all_seats(self) -> Iterator[MatchRecord]:
         """Every stored match without its results, also those cut short or played with a disqualified bot."""
         last = 0

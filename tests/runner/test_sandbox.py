@@ -155,7 +155,8 @@ def test_nothing_carries_over_from_one_rotation_to_the_next(club):
         def play(view):
             if not hasattr(arena, "memory"):
                 arena.memory = True
-                notes = [os.path.join(folder, "note") for folder in (".", os.environ["HOME"], os.path.dirname(__file__))]
+                folders = (".", os.environ["HOME"], os.path.dirname(__file__))
+                notes = [os.path.join(folder, "note") for folder in folders]
                 print("remembers:", any(map(os.path.exists, notes)))
                 for note in notes:
                     try:

@@ -1,0 +1,121 @@
+"""A person in a seat: the referee's `Player`, at the keyboard."""
+
+import difflib
+import sys
+from collections.abc import Callable
+from typing import Protocol
+
+from arena.api.moves import HIT, STAND, IllegalAnswer, read_bet
+from arena.api.view import Setting, View, views
+from arena.layout import paragraph
+from arena.model.match import SeatRecord
+from arena.protocol.messages import Answer
+from arena.rules.sight import Ask, Sight
+from arena.text import printable, shorten
+
+NAME = "you"
+
+_MOVES = {
+    **dict.fromkeys(("hit", "h", "carta", "otra"), HIT),
+    **dict.fromkeys(("stand", "s", "sto", "basta", "me planto"), STAND),
+}
+_QUIT = ("quit", "q", "exit")
+_HELP = (
+    "Type hit (h, carta, otra) for a card, and stand (s, sto, basta) to stop. "
+    "hint asks the solver, help repeats this, and quit leaves the table."
+)
+_NO_HINT = "The solver has no hint here. It has one for hit or stand, in the points game and at a bank table of two."
+
+
+class PersonLeft(Exception):
+    """The person has quit, or their input has ended."""
+
+
+class Narrator(Protocol):
+    """Puts a view into words."""
+
+    def welcome(self) -> str: ...
+    def heading(self, view: View) -> str: ...
+    def table(self, view: View) -> str: ...
+    def drawn(self, view: View) -> str: ...
+    def showdown(self, view: View) -> str: ...
+
+
+class Person:
+    """Like a bot, it is given nothing but its seat's sights."""
+
+    asks: frozenset[Ask] = frozenset(["play", "bet", "round_over"])
+
+    def __init__(self, setting: Setting, narrator: Narrator) -> None:
+        self.record = SeatRecord(NAME)
+        self._setting = setting
+        self._narrator = narrator
+        self._round = 0
+
+    def answer(self, sight: Sight) -> list[Answer]:
+        return [self._answer(sight.ask, view) for view in views(self._setting, sight)]
+
+    def _answer(self, ask: Ask, view: View) -> Answer:
+        if not self._round:
+            print(self._narrator.welcome(), paragraph(_HELP), sep="\n\n")
+        if view.round != self._round:
+            self._round = view.round
+            print(self._narrator.heading(view))
+        if ask == "round_over":
+            print(self._narrator.showdown(view))
+            return None
+        print(self._narrator.drawn(view) if len(view.cards) > 1 else self._narrator.table(view))
+        if ask == "bet":
+            return _ask(f"Your bet, {view.min_bet} to {view.max_bet} [{view.min_bet}]: ", view, _bet)
+        return _ask("Hit, stand or hint? ", view, _move)
+
+
+def _ask(prompt: str, view: View, read: Callable[[str, View], Answer]) -> Answer:
+    while True:
+        words = " ".join(_line(prompt).lower().split()).strip("!¡.")
+        if words in _QUIT:
+            raise PersonLeft
+        try:
+            if words not in ("hint", "help", "?"):
+                return read(words, view)
+            reply = _hint(view) if words == "hint" else _HELP
+        except IllegalAnswer as slip:
+            reply = str(slip)
+        print(paragraph(reply))
+
+
+def _line(prompt: str) -> str:
+    print(prompt, end="", flush=True)
+    try:
+        line = sys.stdin.readline() if sys.stdin else ""
+    except KeyboardInterrupt:
+        print()
+        raise
+    if not line:
+        print()
+        raise PersonLeft
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):  # No terminal has echoed it here.
+        print(shorten(printable(line.strip()), 40))
+    return line
+
+
+def _move(words: str, view: View) -> Answer:
+    if words in _MOVES:
+        return _MOVES[words]
+    near = difflib.get_close_matches(words[:20], [*_MOVES, "hint", "help", "quit"], n=1)
+    raise IllegalAnswer(f"Did you mean {near[0]}? Type it again." if near else "Type hit or stand, or help.")
+
+
+def _bet(words: str, view: View) -> Answer:
+    try:
+        return read_bet(int(words or view.min_bet), view.min_bet, view.max_bet)
+    except ValueError:
+        raise IllegalAnswer(f"Bet whole chips from {view.min_bet} to {view.max_bet}. Enter bets the least.") from None
+
+
+def _hint(view: View) -> str:
+    from arena.solver.hint import hint
+
+    print("Asking the solver...", flush=True)
+    advice = hint(view)
+    return advice.text if advice else _NO_HINT

@@ -1,0 +1,69 @@
+"""One game of a person against bots, through the league's own referee."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from itertools import cycle, islice
+
+from msgspec import structs
+
+from arena.coach.person import NAME, Person
+from arena.errors import ArenaError, UsageError
+from arena.league.choice import conditions_of, shipped
+from arena.league.schedule import Schedule
+from arena.model.config import Entrant, League, Variant
+from arena.model.match import MatchRecord, MatchSpec
+from arena.model.snapshot import take_snapshot
+from arena.referee.match import play_match, seat_bot
+from arena.referee.seats import Player
+from arena.rules.options import OptionError, make_rules
+from arena.text import count
+
+_HOUSE_BOTS = ("counter", "threshold", "bold", "timid")
+
+
+def set_table(league: League, bots: Sequence[Entrant], may_grow: bool) -> tuple[MatchSpec, int]:
+    """A match of one game at the league's first variant, and the person's seat. House bots fill empty seats."""
+    variant = league.variants[0]
+    if len(bots) >= variant.rules.seats:
+        variant = _with_seats(variant, len(bots) + 1, may_grow)
+    house = islice(cycle(_HOUSE_BOTS), variant.rules.seats - 1 - len(bots))
+    person = Entrant(NAME, NAME, "")
+    table = _told_apart([person, *bots, *(take_snapshot(shipped("bots") / f"{name}.py") for name in house)])
+    schedule = Schedule(League(league.name, league.seed, table, (variant,)), variant, conditions_of(league))
+    spec = next(schedule.block(table, 0, 1))
+    return spec, spec.seating.index(person)
+
+
+def play(spec: MatchSpec, seat: int, person: Person) -> MatchRecord:
+    with ExitStack() as stack:
+        players: list[Player] = [
+            person if number == seat else stack.enter_context(seat_bot(spec, number))
+            for number in range(len(spec.seating))
+        ]
+        record = play_match(spec, players)
+    for bot in record.seats:
+        if bot.verdict:
+            raise ArenaError(f"The game is off. {bot.bot} is disqualified: {bot.verdict}")
+    return record
+
+
+def _with_seats(variant: Variant, seats: int, may_grow: bool) -> Variant:
+    if not may_grow:
+        room = count(variant.rules.seats - 1, "bot")
+        raise UsageError(f"{variant.name} has {variant.rules.seats} seats: yours, and room for {room}.")
+    try:
+        return structs.replace(variant, rules=make_rules(variant.rules.game, seats=seats))
+    except OptionError as error:
+        raise UsageError(f"That is too many bots for one table: {error}") from error
+
+
+def _told_apart(table: Sequence[Entrant]) -> tuple[Entrant, ...]:
+    """The same bot may sit in several seats."""
+    named: dict[str, Entrant] = {}
+    for bot in table:
+        name, number = bot.name, 1
+        while name in named:
+            number += 1
+            name = f"{bot.name} #{number}"
+        named[name] = structs.replace(bot, name=name)
+    return tuple(named.values())

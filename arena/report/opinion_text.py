@@ -1,0 +1,40 @@
+"""A seat's stored decisions beside another bot's answers, for the terminal."""
+
+from collections.abc import Sequence
+
+from arena.api.view import View
+from arena.layout import grid, paragraph
+from arena.report.decks import amount_text
+from arena.report.film import Film
+from arena.text import count
+
+Opinion = tuple[View, str, str, str]
+"""The situation, the stored answer, the new one, and the message of the new bot's fault."""
+
+
+def render_opinions(film: Film, seat: int, bot: str, opinions: Sequence[Opinion]) -> str:
+    heading = paragraph(f"Game {film.game_id}: the decisions of {film.bots[seat]} in seat {seat}, put to {bot}.")
+    rows = [
+        [str(view.round), _situation(view), then, now, "differs" * (then != now)]
+        for view, then, now, _ in opinions
+        if then
+    ]
+    faults = dict.fromkeys(f"Fault in round {view.round}: {fault}" for view, _, _, fault in opinions if fault)
+    changed = sum(bool(row[-1]) for row in rows)
+    verdict = f"{count(len(rows), 'decision')}, {changed:,} answered differently."
+    if changed:
+        verdict += " Each is asked in the game as it was played, whatever the new answers before it."
+    table = [grid(["round", "situation", "then", "now", ""], rows)] if rows else []
+    return "\n\n".join(
+        [heading, *table, "\n".join([*(paragraph(fault, "  ") for fault in faults), paragraph(verdict)])]
+    )
+
+
+def _situation(view: View) -> str:
+    mine = view.seats[view.seat]
+    hand = [f"{' '.join(map(str, view.cards))} = {amount_text(view.total)}"] if view.cards else []
+    if mine.status != "playing":
+        return ", ".join([f"bet, with {count(int(mine.score), 'chip')}", *hand])
+    shown = [str(card) for number, seat in enumerate(view.seats) if number != view.seat for card in seat.cards]
+    role = "bank, " if view.is_bank else "extra play, " if view.is_extra_play else ""
+    return role + ", ".join([*hand, *([f"sees {' '.join(shown)}"] if shown else [])])

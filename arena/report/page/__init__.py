@@ -1,0 +1,1 @@
+"""The web page: one HTML file that needs no network."""

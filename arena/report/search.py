@@ -1,0 +1,87 @@
+"""Finds stored games by bot, fault and swing, in constant memory."""
+
+import heapq
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.errors import UsageError, suggest
+from arena.model import packing
+from arena.model.match import MatchRecord
+from arena.rules.options import Rules
+from arena.store.database import Store
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    limit: int
+    variant: str | None = None
+    bot: str | None = None
+    lost: bool = False
+    faults: bool = False
+    min_swing: float = 0
+    tables: frozenset[str] | None = None
+
+
+class Found(NamedTuple):
+    swing: float
+    """The gap between the game's best result and its worst."""
+    game_id: str
+    results: dict[str, float]
+    at_fault: list[str]
+
+
+def find_games(store: Store, wanted: Filter) -> dict[str, list[Found]]:
+    """Up to `limit` games of each variant, the biggest swing first."""
+    _check(store, wanted)
+    found: dict[str, list[Found]] = {variant.name: [] for variant in store.league.variants}
+    for match in store.all_seats():
+        if _may_have(match, wanted):
+            rules, best = store.variant(match.variant).rules, found[match.variant]
+            least = best[-1].swing if len(best) == wanted.limit else wanted.min_swing
+            games = [*best, *_games(store.match(match.key, transcript=False), rules, wanted, least)]
+            found[match.variant] = heapq.nsmallest(wanted.limit, games, key=lambda game: (-game.swing, game.game_id))
+    return found
+
+
+def _check(store: Store, wanted: Filter) -> None:
+    for kind, name, valid in (
+        ("variant", wanted.variant, [variant.name for variant in store.league.variants]),
+        ("bot", wanted.bot, [bot.name for bot in store.league.bots]),
+    ):
+        if name is not None and name not in valid:
+            raise UsageError(f"The run has no {kind} {name!r}. {suggest(name, valid)}")
+    if wanted.lost and wanted.bot is None:
+        raise UsageError("--lost needs --bot, to say who lost.")
+
+
+def _may_have(match: MatchRecord, wanted: Filter) -> bool:
+    seats = [seat for seat in match.seats if wanted.bot in (None, seat.bot)]
+    return (
+        wanted.variant in (None, match.variant)
+        and (wanted.tables is None or match.table_id in wanted.tables)
+        and any(seat.fault_games or not wanted.faults for seat in seats)
+    )
+
+
+def _games(match: MatchRecord, rules: Rules, wanted: Filter, least_swing: float) -> Iterator[Found]:
+    if not match.results:
+        return
+    bots = [seat.bot for seat in match.seats]
+    results = packing.unpack_results(match.results, rules.seats)
+    swings = np.ptp(results, axis=1)
+    fits = swings >= least_swing * rules.units
+    if wanted.lost and wanted.bot is not None:
+        fits &= (results[:, bots.index(wanted.bot)] == results.min(axis=1)) & (swings > 0)
+    if wanted.faults:
+        at_fault = [game for seat in match.seats if wanted.bot in (None, seat.bot) for game in seat.fault_games]
+        fits &= np.isin(np.arange(match.deals), at_fault)
+    games = np.flatnonzero(fits)
+    for game in games[np.argsort(-swings[games], kind="stable")[: wanted.limit]].tolist():
+        yield Found(
+            *(rules.amount(int(swings[game])), match.game_id(game)),
+            results=dict(zip(bots, map(rules.amount, results[game].tolist()), strict=True)),
+            at_fault=[seat.bot for seat in match.seats if game in seat.fault_games],
+        )
