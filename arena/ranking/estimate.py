@@ -7,6 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
+from arena.ranking.company import sampling_error
 from arena.ranking.student import critical, two_sided
 from arena.rules.deck import Floats
 
@@ -75,17 +76,16 @@ class Field:
             seen[seated] += 1
         self._means = sums / np.maximum(deals, 1)
 
-        within, between = np.zeros((bots, bots)), np.zeros((bots, bots))
-        for seated, moments in tables:
-            cells, weights = np.ix_(seated, seated), moments.count / deals[seated]
-            within[cells] += np.outer(weights, weights) * moments.covariance / moments.count
-            spread = weights * (moments.means - self._means[seated])
-            spread *= np.sqrt(seen[seated] / np.maximum(1, seen[seated] - 1))
-            between[cells] += np.outer(spread, spread)
-        # Two-stage sampling: the tables that were not played add the spread between tables.
-        played = len(tables) / max(1, possible_tables)
-        self._covariance = played * within + (1 - played) * between
-        self._freedom = (deals - seen if played == 1 else seen - 1).astype(int)
+        self._covariance, self._freedom = np.zeros((bots, bots)), (deals - seen).astype(int)
+        weights = [moments.count / deals[seated] for seated, moments in tables]
+        for (seated, moments), shares in zip(tables, weights, strict=True):
+            self._covariance[np.ix_(seated, seated)] += np.outer(shares, shares) * moments.covariance / moments.count
+        if 0 < len(tables) < possible_tables:
+            # Two-stage sampling: the tables that were not played add the spread between tables.
+            played = len(tables) / possible_tables
+            numbers, scores = np.array([t[0] for t in tables]), np.array([t[1].means for t in tables])
+            between, shift, self._freedom = sampling_error(numbers, scores, np.array(weights), self._means)
+            self._covariance = played * self._covariance + (1 - played) * between + np.outer(shift, shift)
 
     def of(self, bot: int) -> Estimate:
         return Estimate(float(self._means[bot]), float(self._covariance[bot, bot]), int(self._freedom[bot]))

@@ -60,6 +60,24 @@ def test_a_samples_interval_covers_the_mean_of_the_whole_round_robin():
     assert 0.92 <= fmean(covered) <= 0.99
 
 
+@pytest.mark.parametrize(("bots", "fixed", "most"), [(9, 0, 18), (14, 0, 28), (14, 1, 26)])
+def test_a_balanced_sample_cancels_the_company(bots, fixed, most):
+    """Each bot adds up to 100 to its table-mates' scores. The errors claimed must be near the real ones."""
+    rng = np.random.default_rng(0)
+    gifts, seats = rng.uniform(0, 100, bots), 4
+    every = [table for table in itertools.combinations(range(bots), seats) if not fixed or table[-1] == bots - 1]
+    truth = {table: gifts[[*table]].sum() - seats * gifts[[*table]] + rng.normal(0, 1, seats) for table in every}
+    exact = [fmean(means[table.index(bot)] for table, means in truth.items() if bot in table) for bot in range(bots)]
+    found = []
+    for seed in range(60):
+        free = balanced_tables(bots - fixed, seats - fixed, most, random.Random(seed))
+        sample = [(*table, *[bots - 1] * fixed) for table in free]
+        tables = [([*table], moments_of(rng.normal(truth[table], 1, (20, seats)))) for table in sample]
+        found += zip(map(Field(bots, tables, len(every)).of, range(bots)), exact, strict=True)
+    assert fmean(mine.interval()[0] <= true <= mine.interval()[1] for mine, true in found) >= 0.93
+    assert fmean(mine.variance for mine, _ in found) < 1.5 * fmean((mine.mean - true) ** 2 for mine, true in found)
+
+
 def test_the_duels_interval_survives_a_look_after_every_deal():
     deals = np.arange(1, 20_001)
     margins = np.array([margin_of_error(n, 1.0) for n in deals])

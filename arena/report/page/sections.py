@@ -1,6 +1,7 @@
 """What the page shows of one variant. Places and lengths are percentages of a track's width."""
 
 from dataclasses import dataclass
+from statistics import median
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -16,12 +17,20 @@ from arena.store.database import Store
 
 MOST_DRAWN = 60
 """The heat map and the charts have this many bots, from the top."""
+_WIDTHS = 30
+"""The scale of the standings spans about this many intervals, and always more than half of the bots."""
 
 
 class Interval(NamedTuple):
     low: float
     mean: float
     high: float
+
+
+class Scale(NamedTuple):
+    least: str
+    most: str
+    intervals: list[Interval | None]
 
 
 class Heat(NamedTuple):
@@ -47,7 +56,7 @@ class SkillAndLuck(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Drawings:
     bots: list[str]
-    intervals: list[Interval]
+    scale: Scale
     heat: list[list[Heat | None]]
     lines: list[Line]
     totals_chart: Markup
@@ -82,7 +91,7 @@ def _drawings(store: Store, result: VariantResult) -> Drawings:
     games, totals, luck = (rows[:MOST_DRAWN] for rows in history(store, result))
     ends, has_luck = totals[:, -1].tolist(), variant.rank_by == "score"
     return Drawings(
-        *(bots, _intervals(result), _heat(result, bots)),
+        *(bots, _scale(result), _heat(result, bots)),
         lines=[
             Line(bots[row], line_class(row), f"{ends[row]:+z,.0f}")
             for row in sorted(range(len(bots)), key=lambda row: -ends[row])
@@ -93,13 +102,17 @@ def _drawings(store: Store, result: VariantResult) -> Drawings:
     )
 
 
-def _intervals(result: VariantResult) -> list[Interval]:
+def _scale(result: VariantResult) -> Scale:
+    """Bots far behind are left off it, or the others' intervals would be too narrow to see."""
     ends = [
-        (s.mean, s.mean, s.mean) if s.low is None or s.high is None else (s.low, s.mean, s.high)
+        Interval(s.mean if s.low is None else s.low, s.mean, s.mean if s.high is None else s.high)
         for s in result.standings
     ]
-    least, most = min(map(min, ends)), max(map(max, ends))
-    return [Interval(*(100 * (end - least) / (most - least) if most > least else 50 for end in row)) for row in ends]
+    most, width = max(end.high for end in ends), median(end.high - end.low for end in ends)
+    shown = max(len(ends) // 2 + 1, sum(not width or most - end.low <= _WIDTHS * width for end in ends))
+    least, form = min(end.low for end in ends[:shown]), f"z.{wording.decimals(result)}f"
+    places = [Interval(*(100 * (at - least) / (most - least) if most > least else 50 for at in end)) for end in ends]
+    return Scale(format(least, form), format(most, form), [*places[:shown], *[None] * (len(ends) - shown)])
 
 
 def _heat(result: VariantResult, bots: list[str]) -> list[list[Heat | None]]:
@@ -109,7 +122,7 @@ def _heat(result: VariantResult, bots: list[str]) -> list[list[Heat | None]]:
         if (lead := result.leads.get((bot, rival))) is None:
             return None
         # The root keeps one very poor bot from washing out all the other differences.
-        strength = round(4 * (abs(lead.mean) / largest) ** 0.5)
+        strength = max(round(4 * (abs(lead.mean) / largest) ** 0.5), int(lead.is_real))
         return Heat(wording.lead_text(lead), strength if lead.mean > 0 else -strength)
 
     return [[heat(bot, rival) for rival in bots] for bot in bots]
