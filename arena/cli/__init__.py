@@ -1,6 +1,7 @@
 """The `arena` command. Each subcommand is a module here, and imports what it needs only when it runs."""
 
 import codecs
+import gc
 import importlib
 import io
 import os
@@ -60,6 +61,7 @@ def main() -> NoReturn:
         status = 0
     except OSError as error:
         status = _fail(f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}.", 1)
+    gc.freeze()  # Otherwise the exit spends a tenth of a second collecting the libraries.
     sys.exit(status)
 
 
@@ -79,6 +81,7 @@ def _prepare_process() -> None:
             stream.reconfigure(errors="plain")
     # numpy's linear algebra would start a thread for each core, in every worker.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(20_000)  # Imports make many objects and no garbage.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
 

@@ -1,8 +1,10 @@
 """What `run` and `resume` share: choosing the workers, playing, and showing the results."""
 
+import importlib
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 
 import click
 
@@ -48,13 +50,25 @@ def play(store: Store, league: League, workers: Workers, earlier: Store | None =
         notice("That folder is among the system's libraries, which bots may read. Use another --out.")
     try:
         with closing(ProgressBar(league, is_wanted=not debug)) as progress:
-            Scheduler(store, workers, conditions_of(league, debug), progress, earlier).play(league)
+            Scheduler(store, workers, conditions_of(league, debug), progress, earlier, _preparations()).play(league)
     except KeyboardInterrupt:
         notice(f"Finished matches are kept. To go on: arena resume {shlex.quote(str(store.folder))}")
         raise
     finally:
         with suppress(OSError, ArenaError):  # On a full disk, the first error is the one to show.
             write_faults(store)
+
+
+def _preparations() -> list[Callable[[], object]]:
+    """Getting ready for `show` is a sixth of a short run, unless it happens while the workers play."""
+
+    def compile_templates() -> None:
+        from arena.report.page.build import compile_templates
+
+        compile_templates()
+
+    modules = ("arena.report.terminal", "arena.report.page.build")
+    return [*(partial(importlib.import_module, module) for module in modules), compile_templates]
 
 
 def show(store: Store) -> None:

@@ -1,7 +1,7 @@
 """Hands matches to an executor, stores what comes back, and plans again after a disqualification."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Protocol
 
@@ -37,12 +37,15 @@ class Scheduler:
         conditions: Conditions,
         progress: Progress,
         earlier: Store | None,
+        chores: list[Callable[[], object]],
     ) -> None:
+        """`chores` are done one at a time, while there is nothing to do but wait for a match."""
         self._store = store
         self._workers = workers
         self._conditions = conditions
         self._progress = progress
         self._earlier = earlier
+        self._chores = chores
         self._running: dict[str, Future[MatchRecord]] = {}
 
     def play(self, league: League) -> None:
@@ -103,7 +106,9 @@ class Scheduler:
         return True
 
     def _collect(self) -> None:
-        done, _ = wait(self._running.values(), timeout=1, return_when=FIRST_COMPLETED)
+        done, _ = wait(self._running.values(), timeout=0 if self._chores else 1, return_when=FIRST_COMPLETED)
+        if self._chores and not done:
+            self._chores.pop(0)()
         for key in [key for key, future in self._running.items() if future in done]:
             match = self._workers.result(self._running.pop(key))
             self._store.add(match)

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import os
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +50,11 @@ def write_game(league: str, film: Film, seat: int | None, first_round: int, path
     )
 
 
+def compile_templates() -> None:
+    for name in _environment().list_templates(["html"]):
+        _environment().get_template(name)
+
+
 def _write(path: Path, template: str, games: list[Notable], **values: Any) -> None:
     _check_free(path)
     script = (_TEMPLATES / "viewer.js").read_text("utf-8")
@@ -86,6 +92,7 @@ def _check_free(path: Path) -> None:
         raise UsageError(f"{path} exists and is not a page that arena wrote. Name another file.")
 
 
+@cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_TEMPLATES),
