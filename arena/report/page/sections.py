@@ -116,13 +116,14 @@ def _scale(result: VariantResult) -> Scale:
 
 
 def _heat(result: VariantResult, bots: list[str]) -> list[list[Heat | None]]:
-    largest = max(abs(lead.mean) for lead in result.leads.values()) or 1
+    # The root, and leaving out the largest tenth, keep a very poor bot from washing out the other differences.
+    sizes = sorted(abs(lead.mean) for lead in result.leads.values())
+    large = sizes[len(sizes) * 9 // 10] or 1
 
     def heat(bot: str, rival: str) -> Heat | None:
         if (lead := result.leads.get((bot, rival))) is None:
             return None
-        # The root keeps one very poor bot from washing out all the other differences.
-        strength = max(round(4 * (abs(lead.mean) / largest) ** 0.5), int(lead.is_real))
+        strength = max(round(4 * min(1, abs(lead.mean) / large) ** 0.5), int(lead.is_real))
         return Heat(wording.lead_text(lead), strength if lead.mean > 0 else -strength)
 
     return [[heat(bot, rival) for rival in bots] for bot in bots]

@@ -142,7 +142,9 @@ class Viewer {
       make("thead", "", row("th", ["round", ...bots])),
       make("tbody", "", ...rows),
     );
-    byId("sheet").parentElement.scrollTop = byId("sheet").offsetHeight;
+    const frame = byId("sheet").parentElement;
+    frame.style.setProperty("--seats", bots.length);
+    frame.scrollTop = frame.scrollHeight;
   }
 
   ending() {
