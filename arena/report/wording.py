@@ -30,9 +30,9 @@ def describe_variant(variant: Variant) -> str:
     """The game, and the options that differ from its defaults."""
     rules = variant.rules
     usual = make_rules(rules.game, seats=rules.seats).options()
-    changed = [f"{key}: {str(value).lower()}" for key, value in rules.options().items() if value != usual[key]]
-    rounds = [] if rules.rounds != usual["rounds"] else [count(rules.rounds, "round")]
-    return ", ".join([f"{rules.game} game", count(rules.seats, "seat"), *rounds, *changed])
+    changed = {key: value for key, value in rules.options().items() if key != "rounds" and value != usual[key]}
+    options = [f"{key}: {str(value).lower()}" for key, value in changed.items()]
+    return ", ".join([f"{rules.game} game", count(rules.seats, "seat"), count(rules.rounds, "round"), *options])
 
 
 def describe_play(result: VariantResult) -> str:
