@@ -34,6 +34,8 @@ CAUSES = {
     "newer": "cannot start: speaks protocol 2",
     "no-program": "cannot start: there is no program 'no-such-program'",
 }
+GREEDY = ("eats_memory", "fills_disk")
+"""Where fresh memory is slow to map, these two may use up a short clock before they reach their own limit."""
 HONEST = [HOUSE / "bold.py", HOUSE / "counter.py", HOUSE / "random.py", HOUSE / "timid.py"]
 
 
@@ -51,9 +53,17 @@ def zoo(tmp_path_factory):
 
 @pytest.mark.parametrize("bot", CAUSES)
 def test_each_culprit_is_named_with_its_cause(zoo, bot):
-    assert CAUSES[bot] in zoo[0].reasons()[bot]
+    reason = zoo[0].reasons()[bot]
+    assert CAUSES[bot] in reason or (bot in GREEDY and "move_seconds" in reason)
     assert f"\n{bot}, in v:" in zoo[0].stdout
     assert f"logs/{bot}.faults.txt" in zoo[0].stdout
+
+
+@pytest.mark.parametrize("bot", GREEDY)
+def test_a_greedy_bot_is_stopped_at_its_own_limit(club, bot):
+    limits = {"move_seconds": 60, "average_seconds": 60, "memory_mb": 200}
+    run = club.league([FIXTURES / f"broken/{bot}.py", stands_at(5)], limits=limits)
+    assert CAUSES[bot] in run.reasons()[bot]
 
 
 def test_the_others_rank_as_if_the_culprits_had_never_entered(zoo):
