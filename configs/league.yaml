@@ -6,5 +6,5 @@ bots:
 variants:
   sette-e-mezzo: {game: bank, seats: 2}
   siete-y-medio: {game: points, seats: 2}
-  sette-e-mezzo-4: {game: bank, seats: 4, rounds: 4, max_tables: 18}
-  siete-y-medio-3: {game: points, seats: 3, rounds: 3, max_tables: 12}
+  sette-e-mezzo-4: {game: bank, seats: 4, rounds: 4, max_tables: 20}
+  siete-y-medio-3: {game: points, seats: 3, rounds: 3, max_tables: 20}
