@@ -36,8 +36,10 @@ def run_cost(club, config, *args, cores=None):
 
 
 def moves(matches):
-    """Hit-or-stand decisions."""
-    return sum(sum(by_total) for match in matches for seat in match.seats for by_total in seat.style.asked)
+    """Hit-or-stand decisions. A fault would spoil the measurement."""
+    seats = [seat for match in matches for seat in match.seats]
+    assert not any(seat.faults for seat in seats), [seat.first_faults for seat in seats]
+    return sum(sum(by_total) for seat in seats for by_total in seat.style.asked)
 
 
 def moves_in(folder):

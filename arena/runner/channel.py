@@ -65,7 +65,9 @@ class Channel:
     def __init__(self, context: "zmq.Context[zmq.Socket[bytes]]", path: Path | None, wait_seconds: float) -> None:
         """Listen on `path`, or without one on a loopback port."""
         self._socket = context.socket(zmq.STREAM)
-        options = {zmq.LINGER: 0, zmq.SNDTIMEO: 0, zmq.RCVTIMEO: round(1000 * wait_seconds)}
+        # A send must be allowed to wait: only then does ZeroMQ look again at a queue that it last saw full.
+        wait = round(1000 * wait_seconds)
+        options = {zmq.LINGER: 0, zmq.SNDTIMEO: wait, zmq.RCVTIMEO: wait}
         for option, value in (options | {zmq.SNDHWM: 16, zmq.RCVHWM: 256}).items():
             self._socket.set(option, value)
         self._socket.bind(f"ipc://{path}" if path else "tcp://127.0.0.1:*")
@@ -76,7 +78,7 @@ class Channel:
         self._reader = FrameReader()
 
     def send(self, message: bytes) -> None:
-        """Never blocks. What is sent before the bot connects waits for it."""
+        """Blocks for one short wait at most. What is sent before the bot connects waits for it."""
         if self._reader.is_ready:
             self._write(_frame(message))
         else:

@@ -1,17 +1,46 @@
-"""Fuzzes the two readers of a bot's bytes."""
+"""The referee's end of the socket, and fuzzing of the two readers of a bot's bytes."""
 
 import json
 import tracemalloc
-from contextlib import suppress
+from contextlib import closing, contextmanager, suppress
 
 import pytest
+import zmq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.protocol.messages import MOST_BYTES, ProtocolError, Ready, Reply, read
-from arena.runner.channel import FrameReader
+from arena.runner.channel import Channel, Disconnected, FrameReader
+from tests.support import wait_until
 
 GREETING = b"\xff" + bytes(8) + b"\x7f\x03\x01" + b"NULL".ljust(52, b"\0")
+
+
+@contextmanager
+def connected(wait_seconds):
+    """A channel, and a bot's socket that has greeted it."""
+    with zmq.Context() as context, closing(Channel(context, None, wait_seconds)) as channel:
+        bot = context.socket(zmq.PAIR)
+        with closing(bot):
+            bot.linger, bot.rcvhwm = 0, 1
+            bot.connect(channel.address)
+            bot.send(b"hello")
+            assert wait_until(channel.receive) == b"hello"
+            yield channel, bot
+
+
+def test_a_bot_that_reads_at_once_is_never_taken_for_gone():
+    """The referee then never waits, which is when ZeroMQ notes that its queue has room again."""
+    with connected(wait_seconds=30) as (channel, bot):
+        for _ in range(5000):
+            channel.send(b"request")
+            assert bot.recv() == b"request"
+
+
+def test_a_bot_that_never_reads_cannot_hold_up_the_referee():
+    with connected(wait_seconds=0.05) as (channel, _), pytest.raises(Disconnected):
+        for _ in range(200):
+            channel.send(bytes(MOST_BYTES))
 
 
 def messages_in(chunks):
