@@ -17,6 +17,11 @@ MOST_BYTES = 2**20
 MOST_DEPTH = 20
 MOST_VALUES = 50_000
 _TOO_DEEP = f"nested too deeply: the limit is {MOST_DEPTH} levels"
+_PASTED = {
+    "\t": "a tab. Use spaces",
+    "\xa0": "a no-break space, as text from a web page often does. Type a plain space in its place",
+    "```": "a Markdown fence. Remove it",
+}
 _Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -52,14 +57,22 @@ def read_document(path: Path) -> Node:
     try:
         return _Builder(str(path), yaml.parse(text, _Parser)).document()
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line if error.problem_mark else 0
-        has_tab = "\t" in "".join(text.split("\n")[line : line + 1])
-        cause = "this line has a tab. Use spaces" if has_tab else f"not valid YAML: {error.problem}"
-        if "nesting depth" in cause:  # The parser reads ahead, and may reach a limit of its own first.
-            cause = _TOO_DEEP
-        raise UsageError(f"{path}, line {line + 1}: {cause}.") from error
+        raise UsageError(f"{path}, {_explain(error, text)}.") from error
     except (yaml.YAMLError, ValueError) as error:
         raise UsageError(f"{path} is not a YAML text: {str(error).splitlines()[0]}.") from error
+
+
+def _explain(error: yaml.MarkedYAMLError, text: str) -> str:
+    """The line and the cause. The parser may stumble only on the line after the one that is wrong."""
+    line = error.problem_mark.line + 1 if error.problem_mark else 1
+    if "nesting depth" in str(error.problem):  # It reads ahead, and may reach a limit of its own first.
+        return f"line {line}: {_TOO_DEEP}"
+    lines = dict(enumerate(text.split("\n"), 1))
+    for number in (line, line - 1):
+        for mark, cause in _PASTED.items():
+            if mark in lines.get(number, "").partition("#")[0]:
+                return f"line {number}: this line has {cause}"
+    return f"line {line}: not valid YAML: {error.problem}"
 
 
 class _Builder:
