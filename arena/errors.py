@@ -18,6 +18,6 @@ class UsageError(ArenaError):
 
 def suggest(word: str, valid: Iterable[str]) -> str:
     """A sentence that offers the nearest valid spelling, or else all of them."""
-    choices = list(valid)
+    choices = list(dict.fromkeys(valid))
     nearest = difflib.get_close_matches(word.lower(), choices, n=1)
     return f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(choices)}."

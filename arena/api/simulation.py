@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from arena.api.moves import HIT, STAND, read_move
+from arena.api.moves import HIT, STAND, IllegalAnswer, read_move
 from arena.api.view import View
 
 Policy = Callable[[View], str]
@@ -34,5 +34,8 @@ def simulate(
         raise ValueError(f"rounds must be from 1 to {MOST_ROUNDS:,}, not {rounds!r}.")
     if view.seats[view.seat].gain is not None:
         raise ValueError("This round is over, so there is nothing to simulate.")
-    first = None if move is None else read_move(move)
+    try:
+        first = None if move is None else read_move(move)
+    except IllegalAnswer:
+        raise ValueError(f'move must be "hit", "stand" or None, not {move!r}.') from None
     return roll_out(view, first, policy or _stand_at_five, rivals or _stand_at_five, rounds)

@@ -37,6 +37,7 @@ def situation(
     the other hands, face up, and I sit first unless I am the bank.
     Other keywords are the options of a variant, such as `game`, `seats` or `matta`.
     """
+    _check_arguments(rivals, rules, rank_by)
     mine, others = _parse(cards), [_parse(hand) for hand in rivals]
     ask = ask or ("play" if mine else "bet")
     if rules is None:
@@ -54,6 +55,8 @@ def situation(
     hands = [*others[:seat], mine, *others[seat:]]
     _check_cards(rules, ask, hands, seat)
     units = [int(score * rules.units) for score in _by_seat("scores", scores, rules.starting_score, rules)]
+    if ask == "bet" and units[seat] < rules.min_bet:
+        raise ValueError(f"With {units[seat]} chips I would sit out, and not be asked to bet.")
     if bets is None:
         bettors = 0 if rules.game == "points" else seat if ask == "bet" else rules.seats - 1
         bets = [rules.min_bet * (number < bettors) for number in range(rules.seats)]
@@ -107,6 +110,15 @@ def _by_seat(name: str, values: Sequence[Any] | None, default: int, rules: Rules
     if values is not None and len(values) != rules.seats:
         raise ValueError(f"{name} needs a number for each of the {rules.seats} seats, and has {len(values)}.")
     return [default] * rules.seats if values is None else values
+
+
+def _check_arguments(rivals: object, rules: object, rank_by: str) -> None:
+    if isinstance(rivals, str) and rivals:
+        raise ValueError(f"rivals is a list of hands: [{rivals!r}].")
+    if not isinstance(rules, Rules | None):
+        raise ValueError(f"rules must come from make_rules, and {rules!r} does not. For another game, use game=.")
+    if rank_by not in ("score", "wins"):
+        raise ValueError(f"rank_by must be 'score' or 'wins', not {rank_by!r}.")
 
 
 def _check_role(rules: Rules, ask: Ask, seat: int, is_bank: bool, is_extra_play: bool, rivals: int) -> None:

@@ -20,6 +20,7 @@ from arena.model.config import League
 from arena.runner import sandbox
 from arena.store.database import Store
 from arena.store.logs import write_faults
+from arena.text import count
 
 
 @contextmanager
@@ -37,7 +38,8 @@ def workers_for(league: League, jobs: int | None, cluster: str | None, debug: bo
         return
     fitting = jobs_that_fit(league)
     if fitting < (jobs or len(cores())):
-        notice(f"If every bot used its memory_mb, memory would hold {fitting} tables at once. --jobs sets how many.")
+        tables = count(fitting, "table")
+        notice(f"If every bot used its memory_mb, memory would hold {tables} at once. --jobs sets how many.")
     with local_workers(jobs or max(1, min(len(cores()), fitting))) as workers:
         yield workers
 
@@ -52,7 +54,8 @@ def play(store: Store, league: League, workers: Workers, earlier: Store | None =
         with closing(ProgressBar(league, is_wanted=not debug)) as progress:
             Scheduler(store, workers, conditions_of(league, debug), progress, earlier, _preparations()).play(league)
     except KeyboardInterrupt:
-        notice(f"Finished matches are kept. To go on: arena resume {shlex.quote(str(store.folder))}")
+        how = "" if debug else f" To go on: arena resume {shlex.quote(str(store.folder))}"
+        notice(f"Finished matches are kept.{how}")
         raise
     finally:
         with suppress(OSError, ArenaError):  # On a full disk, the first error is the one to show.

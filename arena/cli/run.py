@@ -54,6 +54,7 @@ def command(
             if seed is not None and league.seed != earlier.league.seed:
                 raise UsageError("--reuse takes over the earlier run's seed, and --seed gives another. Drop one.")
             league = structs.replace(league, seed=earlier.league.seed)
+            options.notice(f"The seed is that of {reuse}, in place of any in the config.")
         with playing.workers_for(league, jobs, cluster, debug) as workers:
             folder = stack.enter_context(new_run(league.name, out))
             store = stack.enter_context(Store.create(folder, league, f"{ENGINE}-debug" if debug else ENGINE))

@@ -18,7 +18,7 @@ def command(bot: Path, name: str | None, folder: Path, replace: bool, config: Pa
     from arena.coach.submit import check_name, install, namesakes
     from arena.model.snapshot import default_name, take_snapshot
 
-    name = default_name(bot) if name is None else name
+    name = default_name(bot) if name is None else name.removesuffix(".py")
     check_name(name)
     entrant = take_snapshot(bot, name, leave_out=config and config.resolve())
     namesakes(name, folder, replace)

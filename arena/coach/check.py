@@ -23,13 +23,15 @@ _GAMES = 16
 _SECONDS_A_STEP = 1.0
 """A step ends after the round in which it passes this, so that a slow bot is still checked quickly."""
 
+_OWN_FILES = "To bring files of your own, put them in a folder with bot.py, and name that folder, not the file."
 _ADVICE = {
     "SyntaxError": "Correct that line; Python cannot read the file.",
     "IndentationError": "Correct the indentation of that line.",
-    "ModuleNotFoundError": "Import only what is installed with arena, or put your own modules in a folder with bot.py.",
+    "ModuleNotFoundError": f"Import only what is installed with arena. {_OWN_FILES}",
+    "FileNotFoundError": _OWN_FILES,
     "defines no play": 'Define it: def play(view): return "hit" if view.total < 5 else "stand"',
-    "PermissionError": "The sandbox lets a bot read its own files and write its working folder, and no more: "
-    "no network and no child processes.",
+    "PermissionError": "The sandbox lets a bot read its own files and write new ones in its working folder. "
+    "It cannot change its own files, use the network or start a process.",
     "EOFError": "A bot has no keyboard, so remove input(). To use breakpoint(), add --debug.",
     "BdbQuit": "Remove breakpoint(), or add --debug to use it.",
     "MemoryError": "Keep less in memory.",

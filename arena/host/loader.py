@@ -33,17 +33,19 @@ def load_bot(folder: str, file: str) -> ModuleType:
     assert spec is not None
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     loader.exec_module(module)
-    if not callable(getattr(bot_of(module), "play", None)):
-        functions = [key for key, value in vars(bot_of(module)).items() if callable(value) and key[0] != "_"]
+    if owner_of(module, "play") is None:
+        functions = [key for key, value in vars(module).items() if callable(value) and key[0] != "_"]
         rename = "".join(f" Should {near} be called play?" for near in get_close_matches("play", functions, 1))
         raise NotABot(f"{file or 'bot.py'} defines no play(view), and no class Bot with that method.{rename}")
     return module
 
 
-def bot_of(module: ModuleType) -> ModuleType | type:
-    """The class `Bot` if it plays, and otherwise the module itself."""
+def owner_of(module: ModuleType, function: str) -> ModuleType | type | None:
+    """The class `Bot` if it has this method, or else the module if it has the function."""
     made = getattr(module, "Bot", None)
-    return made if isinstance(made, type) and hasattr(made, "play") else module
+    if isinstance(made, type) and callable(getattr(made, function, None)):
+        return made
+    return module if callable(getattr(module, function, None)) else None
 
 
 def explain(error: BaseException, folder: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from arena.api.moves import HIT, STAND, IllegalAnswer, read_bet, read_move
 from arena.api.view import Setting, View, handles, views
-from arena.host.loader import bot_of, explain, own_trace
+from arena.host.loader import explain, own_trace, owner_of
 from arena.protocol.messages import FLUSH_SECONDS, Answer, Failure
 from arena.rules.sight import Ask, Sight
 
@@ -19,12 +19,12 @@ _FAILURES_PER_REPLY = 200
 
 class Responder:
     def __init__(self, module: ModuleType, setting: Setting, folder: str) -> None:
-        self._bot = bot_of(module)
+        self._owners = {ask: owner for ask in _ASKS if (owner := owner_of(module, ask))}
         self._setting = setting
         self._folder = folder
         self._instances: dict[int, Any] = {}
         self._failures = 0
-        self.asks = frozenset(ask for ask in _ASKS if callable(getattr(self._bot, ask, None)))
+        self.asks = frozenset(self._owners)
 
     def replies(self, sight: Sight) -> Iterator[list[Answer]]:
         """The answers in order, in pieces, so that the referee can tell a long batch from a hang."""
@@ -51,7 +51,7 @@ class Responder:
             yield answers
 
     def _function(self, sight: Sight) -> Callable[[View], Any]:
-        bot, instances, ask = self._bot, self._instances, sight.ask
+        bot, instances, ask = self._owners[sight.ask], self._instances, sight.ask
         if not isinstance(bot, type):
             function: Callable[[View], Any] = getattr(bot, ask)
             return function

@@ -59,8 +59,10 @@ def cluster_workers(address: str, mode: SandboxMode, notice: Callable[[str], Non
         raise UsageError("--cluster needs Dask. In arena's checkout, run: pip install '.[cluster]'") from error
     dask: Any = distributed
     try:
+        if address.startswith(("tls:", "wss:")) and not dask.Security().get_connection_args("client")["ssl_context"]:
+            raise ValueError("Dask's config names no certificates. Set them under distributed.comm.tls.")
         client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
+    except Exception as error:  # Each of Dask's transports has errors of its own.
         raise ArenaError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
     with client:
         try:

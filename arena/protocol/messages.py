@@ -71,4 +71,5 @@ def read(data: bytes, kind: type[Message]) -> Message:
     try:
         return msgspec.json.decode(data, type=kind)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
-        raise ProtocolError(f"sent {data[:40]!r}, which is no valid {kind.__name__.lower()}: {error}") from error
+        wanted = "greeting" if kind is Ready else "reply"
+        raise ProtocolError(f"sent {data[:40]!r}, which is no valid {wanted}: {error}") from error

@@ -55,6 +55,9 @@ def _overall(league: League, results: list[VariantResult]) -> list[Overall]:
     for result in results:
         for standing in result.standings:
             ranks.setdefault(standing.bot, []).append(standing.rank)
+        if result.plan.disqualified and not result.standings:  # Those left are level, and ahead of those who are out.
+            for bot in result.plan.entrants:
+                ranks.setdefault(bot, []).append(1)
         for verdict in result.plan.disqualified:
             ranks.setdefault(verdict.bot, []).append(len(league.bots))
     means = {bot: fmean(places) for bot, places in ranks.items()}

@@ -79,8 +79,11 @@ def _faults(match: MatchRecord, game: int) -> Iterator[str]:
         kept = [fault for fault in seat.first_faults if fault.game == game]
         for fault in kept:
             yield printable(f"Fault of {seat.bot} in round {fault.round} ({fault.kind}): {fault.message}")
-        if not kept and game in seat.fault_games:
-            yield printable(f"{seat.bot} had a fault in this game. Only a match's first faults are kept in full.")
+        if game in seat.fault_games and (not kept or seat.faults > len(seat.first_faults)):
+            had = "may have had more faults" if kept else "had a fault"
+            yield printable(f"{seat.bot} {had} in this game. Only a match's first faults are kept in full.")
+    if any(game in seat.fault_games for seat in match.seats):
+        yield "At a fault the referee stands, or bets the minimum, and the replay shows that as the bot's move."
 
 
 def _scene(line: RoundLine, rules: Rules) -> Scene:

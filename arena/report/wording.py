@@ -49,6 +49,8 @@ def what_mean_is(variant: Variant) -> str:
 def variant_notes(result: VariantResult) -> list[str]:
     plan, variant, notes = result.plan, result.variant, []
     if not result.standings:
+        if plan.complete and len(plan.entrants) >= variant.rules.seats:
+            return ["Not played: the gauntlet's bot is disqualified."]
         if plan.complete:
             return ["Not played: too few bots are left after the disqualifications."]
         return ["No deal has been played in all its rotations yet."]
@@ -60,7 +62,7 @@ def variant_notes(result: VariantResult) -> list[str]:
             f"(max_tables: {variant.max_tables}). The intervals allow for that."
         )
     if any(standing.low is None for standing in result.standings):
-        notes.append(f"There are too few {'tables' if result.is_sampled else 'deals'} for every interval.")
+        notes.append(f"An interval is missing where there are too few {'tables' if result.is_sampled else 'deals'}.")
     elif more := result.more_games:
         source = ", at more tables," if result.is_sampled else ""
         notes.append(
@@ -76,7 +78,7 @@ def league_notes(result: LeagueResult) -> list[str]:
     notes = []
     if not result.complete:
         notes.append("These standings are partial: the run has not finished. `arena resume` finishes it.")
-    if result.gauntlet is not None:
+    if result.gauntlet is not None and any(variant.standings for variant in result.variants):
         notes.append(
             f"This is a gauntlet: only the tables of {result.gauntlet} were played, so the other bots' figures "
             "are against it. Its row of the crosstable is the fair comparison."

@@ -140,6 +140,8 @@ class BotPlayer:
                 raise ProcessFailure("protocol", f"sent an extra reply, or one with the wrong id ({reply.id})")
             if len(answers) + len(reply.answers) > wanted:
                 raise ProcessFailure("protocol", "sent more answers than it was asked for")
+            if self._conditions.debug and any(map(_quits_the_debugger, reply.answers)):
+                raise KeyboardInterrupt
             answers += reply.answers
             self._check_pace(clock, self.record.decisions + len(answers))
 
@@ -159,6 +161,10 @@ class BotPlayer:
         elif not self._conditions.limits.allows_faults(breaches, self.record.decisions):
             # Each of these costs a restart, so waiting for the end of the variant would stall the league.
             self.record.verdict = f"{count(breaches, 'protocol fault')} in one match: {fault.message}"
+
+
+def _quits_the_debugger(answer: Answer) -> bool:
+    return isinstance(answer, messages.Failure) and answer.message.endswith("BdbQuit")
 
 
 def _read(message: bytes, kind: type[messages.Message]) -> messages.Message:

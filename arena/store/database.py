@@ -186,6 +186,8 @@ def _connect(path: Path, mode: str) -> sqlite3.Connection:
 
 
 def _check_header(path: Path) -> None:
+    if path.parent.is_file():
+        raise UsageError(f"{path.parent} is a file. Name the run's folder.")
     if not path.is_file():
         raise UsageError(f"{path.parent} is not a run's folder: it has no {STORE_FILE}.")
     with path.open("rb") as file:

@@ -63,6 +63,10 @@ def test_the_rng_follows_the_seed():
         ("4c", {"scores": [1]}, "each of the 2 seats"),
         ("7c 7s 1c", {}, "was bust before"),
         ("4c", {"rivals": ["?", "?"], "seats": 2}, "do not fit"),
+        ("4c", {"rivals": "? 3d"}, "rivals is a list"),
+        ("4c", {"rules": "points"}, "must come from make_rules"),
+        ("4c", {"rank_by": "win"}, "'score' or 'wins'"),
+        ("", {"scores": [5, 995]}, "would sit out"),
         ("4c", {"round": 11}, "round must be from 1 to 10"),
     ],
 )

@@ -13,6 +13,25 @@ def printed(run, bot):
     return [json.loads(line) for line in run.log(f"{bot}.log").splitlines() if not line.startswith("---")]
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def bet(view): return 30\nclass Bot:\n    def play(self, view): return 'stand'",
+        STANDS + "class Bot:\n    def bet(self, view): return 30",
+        STANDS + "def bet(view): return 20\nclass Bot:\n    def bet(self, view): return 30",
+    ],
+)
+def test_methods_and_functions_can_be_mixed(club, code):
+    run = club.league([club.write("mixed.py", code), stands_at(5)], deals=2)
+    assert run.results["variants"]["v"]["style"]["mixed"]["mean_bet"] == 30
+    assert run.standings()["mixed"]["faults"] == 0
+
+
+def test_quitting_the_debugger_ends_the_command(club):
+    club.write("stuck.py", "def play(view):\n    breakpoint()\n    return 'stand'")
+    assert "Interrupted" in club.arena("check", "stuck.py", "--debug", input="q\n" * 1000, status=130).stderr
+
+
 def test_a_class_has_one_instance_a_game_and_hears_every_round(club):
     club.write(
         "diarist.py",

@@ -3,6 +3,7 @@
 import json
 import random
 import signal
+import socket
 import subprocess
 import sys
 
@@ -117,3 +118,14 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(club, cluster):
     remote = Run(club, club.folder / "out")
     assert (remote.results, remote.export()) == (local.results, local.export())
     assert "PermissionError" in remote.reasons()["spy"]
+
+
+@pytest.mark.parametrize(("scheme", "cause"), [("tls", "no certificates"), ("tcp", "Cannot reach"), ("x", "unknown")])
+def test_a_cluster_that_cannot_be_reached_is_explained(club, scheme, cause):
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        address = f"{scheme}://127.0.0.1:{unanswered.getsockname()[1]}"
+        said = club.arena("run", club.config([stands_at(4), stands_at(5)]), "--cluster", address, status=1).stderr
+    assert cause in said
+    assert "Traceback" not in said
+    assert not (club.folder / "results").exists()

@@ -107,6 +107,15 @@ def test_too_few_bots_end_one_variant_and_not_the_next(club):
     assert run.results["complete"]
 
 
+@pytest.mark.parametrize(
+    ("rivals", "gauntlet", "note"), [((5,), (), "too few bots"), ((4, 5), ("--gauntlet", "no_play"), "gauntlet's bot")]
+)
+def test_a_bot_that_ends_the_league_by_being_out_does_not_win_it(club, rivals, gauntlet, note):
+    run = club.run(club.config([FIXTURES / "broken/no_play.py", *map(stands_at, rivals)]), *gauntlet)
+    assert note in run.stdout
+    assert [row["rank"] for row in run.results["overall"] if row["bot"] == "no_play"] == [len(rivals) + 1]
+
+
 def drawn_to(rounds, bot, first_card):
     """The hands of `bot` that started with this card, by whether it drew."""
     hands = [s["cards"] for line in rounds for s in line["seats"] if s["bot"] == bot and s["cards"][0] == first_card]
