@@ -31,6 +31,10 @@ def command(
     debug: bool,
 ) -> None:
     """Play a league and print its ranked tables."""
+    from arena.runner.starting import spare_servers
+
+    if not (cluster or debug):
+        click.get_current_context().with_resource(spare_servers(jobs))
     from msgspec import structs
 
     from arena.cli import playing

@@ -10,7 +10,7 @@ from arena.model.config import Entrant, League, Variant
 from arena.model.match import Conditions
 from arena.model.snapshot import default_name, is_bot, take_snapshot
 from arena.rules.options import make_rules
-from arena.runner.launcher import wants_portable
+from arena.runner.starting import wants_portable
 
 DEFAULT_VARIANTS = (
     Variant("sette-e-mezzo", make_rules("bank")),

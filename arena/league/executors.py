@@ -17,7 +17,8 @@ from arena.errors import ArenaError
 from arena.model.config import League
 from arena.model.match import MatchRecord, MatchSpec
 from arena.referee.match import run_match
-from arena.runner.launcher import close_launchers
+from arena.runner.launcher import close_launchers, current_launcher
+from arena.runner.starting import spares
 
 _WORKER_DIED = "A referee process died. Is the machine out of memory? `arena resume` goes on from here."
 
@@ -81,11 +82,11 @@ def jobs_that_fit(league: League) -> int:
 def local_workers(jobs: int) -> Iterator[Workers]:
     """When the block ends, so has every worker and every bot."""
     context = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
-    seats: SimpleQueue[int | None] = context.SimpleQueue()
-    for core in _cores_to_pin(jobs):
-        seats.put(core)
+    places: SimpleQueue[tuple[int, int | None]] = context.SimpleQueue()
+    for place in enumerate(_cores_to_pin(jobs)):
+        places.put(place)
     others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(jobs, context, _start_worker, (seats,))
+    pool = ProcessPoolExecutor(jobs, context, _start_worker, (places,))
     try:
         yield Workers(pool, jobs)
     finally:
@@ -106,13 +107,17 @@ def _cores_to_pin(jobs: int) -> list[int | None]:
     return [*sorted(free, key=lambda core: (core < here, core))[:jobs]]
 
 
-def _start_worker(seats: "SimpleQueue[int | None]") -> None:
+def _start_worker(places: "SimpleQueue[tuple[int, int | None]]") -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, _end_worker)
     threading.Thread(target=_end_with_scheduler, daemon=True).start()
-    if (core := seats.get()) is not None and sys.platform == "linux":
-        os.sched_setaffinity(0, {core})
+    place, core = places.get()
+    server = spares[place] if place < len(spares) else None
+    if core is not None and sys.platform == "linux":
+        for pid in (0, server.pid) if server else (0,):
+            os.sched_setaffinity(pid, {core})
+    current_launcher().server = server
 
 
 def _end_worker(*_: object) -> None:
