@@ -5,12 +5,12 @@ import gc
 import importlib
 import io
 import os
-import signal
 import sys
 from typing import NoReturn
 
 import click
 
+from arena.cli.interrupts import interruptible
 from arena.errors import ArenaError
 from arena.text import printable_lines
 
@@ -43,9 +43,9 @@ def main() -> NoReturn:
     _prepare_process()
     try:
         # Not `arena.main()`, which would turn a closed pipe into a failure.
-        with arena.make_context("arena", sys.argv[1:]) as context:
+        with interruptible(), arena.make_context("arena", sys.argv[1:]) as context:
             arena.invoke(context)
-        sys.stdout.flush()
+            sys.stdout.flush()
         status = 0
     except click.exceptions.Exit as leaving:
         status = leaving.exit_code
@@ -82,15 +82,6 @@ def _prepare_process() -> None:
     # numpy's linear algebra would start a thread for each core, in every worker.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(20_000)  # Imports make many objects and no garbage.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, _interrupt)
-
-
-def _interrupt(*_: object) -> None:
-    """Only the first signal counts, so that a second Ctrl-C cannot break into the clean-up."""
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: None)
-    raise KeyboardInterrupt
 
 
 def _plain_form(error: UnicodeError) -> tuple[str, int]:

@@ -20,6 +20,7 @@ from arena.referee.match import run_match
 from arena.runner.launcher import close_launchers, current_launcher
 from arena.runner.starting import spares
 
+_ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _WORKER_DIED = "A referee process died. Is the machine out of memory? `arena resume` goes on from here."
 
 
@@ -88,6 +89,12 @@ def local_workers(jobs: int) -> Iterator[Workers]:
     others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(jobs, context, _start_worker, (places,))
     try:
+        # The first task forks the workers. A signal must wait until they have their own handlers.
+        signal.pthread_sigmask(signal.SIG_BLOCK, _ENDING_SIGNALS)
+        try:
+            pool.submit(int)
+        finally:
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, _ENDING_SIGNALS)
         yield Workers(pool, jobs)
     finally:
         workers = set(multiprocessing.active_children()) - others
@@ -112,6 +119,7 @@ def _start_worker(places: "SimpleQueue[tuple[int, int | None]]") -> None:
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, _end_worker)
     threading.Thread(target=_end_with_scheduler, daemon=True).start()
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, _ENDING_SIGNALS)
     place, core = places.get()
     server = spares[place] if place < len(spares) else None
     if core is not None and sys.platform == "linux":

@@ -56,6 +56,8 @@ def _run(launch: Launch) -> None:
         _drop_capabilities()
     if sys.platform == "linux":
         _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        if os.getppid() != launch.parent:  # It died too soon to send that signal, and no janitor knows of us.
+            return
 
     def seal(family: int | None = None) -> None:
         if seccomp:

@@ -17,3 +17,5 @@ class Launch(Struct, frozen=True):
     memory_mb: int
     sandboxed: bool
     readable: tuple[str, ...]
+    parent: int
+    """The process that starts the bot, and with which it must die."""

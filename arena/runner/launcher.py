@@ -48,6 +48,10 @@ class Launcher:
             self._snapshots[entrant.snapshot] = folder
         return self._snapshots[entrant.snapshot]
 
+    def parent(self, portable: bool) -> int:
+        """The process whose child a bot will be."""
+        return os.getpid() if portable else self._running_server().pid
+
     def start(self, launch: Launch, streams: Sequence[int], portable: bool) -> int:
         """Start a process group with this stdin, stdout and stderr, and return its id."""
         order = msgspec.json.encode(launch)
@@ -57,7 +61,7 @@ class Launcher:
             pid = process.pid
             self._spawned[pid] = process
         else:
-            pid = self._ask_server(order, streams)
+            pid = self._running_server().ask(order, streams)
         self._tell_janitor(pid)
         return pid
 
@@ -65,7 +69,7 @@ class Launcher:
         """Kill a process group, and return its leader's exit status; negative for a signal."""
         janitor.kill_group(pid)
         self._tell_janitor(-pid)
-        return self._spawned.pop(pid).wait() if pid in self._spawned else self._ask_server(b"%d" % pid, [])
+        return self._spawned.pop(pid).wait() if pid in self._spawned else self._running_server().ask(b"%d" % pid, [])
 
     def close(self) -> None:
         """End every process and remove the folder. It takes no lock, so a signal handler may call it."""
@@ -79,9 +83,9 @@ class Launcher:
         assert self._janitor.stdin
         self._janitor.stdin.write(b"%d\n" % group)
 
-    def _ask_server(self, order: bytes, streams: Sequence[int]) -> int:
+    def _running_server(self) -> ForkServer:
         self.server = self.server or ForkServer()
-        return self.server.ask(order, streams)
+        return self.server
 
 
 _launchers: dict[tuple[int, int], Launcher] = {}

@@ -49,6 +49,7 @@ class BotProcess:
             memory_mb=conditions.limits.memory_mb,
             sandboxed=conditions.sandbox != "off",
             readable=sandbox.readable(command[0] if command else ""),
+            parent=launcher.parent(conditions.portable),
         )
         output, theirs = os.pipe()
         with Path(os.devnull).open("rb") as nothing:

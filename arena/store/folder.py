@@ -15,7 +15,7 @@ from arena.text import file_name
 RESULTS = Path("results")
 CONFIG_FILE, SNAPSHOTS, LOGS, REPORT_FILE = "config.yaml", "snapshots", "logs", "report.html"
 _LOCK_PATIENCE = 2.0
-"""The workers of a run that was just killed hold its lock for a moment longer."""
+"""The workers of a resume that was just killed hold its lock for a moment longer."""
 
 
 def latest_run() -> Path:
