@@ -1,7 +1,5 @@
 """How long the solver and the analysis take, and how much memory, through the real commands.
 
-    python benchmarks/solver.py
-
 It exits with 1 if a target is missed.
 """
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import median
 from unittest.mock import patch
 
+import numpy as np
 from tabulate import tabulate
 
 from arena.league.config import load_league
@@ -52,20 +53,23 @@ def rates(club, game, deals, cores):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--deals", type=int, default=10_000)
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=9)
     options = parser.parse_args()
     cores = sorted(os.sched_getaffinity(0))
     os.sched_setaffinity(0, cores[:1])
     for game in ("bank", "points"):
         with tempfile.TemporaryDirectory() as folder:
             samples = [rates(Club(Path(folder)), game, options.deals, cores) for _ in range(options.repeats)]
-        medians = {path: median(sample[path] for sample in samples) for path in samples[0]}
-        baseline, _, one, two, _ = medians.values()
-        rows = [(path, f"{rate:,.0f}", f"{rate / baseline:.1f}") for path, rate in medians.items()]
+        columns = {path: np.array([sample[path] for sample in samples]) for path in samples[0]}
+        baseline, _, one, two, _ = columns.values()
+        rows = [(path, f"{median(rate):,.0f}", f"{median(rate / baseline):.1f}") for path, rate in columns.items()]
         print(
             tabulate(rows, [f"{game} game, {options.deals:,} deals", "a second", "× ping-pong"], disable_numparse=True)
         )
-        print(f"Two jobs are {two / one:.2f} times one.\n", flush=True)
+        print(
+            f"Two jobs are {median(gain := two / one):.2f} times one (from {min(gain):.2f} to {max(gain):.2f}).\n",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

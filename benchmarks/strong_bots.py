@@ -1,7 +1,4 @@
-"""The margins of the strong house bots, from real leagues.
-
-python benchmarks/strong_bots.py
-"""
+"""The margins of the strong house bots, from real leagues."""
 
 import json
 import subprocess
