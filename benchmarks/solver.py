@@ -3,11 +3,12 @@
 It exits with 1 if a target is missed.
 """
 
-import os
-import subprocess
 import sys
 import tempfile
-import time
+from pathlib import Path
+
+from benchmarks.measure import cost
+from tests.support import Club
 
 # In order: the first run of each set of rules fills the cache for those after it.
 CASES = [
@@ -21,26 +22,13 @@ CASES = [
 MOST_MB = 1024
 
 
-def measure(args, cache):
-    """The seconds that a command takes, and its peak memory in MB."""
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, "-m", "arena", *args, "--variant", "sette-e-mezzo"],
-        env=os.environ | {"XDG_CACHE_HOME": cache},
-        stdout=subprocess.DEVNULL,
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        sys.exit(f"arena {' '.join(args)} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-
-
 def main():
     missed = False
     with tempfile.TemporaryDirectory() as cache:
         for title, args, target in CASES:
-            seconds, megabytes = measure(args, cache)
+            seconds, megabytes = cost(
+                Club(Path(cache)), *args, "--variant", "sette-e-mezzo", env={"XDG_CACHE_HOME": cache}
+            )
             misses = target is not None and (seconds > target or megabytes > MOST_MB)
             verdict = "" if target is None else f"{'MISSES' if misses else 'within'} {target} s and 1 GB"
             print(f"{title:<36}{seconds:6.1f} s{megabytes:6.0f} MB   {verdict}".rstrip(), flush=True)

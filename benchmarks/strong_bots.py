@@ -1,12 +1,10 @@
 """The margins of the strong house bots, from real leagues."""
 
-import json
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
-HOUSE = Path(__file__).resolve().parents[1] / "bots"
+from tests.support import HOUSE, Club, stands_at
+
 LEVEL_BETS = {"game": "bank", "max_bet": 10}
 FOR_WINS = {"game": "points", "rank_by": "wins"}
 RIVALS = ("beginner", "bold", "chaser", "counter", "inferrer", "random", "threshold", "timid")
@@ -26,22 +24,14 @@ CASES = [
 
 def entry(bot, name):
     if bot == "stand-at-4":
-        return {"path": str(HOUSE / "threshold.py"), "name": name, "params": {"stand_at": 4}}
+        return stands_at(4, name)
     return {"path": str(HOUSE / bot if (HOUSE / bot).is_dir() else HOUSE / f"{bot}.py"), "name": name}
-
-
-def arena(*args):
-    return subprocess.run([sys.executable, "-m", "arena", *args], check=True, capture_output=True).stdout
 
 
 def standing(bot, rival, variant, deals):
     bots = [entry(bot, bot), *(entry(rival, f"rival-{seat}") for seat in range(1, variant.get("seats", 2)))]
     with tempfile.TemporaryDirectory() as folder:
-        config, out = Path(folder, "league.yaml"), Path(folder, "run")
-        config.write_text(json.dumps({"seed": 1, "deals": deals, "bots": bots, "variants": {"v": variant}}))
-        arena("run", config, "--out", out)
-        results = json.loads(arena("results", out, "--format", "json"))
-    return next(row for row in results["variants"]["v"]["standings"] if row["bot"] == bot)
+        return Club(Path(folder)).league(bots, {"v": variant}, deals=deals).standings()[bot]
 
 
 def main():

@@ -43,12 +43,10 @@ def command(
     from arena.coach.analyze.text import render
     from arena.league.choice import choose, conditions_of, find_bot
     from arena.report.wording import describe_variant
-    from arena.runner import sandbox
 
     league = choose(config, variant)
     entrant, chosen = find_bot(bot, config), first_variant(league, changes)
-    if warning := sandbox.check(league.sandbox):
-        options.notice(warning)
+    options.check_sandbox(league.sandbox)
     analysis = analyze(entrant, chosen, conditions_of(league), samples)
     if output == "json":
         options.echo_json(to_builtins(analysis))

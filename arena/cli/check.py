@@ -32,12 +32,10 @@ def check(bot: "Entrant", config: Path | None, variant: str | None, debug: bool 
     from arena.coach.steps import steps_for
     from arena.layout import paragraph
     from arena.league.choice import choose, conditions_of
-    from arena.runner import sandbox
     from arena.store.logs import fault_text
 
     league = choose(config, variant)
-    if warning := sandbox.check(league.sandbox):
-        options.notice(warning)
+    options.check_sandbox(league.sandbox)
     steps, conditions = steps_for(league, with_its_variants=config is not None), conditions_of(league, debug)
     click.echo(f"Checking {printable(bot.name)}")
     results, shown = [], set()

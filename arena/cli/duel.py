@@ -36,19 +36,15 @@ def command(
     """
     from dataclasses import asdict
 
-    from msgspec import structs
-
     from arena.cli.playing import workers_for
     from arena.coach.duel import default_margin, duel
     from arena.layout import paragraph
     from arena.league.choice import choose, find_bot
-    from arena.league.config import canonical_seed
+    from arena.league.config import with_seed
 
     if margin is not None and not math.isfinite(margin):
         raise click.BadParameter("it must be a finite number.", param_hint="--margin")
-    league = choose(config, variant)
-    if seed is not None:
-        league = structs.replace(league, seed=canonical_seed(seed))
+    league = with_seed(choose(config, variant), seed)
     bots = find_bot(a, config), find_bot(b, config)
     margin = default_margin(league.variants[0]) if margin is None else margin
     with workers_for(league, jobs, cluster=None) as workers:

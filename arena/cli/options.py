@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 if TYPE_CHECKING:
+    from arena.model.config import SandboxMode
     from arena.store.database import Store
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -48,6 +49,14 @@ def open_run(folder: Path | None) -> "Store":
     from arena.store.folder import latest_run
 
     return Store(folder or latest_run())
+
+
+def check_sandbox(mode: "SandboxMode") -> None:
+    """Warn if this machine lacks part of it, or refuse if it is required."""
+    from arena.runner import sandbox
+
+    if warning := sandbox.check(mode):
+        notice(warning)
 
 
 def echo_json(data: object) -> None:

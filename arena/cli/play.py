@@ -16,22 +16,17 @@ def command(bots: tuple[str, ...], config: Path | None, variant: str | None, see
 
     Each BOT is a file, a folder with bot.py, or a bot's name. Without any, you play against counter.
     """
-    from msgspec import structs
 
     from arena.coach.person import Person, PersonLeft
     from arena.coach.play import play, set_table
     from arena.league.choice import choose, find_bot
-    from arena.league.config import canonical_seed
+    from arena.league.config import with_seed
     from arena.referee.match import setting_of
     from arena.report.seat_text import SeatText
-    from arena.runner import sandbox
 
-    league = choose(config, variant)
-    if seed is not None:
-        league = structs.replace(league, seed=canonical_seed(seed))
+    league = with_seed(choose(config, variant), seed)
     spec, seat = set_table(league, [find_bot(bot, config) for bot in bots], may_grow=config is None)
-    if warning := sandbox.check(league.sandbox):
-        options.notice(warning)
+    options.check_sandbox(league.sandbox)
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
     text = SeatText(spec.variant, [bot.name for bot in spec.seating], seat)

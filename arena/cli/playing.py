@@ -8,7 +8,7 @@ from functools import partial
 
 import click
 
-from arena.cli.options import notice
+from arena.cli.options import check_sandbox, notice
 from arena.cli.progress import ProgressBar, league_size
 from arena.errors import ArenaError
 from arena.league.choice import conditions_of
@@ -31,8 +31,7 @@ def workers_for(league: League, jobs: int | None, cluster: str | None, debug: bo
         with cluster_workers(cluster, league.sandbox, notice) as workers:
             yield workers
         return
-    if warning := sandbox.check(league.sandbox):
-        notice(warning)
+    check_sandbox(league.sandbox)
     if debug:
         yield InlineWorkers()
         return

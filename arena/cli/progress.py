@@ -54,7 +54,6 @@ class ProgressBar:
         if is_wanted and sys.stderr.isatty():
             from tqdm import tqdm
 
-            tqdm.monitor_interval = 0  # Its thread would not survive the workers' fork.
             layout = "{percentage:3.0f}% |{bar}| {elapsed} gone, {remaining} left"
             self._bar = tqdm(total=self._work_left(), bar_format=layout, leave=False, smoothing=0.02, miniters=0)
 

@@ -92,14 +92,12 @@ def _ask(
     from arena.coach.second_opinion import second_opinions
     from arena.league.choice import find_bot
     from arena.report.opinion_text import render_opinions
-    from arena.runner import sandbox
 
     bot = find_bot(wanted)
     if seat is None:
         if bot.name not in film.bots:
             raise UsageError(f"No bot named {bot.name!r} played this game. Say with --seat whose decisions it gets.")
         seat = film.bots.index(bot.name)
-    if warning := sandbox.check(store.league.sandbox):
-        options.notice(warning)
+    options.check_sandbox(store.league.sandbox)
     opinions = second_opinions(store.league, match, game, seat, bot)
     click.echo(render_opinions(film, seat, bot.name, [o for o in opinions if only in (None, o.view.round)]))

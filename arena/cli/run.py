@@ -38,16 +38,14 @@ def command(
     from msgspec import structs
 
     from arena.cli import playing
-    from arena.league.config import canonical_seed, check_playable, load_league
+    from arena.league.config import check_playable, load_league, with_seed
     from arena.league.schedule import ENGINE
     from arena.store.database import Store
     from arena.store.folder import new_run
 
     if debug and cluster:
         raise UsageError("--debug needs this terminal, so it cannot go with --cluster.")
-    league = load_league(config)
-    if seed is not None:
-        league = structs.replace(league, seed=canonical_seed(seed))
+    league = with_seed(load_league(config), seed)
     if gauntlet is not None:
         league = _with_gauntlet(league, gauntlet, config)
     check_playable(league, config)

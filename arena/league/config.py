@@ -5,6 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, get_args
 
+from msgspec import structs
+
 from arena.errors import UsageError, suggest
 from arena.league import values
 from arena.league.document import Node, read_document
@@ -60,6 +62,11 @@ def check_playable(league: League, path: Path) -> None:
 
 def new_seed() -> str:
     return str(secrets.randbits(128))
+
+
+def with_seed(league: League, written: str | None) -> League:
+    """The league under the seed of `--seed`, if that is given."""
+    return league if written is None else structs.replace(league, seed=canonical_seed(written))
 
 
 def canonical_seed(written: str) -> str:

@@ -17,7 +17,7 @@ from arena.errors import ArenaError
 from arena.model.config import League
 from arena.model.match import MatchRecord, MatchSpec
 from arena.referee.match import run_match
-from arena.runner.launcher import close_launchers, current_launcher
+from arena.runner.launcher import close_launchers
 from arena.runner.starting import spares
 
 _ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -121,11 +121,10 @@ def _start_worker(places: "SimpleQueue[tuple[int, int | None]]") -> None:
     threading.Thread(target=_end_with_scheduler, daemon=True).start()
     signal.pthread_sigmask(signal.SIG_UNBLOCK, _ENDING_SIGNALS)
     place, core = places.get()
-    server = spares[place] if place < len(spares) else None
+    spares[:] = spares[place : place + 1]
     if core is not None and sys.platform == "linux":
-        for pid in (0, server.pid) if server else (0,):
+        for pid in (0, *(server.pid for server in spares)):
             os.sched_setaffinity(pid, {core})
-    current_launcher().server = server
 
 
 def _end_worker(*_: object) -> None:

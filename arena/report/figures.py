@@ -1,7 +1,8 @@
-"""A variant's tables as rounded text, so that the terminal, Markdown and the web page show the same figures."""
+"""Tables as rounded text, so that the terminal, Markdown and the web page show the same figures."""
 
 from typing import NamedTuple
 
+from arena.ranking.league import LeagueResult
 from arena.ranking.standings import VariantResult
 from arena.report import wording
 from arena.report.summary import move_seconds, style_figures
@@ -27,6 +28,11 @@ def standings_table(result: VariantResult) -> TextTable:
     ]
     luck = ["luck"] if variant.rank_by == "score" else []
     return TextTable(["rank", "bot", "mean", "95% interval", *luck, variant.currency, "wins", "faults"], rows)
+
+
+def overall_table(result: LeagueResult) -> TextTable:
+    rows = [[str(place.rank), place.bot, f"{place.mean_rank:.2f}"] for place in result.overall]
+    return TextTable(["rank", "bot", "mean rank"], rows)
 
 
 def style_table(result: VariantResult) -> TextTable:

@@ -8,7 +8,7 @@ from tabulate import tabulate
 from arena.ranking.league import LeagueResult
 from arena.ranking.standings import VariantResult
 from arena.report import wording
-from arena.report.figures import standings_table
+from arena.report.figures import TextTable, overall_table, standings_table
 from arena.text import printable
 
 # Markup anywhere in a line; what would make a link of a name; and a list's marker at the start.
@@ -23,8 +23,7 @@ def render(result: LeagueResult, crosstable: bool) -> str:
             parts += _crosstable(each) if crosstable else _standings(each)
         parts += map(_text, wording.variant_notes(each))
     if result.overall and not crosstable:
-        rows = [[str(place.rank), _text(place.bot), f"{place.mean_rank:.2f}"] for place in result.overall]
-        parts += ["## Overall", _table(["rank", "bot", "mean rank"], rows)]
+        parts += ["## Overall", _ranked(overall_table(result))]
     if result.disqualified:
         lines = [f"- {_text(f'{d.bot}, in {d.variant}: {d.reason}')}" for d in result.disqualified]
         parts += ["## Disqualified", "\n".join(lines)]
@@ -32,9 +31,11 @@ def render(result: LeagueResult, crosstable: bool) -> str:
 
 
 def _standings(result: VariantResult) -> list[str]:
-    headers, rows = standings_table(result)
-    escaped = [[rank, _text(bot), *figures] for rank, bot, *figures in rows]
-    return [_table(headers, escaped), wording.what_mean_is(result.variant)]
+    return [_ranked(standings_table(result)), wording.what_mean_is(result.variant)]
+
+
+def _ranked(table: TextTable) -> str:
+    return _table(table.headers, [[rank, _text(bot), *figures] for rank, bot, *figures in table.rows])
 
 
 def _crosstable(result: VariantResult) -> list[str]:

@@ -8,7 +8,7 @@ from arena.layout import GAP, WIDTH, grid, paragraph
 from arena.ranking.league import LeagueResult
 from arena.ranking.standings import VariantResult
 from arena.report import wording
-from arena.report.figures import standings_table, style_table
+from arena.report.figures import overall_table, standings_table, style_table
 from arena.store.logs import faults_file
 from arena.text import printable
 
@@ -16,8 +16,7 @@ from arena.text import printable
 def render(result: LeagueResult, folder: Path) -> str:
     parts = [part for variant in result.variants for part in _variant(variant)]
     if result.overall:
-        rows = [[str(place.rank), place.bot, f"{place.mean_rank:.2f}"] for place in result.overall]
-        parts.append("== Overall ==\n" + grid(["rank", "bot", "mean rank"], rows))
+        parts.append("== Overall ==\n" + grid(*overall_table(result)))
     if result.disqualified:
         lines = [paragraph(f"{d.bot}, in {d.variant}: {d.reason}", "  ") for d in result.disqualified]
         parts.append("\n".join(["== Disqualified ==", *lines]))

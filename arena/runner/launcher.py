@@ -18,7 +18,7 @@ from arena.model.config import Entrant
 from arena.model.snapshot import unpack_snapshot
 from arena.runner import janitor
 from arena.runner.launch import Launch
-from arena.runner.starting import ForkServer, python_command, start_clean
+from arena.runner.starting import ForkServer, python_command, spares, start_clean
 
 _LONGEST_TEMP_PATH = 60
 """An ipc:// path holds about 100 bytes."""
@@ -35,7 +35,7 @@ class Launcher:
         self._numbers = itertools.count()
         self._snapshots: dict[str, Path] = {}
         self._spawned: dict[int, subprocess.Popen[bytes]] = {}
-        self.server: ForkServer | None = None
+        self._server: ForkServer | None = None
         self.context = zmq.Context()
 
     def new_path(self) -> Path:
@@ -75,8 +75,8 @@ class Launcher:
         """End every process and remove the folder. It takes no lock, so a signal handler may call it."""
         assert self._janitor.stdin
         self._janitor.stdin.close()
-        if self.server:
-            self.server.end()
+        if self._server:
+            self._server.end()
         self._janitor.wait()
 
     def _tell_janitor(self, group: int) -> None:
@@ -84,8 +84,8 @@ class Launcher:
         self._janitor.stdin.write(b"%d\n" % group)
 
     def _running_server(self) -> ForkServer:
-        self.server = self.server or ForkServer()
-        return self.server
+        self._server = self._server or (spares.pop() if spares else ForkServer())
+        return self._server
 
 
 _launchers: dict[tuple[int, int], Launcher] = {}
