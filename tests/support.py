@@ -14,6 +14,8 @@ ROOT = Path(__file__).parents[1]
 HOUSE = ROOT / "bots"
 FIXTURES = ROOT / "tests" / "fixtures"
 ARENA = [sys.executable, "-m", "arena"]
+PYTHON = "python"
+"""For a bot's command. The command decides the bot's cards, so a full path would deal anew in every checkout."""
 BANK, POINTS = {"game": "bank"}, {"game": "points"}
 
 
@@ -83,10 +85,14 @@ class Run:
     def log(self, name):
         return (self.folder / "logs" / name).read_text(encoding="utf-8")
 
+    def printed(self, bot):
+        """The lines of JSON that a bot printed."""
+        return [json.loads(line) for line in self.log(f"{bot}.log").splitlines() if not line.startswith("---")]
+
 
 def speaker(*args, **entry):
     """A league entry for the command bot that speaks the protocol by hand."""
-    command = [sys.executable, "speaker.py", *args]
+    command = [PYTHON, "speaker.py", *args]
     return {"command": command, "dir": str(FIXTURES / "raw"), "name": args[0], **entry}
 
 

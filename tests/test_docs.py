@@ -1,10 +1,8 @@
 """The examples in the README and the docs, run as a reader would."""
 
 import doctest
-import os
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -26,7 +24,6 @@ def blocks(name, *languages):
 
 def test_the_tutorial_works_as_written(club):
     """A Python block is the file that its first line names. A text block is lines of the last output."""
-    env = os.environ | {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
     steps = blocks("tutorial.md", "python", "sh", "text")
     folder = club.folder
     for (language, content), (next_language, next_content) in zip(steps, [*steps[1:], ("", "")], strict=True):
@@ -34,7 +31,7 @@ def test_the_tutorial_works_as_written(club):
             (folder / content.split()[1]).write_text(content, encoding="utf-8")
         elif language == "sh":
             command = ["sh", "-ec", f"exec 2>&1\n{content}pwd"]
-            done = subprocess.run(command, cwd=folder, env=env, capture_output=True, encoding="utf-8", check=False)
+            done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=False)
             said, shown = done.stdout.splitlines(), next_content.splitlines() if next_language == "text" else []
             assert [line for line in shown if line not in said] == [], done.stdout
             assert done.returncode == any(line.startswith("Error:") for line in shown), done.stdout

@@ -11,6 +11,7 @@ from arena.text import shorten
 FaultKind = Literal["error", "illegal", "timeout", "crash", "protocol"]
 FIRST_FAULTS = 3
 """How many of a bot's faults in a match are kept in full, besides the first of each kind."""
+_LOG_BYTES = 16 * 2**10
 
 
 class Conditions(Struct, frozen=True):
@@ -161,3 +162,11 @@ class Plan(Struct, frozen=True):
     matches: int
     disqualified: tuple[Disqualification, ...] = ()
     complete: bool = False
+
+
+def extend_log(log: bytes, more: bytes) -> bytes:
+    """Add to what a bot has printed in a match. A log that loses anything ends by saying so."""
+    if len(log) > _LOG_BYTES:
+        return log
+    log += more
+    return log if len(log) <= _LOG_BYTES else log[:_LOG_BYTES] + b"\n[This match's log is cut here.]\n"

@@ -10,7 +10,7 @@ import msgspec
 
 from arena.api.view import Setting
 from arena.model.config import STRIKES, Entrant
-from arena.model.match import Conditions, Fault, SeatRecord
+from arena.model.match import Conditions, Fault, SeatRecord, extend_log
 from arena.protocol import messages, spelled_out
 from arena.protocol.messages import VERSION, Answer, PackedRequest, ProtocolError, Ready, Reply, Start
 from arena.rules.sight import Ask, Sight
@@ -18,7 +18,7 @@ from arena.runner import sandbox
 from arena.runner.clock import MatchClock
 from arena.runner.janitor import remove_folder
 from arena.runner.launcher import current_launcher
-from arena.runner.process import LOG_BYTES, BotProcess, ProcessFailure
+from arena.runner.process import BotProcess, ProcessFailure
 from arena.text import count, shorten
 
 MOST_PACKED = 2000
@@ -117,7 +117,7 @@ class BotPlayer:
             self.record.seconds += self._clock.charged()
         if self._process:
             self._process.stop()
-            self.log = (self.log + self._process.log)[:LOG_BYTES]
+            self.log = extend_log(self.log, self._process.log)
         self._process = self._clock = None
 
     def _exchange(self, sight: Sight, answers: list[Answer | Fault]) -> None:

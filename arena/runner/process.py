@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 
 from arena.model.config import Entrant
-from arena.model.match import Conditions, FaultKind
+from arena.model.match import Conditions, FaultKind, extend_log
 from arena.protocol.messages import ProtocolError
 from arena.runner import sandbox, watchdog
 from arena.runner.channel import Channel, Disconnected
@@ -22,7 +22,6 @@ from arena.runner.launch import Launch
 from arena.runner.launcher import Launcher
 from arena.runner.watchdog import Watchdog
 
-LOG_BYTES = 16 * 2**10
 _LAST_WORDS_BYTES = 2000
 
 
@@ -153,7 +152,7 @@ class BotProcess:
             if is_open and poll.poll(1000 * watchdog.SECONDS):
                 data = os.read(output, 2**16)
                 is_open = bool(data)
-                self.log += data[: LOG_BYTES - len(self.log)]
+                self.log = extend_log(self.log, data)
                 self._last_words = (self._last_words + data[-_LAST_WORDS_BYTES:])[-_LAST_WORDS_BYTES:]
                 reads_after_stop -= stopping
             elif stopping or (not is_open and self._stopping.wait(watchdog.SECONDS)):

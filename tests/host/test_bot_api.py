@@ -1,16 +1,10 @@
 """What a bot's author may rely on, in real processes."""
 
-import json
-
 import pytest
 
 from tests.support import BANK, HOUSE, POINTS, stands_at
 
 STANDS = "def play(view): return 'stand'\n"
-
-
-def printed(run, bot):
-    return [json.loads(line) for line in run.log(f"{bot}.log").splitlines() if not line.startswith("---")]
 
 
 @pytest.mark.parametrize(
@@ -63,7 +57,7 @@ def test_a_class_has_one_instance_a_game_and_hears_every_round(club):
         seats = [[s[key] for key in ("cards", "total", "gain", "score", "extra_plays")] for s in line["seats"]]
         games.setdefault(line["game_id"], []).append(seats)
     assert run.standings()["diarist"]["faults"] == 0
-    assert sorted(printed(run, "diarist")) == sorted(games.values())
+    assert sorted(run.printed("diarist")) == sorted(games.values())
     assert any(seat[4] for rounds in games.values() for seats in rounds for seat in seats)
 
 
@@ -112,7 +106,7 @@ def test_every_kind_of_chance_is_reproducible_and_differs_between_matches(club):
     one, three = club.run(config, "--jobs", 1), club.run(config, "--jobs", 3)
     assert one.standings()["dice"]["faults"] == 0
     assert one.export() == three.export()
-    assert len({number for numbers in printed(one, "dice") for number in numbers}) == 8
+    assert len({number for numbers in one.printed("dice") for number in numbers}) == 8
 
 
 def test_a_bot_that_changes_its_view_or_arena_changes_nothing_else(club):

@@ -101,6 +101,13 @@ def test_a_flood_of_output_is_capped_and_stays_text(zoo):
     assert "\\xff\\x1b[2J" in log
 
 
+@pytest.mark.parametrize(("size", "ending"), [(16_384, []), (16_385, ["[This match's log is cut here.]"])])
+def test_a_log_says_when_it_has_lost_something(club, size, ending):
+    club.write("wordy.py", f"print('x' * {size}, end='', flush=True)\ndef play(view): return 'stand'")
+    lines = club.league(["wordy.py", stands_at(5)], deals=1).log("wordy.log").splitlines()
+    assert [line for line in lines if not line.startswith("---")] == ["x" * 16_384, *ending] * 2
+
+
 def test_too_few_bots_end_one_variant_and_not_the_next(club):
     club.write("half.py", 'def play(view):\n    assert view.game == "points"\n    return "stand"')
     run = club.league(["half.py", stands_at(5)], {"bank": BANK, "points": POINTS})

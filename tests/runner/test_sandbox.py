@@ -1,6 +1,5 @@
 """What a bot cannot reach. Every target is a file, a process or a loopback listener that the test made."""
 
-import json
 import socket
 import subprocess
 import sys
@@ -8,7 +7,7 @@ import sys
 import pytest
 
 from arena.runner import sandbox
-from tests.support import ARENA, POINTS, Club, stands_at
+from tests.support import ARENA, POINTS, PYTHON, Club, stands_at
 
 pytestmark = pytest.mark.skipif(bool(sandbox.check("auto")), reason="this machine has no full sandbox")
 
@@ -90,11 +89,11 @@ def targets(tmp_path_factory):
 
 def probe(targets, kind, mode, portable="0"):
     club, params = targets
-    where = {"path": "spy"} if kind == "python" else {"command": [sys.executable, "bot.py"], "dir": "spy"}
+    where = {"path": "spy"} if kind == "python" else {"command": [PYTHON, "bot.py"], "dir": "spy"}
     config = club.config([{**where, "params": params}, "rival.py"], deals=2, sandbox=mode)
     run = club.run(config, env={"ARENA_PORTABLE": portable})
     assert run.standings()["spy"]["faults"] == 0
-    return json.loads(run.log("spy.log").splitlines()[1])
+    return run.printed("spy")[0]
 
 
 @pytest.mark.parametrize("portable", ["0", "1"])
