@@ -82,6 +82,13 @@ class Run:
     def export(self):
         return [json.loads(line) for line in self.club.arena("export", self.folder).stdout.split("\n")[:-1]]
 
+    def games(self):
+        """The exported rounds of each game, by its id."""
+        games = {}
+        for line in self.export():
+            games.setdefault(line["game_id"], []).append(line)
+        return games
+
     def log(self, name):
         return (self.folder / "logs" / name).read_text(encoding="utf-8")
 

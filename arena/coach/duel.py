@@ -10,7 +10,7 @@ from msgspec import structs
 
 from arena.errors import ArenaError
 from arena.league.choice import conditions_of, shipped
-from arena.league.schedule import Schedule, block_size
+from arena.league.schedule import block_size, block_specs
 from arena.league.verdicts import Judge
 from arena.model.config import Entrant, League, Variant
 from arena.model.match import MatchRecord, MatchSpec
@@ -55,7 +55,6 @@ def duel(league: League, a: Entrant, b: Entrant, margin: float, most_deals: int,
     variant, conditions = league.variants[0], conditions_of(league)
     table = _seat(variant, a, b)
     a, b = table[:2]
-    schedule = Schedule(structs.replace(league, bots=table), variant, conditions)
     judge = Judge(variant.name, conditions)
     sides = np.array([(name == a.name) - (name == b.name) for name in sorted(bot.name for bot in table)])
     gaps, faults = Moments(1), Counter({a.name: 0, b.name: 0})
@@ -63,7 +62,7 @@ def duel(league: League, a: Entrant, b: Entrant, margin: float, most_deals: int,
     lead, low, high = 0.0, None, None
     while verdict == "undecided" and gaps.count < most_deals:
         deals = min(max(FIRST_LOOK, gaps.count), block_size(variant), most_deals - gaps.count)
-        block = play(list(schedule.block(table, gaps.count, deals)))
+        block = play(list(block_specs(league.seed, variant, conditions, table, gaps.count, deals)))
         for match in block:
             for out in judge.hear(match.seats):
                 raise ArenaError(f"{out.bot} is disqualified: {out.reason}\n`arena check` says more about it.")

@@ -9,7 +9,7 @@ from msgspec import structs
 from arena.coach.person import NAME, Person
 from arena.errors import ArenaError, UsageError
 from arena.league.choice import conditions_of, shipped
-from arena.league.schedule import Schedule
+from arena.league.schedule import block_specs
 from arena.model.config import Entrant, League, Variant
 from arena.model.match import MatchRecord, MatchSpec
 from arena.model.snapshot import take_snapshot
@@ -29,8 +29,7 @@ def set_table(league: League, bots: Sequence[Entrant], may_grow: bool) -> tuple[
     house = islice(cycle(_HOUSE_BOTS), variant.rules.seats - 1 - len(bots))
     person = Entrant(NAME, NAME, "")
     table = _told_apart([person, *bots, *(take_snapshot(shipped("bots") / f"{name}.py") for name in house)])
-    schedule = Schedule(League(league.name, league.seed, table, (variant,)), variant, conditions_of(league))
-    spec = next(schedule.block(table, 0, 1))
+    spec = next(block_specs(league.seed, variant, conditions_of(league), table, 0, 1))
     return spec, spec.seating.index(person)
 
 

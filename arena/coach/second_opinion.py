@@ -4,16 +4,16 @@ from array import array
 from dataclasses import replace
 from typing import NamedTuple
 
-from arena.api.moves import HIT, STAND, IllegalAnswer, read_bet, read_move
+from arena.api.moves import HIT, STAND
 from arena.api.view import Setting, View, views
 from arena.errors import ArenaError
 from arena.league.choice import conditions_of
-from arena.league.schedule import Schedule
+from arena.league.schedule import block_specs
 from arena.model import packing
 from arena.model.config import Entrant, League
 from arena.model.match import Fault, MatchRecord, MatchSpec
-from arena.protocol.messages import Failure
 from arena.referee.match import setting_of
+from arena.referee.seats import meaning_of
 from arena.rules.deck import Bools, Ints
 from arena.rules.options import Rules
 from arena.rules.sight import GAME_HANDLE, Ask, Sight
@@ -76,8 +76,8 @@ def _spec_of(league: League, match: MatchRecord) -> MatchSpec:
     variant = next(variant for variant in league.variants if variant.name == match.variant)
     seated = {seat.bot for seat in match.seats}
     table = tuple(bot for bot in league.bots if bot.name in seated)
-    schedule = Schedule(League(league.name, league.seed, table, (variant,)), variant, conditions_of(league))
-    return list(schedule.block(table, match.first_deal, match.deals))[match.rotation]
+    specs = block_specs(league.seed, variant, conditions_of(league), table, match.first_deal, match.deals)
+    return list(specs)[match.rotation]
 
 
 def _opinion(player: BotPlayer, setting: Setting, sight: Sight, then: str) -> Opinion:
@@ -86,12 +86,7 @@ def _opinion(player: BotPlayer, setting: Setting, sight: Sight, then: str) -> Op
     answers = player.answer(sight) if sight.ask in player.asks else [default]
     if player.record.verdict:
         raise ArenaError(f"{player.record.bot} would be disqualified: {player.record.verdict}")
-    answer = answers[0]
-    if isinstance(answer, Failure | Fault):
-        return Opinion(view, then, answer.fault if isinstance(answer, Failure) else answer.kind, answer.message)
-    try:
-        if sight.ask == "bet":
-            return Opinion(view, then, str(read_bet(answer, view.min_bet, view.max_bet)), "")
-        return Opinion(view, then, read_move(answer) if sight.ask == "play" else "", "")
-    except IllegalAnswer as error:
-        return Opinion(view, then, "illegal", str(error))
+    answer = meaning_of(sight.ask, answers[0], view.min_bet, view.max_bet)
+    if isinstance(answer, Fault):
+        return Opinion(view, then, answer.kind, answer.message)
+    return Opinion(view, then, "" if answer is None else str(answer), "")

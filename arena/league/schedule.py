@@ -77,7 +77,7 @@ class Schedule:
         self.plan = Plan(
             variant.name,
             entrants=tuple(bot.name for bot in entrants),
-            table_ids=tuple(_table_id(self._table_key(table)) for table in self._tables),
+            table_ids=tuple(_table_id(_table_key(league.seed, variant, table)) for table in self._tables),
             possible_tables=possible,
             matches=len(self._tables) * each,
             disqualified=tuple(disqualified),
@@ -90,26 +90,7 @@ class Schedule:
         for block in range(blocks):
             first, end = block * deals // blocks, (block + 1) * deals // blocks
             for table in self._tables:
-                yield from self.block(table, first, end - first)
-
-    def block(self, table: Sequence[Entrant], first: int, deals: int) -> Iterator[MatchSpec]:
-        """The same deals in every rotation of a freshly drawn seating."""
-        variant, conditions = self._variant, self._conditions
-        table_key = self._table_key(table)
-        order = sorted(table, key=lambda bot: derive(table_key, "seating", first, bot.fingerprint))
-        terms = (ENGINE, variant.rules, variant.rank_by, conditions.limits, conditions.sandbox == "off")
-        for rotation in range(len(order)):
-            yield MatchSpec(
-                derive(table_key, "match", first, deals, rotation, terms),
-                *(variant, _table_id(table_key), first, deals, rotation),
-                seating=(*order[rotation:], *order[:rotation]),
-                deck_key=bytes.fromhex(derive(table_key, "deck", first)),
-                rng_keys=tuple(derive(table_key, "rng", first, rotation, seat) for seat in range(len(order))),
-                conditions=conditions,
-            )
-
-    def _table_key(self, table: Sequence[Entrant]) -> str:
-        return derive(self._league.seed, self._variant.name, sorted(bot.fingerprint for bot in table))
+                yield from block_specs(self._league.seed, self._variant, self._conditions, table, first, end - first)
 
     def _choose_tables(self, entrants: list[Entrant]) -> list[tuple[Entrant, ...]]:
         fixed = [bot for bot in entrants if bot.name == self._league.gauntlet]
@@ -122,6 +103,28 @@ class Schedule:
         rng = random.Random(derive(self._league.seed, self._variant.name, [bot.name for bot in entrants]))
         sample = balanced_tables(len(others), seats, tables, rng)
         return [(*fixed, *(others[number] for number in table)) for table in sample]
+
+
+def block_specs(
+    seed: str, variant: Variant, conditions: Conditions, table: Sequence[Entrant], first: int, deals: int
+) -> Iterator[MatchSpec]:
+    """The same deals in every rotation of a freshly drawn seating."""
+    table_key = _table_key(seed, variant, table)
+    order = sorted(table, key=lambda bot: derive(table_key, "seating", first, bot.fingerprint))
+    terms = (ENGINE, variant.rules, variant.rank_by, conditions.limits, conditions.sandbox == "off")
+    for rotation in range(len(order)):
+        yield MatchSpec(
+            derive(table_key, "match", first, deals, rotation, terms),
+            *(variant, _table_id(table_key), first, deals, rotation),
+            seating=(*order[rotation:], *order[:rotation]),
+            deck_key=bytes.fromhex(derive(table_key, "deck", first)),
+            rng_keys=tuple(derive(table_key, "rng", first, rotation, seat) for seat in range(len(order))),
+            conditions=conditions,
+        )
+
+
+def _table_key(seed: str, variant: Variant, table: Sequence[Entrant]) -> str:
+    return derive(seed, variant.name, sorted(bot.fingerprint for bot in table))
 
 
 def _table_id(table_key: str) -> str:

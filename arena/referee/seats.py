@@ -33,6 +33,20 @@ class MatchCutShort(Exception):
     """A player is disqualified."""
 
 
+def meaning_of(ask: Ask, answer: Answer | Fault, least: int, most: int) -> str | int | Fault | None:
+    """The move, the bet from `least` to `most`, or the fault. The news of a round needs no answer."""
+    if isinstance(answer, Fault):
+        return answer
+    if isinstance(answer, Failure):
+        return Fault(answer.fault, answer.message, answer.trace)
+    try:
+        if ask == "bet":
+            return read_bet(answer, least, most)
+        return read_move(answer) if ask == "play" else None
+    except IllegalAnswer as error:
+        return Fault("illegal", str(error))
+
+
 class Seats:
     """The rules' `Players`, made of one `Player` for each seat."""
 
@@ -103,15 +117,9 @@ class Seats:
 
     def _checked(self, sight: Sight, row: int, answer: Answer | Fault, most: int = 0) -> str | int | None:
         """The move or bet that `answer` means. If it means none, the fault is recorded."""
-        if isinstance(answer, Failure):
-            answer = Fault(answer.fault, answer.message, answer.trace)
+        answer = meaning_of(sight.ask, answer, self._rules.min_bet, most)
         if not isinstance(answer, Fault):
-            try:
-                if sight.ask == "bet":
-                    return read_bet(answer, self._rules.min_bet, most)
-                return read_move(answer) if sight.ask == "play" else None
-            except IllegalAnswer as error:
-                answer = Fault("illegal", str(error))
+            return answer
         record, game = self._players[sight.seat].record, handles(sight)[row]
         if record.keeps(answer.kind):
             view = next(views(Setting(self._rules), sight.part(row, row + 1)))

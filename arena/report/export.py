@@ -52,7 +52,10 @@ def all_games(store: Store) -> Iterator[list[RoundLine]]:
 
 
 def game_lines(match: MatchRecord, rules: Rules, games: Sequence[int]) -> list[list[RoundLine]]:
-    return _by_game(replay(match, rules, games), [(match, game) for game in games])
+    """Some of a match's games, checked against their stored results."""
+    with _damage_to([match]):
+        rounds = _checked(*_stored(match, rules, games), rules)
+    return _by_game(rounds, [(match, game) for game in games])
 
 
 def chosen_games(rules: Rules, games: Sequence[tuple[MatchRecord, int]]) -> list[list[RoundLine]]:
@@ -62,12 +65,6 @@ def chosen_games(rules: Rules, games: Sequence[tuple[MatchRecord, int]]) -> list
         streams = zip(*((part.draws, part.hits, part.bets) for part, _ in parts), strict=True)
         rounds = _checked(Transcript(*map(_joined, streams)), np.concatenate([stored for _, stored in parts]), rules)
     return _by_game(rounds, games)
-
-
-def replay(match: MatchRecord, rules: Rules, games: Sequence[int]) -> list[Round]:
-    """The rounds of some of a match's games, checked against their stored results."""
-    with _damage_to([match]):
-        return _checked(*_stored(match, rules, games), rules)
 
 
 @contextmanager

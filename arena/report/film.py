@@ -9,7 +9,7 @@ from arena.model.match import MatchRecord
 from arena.report.decks import amount_text, card_name
 from arena.report.export import RoundLine, SeatLine, chosen_games
 from arena.rules.cards import INDEX
-from arena.rules.hands import SEVEN_AND_A_HALF, total_of
+from arena.rules.hands import SEVEN_AND_A_HALF, Hand, total_of
 from arena.rules.options import Rules
 from arena.text import count, printable
 
@@ -147,22 +147,27 @@ def _turn(seat: int, cards: list[str], rules: Rules, is_open: bool = False) -> I
     for size, card in enumerate(cards[1:], 2):
         name, total = card_name(card, rules), _total(cards[:size], rules)
         yield Step("card", f"draws {name}: {total}", seat, "" if is_open else f"draws {name}", card, name, total)
-    halves, total = total_of([INDEX[card] for card in cards], rules), _total(cards, rules)
-    if halves > SEVEN_AND_A_HALF and rules.game == "bank":
+    hand = _hand(cards, rules)
+    total = amount_text(hand.total / 2)
+    if hand.is_bust and rules.game == "bank":
         text = f"is bust with {total}" if is_open else f"is bust with {total}, and shows {card_name(cards[0], rules)}"
         yield Step("status", text, seat, status="bust", shows=True)
         return
-    if halves > SEVEN_AND_A_HALF:
+    if hand.is_bust:
         text, status = f"is bust with {total}", "bust"
-    elif halves < SEVEN_AND_A_HALF:
+    elif hand.total < SEVEN_AND_A_HALF:
         text, status = f"stands on {total}", "stood"
     else:
-        text, status = ("has a reale", "reale") if rules.game == "bank" and len(cards) == 2 else ("has 7½", "stood")
+        text, status = ("has a reale", "reale") if rules.game == "bank" and hand.is_reale else ("has 7½", "stood")
     yield Step("status", text, seat, "" if is_open else "stands", status=status, public_status="stood")
 
 
+def _hand(cards: list[str], rules: Rules) -> Hand:
+    return Hand(total_of([INDEX[card] for card in cards], rules), len(cards))
+
+
 def _total(cards: list[str], rules: Rules) -> str:
-    return amount_text(total_of([INDEX[card] for card in cards], rules) / 2)
+    return amount_text(_hand(cards, rules).total / 2)
 
 
 def _with_total(cards: list[str], rules: Rules) -> str:

@@ -10,6 +10,7 @@ from arena.model.match import MatchRecord
 from arena.report.decks import amount_text, card_name
 from arena.report.rules_text import rule_sentences
 from arena.rules.cards import Card
+from arena.rules.hands import Hand
 from arena.text import count
 
 
@@ -88,8 +89,9 @@ class SeatText:
 
     def _hand(self, cards: Sequence[Card]) -> str:
         points = total(cards, self._rules)
-        is_reale = points == 7.5 and len(cards) == 2 and self._rules.game == "bank"
-        return f"{self._cards(cards)}: {amount_text(points)}{', bust' if points > 7.5 else ', reale' * is_reale}"
+        hand = Hand(round(2 * points), len(cards))
+        is_reale = hand.is_reale and self._rules.game == "bank"
+        return f"{self._cards(cards)}: {amount_text(points)}{', bust' if hand.is_bust else ', reale' * is_reale}"
 
     def _cards(self, cards: Iterable[Card]) -> str:
         return ", ".join(card_name(str(card), self._rules) for card in cards)

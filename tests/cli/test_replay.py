@@ -1,7 +1,6 @@
 import re
 import shutil
 import sqlite3
-from collections import defaultdict
 from contextlib import closing
 
 import pytest
@@ -21,10 +20,7 @@ def run(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def games(run):
-    by_id = defaultdict(list)
-    for line in run.export():
-        by_id[line["game_id"]].append(line)
-    return dict(by_id)
+    return run.games()
 
 
 def replay(run, *args, **options):

@@ -1,7 +1,6 @@
 """The web page, in a real browser."""
 
 import re
-from collections import defaultdict
 
 import pytest
 
@@ -92,9 +91,7 @@ def test_the_lines_end_at_the_real_chips_and_can_be_picked_by_keyboard(page, run
 
 
 def test_every_replay_ends_as_the_export_does(page, run):
-    games, deals = defaultdict(list), []
-    for line in run.export():
-        games[line["game_id"]].append(line)
+    games, deals = run.games(), []
     titles = page.locator("#game option").all_text_contents()
     for index in range(len(titles)):
         page.select_option("#game", index=index)
