@@ -51,6 +51,7 @@ def stop_midway(club, config, folder, number, matches, delay):
         _, errors = process.communicate(timeout=60)
         wait_until(lambda: not leftovers(Path(temp)) and not any(map(is_alive, family)), seconds=10)
     assert "Traceback" not in errors, errors
+    assert number == signal.SIGKILL or errors.endswith("\nInterrupted.\n"), errors  # Not ended by the deadline.
     return process.returncode
 
 

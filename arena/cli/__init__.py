@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import click
 
-from arena.cli.interrupts import interruptible
+from arena.cli.interrupts import INTERRUPTED, interruptible
 from arena.errors import ArenaError
 from arena.text import printable_lines
 
@@ -18,7 +18,6 @@ _COMMANDS = (
     *("init", "run", "results", "report", "export", "resume"),
     *("check", "submit", "duel", "analyze", "solve", "replay", "play"),
 )
-_INTERRUPTED = 130
 _PLAIN_FORMS = {"½": ".5", "–": "-", "−": "-", "×": "x", "±": "+-"}
 
 
@@ -53,7 +52,7 @@ def main() -> NoReturn:
         error.show()
         status = error.exit_code
     except (click.Abort, KeyboardInterrupt):
-        status = _fail("Interrupted.", _INTERRUPTED)
+        status = _fail("Interrupted.", INTERRUPTED)
     except ArenaError as error:
         status = _fail(f"Error: {error}", error.exit_status)
     except BrokenPipeError:  # Whatever reads our output, such as `head`, has seen enough.

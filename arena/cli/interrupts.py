@@ -1,16 +1,24 @@
 """Turns Ctrl-C and SIGTERM into one exception that is sure to arrive.
 
 Python raises it wherever the program happens to be. A destructor, a fork hook or an import may swallow it there,
-so it is raised again every moment until it is being handled.
+so it is raised again every moment until it is being handled. It may also leave a library's lock held, so the clean-up
+has a deadline.
 """
 
+import _thread
+import functools
+import os
+import select
 import signal
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+INTERRUPTED = 130
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGALRM)
 _AGAIN_SECONDS = 0.1
+_CLEAN_UP_SECONDS = 10
 
 
 class _Interrupt(KeyboardInterrupt):
@@ -36,9 +44,25 @@ def interruptible() -> Iterator[None]:
 
 
 def _interrupt(*_: object) -> None:
+    _start_deadline()
     signal.setitimer(signal.ITIMER_REAL, _AGAIN_SECONDS)
     if not _is_interrupt(sys.exception()):  # Nothing may break into the clean-up, not even a second Ctrl-C.
         raise _Interrupt
+
+
+@functools.cache
+def _start_deadline() -> None:
+    _thread.start_new_thread(_exit_at_deadline, ())  # `threading` takes locks, which a signal handler must not.
+
+
+def _exit_at_deadline() -> None:
+    """This is as safe as SIGKILL: the store stays whole, and the janitors end the bots."""
+    time.sleep(_CLEAN_UP_SECONDS)
+    try:
+        if select.select([], [2], [], 0)[1]:  # A full pipe may be what is stuck.
+            os.write(2, b"Stopped without waiting any longer for the clean-up.\n")
+    finally:
+        os._exit(INTERRUPTED)
 
 
 def _is_interrupt(error: BaseException | None) -> bool:

@@ -1,26 +1,22 @@
 """Where matches are played: in worker processes on this machine, or in this process for debugging."""
 
-import multiprocessing
 import os
-import signal
 import sys
-import threading
 from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager, suppress
-from multiprocessing.queues import SimpleQueue
+from functools import partial
 from pathlib import Path
 
 import psutil
 
 from arena.errors import ArenaError
+from arena.league.pool import worker_pool
 from arena.model.config import League
 from arena.model.match import MatchRecord, MatchSpec
 from arena.referee.match import run_match
-from arena.runner.launcher import close_launchers
 from arena.runner.starting import spares
 
-_ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _WORKER_DIED = "A referee process died. Is the machine out of memory? `arena resume` goes on from here."
 
 
@@ -36,10 +32,7 @@ class Workers:
         return self.jobs + 1
 
     def submit(self, spec: MatchSpec) -> Future[MatchRecord]:
-        try:
-            return self._executor.submit(run_match, spec)
-        except BrokenExecutor as error:
-            raise ArenaError(_WORKER_DIED) from error
+        return self._executor.submit(run_match, spec)
 
     def result(self, future: Future[MatchRecord]) -> MatchRecord:
         try:
@@ -81,28 +74,8 @@ def jobs_that_fit(league: League) -> int:
 
 @contextmanager
 def local_workers(jobs: int) -> Iterator[Workers]:
-    """When the block ends, so has every worker and every bot."""
-    context = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
-    places: SimpleQueue[tuple[int, int | None]] = context.SimpleQueue()
-    for place in enumerate(_cores_to_pin(jobs)):
-        places.put(place)
-    others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(jobs, context, _start_worker, (places,))
-    try:
-        # The first task forks the workers. A signal must wait until they have their own handlers.
-        signal.pthread_sigmask(signal.SIG_BLOCK, _ENDING_SIGNALS)
-        try:
-            pool.submit(int)
-        finally:
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, _ENDING_SIGNALS)
+    with worker_pool(partial(_settle, *place) for place in enumerate(_cores_to_pin(jobs))) as pool:
         yield Workers(pool, jobs)
-    finally:
-        workers = set(multiprocessing.active_children()) - others
-        for worker in workers:
-            worker.terminate()
-        for worker in workers:
-            worker.join()
-        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _cores_to_pin(jobs: int) -> list[int | None]:
@@ -114,29 +87,10 @@ def _cores_to_pin(jobs: int) -> list[int | None]:
     return [*sorted(free, key=lambda core: (core < here, core))[:jobs]]
 
 
-def _start_worker(places: "SimpleQueue[tuple[int, int | None]]") -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, _end_worker)
-    threading.Thread(target=_end_with_scheduler, daemon=True).start()
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, _ENDING_SIGNALS)
-    place, core = places.get()
+def _settle(place: int, core: int | None) -> None:
+    """In a new worker: take a fork server, and move with it to a core."""
     spares[:] = spares[place : place + 1]
     if core is not None and sys.platform == "linux":
         for pid in (0, *(server.pid for server in spares)):
-            os.sched_setaffinity(pid, {core})
-
-
-def _end_worker(*_: object) -> None:
-    try:
-        close_launchers()
-    finally:
-        os._exit(0)
-
-
-def _end_with_scheduler() -> None:
-    """If the scheduler is killed, the janitors clean up after us."""
-    scheduler = multiprocessing.parent_process()
-    assert scheduler
-    scheduler.join()
-    os._exit(1)
+            with suppress(ProcessLookupError):  # The first match reports a dead server.
+                os.sched_setaffinity(pid, {core})

@@ -58,6 +58,8 @@ class ForkServer:
             raise ArenaError("The process that starts the bots has died. Is the machine out of memory?") from error
 
     def end(self) -> None:
+        if self._process.returncode is not None:  # Its id may be another process's by now.
+            return
         with suppress(ProcessLookupError):
             os.kill(self.pid, signal.SIGKILL)  # `Popen.kill` does nothing in a worker that inherited the server.
         self._process.wait()

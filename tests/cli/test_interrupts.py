@@ -54,3 +54,15 @@ def test_an_interrupt_arrives_once_wherever_it_strikes(club, statement, printed)
     program = club.write("program.py", PROGRAM.format(statement=statement))
     done = subprocess.run([sys.executable, program, "init"], capture_output=True, text=True, check=False)
     assert (done.returncode, done.stdout, done.stderr) == (130, printed, "Interrupted.\n")
+
+
+@pytest.mark.parametrize(
+    "statement",
+    ["try: stop()\n    finally: time.sleep(600)", "import atexit; atexit.register(time.sleep, 600); stop()"],
+)
+def test_a_clean_up_that_is_stuck_does_not_keep_the_program_alive(club, statement):
+    statement = f"arena.cli.interrupts._CLEAN_UP_SECONDS = 0.5\n    {statement}"
+    program = club.write("program.py", PROGRAM.format(statement=statement))
+    done = subprocess.run([sys.executable, program, "init"], capture_output=True, text=True, timeout=60, check=False)
+    assert done.returncode == 130
+    assert "Stopped without waiting any longer for the clean-up.\n" in done.stderr
