@@ -5,6 +5,7 @@ import gc
 import importlib
 import io
 import os
+import signal
 import sys
 from typing import NoReturn
 
@@ -78,6 +79,7 @@ def _prepare_process() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="plain")
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # If our parent ignored it, no child's exit status could be read.
     # numpy's linear algebra would start a thread for each core, in every worker.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(20_000)  # Imports make many objects and no garbage.

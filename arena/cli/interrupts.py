@@ -28,7 +28,6 @@ class _Interrupt(KeyboardInterrupt):
 @contextmanager
 def interruptible() -> Iterator[None]:
     """Afterwards the signals do nothing: the program is about to exit."""
-    sys.unraisablehook = _report_unraisable
     for number in _SIGNALS:
         signal.signal(number, _interrupt)
     try:
@@ -44,14 +43,15 @@ def interruptible() -> Iterator[None]:
 
 
 def _interrupt(*_: object) -> None:
-    _start_deadline()
+    _begin_exit()
     signal.setitimer(signal.ITIMER_REAL, _AGAIN_SECONDS)
     if not _is_interrupt(sys.exception()):  # Nothing may break into the clean-up, not even a second Ctrl-C.
         raise _Interrupt
 
 
 @functools.cache
-def _start_deadline() -> None:
+def _begin_exit() -> None:
+    sys.unraisablehook = lambda _: None  # Destructors complain of the interrupt, and of objects that it left half made.
     _thread.start_new_thread(_exit_at_deadline, ())  # `threading` takes locks, which a signal handler must not.
 
 
@@ -67,8 +67,3 @@ def _exit_at_deadline() -> None:
 
 def _is_interrupt(error: BaseException | None) -> bool:
     return error is not None and (isinstance(error, _Interrupt) or _is_interrupt(error.__context__))
-
-
-def _report_unraisable(unraisable: "sys.UnraisableHookArgs") -> None:
-    if not _is_interrupt(unraisable.exc_value):
-        sys.__unraisablehook__(unraisable)

@@ -6,7 +6,6 @@ import os
 import secrets
 import subprocess
 import sys
-import tempfile
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +13,7 @@ from pathlib import Path
 import msgspec
 import zmq
 
+from arena.errors import ArenaError
 from arena.model.config import Entrant
 from arena.model.snapshot import unpack_snapshot
 from arena.runner import janitor
@@ -24,11 +24,18 @@ _LONGEST_TEMP_PATH = 60
 """An ipc:// path holds about 100 bytes."""
 
 
+def _temp_folder() -> Path:
+    """`tempfile.gettempdir` writes a file to try each folder, and a signal can leave that file behind."""
+    for name in filter(None, [*map(os.environ.get, ("TMPDIR", "TEMP", "TMP")), "/tmp", "/var/tmp", "."]):
+        folder = os.path.realpath(name)
+        if folder.isascii() and len(folder) <= _LONGEST_TEMP_PATH and os.access(f"{folder}/.", os.W_OK | os.X_OK):
+            return Path(folder)
+    raise ArenaError("There is no folder for temporary files. Set TMPDIR to one with a short path.")
+
+
 class Launcher:
     def __init__(self) -> None:
-        temp = tempfile.gettempdir()
-        is_usable = temp.isascii() and len(temp) <= _LONGEST_TEMP_PATH
-        self._folder = Path(temp if is_usable else "/tmp").resolve() / f"arena-{secrets.token_hex(6)}"
+        self._folder = _temp_folder() / f"arena-{secrets.token_hex(6)}"
         command = [sys.executable, "-I", "-S", janitor.__file__, str(self._folder)]
         self._janitor = start_clean(command, stdin=subprocess.PIPE, bufsize=0)
         self._folder.mkdir(mode=0o700)

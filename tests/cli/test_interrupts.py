@@ -16,6 +16,12 @@ def stop(*_):
 class Doomed:
     __del__ = stop
 
+class HalfMade:
+    __init__ = stop
+
+    def __del__(self):
+        self.missing
+
 def swallow():
     try:
         stop()
@@ -44,6 +50,7 @@ arena.cli.main()
     ("statement", "printed"),
     [
         ("Doomed()", ""),
+        ("HalfMade()", ""),
         ("exec('stop()')", ""),
         ("type('Wraps', (), {'it': type('It', (), {'__set_name__': stop})()})", ""),
         ("swallow()", ""),

@@ -2,7 +2,9 @@
 
 import subprocess
 import sys
+import tempfile
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -13,15 +15,16 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only forked wor
 
 
 @pytest.fixture
-def run_with(club, tmp_path_factory):
+def run_with(club):
     """Play a league in a process that first runs `mishap`. Whatever happens, it must end and leave nothing."""
 
     def run(mishap):
         lines = ["import os, signal, time, arena.cli", textwrap.dedent(mishap), "arena.cli.main()"]
-        config, temp = club.config(map(stands_at, (4, 5, 6))), tmp_path_factory.mktemp("t")
-        command = ["env", f"TMPDIR={temp}", sys.executable, "-c", "\n".join(lines), "run", config, "--out", "out"]
-        done = subprocess.run(command, cwd=club.folder, capture_output=True, text=True, timeout=60, check=False)
-        wait_until(lambda: not leftovers(temp))
+        config = club.config(map(stands_at, (4, 5, 6)))
+        with tempfile.TemporaryDirectory() as temp:
+            command = ["env", f"TMPDIR={temp}", sys.executable, "-c", "\n".join(lines), "run", config, "--out", "out"]
+            done = subprocess.run(command, cwd=club.folder, capture_output=True, text=True, timeout=60, check=False)
+            wait_until(lambda: not leftovers(Path(temp)), seconds=10)
         return done
 
     return run
@@ -69,6 +72,21 @@ def test_a_worker_that_misses_a_signal_still_ends(run_with):
 
         BaseProcess.terminate = terminate
     """)
+    assert done.returncode == 0, done.stderr
+
+
+def test_a_worker_that_dies_at_its_first_deletion_leaves_no_file(run_with):
+    done = run_with("""
+        def die(*_, **__):
+            os.kill(os.getpid(), signal.SIGKILL)
+
+        os.register_at_fork(after_in_child=lambda: setattr(os, "unlink", die) or setattr(os, "rmdir", die))
+    """)
+    assert "A referee process died" in done.stderr
+
+
+def test_a_run_works_under_a_parent_that_ignores_its_children(run_with):
+    done = run_with("signal.signal(signal.SIGCHLD, signal.SIG_IGN)")
     assert done.returncode == 0, done.stderr
 
 
