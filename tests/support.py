@@ -42,9 +42,12 @@ class Club:
         league = {"seed": 1, "deals": 20, **top, "bots": entries, "variants": variants or {"v": BANK}}
         return self.write(file, yaml.safe_dump(league, sort_keys=False).encode())
 
-    def start(self, *args, env=None, **options):
+    def start(self, *args, env=None, mishap="", **options):
+        """`mishap` is code that the process runs first, to make something go wrong at an exact place."""
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8", **options}
-        return subprocess.Popen([*ARENA, *map(str, args)], cwd=self.folder, env=os.environ | (env or {}), **options)
+        program = f"import os, signal, time, arena.cli\n{textwrap.dedent(mishap)}\narena.cli.main()"
+        arena = [sys.executable, "-c", program] if mishap else ARENA
+        return subprocess.Popen([*arena, *map(str, args)], cwd=self.folder, env=os.environ | (env or {}), **options)
 
     def arena(self, *args, status=0, input="", **options):
         """Run a command to its end, and check its exit status."""

@@ -1,7 +1,9 @@
 """Plays matches on the workers of a Dask cluster. A spec carries its bots' files, so no disk is shared."""
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import Executor, Future
 from contextlib import contextmanager
 from typing import Any
 
@@ -23,14 +25,24 @@ def _run_on_worker(engine: str, spec: MatchSpec) -> MatchRecord:
     return run_match(spec)
 
 
+async def _fetch(task: Awaitable[MatchRecord]) -> MatchRecord:
+    return await task
+
+
 class _ClusterWorkers(Workers):
+    def __init__(self, client: Any) -> None:
+        super().__init__(Executor(), sum(client.nthreads().values()))
+        self._client = client
+
     def room(self) -> int:
         """The trip to a worker is longer than on one machine, so more matches wait their turn."""
         return 2 * self.jobs + 2
 
     def submit(self, spec: MatchSpec) -> Future[MatchRecord]:
+        """Not through Dask's own executor, whose futures never end if the scheduler dies while a result is fetched."""
         with _explained():
-            return self._executor.submit(_run_on_worker, ENGINE, spec)
+            task = self._client.submit(_run_on_worker, ENGINE, spec, pure=False)
+            return asyncio.run_coroutine_threadsafe(_fetch(task), self._client.loop.asyncio_loop)
 
     def result(self, future: Future[MatchRecord]) -> MatchRecord:
         with _explained():
@@ -64,6 +76,7 @@ def cluster_workers(address: str, mode: SandboxMode, notice: Callable[[str], Non
         client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except Exception as error:  # Each of Dask's transports has errors of its own.
         raise ArenaError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
+    logging.disable()  # Dask logs tracebacks when a connection closes. Whatever matters reaches us as an error.
     with client:
         try:
             client.wait_for_workers(1, timeout=_WORKER_SECONDS)
@@ -72,4 +85,5 @@ def cluster_workers(address: str, mode: SandboxMode, notice: Callable[[str], Non
         with _explained():
             for warning in set(client.run(sandbox.check, mode).values()) - {""}:
                 notice(f"On a worker: {warning}")
-        yield _ClusterWorkers(client.get_executor(pure=False), sum(client.nthreads().values()))
+            workers = _ClusterWorkers(client)
+        yield workers

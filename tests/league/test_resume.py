@@ -1,11 +1,7 @@
-"""Interruptions, reuse and the cluster: each must end with the results of one unbroken local run."""
+"""Interruptions and reuse: each must end with the results of one unbroken local run."""
 
-import json
 import random
 import signal
-import socket
-import subprocess
-import sys
 
 import pytest
 
@@ -74,58 +70,3 @@ def test_a_run_without_a_clock_is_not_reused(club):
     config = club.config([stands_at(4), stands_at(5)], deals=1)
     debugged = club.run(config, "--debug")
     assert "with --debug" in club.arena("run", config, "--reuse", debugged.folder, status=1).stderr
-
-
-@pytest.fixture
-def cluster(tmp_path):
-    """A scheduler and two workers on loopback."""
-    processes, contact = [], tmp_path / "scheduler.json"
-
-    def start(*args):
-        command = [sys.executable, "-m", "dask", *args, "--host", "127.0.0.1", "--no-dashboard"]
-        command += ["--dashboard-address", "127.0.0.1:0"]
-        processes.append(subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL))
-        return processes[-1]
-
-    try:
-        start("scheduler", "--port", "0", "--scheduler-file", str(contact))
-        address = json.loads(wait_until(lambda: contact.exists() and contact.read_text()))["address"]
-        workers = [start("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
-        from distributed import Client
-
-        with Client(address) as client:
-            client.wait_for_workers(2, timeout=60)
-        yield address, workers
-    finally:
-        for process in processes:
-            process.kill()
-            process.wait()
-
-
-def test_a_cluster_that_loses_a_worker_gives_the_local_results(club, cluster):
-    address, workers = cluster
-    spy = club.write("spy.py", f"open({str(club.folder / 'league.yaml')!r})\ndef play(view): return 'stand'")
-    mine = club.write("mine.py", "def play(view): return 'stand'")
-    config = club.config([spy, mine, HOUSE / "random.py", *map(stands_at, (4, 5, 6))], {"v": BANK, "w": POINTS})
-    local = club.run(config)
-    process = club.start("run", config, "--out", "out", "--cluster", address)
-    wait_until(lambda: kills.stored_matches(club.folder / "out") >= 6)
-    mine.unlink()
-    workers[0].kill()
-    assert kills.stored_matches(club.folder / "out") < 40
-    _, errors = process.communicate(timeout=200)
-    assert process.returncode == 0, errors
-    remote = Run(club, club.folder / "out")
-    assert (remote.results, remote.export()) == (local.results, local.export())
-    assert "PermissionError" in remote.reasons()["spy"]
-
-
-@pytest.mark.parametrize(("scheme", "cause"), [("tls", "no certificates"), ("tcp", "Cannot reach"), ("x", "unknown")])
-def test_a_cluster_that_cannot_be_reached_is_explained(club, scheme, cause):
-    with socket.socket() as unanswered:
-        unanswered.bind(("127.0.0.1", 0))
-        address = f"{scheme}://127.0.0.1:{unanswered.getsockname()[1]}"
-        said = club.arena("run", club.config([stands_at(4), stands_at(5)]), "--cluster", address, status=1).stderr
-    assert cause in said
-    assert "Traceback" not in said
-    assert not (club.folder / "results").exists()

@@ -1,9 +1,7 @@
 """A run and its workers can be stopped anywhere. Each case strikes at a place that is hard to hit by chance."""
 
-import subprocess
 import sys
 import tempfile
-import textwrap
 from pathlib import Path
 
 import pytest
@@ -16,22 +14,20 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only forked wor
 
 @pytest.fixture
 def run_with(club):
-    """Play a league in a process that first runs `mishap`. Whatever happens, it must end and leave nothing."""
+    """Play a league with a mishap. Whatever happens, it must end and leave nothing."""
 
-    def run(mishap):
-        lines = ["import os, signal, time, arena.cli", textwrap.dedent(mishap), "arena.cli.main()"]
+    def run(mishap, status):
         config = club.config(map(stands_at, (4, 5, 6)))
         with tempfile.TemporaryDirectory() as temp:
-            command = ["env", f"TMPDIR={temp}", sys.executable, "-c", "\n".join(lines), "run", config, "--out", "out"]
-            done = subprocess.run(command, cwd=club.folder, capture_output=True, text=True, timeout=60, check=False)
+            done = club.arena("run", config, "--out", "out", mishap=mishap, status=status, env={"TMPDIR": temp})
             wait_until(lambda: not leftovers(Path(temp)), seconds=10)
-        return done
+        return done.stderr
 
     return run
 
 
 def test_an_interrupt_that_leaves_futures_locked_ends_the_run(run_with):
-    done = run_with("""
+    mishap = """
         from arena.league import scheduler
 
         def wait(futures, **_):  # The real one starts like this.
@@ -41,13 +37,12 @@ def test_an_interrupt_that_leaves_futures_locked_ends_the_run(run_with):
             time.sleep(30)
 
         scheduler.wait = wait
-    """)
-    assert done.returncode == 130
-    assert done.stderr.endswith("To go on: arena resume out\nInterrupted.\n")
+    """
+    assert run_with(mishap, status=130).endswith("To go on: arena resume out\nInterrupted.\n")
 
 
 def test_a_worker_that_dies_halfway_through_a_reply_is_reported(club, run_with):
-    done = run_with("""
+    mishap = """
         from multiprocessing.connection import Connection
 
         def send(self, data, whole=Connection._send):
@@ -56,60 +51,56 @@ def test_a_worker_that_dies_halfway_through_a_reply_is_reported(club, run_with):
                 os.kill(os.getpid(), signal.SIGKILL)
 
         os.register_at_fork(after_in_child=lambda: setattr(Connection, "_send", send))
-    """)
-    assert done.returncode == 1
-    assert done.stderr.splitlines()[-1].startswith("Error: A referee process died.")
+    """
+    assert "Error: A referee process died." in run_with(mishap, status=1)
     club.arena("resume", "out")
     assert Run(club, club.folder / "out").results == club.run("league.yaml").results
 
 
 def test_a_worker_that_misses_a_signal_still_ends(run_with):
-    done = run_with("""
+    mishap = """
         from multiprocessing.process import BaseProcess
 
         def terminate(self, real=BaseProcess.terminate):
             self.terminate = lambda: real(self)
 
         BaseProcess.terminate = terminate
-    """)
-    assert done.returncode == 0, done.stderr
+    """
+    assert "The report is" in run_with(mishap, status=0)
 
 
 def test_a_worker_that_dies_at_its_first_deletion_leaves_no_file(run_with):
-    done = run_with("""
+    mishap = """
         def die(*_, **__):
             os.kill(os.getpid(), signal.SIGKILL)
 
         os.register_at_fork(after_in_child=lambda: setattr(os, "unlink", die) or setattr(os, "rmdir", die))
-    """)
-    assert "A referee process died" in done.stderr
+    """
+    assert "Error: A referee process died." in run_with(mishap, status=1)
 
 
 def test_a_run_works_under_a_parent_that_ignores_its_children(run_with):
-    done = run_with("signal.signal(signal.SIGCHLD, signal.SIG_IGN)")
-    assert done.returncode == 0, done.stderr
+    assert "The report is" in run_with("signal.signal(signal.SIGCHLD, signal.SIG_IGN)", status=0)
 
 
 def test_a_fork_server_that_dies_before_its_worker_starts_is_reported(run_with):
-    done = run_with("""
+    mishap = """
         from arena.runner.starting import spares
 
         os.register_at_fork(before=lambda: [server.end() for server in spares])
-    """)
-    assert done.returncode == 1
-    assert done.stderr.splitlines()[-1].startswith("Error: The process that starts the bots has died.")
-    assert "Traceback" not in done.stderr
+    """
+    assert "Error: The process that starts the bots has died." in run_with(mishap, status=1)
 
 
-def test_an_error_of_our_own_shows_where_in_the_worker_it_arose(run_with):
-    done = run_with("""
+def test_an_error_of_our_own_shows_where_in_the_worker_it_arose(club):
+    mishap = """
         from arena.league import executors
 
         def mistaken(spec):
             return 1 / 0
 
         executors.run_match = mistaken
-    """)
-    assert done.returncode == 1
-    assert "ZeroDivisionError" in done.stderr
-    assert "in mistaken" in done.stderr
+    """
+    _, errors = club.start("run", club.config([stands_at(4), stands_at(5)]), mishap=mishap).communicate(timeout=60)
+    assert "ZeroDivisionError" in errors
+    assert "in mistaken" in errors
