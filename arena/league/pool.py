@@ -70,8 +70,10 @@ class _Pool(Executor):
             try:
                 line.send(call)
                 result, error = line.recv()
-            except Exception as cause:
-                result, error = None, BrokenExecutor(repr(cause))
+            except (EOFError, OSError):
+                result, error = None, BrokenExecutor()
+            except Exception as unsendable:
+                result, error = None, unsendable
             if error is None:
                 future.set_result(result)
             else:

@@ -92,15 +92,12 @@ def test_a_fork_server_that_dies_before_its_worker_starts_is_reported(run_with):
     assert "Error: The process that starts the bots has died." in run_with(mishap, status=1)
 
 
-def test_an_error_of_our_own_shows_where_in_the_worker_it_arose(club):
-    mishap = """
-        from arena.league import executors
-
-        def mistaken(spec):
-            return 1 / 0
-
-        executors.run_match = mistaken
-    """
+@pytest.mark.parametrize(
+    ("mistake", "words"),
+    [("def run_match(spec): 1 / 0", "in run_match\nZeroDivisionError"), ("run_match = lambda spec: 0", "Can't pickle")],
+)
+def test_an_error_of_our_own_is_shown_and_not_taken_for_a_death(club, mistake, words):
+    mishap = f"from arena.league import executors\n{mistake}\nexecutors.run_match = run_match"
     _, errors = club.start("run", club.config([stands_at(4), stands_at(5)]), mishap=mishap).communicate(timeout=60)
-    assert "ZeroDivisionError" in errors
-    assert "in mistaken" in errors
+    assert all(part in errors for part in words.splitlines())
+    assert "died" not in errors
