@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Any
 
@@ -31,7 +31,7 @@ async def _fetch(task: Awaitable[MatchRecord]) -> MatchRecord:
 
 class _ClusterWorkers(Workers):
     def __init__(self, client: Any) -> None:
-        super().__init__(Executor(), sum(client.nthreads().values()))
+        super().__init__(sum(client.nthreads().values()))
         self._client = client
 
     def room(self) -> int:

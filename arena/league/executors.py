@@ -2,6 +2,7 @@
 
 import os
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager, suppress
@@ -20,19 +21,36 @@ from arena.runner.starting import spares
 _WORKER_DIED = "A referee process died. Is the machine out of memory? `arena resume` goes on from here."
 
 
-class Workers:
-    """An executor, and how many matches it can take at once."""
+class Workers(ABC):
+    """Something that plays matches, and how many it can take at once."""
 
-    def __init__(self, executor: Executor, jobs: int) -> None:
-        self._executor = executor
+    def __init__(self, jobs: int) -> None:
         self.jobs = jobs
+
+    @abstractmethod
+    def room(self) -> int: ...
+
+    @abstractmethod
+    def submit(self, spec: MatchSpec) -> Future[MatchRecord]: ...
+
+    def result(self, future: Future[MatchRecord]) -> MatchRecord:
+        return future.result()
+
+    def play_all(self, specs: list[MatchSpec]) -> list[MatchRecord]:
+        return [self.result(future) for future in [self.submit(spec) for spec in specs]]
+
+
+class _PoolWorkers(Workers):
+    def __init__(self, pool: Executor, jobs: int) -> None:
+        super().__init__(jobs)
+        self._pool = pool
 
     def room(self) -> int:
         """One more than can run, so that a worker need not wait for the scheduler."""
         return self.jobs + 1
 
     def submit(self, spec: MatchSpec) -> Future[MatchRecord]:
-        return self._executor.submit(run_match, spec)
+        return self._pool.submit(run_match, spec)
 
     def result(self, future: Future[MatchRecord]) -> MatchRecord:
         try:
@@ -40,15 +58,12 @@ class Workers:
         except BrokenExecutor as error:
             raise ArenaError(_WORKER_DIED) from error
 
-    def play_all(self, specs: list[MatchSpec]) -> list[MatchRecord]:
-        return [self.result(future) for future in [self.submit(spec) for spec in specs]]
-
 
 class InlineWorkers(Workers):
     """One match at a time in this process, which keeps the terminal for a bot's debugger."""
 
     def __init__(self) -> None:
-        super().__init__(Executor(), 1)
+        super().__init__(1)
 
     def room(self) -> int:
         return 1
@@ -75,7 +90,7 @@ def jobs_that_fit(league: League) -> int:
 @contextmanager
 def local_workers(jobs: int) -> Iterator[Workers]:
     with worker_pool(partial(_settle, *place) for place in enumerate(_cores_to_pin(jobs))) as pool:
-        yield Workers(pool, jobs)
+        yield _PoolWorkers(pool, jobs)
 
 
 def _cores_to_pin(jobs: int) -> list[int | None]:
