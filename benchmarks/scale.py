@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from arena.store.database import Store
-from benchmarks import lab
 from benchmarks.measure import cost, run_cost
+from tests import lab
+from tests.luck.trials import variances
 from tests.support import BANK, POINTS, ROOT, Club, stands_at
 
 
@@ -49,7 +50,7 @@ def variance_ratios(folder):
             for block in store.blocks(store.plan(variant.name)):
                 raw, adjusted = lab.by_bot(block, [seat.bot for seat in block[0].seats])
                 for pair in permutations(range(variant.rules.seats), 2):
-                    sums += lab.variances(raw[..., pair], adjusted[..., pair])
+                    sums += variances(raw[..., pair], adjusted[..., pair])
             yield variant.name, sums[0] / sums[2], sums[0] / sums[1]
 
 

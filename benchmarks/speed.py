@@ -11,12 +11,12 @@ from unittest.mock import patch
 import numpy as np
 from tabulate import tabulate
 
-from arena.league.config import load_league
-from arena.league.schedule import Schedule
+from arena.config.league import load_league
 from arena.model.match import Conditions
 from arena.referee.match import run_match
-from benchmarks import lab
+from arena.schedule.matches import Schedule
 from benchmarks.measure import moves, moves_in, ping_pong, run_cost
+from tests import lab
 from tests.support import Club, stands_at
 
 

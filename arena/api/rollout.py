@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from arena.api.moves import HIT, read_move
+from arena.api.packer import pack_views
 from arena.api.view import Setting, View, views
 from arena.rules import bank, points
 from arena.rules.cards import FACE_DOWN
@@ -13,7 +14,7 @@ from arena.rules.deck import Bools, Deck, Ints, ShuffledDeck
 from arena.rules.hands import SEVEN_AND_A_HALF, total_of
 from arena.rules.options import Rules, make_rules
 from arena.rules.round import Round
-from arena.rules.sight import OUT, STOOD, WAITING
+from arena.rules.status import OUT, STOOD, WAITING
 from arena.rules.table import Players, Table
 
 _ATTEMPTS = 100
@@ -36,7 +37,7 @@ class _Policies:
         if first is None:
             rows, seats = np.divmod(hands, table.rules.seats)
             for seat in sorted(set(seats.tolist())):
-                asked = views(self._setting, table.sight("play", seat, rows[seats == seat]))
+                asked = views(self._setting, pack_views(table, "play", seat, rows[seats == seat]))
                 hits[seats == seat] = [read_move(self._policies[seat](view)) == HIT for view in asked]
         return hits
 
@@ -45,7 +46,7 @@ def roll_out(
     view: View, move: str | None, mine: Callable[[View], str], theirs: Callable[[View], str], count: int
 ) -> list[float]:
     rules, rng = view.rules, view.rng
-    betting = view._sight.ask == "bet"
+    betting = view._packed.ask == "bet"
     if move is not None and (betting or view.total >= 7.5):
         raise ValueError("It is not my turn to hit or stand, so leave `move` out.")
     bets, scores, statuses, hands = zip(*map(view._place, range(rules.seats)), strict=True)

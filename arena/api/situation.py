@@ -4,11 +4,12 @@ from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from arena.api.packed import GAME_HANDLE, PLACE, PackedViews
 from arena.api.view import Setting, View, views
 from arena.rules.cards import CODES, FACE_DOWN, Card, parse_card
 from arena.rules.hands import SEVEN_AND_A_HALF, total_of
 from arena.rules.options import Rules, make_rules
-from arena.rules.sight import BUST, GAME_HANDLE, OUT, PLACE, PLAYING, STOOD, WAITING, Ask, Sight
+from arena.rules.status import BUST, OUT, PLAYING, STOOD, WAITING, Ask
 
 Cards = str | Iterable[Card | str]
 
@@ -63,9 +64,10 @@ def situation(
     stakes = _by_seat("bets", bets, 0, rules)
 
     if ask == "round_over":
+        from arena.api.packer import pack_showdown
         from arena.api.rollout import settle
 
-        sight = settle(rules, round, hands, units, stakes).sight(seat)
+        packed = pack_showdown(settle(rules, round, hands, units, stakes), seat)
     else:
         statuses = [_status(rules, ask, is_extra_play, seat, number, hand) for number, hand in enumerate(hands)]
         shown = [
@@ -74,7 +76,7 @@ def situation(
             *hands[seat + 1 :],
         ]
         places = b"".join(map(PLACE.pack, stakes, units, statuses, map(len, shown), shown))
-        sight = Sight(
+        packed = PackedViews(
             *(ask, seat, round, is_extra_play),
             games=array(GAME_HANDLE, [0]).tobytes(),
             dealers=bytes([rules.seats - 1]),
@@ -82,14 +84,14 @@ def situation(
             totals=bytes([total_of(mine, rules)]),
             places=places,
         )
-    return next(views(Setting(rules, rank_by, dict(params or {}), str(seed)), sight))
+    return next(views(Setting(rules, rank_by, dict(params or {}), str(seed)), packed))
 
 
-def sight_of(situations: Sequence[View]) -> Sight:
+def pack_situations(situations: Sequence[View]) -> PackedViews:
     """Situations of one seat, round and kind of decision as one batch, each in a game of its own."""
-    parts = [view._sight.part(view._row, view._row + 1) for view in situations]
+    parts = [view._packed.part(view._row, view._row + 1) for view in situations]
     first = parts[0]
-    return Sight(
+    return PackedViews(
         *(first.ask, first.seat, first.round, first.is_extra_play),
         games=array(GAME_HANDLE, range(len(parts))).tobytes(),
         dealers=b"".join(part.dealers for part in parts),

@@ -7,10 +7,11 @@ from functools import cache
 from itertools import repeat
 from typing import Any
 
+from arena.api.packed import GAME_HANDLE, PLACE, PackedViews
 from arena.rules.cards import DECK, FACE_DOWN, FACES, HALVES, Card, parse_card
 from arena.rules.hands import HIGHEST_TOTAL, SEVEN_AND_A_HALF, total_of
 from arena.rules.options import Rules
-from arena.rules.sight import GAME_HANDLE, PLACE, RESHUFFLED, STATUS_NAMES, Sight
+from arena.rules.status import RESHUFFLED, STATUS_NAMES
 
 _POINTS = [halves / 2 for halves in range(HIGHEST_TOTAL + 1)]
 _WHOLE_DECK = bytes(DECK)
@@ -64,14 +65,14 @@ class View:
     """One seat's view of one game. It is a snapshot: keep it or change it as you like."""
 
     # Most bots read `total` and little else, so the rest is decoded when asked for.
-    __slots__ = ("__dict__", "_row", "_seats", "_setting", "_sight", "total")
+    __slots__ = ("__dict__", "_packed", "_row", "_seats", "_setting", "total")
 
     total: float
     """My best total, in points; 0 before the deal."""
 
-    def __init__(self, setting: Setting, sight: Sight, row: int, total: float) -> None:
+    def __init__(self, setting: Setting, packed: PackedViews, row: int, total: float) -> None:
         self._setting = setting
-        self._sight = sight
+        self._packed = packed
         self._row = row
         self.total = total
 
@@ -97,24 +98,24 @@ class View:
     @property
     def rng(self) -> random.Random:
         """A reproducible generator of this game and seat. It says nothing of the deal."""
-        return self._setting.rng(handles(self._sight)[self._row])
+        return self._setting.rng(handles(self._packed)[self._row])
 
     @property
     def seat(self) -> int:
-        return self._sight.seat
+        return self._packed.seat
 
     @property
     def dealer(self) -> int:
-        return self._sight.dealers[self._row]
+        return self._packed.dealers[self._row]
 
     @property
     def is_bank(self) -> bool:
-        return self._setting.rules.game == "bank" and self._sight.dealers[self._row] == self._sight.seat
+        return self._setting.rules.game == "bank" and self._packed.dealers[self._row] == self._packed.seat
 
     @property
     def round(self) -> int:
         """This round, counted from 1."""
-        return self._sight.round
+        return self._packed.round
 
     @property
     def rounds(self) -> int:
@@ -122,7 +123,7 @@ class View:
 
     @property
     def is_extra_play(self) -> bool:
-        return self._sight.is_extra_play
+        return self._packed.is_extra_play
 
     @property
     def min_bet(self) -> int:
@@ -134,12 +135,12 @@ class View:
     def max_bet(self) -> int:
         """The most that I may bet: the table's limit, or my chips if they are fewer."""
         rules = self._setting.rules
-        return max(0, min(rules.max_bet, self._place(self._sight.seat)[1])) if rules.game == "bank" else 0
+        return max(0, min(rules.max_bet, self._place(self._packed.seat)[1])) if rules.game == "bank" else 0
 
     @property
     def cards(self) -> tuple[Card, ...]:
         """My cards in the order drawn, the face-down one first."""
-        return self._faces(self._place(self._sight.seat)[3])
+        return self._faces(self._place(self._packed.seat)[3])
 
     @property
     def seats(self) -> tuple[Seat, ...]:
@@ -159,7 +160,7 @@ class View:
     def bust_chance(self) -> float:
         """The share of `unseen` that would bust me."""
         unseen = self._unseen()
-        room = SEVEN_AND_A_HALF - sum([HALVES[card] for card in self._place(self._sight.seat)[3]])
+        room = SEVEN_AND_A_HALF - sum([HALVES[card] for card in self._place(self._packed.seat)[3]])
         return len(unseen.translate(None, _cards_up_to(room))) / len(unseen) if unseen else 0.0
 
     def __repr__(self) -> str:
@@ -167,11 +168,11 @@ class View:
 
     def _place(self, seat: int) -> tuple[int, int, int, bytes]:
         """A seat's bet, score, status and cards."""
-        sight = self._sight
+        packed = self._packed
         offset = (self._row * self._setting.rules.seats + seat) * PLACE.size
-        bet, score, status, size, cards = PLACE.unpack_from(sight.places, offset)
-        if size and seat == sight.seat:
-            return bet, score, status, sight.first_cards[self._row : self._row + 1] + cards[1:size]
+        bet, score, status, size, cards = PLACE.unpack_from(packed.places, offset)
+        if size and seat == packed.seat:
+            return bet, score, status, packed.first_cards[self._row : self._row + 1] + cards[1:size]
         return bet, score, status, cards[:size]
 
     def _faces(self, cards: bytes) -> tuple[Card, ...]:
@@ -184,14 +185,14 @@ class View:
         return _WHOLE_DECK.translate(None, seen)
 
     def _seat(self, number: int) -> Seat:
-        rules, sight = self._setting.rules, self._sight
+        rules, packed = self._setting.rules, self._packed
         bet, score, status, cards = self._place(number)
         shown = cards.removeprefix(_HIDDEN)
         seat = Seat(self._faces(shown), len(cards) - len(shown), STATUS_NAMES[status], bet, rules.amount(score))
-        if sight.ask == "round_over":
-            plays = sight.extra_plays.get(self._row, ())
+        if packed.ask == "round_over":
+            plays = packed.extra_plays.get(self._row, ())
             seat.total = total_of(cards, rules) / 2
-            seat.gain = rules.amount(sight.gains[self._row][number])
+            seat.gain = rules.amount(packed.gains[self._row][number])
             seat.extra_plays = tuple([self._faces(hand) for player, hand in plays if player == number])
         return seat
 
@@ -201,14 +202,14 @@ def _cards_up_to(halves: int) -> bytes:
     return bytes(card for card in DECK if HALVES[card] <= halves)
 
 
-def views(setting: Setting, sight: Sight) -> Iterator[View]:
-    totals = map(_POINTS.__getitem__, sight.totals)
-    return map(View, repeat(setting), repeat(sight), range(len(sight)), totals)
+def views(setting: Setting, packed: PackedViews) -> Iterator[View]:
+    totals = map(_POINTS.__getitem__, packed.totals)
+    return map(View, repeat(setting), repeat(packed), range(len(packed)), totals)
 
 
-def handles(sight: Sight) -> memoryview:
+def handles(packed: PackedViews) -> memoryview:
     """The number of each situation's game within its match."""
-    return memoryview(sight.games).cast(GAME_HANDLE)
+    return memoryview(packed.games).cast(GAME_HANDLE)
 
 
 def describe(view: View) -> str:

@@ -40,15 +40,15 @@ def command(
     from msgspec import to_builtins
 
     from arena.coach.analyze.analysis import analyze
-    from arena.coach.analyze.text import render
-    from arena.league.choice import choose, conditions_of, find_bot
+    from arena.config.choice import choose, conditions_of, find_bot
+    from arena.report.analysis_text import render
     from arena.report.wording import describe_variant
 
     league = choose(config, variant)
-    entrant, chosen = find_bot(bot, config), first_variant(league, changes)
+    found, chosen = find_bot(bot, config), first_variant(league, changes)
     options.check_sandbox(league.sandbox)
-    analysis = analyze(entrant, chosen, conditions_of(league), samples)
+    analysis = analyze(found, chosen, conditions_of(league), samples)
     if output == "json":
         options.echo_json(to_builtins(analysis))
     else:
-        click.echo(render(analysis, f"{entrant.name} in {chosen.name}: {describe_variant(chosen)}", mistakes))
+        click.echo(render(analysis, f"{found.name} in {chosen.name}: {describe_variant(chosen)}", mistakes))

@@ -9,7 +9,7 @@ from arena.errors import ArenaError
 from arena.text import count, printable
 
 if TYPE_CHECKING:
-    from arena.model.config import Entrant
+    from arena.model.bot import Bot
 
 
 @click.command("check")
@@ -21,17 +21,17 @@ def command(bot: str, config: Path | None, variant: str | None, debug: bool) -> 
 
     BOT is a file, a folder with bot.py, or a bot's name. With --config, its limits and variants apply.
     """
-    from arena.league.choice import find_bot
+    from arena.config.choice import find_bot
 
     check(find_bot(bot, config), config, variant, debug)
 
 
-def check(bot: "Entrant", config: Path | None, variant: str | None, debug: bool = False) -> None:
+def check(bot: "Bot", config: Path | None, variant: str | None, debug: bool = False) -> None:
     """Print each step, and raise if the bot fails one."""
     from arena.coach.check import advice, run_steps, warnings
     from arena.coach.steps import steps_for
+    from arena.config.choice import choose, conditions_of
     from arena.layout import paragraph
-    from arena.league.choice import choose, conditions_of
     from arena.store.logs import fault_text
 
     league = choose(config, variant)

@@ -38,9 +38,9 @@ def command(
 
     from arena.cli.playing import workers_for
     from arena.coach.duel import default_margin, duel
+    from arena.config.choice import choose, find_bot
+    from arena.config.league import with_seed
     from arena.layout import paragraph
-    from arena.league.choice import choose, find_bot
-    from arena.league.config import with_seed
 
     if margin is not None and not math.isfinite(margin):
         raise click.BadParameter("it must be a finite number.", param_hint="--margin")

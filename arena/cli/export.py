@@ -16,7 +16,7 @@ def command(folder: Path | None, output: str) -> None:
     """
     import msgspec
 
-    from arena.report.export import all_games
+    from arena.replay.rounds import all_games
 
     with options.open_run(folder) as store:
         if output == "csv":

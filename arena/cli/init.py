@@ -28,7 +28,7 @@ def command(folder: Path) -> None:
 
     It gets the house bots, a starter bot, configs and a results folder. Files that exist are left as they are.
     """
-    from arena.league.choice import shipped
+    from arena.config.choice import shipped
 
     sources = {
         folder / part / file.relative_to(shipped(part)): file

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 if TYPE_CHECKING:
-    from arena.model.config import SandboxMode
+    from arena.model.limits import SandboxMode
     from arena.store.database import Store
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -33,7 +33,7 @@ def output_format(*formats: str) -> Callable[[Function], Function]:
 
 
 def variant_choice(function: Function) -> Function:
-    """`--config` and `--variant`, for `arena.league.choice.choose`."""
+    """`--config` and `--variant`, for `arena.config.choice.choose`."""
     config = click.option("--config", type=PATH, metavar="FILE", help="A league file, for its variants and limits.")
     variant = click.option(
         "--variant",

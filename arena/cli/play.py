@@ -19,8 +19,8 @@ def command(bots: tuple[str, ...], config: Path | None, variant: str | None, see
 
     from arena.coach.person import Person, PersonLeft
     from arena.coach.play import play, set_table
-    from arena.league.choice import choose, find_bot
-    from arena.league.config import with_seed
+    from arena.config.choice import choose, find_bot
+    from arena.config.league import with_seed
     from arena.referee.match import setting_of
     from arena.report.seat_text import SeatText
 

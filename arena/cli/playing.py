@@ -10,23 +10,24 @@ import click
 
 from arena.cli.options import check_sandbox, notice
 from arena.cli.progress import ProgressBar, league_size
+from arena.config.choice import conditions_of
+from arena.config.resolved import write_resolved
 from arena.errors import ArenaError
-from arena.league.choice import conditions_of
-from arena.league.executors import InlineWorkers, Workers, cores, jobs_that_fit, local_workers
-from arena.league.resolved import write_resolved
-from arena.league.schedule import ENGINE
-from arena.league.scheduler import Scheduler
-from arena.model.config import League
+from arena.model.engine import ENGINE
+from arena.model.league import League
 from arena.runner import sandbox
+from arena.schedule.scheduler import Scheduler
 from arena.store.database import Store
 from arena.store.logs import write_faults
 from arena.text import count
+from arena.workers.executors import Workers, cores, jobs_that_fit, local_workers
+from arena.workers.inline import InlineWorkers
 
 
 @contextmanager
 def workers_for(league: League, jobs: int | None, cluster: str | None, debug: bool = False) -> Iterator[Workers]:
     if cluster:
-        from arena.league.cluster import cluster_workers
+        from arena.workers.cluster import cluster_workers
 
         with cluster_workers(cluster, league.sandbox, notice) as workers:
             yield workers

@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from arena.league.schedule import count_tables, matches_per_table
-from arena.model.config import League, Variant
-from arena.model.match import Plan
+from arena.model.league import League, Variant
+from arena.model.plan import Plan
+from arena.schedule.matches import count_tables, matches_per_table
 from arena.text import count
 
 # Rough costs with quick bots, on one core. They weigh the bar, and warn of a long league.

@@ -10,7 +10,7 @@ from arena.text import printable
 
 if TYPE_CHECKING:
     from arena.model.match import MatchRecord
-    from arena.report.film import Film
+    from arena.report.replays import Replay
     from arena.store.database import Store
 
 _FILTERS = ("variant", "bot", "lost", "faults", "min_swing", "limit")
@@ -41,8 +41,8 @@ def command(game_id: str | None, folder: Path | None, listing: bool, **given: An
     _refuse(_FOR_ONE_GAME if listing else _FILTERS, "a game's id, not with --list" if listing else "--list")
     with options.open_run(folder) as store:
         if game_id is None:
+            from arena.replay.search import Filter
             from arena.report.listing import render_list
-            from arena.report.search import Filter
 
             click.echo(render_list(store, Filter(**{name: given[name] for name in _FILTERS})))
         else:
@@ -57,47 +57,47 @@ def _refuse(names: tuple[str, ...], goes_with: str) -> None:
 
 
 def _show(store: "Store", game_id: str, who: str | None, only: int | None, html: Path | None, ask: str | None) -> None:
-    from arena.report.film import films
-    from arena.report.film_text import render_film
+    from arena.report.replay_text import render_replay
+    from arena.report.replays import replays
 
     if html and ask:
         raise UsageError("--ask answers in the terminal, so it cannot go with --html.")
     match, game = store.find_game(game_id)
-    (film,) = films(store.variant(match.variant).rules, [(match, game)])
-    seat = None if who is None else _seat(film, who)
-    if only and only > film.rules.rounds:
-        raise UsageError(f"There is no round {only}: the game has {film.rules.rounds}.")
+    (replay,) = replays(store.variant(match.variant).rules, [(match, game)])
+    seat = None if who is None else _seat(replay, who)
+    if only and only > replay.rules.rounds:
+        raise UsageError(f"There is no round {only}: the game has {replay.rules.rounds}.")
     if html:
         from arena.report.page.build import write_game
 
-        write_game(store.league.name, film, seat, only or 1, html)
+        write_game(store.league.name, replay, seat, only or 1, html)
         click.echo(printable(str(html)))
     elif ask:
-        _ask(store, match, game, film, ask, seat, only)
+        _ask(store, match, game, replay, ask, seat, only)
     else:
-        click.echo(render_film(film, seat, only))
+        click.echo(render_replay(replay, seat, only))
 
 
-def _seat(film: "Film", who: str) -> int:
+def _seat(replay: "Replay", who: str) -> int:
     """A bot's name comes first, since it may be a number."""
-    seats = {str(seat): seat for seat in range(len(film.bots))} | {bot: seat for seat, bot in enumerate(film.bots)}
+    seats = {str(seat): seat for seat in range(len(replay.bots))} | {bot: seat for seat, bot in enumerate(replay.bots)}
     if who not in seats:
         raise UsageError(f"This game has no seat {who!r}. {suggest(who, seats)}")
     return seats[who]
 
 
 def _ask(
-    store: "Store", match: "MatchRecord", game: int, film: "Film", wanted: str, seat: int | None, only: int | None
+    store: "Store", match: "MatchRecord", game: int, replay: "Replay", wanted: str, seat: int | None, only: int | None
 ) -> None:
     from arena.coach.second_opinion import second_opinions
-    from arena.league.choice import find_bot
+    from arena.config.choice import find_bot
     from arena.report.opinion_text import render_opinions
 
     bot = find_bot(wanted)
     if seat is None:
-        if bot.name not in film.bots:
+        if bot.name not in replay.bots:
             raise UsageError(f"No bot named {bot.name!r} played this game. Say with --seat whose decisions it gets.")
-        seat = film.bots.index(bot.name)
+        seat = replay.bots.index(bot.name)
     options.check_sandbox(store.league.sandbox)
     opinions = second_opinions(store.league, match, game, seat, bot)
-    click.echo(render_opinions(film, seat, bot.name, [o for o in opinions if only in (None, o.view.round)]))
+    click.echo(render_opinions(replay, seat, bot.name, [o for o in opinions if only in (None, o.view.round)]))

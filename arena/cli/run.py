@@ -8,7 +8,7 @@ from arena.cli import options
 from arena.errors import UsageError
 
 if TYPE_CHECKING:
-    from arena.model.config import League
+    from arena.model.league import League
 
 
 @click.command("run")
@@ -38,8 +38,8 @@ def command(
     from msgspec import structs
 
     from arena.cli import playing
-    from arena.league.config import check_playable, load_league, with_seed
-    from arena.league.schedule import ENGINE
+    from arena.config.league import check_playable, load_league, with_seed
+    from arena.model.engine import ENGINE
     from arena.store.database import Store
     from arena.store.folder import new_run
 
@@ -68,7 +68,7 @@ def _with_gauntlet(league: "League", wanted: str, config: Path) -> "League":
     """A bot from outside joins the league, in the place of any that has its name."""
     from msgspec import structs
 
-    from arena.league.choice import find_bot
+    from arena.config.choice import find_bot
 
     bots = {bot.name: bot for bot in league.bots}
     runner = bots.get(wanted) or find_bot(wanted, config)

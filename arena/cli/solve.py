@@ -7,7 +7,7 @@ from arena.cli import options
 from arena.errors import UsageError
 
 if TYPE_CHECKING:
-    from arena.model.config import League, Variant
+    from arena.model.league import League, Variant
 
 rule_changes = click.option(
     "--rule", "changes", metavar="KEY=VALUE", multiple=True, help="Change one option, such as matta=none."
@@ -26,8 +26,8 @@ def command(
     from msgspec import to_builtins
 
     from arena.coach.solve import best_play
-    from arena.coach.solve_text import render
-    from arena.league.choice import choose
+    from arena.config.choice import choose
+    from arena.report.solve_text import render
     from arena.report.wording import describe_variant
 
     league = choose(config, variant)
@@ -68,7 +68,7 @@ def _changed(variant: "Variant", changes: tuple[str, ...]) -> "Variant":
 
 
 def _read_change(change: str) -> tuple[str, Any]:
-    from arena.league.values import parse_number
+    from arena.config.values import parse_number
 
     key, equals, written = (part.strip().lower() for part in change.partition("="))
     if not equals:

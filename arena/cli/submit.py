@@ -20,7 +20,7 @@ def command(bot: Path, name: str | None, folder: Path, replace: bool, config: Pa
 
     name = default_name(bot) if name is None else name.removesuffix(".py")
     check_name(name)
-    entrant = take_snapshot(bot, name, leave_out=config and config.resolve())
+    found = take_snapshot(bot, name, leave_out=config and config.resolve())
     namesakes(name, folder, replace)
-    check(entrant, config, variant)
-    click.echo(f"Submitted as {printable(str(install(entrant, folder, replace)))}")
+    check(found, config, variant)
+    click.echo(f"Submitted as {printable(str(install(found, folder, replace)))}")

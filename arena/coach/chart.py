@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from arena.rules.cards import points_text
 from arena.rules.deck import Floats
 from arena.rules.hands import SEVEN_AND_A_HALF
 from arena.solver.graph import KIND_HALVES, KING
@@ -14,10 +13,6 @@ from arena.solver.turn import Kinds
 
 MATTA = SEVEN_AND_A_HALF
 """In place of a total, for cards that include the matta."""
-LEGEND = "H: hit. S: stand. A number: hit that many times in 100, by the exact cards or by chance."
-_CORNERS = {"player": "face down", "bank": "face up"}
-_WORDS = {"matta": "matta", "any": "", "0": "nothing"}
-_AS_GOOD_AS_ALWAYS = 0.975
 
 
 class Cell(NamedTuple):
@@ -53,33 +48,14 @@ def make_chart(role: Role, draws: Floats, met: Floats, level: int = 0, bet: int 
             cell[1] += weight
     rows: dict[str, dict[str, float]] = {}
     for (_, known, total), (hits, weight) in sorted(sums.items()):
-        row = _key(known) if role.name in _CORNERS else "any"
-        rows.setdefault(row, {})[_key(total)] = round(hits / weight, 3)
+        row = chart_key(known) if role.name in ("player", "bank") else "any"
+        rows.setdefault(row, {})[chart_key(total)] = round(hits / weight, 3)
     return Chart(role.name, bet, rows)
-
-
-def chart_lines(chart: Chart) -> list[str]:
-    columns = [_key(total) for total in range(1, MATTA + 1)]
-    columns = [column for column in columns if any(column in row for row in chart.rows.values())]
-    lines = [[_CORNERS.get(chart.role, ""), *("M" if key == "matta" else label(key) for key in columns)]]
-    for known, row in chart.rows.items():
-        lines.append([label(known), *(_move(row[key]) if key in row else "" for key in columns)])
-    return [f"  {first:>9} {''.join(f'{cell:>4}' for cell in cells)}".rstrip() for first, *cells in lines]
 
 
 def _halves(cards: Kinds) -> int:
     return MATTA if KING in cards else sum(KIND_HALVES[kind] for kind in cards)
 
 
-def _key(halves: int) -> str:
+def chart_key(halves: int) -> str:
     return "matta" if halves == MATTA else f"{halves / 2:g}"
-
-
-def label(key: str) -> str:
-    return _WORDS[key] if key in _WORDS else points_text(float(key))
-
-
-def _move(chance: float) -> str:
-    if max(chance, 1 - chance) >= _AS_GOOD_AS_ALWAYS:
-        return "H" if chance > 0.5 else "S"
-    return f"{100 * chance:.0f}"

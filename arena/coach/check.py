@@ -6,16 +6,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from arena.api.moves import HIT, STAND
+from arena.api.packed import PackedViews
 from arena.api.view import Setting, View, views
 from arena.coach.steps import StackedDeck, Step
 from arena.errors import suggest
 from arena.model import packing
-from arena.model.config import Entrant
+from arena.model.bot import Bot
 from arena.model.match import Conditions, Fault, SeatRecord
 from arena.protocol.messages import Answer
 from arena.referee.seats import MatchCutShort, Player, Seats
 from arena.rules.game import play_games
-from arena.rules.sight import Ask, Sight
+from arena.rules.status import Ask
 from arena.rules.transcript import Recorder
 from arena.runner.player import BotPlayer
 
@@ -63,27 +64,28 @@ class _Rival:
     """Stands at a total that depends on its seat, and bets what it may."""
 
     asks: frozenset[Ask] = frozenset(["play", "bet"])
+    log = b""
 
     def __init__(self, setting: Setting) -> None:
         self.record = SeatRecord("rival")
         self._setting = setting
 
-    def answer(self, sight: Sight) -> Sequence[Answer]:
-        if sight.ask == "bet":
-            return [min(view.max_bet, view.min_bet * view.round) for view in views(self._setting, sight)]
-        return [HIT if total < 9 + sight.seat % 6 else STAND for total in sight.totals]
+    def answer(self, packed: PackedViews) -> Sequence[Answer]:
+        if packed.ask == "bet":
+            return [min(view.max_bet, view.min_bet * view.round) for view in views(self._setting, packed)]
+        return [HIT if total < 9 + packed.seat % 6 else STAND for total in packed.totals]
 
 
-def run_steps(bot: Entrant, steps: Sequence[Step], conditions: Conditions) -> Iterator[StepResult]:
+def run_steps(bot: Bot, steps: Sequence[Step], conditions: Conditions) -> Iterator[StepResult]:
     """It stops after a step that shows that the bot cannot start, or that it hangs."""
     for step in steps:
         result = _run_step(bot, step, conditions)
         yield result
-        if result.record.verdict or result.record.by_the_clock:
+        if result.record.disqualified_for or result.record.by_the_clock:
             return
 
 
-def warnings(bot: Entrant, steps: Sequence[Step], results: Sequence[StepResult], conditions: Conditions) -> list[str]:
+def warnings(bot: Bot, steps: Sequence[Step], results: Sequence[StepResult], conditions: Conditions) -> list[str]:
     if conditions.debug:
         return []
     found = []
@@ -112,7 +114,7 @@ def advice(fault: Fault) -> str:
     return next((text for sign, text in _ADVICE.items() if sign in fault.message), _ADVICE_BY_KIND[fault.kind])
 
 
-def _run_step(bot: Entrant, step: Step, conditions: Conditions, rounds: int | None = None) -> StepResult:
+def _run_step(bot: Bot, step: Step, conditions: Conditions, rounds: int | None = None) -> StepResult:
     rules = step.variant.rules
     setting = Setting(rules, step.variant.rank_by, bot.params, "check")
     played = 0
@@ -122,7 +124,7 @@ def _run_step(bot: Entrant, step: Step, conditions: Conditions, rounds: int | No
         recorder = Recorder(StackedDeck(_GAMES, step), seats)
         give_up = time.monotonic() + _SECONDS_A_STEP
         with suppress(MatchCutShort):
-            for settled in () if player.record.verdict else play_games(rules, recorder, recorder, _GAMES):
+            for settled in () if player.record.disqualified_for else play_games(rules, recorder, recorder, _GAMES):
                 seats.announce(settled)
                 played += 1
                 is_enough = played == rounds if rounds else time.monotonic() > give_up and not conditions.debug

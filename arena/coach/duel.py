@@ -8,16 +8,17 @@ from typing import Literal
 import numpy as np
 from msgspec import structs
 
+from arena.config.choice import conditions_of, shipped
 from arena.errors import ArenaError
-from arena.league.choice import conditions_of, shipped
-from arena.league.schedule import block_size, block_specs
-from arena.league.verdicts import Judge
-from arena.model.config import Entrant, League, Variant
+from arena.model.bot import Bot
+from arena.model.league import League, Variant
 from arena.model.match import MatchRecord, MatchSpec
 from arena.model.snapshot import take_snapshot
 from arena.ranking.estimate import Moments
 from arena.ranking.sequential import FIRST_LOOK, margin_of_error
 from arena.ranking.tally import deal_scores
+from arena.schedule.conduct import Judge
+from arena.schedule.matches import block_size, block_specs
 
 Verdict = Literal["a", "b", "close", "undecided"]
 PlayBlock = Callable[[list[MatchSpec]], Sequence[MatchRecord]]
@@ -50,7 +51,7 @@ def default_margin(variant: Variant) -> float:
     return round(rules.rounds * (0.01 if rules.game == "points" else 0.005 * rules.min_bet), 6)
 
 
-def duel(league: League, a: Entrant, b: Entrant, margin: float, most_deals: int, play: PlayBlock) -> Duel:
+def duel(league: League, a: Bot, b: Bot, margin: float, most_deals: int, play: PlayBlock) -> Duel:
     """On the league's first variant. Any other seats go to bots that stand at 5."""
     variant, conditions = league.variants[0], conditions_of(league)
     table = _seat(variant, a, b)
@@ -98,7 +99,7 @@ def _verdict(low: float, high: float, margin: float) -> Verdict:
     return "close" if -margin <= low and high <= margin else "undecided"
 
 
-def _seat(variant: Variant, a: Entrant, b: Entrant) -> tuple[Entrant, ...]:
+def _seat(variant: Variant, a: Bot, b: Bot) -> tuple[Bot, ...]:
     """Two versions of one bot often share a name."""
     if a.name == b.name:
         a, b = (structs.replace(bot, name=f"{bot.name} ({side})") for bot, side in ((a, "A"), (b, "B")))

@@ -6,11 +6,12 @@ from collections.abc import Callable
 from typing import Protocol
 
 from arena.api.moves import HIT, STAND, IllegalAnswer, read_bet
+from arena.api.packed import PackedViews
 from arena.api.view import Setting, View, views
 from arena.layout import paragraph
 from arena.model.match import SeatRecord
 from arena.protocol.messages import Answer
-from arena.rules.sight import Ask, Sight
+from arena.rules.status import Ask
 from arena.text import printable, shorten
 
 NAME = "you"
@@ -42,9 +43,10 @@ class Narrator(Protocol):
 
 
 class Person:
-    """Like a bot, it is given nothing but its seat's sights."""
+    """Like a bot, it is given nothing but its seat's views."""
 
     asks: frozenset[Ask] = frozenset(["play", "bet", "round_over"])
+    log = b""
 
     def __init__(self, setting: Setting, narrator: Narrator) -> None:
         self.record = SeatRecord(NAME)
@@ -52,8 +54,8 @@ class Person:
         self._narrator = narrator
         self._round = 0
 
-    def answer(self, sight: Sight) -> list[Answer]:
-        return [self._answer(sight.ask, view) for view in views(self._setting, sight)]
+    def answer(self, packed: PackedViews) -> list[Answer]:
+        return [self._answer(packed.ask, view) for view in views(self._setting, packed)]
 
     def _answer(self, ask: Ask, view: View) -> Answer:
         if not self._round:

@@ -5,21 +5,24 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from arena.api.moves import HIT, STAND
+from arena.api.packed import GAME_HANDLE, PackedViews
+from arena.api.packer import pack_showdown, pack_views
 from arena.api.view import Setting, View, views
+from arena.config.choice import conditions_of
 from arena.errors import ArenaError
-from arena.league.choice import conditions_of
-from arena.league.schedule import block_specs
 from arena.model import packing
-from arena.model.config import Entrant, League
+from arena.model.bot import Bot
+from arena.model.league import League
 from arena.model.match import Fault, MatchRecord, MatchSpec
 from arena.referee.match import setting_of
 from arena.referee.seats import meaning_of
 from arena.rules.deck import Bools, Ints
 from arena.rules.options import Rules
-from arena.rules.sight import GAME_HANDLE, Ask, Sight
+from arena.rules.status import Ask
 from arena.rules.table import Table
 from arena.rules.transcript import Playback, Transcript
 from arena.runner.player import BotPlayer
+from arena.schedule.matches import block_specs
 
 
 class Opinion(NamedTuple):
@@ -37,11 +40,11 @@ class _Witness(Playback):
     def __init__(self, transcript: Transcript, seat: int) -> None:
         super().__init__(transcript)
         self._seat = seat
-        self._asked: list[tuple[Sight, str]] = []
+        self._asked: list[tuple[PackedViews, str]] = []
 
-    def asked(self, rules: Rules) -> list[tuple[Sight, str]]:
+    def asked(self, rules: Rules) -> list[tuple[PackedViews, str]]:
         for settled in self.rounds(rules):
-            self._asked.append((settled.sight(self._seat), ""))
+            self._asked.append((pack_showdown(settled, self._seat), ""))
         return self._asked
 
     def bet(self, table: Table, hands: Ints) -> Ints:
@@ -56,10 +59,10 @@ class _Witness(Playback):
 
     def _keep(self, ask: Ask, table: Table, hands: Ints, answer: str) -> None:
         if hands[0] == self._seat:
-            self._asked.append((table.sight(ask, self._seat, table.rows), answer))
+            self._asked.append((pack_views(table, ask, self._seat, table.rows), answer))
 
 
-def second_opinions(league: League, match: MatchRecord, game: int, seat: int, bot: Entrant) -> list[Opinion]:
+def second_opinions(league: League, match: MatchRecord, game: int, seat: int, bot: Bot) -> list[Opinion]:
     """The bot gets the whole game in order, with the seat's own `params` and `rng`, so that it remembers the same."""
     spec = _spec_of(league, match)
     setting = setting_of(spec, seat)
@@ -67,8 +70,8 @@ def second_opinions(league: League, match: MatchRecord, game: int, seat: int, bo
     handle = array(GAME_HANDLE, [game]).tobytes()
     opinions = []
     with BotPlayer(bot, seat, setting, spec.conditions) as player:
-        for sight, then in _Witness(transcript, seat).asked(setting.rules):
-            opinions.append(_opinion(player, setting, replace(sight, games=handle), then))
+        for packed, then in _Witness(transcript, seat).asked(setting.rules):
+            opinions.append(_opinion(player, setting, replace(packed, games=handle), then))
     return opinions
 
 
@@ -80,13 +83,13 @@ def _spec_of(league: League, match: MatchRecord) -> MatchSpec:
     return list(specs)[match.rotation]
 
 
-def _opinion(player: BotPlayer, setting: Setting, sight: Sight, then: str) -> Opinion:
-    view = next(views(setting, sight))
-    default = view.min_bet if sight.ask == "bet" else None
-    answers = player.answer(sight) if sight.ask in player.asks else [default]
-    if player.record.verdict:
-        raise ArenaError(f"{player.record.bot} would be disqualified: {player.record.verdict}")
-    answer = meaning_of(sight.ask, answers[0], view.min_bet, view.max_bet)
+def _opinion(player: BotPlayer, setting: Setting, packed: PackedViews, then: str) -> Opinion:
+    view = next(views(setting, packed))
+    default = view.min_bet if packed.ask == "bet" else None
+    answers = player.answer(packed) if packed.ask in player.asks else [default]
+    if player.record.disqualified_for:
+        raise ArenaError(f"{player.record.bot} would be disqualified: {player.record.disqualified_for}")
+    answer = meaning_of(packed.ask, answers[0], view.min_bet, view.max_bet)
     if isinstance(answer, Fault):
         return Opinion(view, then, answer.kind, answer.message)
     return Opinion(view, then, "" if answer is None else str(answer), "")

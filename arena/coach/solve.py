@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from arena.coach.chart import Chart, make_chart
-from arena.model.config import Variant
+from arena.model.league import Variant
 from arena.rules.options import Rules
 from arena.solver.points import PointsRound
 from arena.solver.solution import Solution, solve_bank

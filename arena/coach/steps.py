@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arena.model.config import League, Variant
+from arena.model.league import League, Variant
 from arena.rules.cards import DECK, INDEX
 from arena.rules.deck import Ints, ShuffledDeck
 from arena.rules.options import make_rules

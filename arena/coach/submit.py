@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from arena.errors import ArenaError, UsageError
-from arena.model.config import Entrant
+from arena.model.bot import Bot
 from arena.model.snapshot import unpack_snapshot
 from arena.store.folder import locked
 
@@ -27,7 +27,7 @@ def namesakes(name: str, folder: Path, replace: bool) -> list[Path]:
     return found
 
 
-def install(bot: Entrant, folder: Path, replace: bool) -> Path:
+def install(bot: Bot, folder: Path, replace: bool) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder), tempfile.TemporaryDirectory(prefix=".submit-", dir=folder) as staging:
         old = namesakes(bot.name, folder, replace)

@@ -6,10 +6,11 @@ from types import ModuleType
 from typing import Any
 
 from arena.api.moves import HIT, STAND, IllegalAnswer, read_bet, read_move
+from arena.api.packed import PackedViews
 from arena.api.view import Setting, View, handles, views
 from arena.host.loader import explain, own_trace, owner_of
 from arena.protocol.messages import FLUSH_SECONDS, Answer, Failure
-from arena.rules.sight import Ask, Sight
+from arena.rules.status import Ask
 
 _ASKS: tuple[Ask, ...] = ("play", "bet", "round_over")
 _TRACES = 5
@@ -26,18 +27,18 @@ class Responder:
         self._failures = 0
         self.asks = frozenset(self._owners)
 
-    def replies(self, sight: Sight) -> Iterator[list[Answer]]:
+    def replies(self, packed: PackedViews) -> Iterator[list[Answer]]:
         """The answers in order, in pieces, so that the referee can tell a long batch from a hang."""
-        decide = self._function(sight)
-        is_play = sight.ask == "play"
+        decide = self._function(packed)
+        is_play = packed.ask == "play"
         answers: list[Answer] = []
         due = perf_counter() + FLUSH_SECONDS
-        for view in views(self._setting, sight):
+        for view in views(self._setting, packed):
             try:
                 answer = decide(view)
                 # Python interns these two literals, so nearly every move passes on the identity test.
                 if not (is_play and (answer is HIT or answer is STAND)):
-                    answer = _read(sight.ask, answer, view)
+                    answer = _read(packed.ask, answer, view)
             except Exception as error:
                 answer = self._failure(error)
                 if self._failures % _FAILURES_PER_REPLY == 0:
@@ -50,12 +51,12 @@ class Responder:
         if answers:
             yield answers
 
-    def _function(self, sight: Sight) -> Callable[[View], Any]:
-        bot, instances, ask = self._owners[sight.ask], self._instances, sight.ask
+    def _function(self, packed: PackedViews) -> Callable[[View], Any]:
+        bot, instances, ask = self._owners[packed.ask], self._instances, packed.ask
         if not isinstance(bot, type):
             function: Callable[[View], Any] = getattr(bot, ask)
             return function
-        games = iter(handles(sight))
+        games = iter(handles(packed))
 
         def ask_this_games_instance(view: View) -> Any:
             game = next(games)

@@ -40,7 +40,7 @@ def serve(address: str, folder: str, file: str, once_connected: Callable[[], Non
     try:
         while True:
             request = _read_request(socket.recv())
-            for answers in responder.replies(request.sight):
+            for answers in responder.replies(request.packed):
                 socket.send(_encode(Reply(request.id, answers)))
     except BaseException as error:
         print(own_trace(error, folder), file=log, flush=True)

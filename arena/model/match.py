@@ -4,7 +4,9 @@ from typing import Literal
 
 from msgspec import Struct, field, structs
 
-from arena.model.config import Entrant, Limits, SandboxMode, Variant
+from arena.model.bot import Bot
+from arena.model.league import Variant
+from arena.model.limits import Limits, SandboxMode
 from arena.rules.hands import SEVEN_AND_A_HALF
 from arena.text import shorten
 
@@ -35,7 +37,7 @@ class MatchSpec(Struct, frozen=True):
     first_deal: int
     deals: int
     rotation: int
-    seating: tuple[Entrant, ...]
+    seating: tuple[Bot, ...]
     deck_key: bytes
     """Decides the shuffles. It never leaves the referee."""
     rng_keys: tuple[str, ...]
@@ -97,7 +99,7 @@ class SeatRecord(Struct):
     fault_counts: dict[str, int] = {}
     first_faults: list[Fault] = []
     fault_games: list[int] = []
-    verdict: str = ""
+    disqualified_for: str = field(default="", name="verdict")
     """Why the bot is disqualified, if this match alone shows it. The match then has no results."""
     by_the_clock: bool = False
     """A time limit struck, so that another run may differ."""
@@ -142,26 +144,6 @@ class MatchRecord(Struct):
 
     def deal_id(self, game: int) -> str:
         return f"{self.table_id[:12]}-{self.first_deal + game}"
-
-
-class Disqualification(Struct, frozen=True):
-    bot: str
-    variant: str
-    reason: str
-    by_the_clock: bool = False
-
-
-class Plan(Struct, frozen=True):
-    """Which tables count towards a variant's standings. A disqualification replaces it."""
-
-    variant: str
-    entrants: tuple[str, ...]
-    table_ids: tuple[str, ...]
-    possible_tables: int
-    """How many a full round robin has. More than are listed means that a sample is played."""
-    matches: int
-    disqualified: tuple[Disqualification, ...] = ()
-    complete: bool = False
 
 
 def extend_log(log: bytes, more: bytes) -> bytes:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import UsageError
-from arena.model.config import Entrant
+from arena.model.bot import Bot
 from arena.text import decode_file
 
 MOST_BYTES = 100 * 2**20
@@ -40,7 +40,7 @@ def take_snapshot(
     params: Mapping[str, Any] | None = None,
     command: Sequence[str] = (),
     leave_out: Path | None = None,
-) -> Entrant:
+) -> Bot:
     """Read the bot at `path`. `leave_out` is a file that it must not get, such as the config."""
     try:
         _check_is_bot(path, command)
@@ -53,7 +53,7 @@ def take_snapshot(
     identity = json.dumps([name, contents, list(command), params or {}], sort_keys=True)
     archive = _zip(files)
     fingerprint, snapshot = (sha256(data) for data in (identity.encode(), archive))
-    return Entrant(name, fingerprint, snapshot, file, tuple(command), dict(params or {}), archive)
+    return Bot(name, fingerprint, snapshot, file, tuple(command), dict(params or {}), archive)
 
 
 def unpack_snapshot(archive: bytes, folder: Path) -> None:

@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
+from arena.api.packed import PackedViews
 from arena.rules.options import Rules
-from arena.rules.sight import Ask, Sight
+from arena.rules.status import Ask
 
 VERSION = 1
 MOST_BYTES = 2**20
@@ -39,7 +40,7 @@ class PackedRequest(Struct, array_like=True):
     """What the Python host gets, as MessagePack. Other bots get the same situations spelled out in JSON."""
 
     id: int
-    sight: Sight
+    packed: PackedViews
 
 
 class Failure(Struct, frozen=True):

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from statistics import fmean
 
-from arena.model.config import League
-from arena.model.match import Disqualification, Plan
+from arena.model.league import League
+from arena.model.plan import Disqualification, Plan
 from arena.ranking.standings import VariantResult, rank_variant
 from arena.ranking.tally import Tally
 from arena.store.database import Store
@@ -43,7 +43,7 @@ def rank_league(store: Store) -> LeagueResult:
     results = []
     for variant in store.league.variants:
         plan = store.plan(variant.name) or Plan(variant.name, (), (), 0, 0)
-        tally = Tally(variant, plan.entrants)
+        tally = Tally(variant, plan.bots)
         for block in store.blocks(plan):
             tally.add(block)
         results.append(rank_variant(tally, plan))
@@ -56,7 +56,7 @@ def _overall(league: League, results: list[VariantResult]) -> list[Overall]:
         for standing in result.standings:
             ranks.setdefault(standing.bot, []).append(standing.rank)
         if result.plan.disqualified and not result.standings:  # Those left are level, and ahead of those who are out.
-            for bot in result.plan.entrants:
+            for bot in result.plan.bots:
                 ranks.setdefault(bot, []).append(1)
         for verdict in result.plan.disqualified:
             ranks.setdefault(verdict.bot, []).append(len(league.bots))

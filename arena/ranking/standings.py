@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 
-from arena.model.config import Variant
-from arena.model.match import Plan
+from arena.model.league import Variant
+from arena.model.plan import Plan
 from arena.ranking.estimate import LEAST_FREEDOM, Estimate, Field, leads
 from arena.ranking.student import ALPHA, critical, holm
 from arena.ranking.tally import Tally, Totals

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from arena.model import packing
-from arena.model.config import Variant
+from arena.model.league import Variant
 from arena.model.match import MatchRecord, Style
 from arena.ranking.estimate import Moments, Table
 from arena.rules.deck import Floats
@@ -42,9 +42,9 @@ def deal_scores(variant: Variant, block: Sequence[MatchRecord]) -> Floats:
 
 
 class Tally:
-    def __init__(self, variant: Variant, entrants: Sequence[str]) -> None:
+    def __init__(self, variant: Variant, bots: Sequence[str]) -> None:
         self.variant = variant
-        self.names = sorted(entrants)
+        self.names = sorted(bots)
         self.totals = {name: Totals() for name in self.names}
         self._numbers = {name: number for number, name in enumerate(self.names)}
         self._tables: dict[str, Table] = {}

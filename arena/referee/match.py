@@ -1,12 +1,13 @@
 """From a match's spec to its record."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack, suppress
 
 from arena.api.view import Setting
 from arena.luck import luck_of
 from arena.model import packing
-from arena.model.match import MatchRecord, MatchSpec
+from arena.model.bot import Bot
+from arena.model.match import Conditions, MatchRecord, MatchSpec
 from arena.referee.seats import MatchCutShort, Player, Seats
 from arena.referee.style import StyleMeter
 from arena.rules.deck import ShuffledDeck
@@ -14,18 +15,20 @@ from arena.rules.game import play_games
 from arena.rules.transcript import Recorder
 from arena.runner.player import BotPlayer
 
+Seating = Callable[[Bot, int, Setting, Conditions], AbstractContextManager[Player]]
+"""Puts a bot into the seat of that number."""
 
-def run_match(spec: MatchSpec) -> MatchRecord:
-    """Play a match with a fresh process for each bot. This is the work that an executor is given."""
+
+def run_match(spec: MatchSpec, seated: Seating = BotPlayer) -> MatchRecord:
+    """Play a match, by default with a fresh process for each bot. This is the work that a worker is given."""
     with ExitStack() as stack:
-        players = [stack.enter_context(seat_bot(spec, seat)) for seat in range(len(spec.seating))]
+        players = [
+            stack.enter_context(seated(bot, seat, setting_of(spec, seat), spec.conditions))
+            for seat, bot in enumerate(spec.seating)
+        ]
         record = play_match(spec, players)
     record.logs = [player.log for player in players]
     return record
-
-
-def seat_bot(spec: MatchSpec, seat: int) -> BotPlayer:
-    return BotPlayer(spec.seating[seat], seat, setting_of(spec, seat), spec.conditions)
 
 
 def setting_of(spec: MatchSpec, seat: int) -> Setting:
@@ -35,7 +38,7 @@ def setting_of(spec: MatchSpec, seat: int) -> Setting:
 def play_match(spec: MatchSpec, players: Sequence[Player]) -> MatchRecord:
     seats = [player.record for player in players]
     record = MatchRecord(spec.key, spec.variant.name, spec.table_id, spec.first_deal, spec.deals, spec.rotation, seats)
-    if not any(seat.verdict for seat in seats):
+    if not any(seat.disqualified_for for seat in seats):
         with suppress(MatchCutShort):
             _play(spec, Seats(spec.variant.rules, players), record)
     return record

@@ -7,13 +7,15 @@ import numpy as np
 from msgspec import structs
 
 from arena.api.moves import HIT, STAND, IllegalAnswer, read_bet, read_move
+from arena.api.packed import PackedViews
+from arena.api.packer import pack_showdown, pack_views
 from arena.api.view import Setting, describe, handles, views
 from arena.model.match import Fault, SeatRecord
 from arena.protocol.messages import Answer, Failure
 from arena.rules.deck import Bools, Ints
 from arena.rules.options import Rules
 from arena.rules.round import Round
-from arena.rules.sight import Ask, Sight
+from arena.rules.status import Ask
 from arena.rules.table import Table
 
 _IS_HIT: dict[Answer | Fault, int] = {HIT: 1, STAND: 0}
@@ -24,9 +26,11 @@ class Player(Protocol):
 
     record: SeatRecord
     asks: frozenset[Ask]
+    log: bytes
+    """What it has printed."""
 
-    def answer(self, sight: Sight) -> Sequence[Answer | Fault]:
-        """One for each situation. There may be fewer once `record.verdict` is set."""
+    def answer(self, packed: PackedViews) -> Sequence[Answer | Fault]:
+        """One for each situation. There may be fewer once `record.disqualified_for` is set."""
 
 
 class MatchCutShort(Exception):
@@ -58,44 +62,44 @@ class Seats:
     def hit(self, table: Table, hands: Ints) -> Bools:
         hits = np.empty(len(hands), dtype=bool)
         for seat, mine, rows in self._by_seat(hands):
-            hits[mine] = self.moves(table.sight("play", seat, rows))
+            hits[mine] = self.moves(pack_views(table, "play", seat, rows))
         return hits
 
     def bet(self, table: Table, hands: Ints) -> Ints:
         bets = np.full(len(hands), self._rules.min_bet)
         for seat, mine, rows in self._by_seat(hands):
             if "bet" in self._players[seat].asks:
-                bets[mine] = self.bets(table.sight("bet", seat, rows), table.most_bet(hands[mine]).tolist())
+                bets[mine] = self.bets(pack_views(table, "bet", seat, rows), table.most_bet(hands[mine]).tolist())
         return bets
 
     def announce(self, settled: Round) -> None:
         for seat, player in enumerate(self._players):
             if "round_over" in player.asks:
-                self.tell(settled.sight(seat))
+                self.tell(pack_showdown(settled, seat))
 
-    def moves(self, sight: Sight) -> Bools:
-        answers = self._ask(sight)
+    def moves(self, packed: PackedViews) -> Bools:
+        answers = self._ask(packed)
         try:
             hits = bytes(map(_IS_HIT.__getitem__, answers))
         except KeyError:
-            hits = bytes(self._checked(sight, row, answer) == HIT for row, answer in enumerate(answers))
-        self._stop_if_out(sight.seat)
+            hits = bytes(self._checked(packed, row, answer) == HIT for row, answer in enumerate(answers))
+        self._stop_if_out(packed.seat)
         return np.frombuffer(hits, dtype=bool)
 
-    def bets(self, sight: Sight, limits: Sequence[int]) -> list[int]:
+    def bets(self, packed: PackedViews, limits: Sequence[int]) -> list[int]:
         least = self._rules.min_bet
         bets = [
-            bet if type(bet) is int and least <= bet <= most else int(self._checked(sight, row, bet, most) or least)
-            for row, (bet, most) in enumerate(zip(self._ask(sight), limits, strict=False))
+            bet if type(bet) is int and least <= bet <= most else int(self._checked(packed, row, bet, most) or least)
+            for row, (bet, most) in enumerate(zip(self._ask(packed), limits, strict=False))
         ]
-        self._stop_if_out(sight.seat)
+        self._stop_if_out(packed.seat)
         return bets
 
-    def tell(self, sight: Sight) -> None:
-        for row, answer in enumerate(self._players[sight.seat].answer(sight)):
+    def tell(self, packed: PackedViews) -> None:
+        for row, answer in enumerate(self._players[packed.seat].answer(packed)):
             if answer is not None:
-                self._checked(sight, row, answer)
-        self._stop_if_out(sight.seat)
+                self._checked(packed, row, answer)
+        self._stop_if_out(packed.seat)
 
     def _by_seat(self, hands: Ints) -> Iterator[tuple[int, Ints, Ints]]:
         """Each seat that has some of these hands, their places among them, and their rows."""
@@ -105,27 +109,27 @@ class Seats:
             if mine.size:
                 yield seat, mine, rows[mine]
 
-    def _ask(self, sight: Sight) -> Sequence[Answer | Fault]:
-        player = self._players[sight.seat]
-        answers = player.answer(sight)
+    def _ask(self, packed: PackedViews) -> Sequence[Answer | Fault]:
+        player = self._players[packed.seat]
+        answers = player.answer(packed)
         player.record.decisions += len(answers)
         return answers
 
     def _stop_if_out(self, seat: int) -> None:
-        if self._players[seat].record.verdict:
+        if self._players[seat].record.disqualified_for:
             raise MatchCutShort
 
-    def _checked(self, sight: Sight, row: int, answer: Answer | Fault, most: int = 0) -> str | int | None:
+    def _checked(self, packed: PackedViews, row: int, answer: Answer | Fault, most: int = 0) -> str | int | None:
         """The move or bet that `answer` means. If it means none, the fault is recorded."""
-        answer = meaning_of(sight.ask, answer, self._rules.min_bet, most)
+        answer = meaning_of(packed.ask, answer, self._rules.min_bet, most)
         if not isinstance(answer, Fault):
             return answer
-        record, game = self._players[sight.seat].record, handles(sight)[row]
+        record, game = self._players[packed.seat].record, handles(packed)[row]
         if record.keeps(answer.kind):
-            view = next(views(Setting(self._rules), sight.part(row, row + 1)))
-            answer = structs.replace(answer, situation=f"{sight.ask}: {describe(view)}", game=game, round=sight.round)
+            view = next(views(Setting(self._rules), packed.part(row, row + 1)))
+            answer = structs.replace(answer, situation=f"{packed.ask}: {describe(view)}", game=game, round=packed.round)
         record.note(answer)
-        if game not in self._fault_games[sight.seat]:
-            self._fault_games[sight.seat].add(game)
+        if game not in self._fault_games[packed.seat]:
+            self._fault_games[packed.seat].add(game)
             record.fault_games.append(game)
         return None

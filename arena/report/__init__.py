@@ -1,1 +1,1 @@
-"""What people read: tables, exports, replays and the web page."""
+"""All that people read: tables, exports, replays, advice and the web page."""

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from arena.ranking.league import LeagueResult
+from arena.replay.rounds import RoundLine
 from arena.report import wording
-from arena.report.export import RoundLine
 from arena.text import printable
 
 _STANDINGS = (

@@ -1,8 +1,8 @@
 """A list of stored games, for the terminal."""
 
 from arena.layout import grid, paragraph
+from arena.replay.search import Filter, Found, find_games
 from arena.report.decks import amount_text
-from arena.report.search import Filter, Found, find_games
 from arena.store.database import Store
 
 

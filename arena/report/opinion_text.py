@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from arena.api.view import View
 from arena.layout import grid, paragraph
 from arena.report.decks import amount_text
-from arena.report.film import Film
+from arena.report.replays import Replay
 from arena.text import count
 
 Opinion = tuple[View, str, str, str]
 """The situation, the stored answer, the new one, and the message of the new bot's fault."""
 
 
-def render_opinions(film: Film, seat: int, bot: str, opinions: Sequence[Opinion]) -> str:
-    heading = paragraph(f"Game {film.game_id}: the decisions of {film.bots[seat]} in seat {seat}, put to {bot}.")
+def render_opinions(replay: Replay, seat: int, bot: str, opinions: Sequence[Opinion]) -> str:
+    heading = paragraph(f"Game {replay.game_id}: the decisions of {replay.bots[seat]} in seat {seat}, put to {bot}.")
     rows = [
         [str(view.round), _situation(view), then, now, "differs" * (then != now)]
         for view, then, now, _ in opinions

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from arena.api.view import Seat, View, total
 from arena.layout import grid, paragraph
 from arena.model import packing
-from arena.model.config import Variant
+from arena.model.league import Variant
 from arena.model.match import MatchRecord
 from arena.report.decks import amount_text, card_name
 from arena.report.rules_text import rule_sentences

@@ -2,7 +2,7 @@
 
 import math
 
-from arena.model.config import Variant
+from arena.model.league import Variant
 from arena.ranking.league import LeagueResult
 from arena.ranking.standings import Lead, Standing, VariantResult
 from arena.rules.options import make_rules
@@ -49,7 +49,7 @@ def what_mean_is(variant: Variant) -> str:
 def variant_notes(result: VariantResult) -> list[str]:
     plan, variant, notes = result.plan, result.variant, []
     if not result.standings:
-        if plan.complete and len(plan.entrants) >= variant.rules.seats:
+        if plan.complete and len(plan.bots) >= variant.rules.seats:
             return ["Not played: the gauntlet's bot is disqualified."]
         if plan.complete:
             return ["Not played: too few bots are left after the disqualifications."]

@@ -8,7 +8,7 @@ from arena.rules.deck import Ints
 from arena.rules.hands import HIGHEST_TOTAL, SEVEN_AND_A_HALF, Hand, payoff
 from arena.rules.options import Rules
 from arena.rules.round import Round
-from arena.rules.sight import OUT, PLAYING, STOOD
+from arena.rules.status import OUT, PLAYING, STOOD
 from arena.rules.table import Players, Table
 
 OUTCOMES = tuple(Hand(total, size) for total in range(HIGHEST_TOTAL + 1) for size in (3, 2))

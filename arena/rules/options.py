@@ -10,12 +10,14 @@ MAX_CHIPS = 10**9
 MAX_PAYOUT = 1000
 
 COMMON_OPTIONS = ("game", "seats", "rounds", "deck")
+LATER_OPTIONS = ("exact_pays", "show_exact")
+"""Runs of store version 1 lack these."""
 OPTIONS = {
     "points": (*COMMON_OPTIONS, "exact_points", "extra_play"),
     "bank": (
         *COMMON_OPTIONS,
         *("chips", "min_bet", "max_bet", "matta", "ties", "reale_pays", "reale_wins_ties"),
-        *("bank_passes", "bank_stands_at", "bet_after_first_card"),
+        *("bank_passes", "bank_stands_at", "bet_after_first_card", *LATER_OPTIONS),
     ),
 }
 CHOICES = {
@@ -24,9 +26,9 @@ CHOICES = {
     "extra_play": ("chain", "once", "none"),
     "matta": ("any", "whole", "none"),
     "ties": ("bank", "push"),
-    "bank_passes": ("each_round", "on_reale", "never"),
+    "bank_passes": ("each_round", "on_reale", "on_exact", "never"),
 }
-FLAGS = ("reale_wins_ties", "bet_after_first_card")
+FLAGS = ("reale_wins_ties", "bet_after_first_card", "show_exact")
 _POINTS_ROUNDS = {2: 12, 3: 12, 4: 12, 5: 10, 6: 12, 7: 14, 8: 16}
 
 
@@ -50,6 +52,8 @@ class Rules:
     bank_passes: str = "each_round"
     bank_stands_at: float | None = None
     bet_after_first_card: bool = False
+    exact_pays: int = 1
+    show_exact: bool = False
 
     @property
     def has_matta(self) -> bool:
@@ -120,7 +124,12 @@ def _check_value(game: str, name: str, value: Any) -> None:
     elif name == "seats":
         _check_whole(name, value, 2, 8 if game == "points" else 12)
     else:
-        _check_whole(name, value, 1, {"rounds": MAX_ROUNDS, "reale_pays": MAX_PAYOUT}.get(name, MAX_CHIPS))
+        _check_whole(
+            name,
+            value,
+            1,
+            {"rounds": MAX_ROUNDS, "reale_pays": MAX_PAYOUT, "exact_pays": MAX_PAYOUT}.get(name, MAX_CHIPS),
+        )
 
 
 def _check_whole(name: str, value: Any, low: int, high: int) -> None:

@@ -8,7 +8,7 @@ from arena.rules.deck import Ints
 from arena.rules.hands import HIGHEST_TOTAL, SEVEN_AND_A_HALF, points_for
 from arena.rules.options import Rules
 from arena.rules.round import Round
-from arena.rules.sight import OUT, PLAYING, WAITING
+from arena.rules.status import OUT, PLAYING, WAITING
 from arena.rules.table import Players, Table
 
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 from arena.rules.deck import Ints
-from arena.rules.sight import Sight
 from arena.rules.table import Table
 
 
@@ -28,9 +27,3 @@ class Round:
             for game, hand in zip(extra.games.tolist(), extra.sizes.nonzero()[0].tolist(), strict=True):
                 plays.setdefault(game, []).append((hand % extra.rules.seats, extra.cards(hand)))
         return plays
-
-    def sight(self, seat: int) -> Sight:
-        sight = self.table.sight("round_over", seat, self.table.rows)
-        sight.gains = self.gains.tolist()
-        sight.extra_plays = self.extra_plays()
-        return sight

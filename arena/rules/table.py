@@ -9,7 +9,7 @@ from arena.rules.cards import DECK, FACE_DOWN, HALVES, KING_OF_COINS
 from arena.rules.deck import Bools, Deck, Ints
 from arena.rules.hands import HIGHEST_TOTAL, LONGEST_HAND, SEVEN_AND_A_HALF, best_total
 from arena.rules.options import Rules
-from arena.rules.sight import BUST, GAME_HANDLE, PLAYING, RESHUFFLED, STOOD, Ask, Sight
+from arena.rules.status import BUST, PLAYING, RESHUFFLED, STOOD
 
 _PLACE = np.dtype([("bet", "<i8"), ("score", "<i8"), ("status", "u1"), ("size", "u1"), ("cards", "u1", LONGEST_HAND)])
 
@@ -38,7 +38,7 @@ class Table:
     """One row for each game, and one hand for each seat of a row: hand `row * seats + seat`.
 
     What all may see (`bets`, `scores`, `status`, `sizes`, `shown`) is kept apart from what they may not
-    (`first_cards`, `totals`). A `Sight` is the former, plus one seat's share of the latter.
+    (`first_cards`, `totals`). A `PackedViews` is the former, plus one seat's share of the latter.
     """
 
     def __init__(
@@ -61,7 +61,7 @@ class Table:
         self.stock_sizes = np.full(len(games), len(DECK))
 
         places = np.zeros(len(games) * rules.seats, dtype=_PLACE)
-        self._places = places.view(np.uint8).reshape(len(games), -1)
+        self.places = places.view(np.uint8).reshape(len(games), -1)
         self.bets: Ints = places["bet"]
         self.scores: Ints = places["score"]
         self.status: Ints = places["status"]
@@ -131,20 +131,6 @@ class Table:
     def cards(self, hand: int) -> bytes:
         """The cards of one hand that lie face up, with `FACE_DOWN` for one that does not."""
         return self.shown[hand, : self.sizes[hand]].tobytes()
-
-    def sight(self, ask: Ask, seat: int, rows: Ints) -> Sight:
-        own = rows * self.rules.seats + seat
-        return Sight(
-            ask,
-            seat,
-            self.round,
-            self.is_extra_play,
-            games=self.games[rows].astype(GAME_HANDLE).tobytes(),
-            dealers=self.dealers[rows].astype(np.uint8).tobytes(),
-            first_cards=self.first_cards[own].tobytes(),
-            totals=self.totals[own].tobytes(),
-            places=self._places.take(rows, axis=0).tobytes(),
-        )
 
     def _count(self, hands: Ints, cards: Ints) -> None:
         self._tallies[hands] = tallies = self._tallies[hands] + _TALLY.take(cards)

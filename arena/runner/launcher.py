@@ -14,7 +14,7 @@ import msgspec
 import zmq
 
 from arena.errors import ArenaError
-from arena.model.config import Entrant
+from arena.model.bot import Bot
 from arena.model.snapshot import unpack_snapshot
 from arena.runner import janitor
 from arena.runner.launch import Launch
@@ -48,12 +48,12 @@ class Launcher:
     def new_path(self) -> Path:
         return self._folder / str(next(self._numbers))
 
-    def snapshot(self, entrant: Entrant) -> Path:
-        if entrant.snapshot not in self._snapshots:
+    def snapshot(self, bot: Bot) -> Path:
+        if bot.snapshot not in self._snapshots:
             folder = self.new_path()
-            unpack_snapshot(entrant.archive, folder)
-            self._snapshots[entrant.snapshot] = folder
-        return self._snapshots[entrant.snapshot]
+            unpack_snapshot(bot.archive, folder)
+            self._snapshots[bot.snapshot] = folder
+        return self._snapshots[bot.snapshot]
 
     def parent(self, portable: bool) -> int:
         """The process whose child a bot will be."""

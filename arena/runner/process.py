@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from arena.model.config import Entrant
+from arena.model.bot import Bot
 from arena.model.match import Conditions, FaultKind, extend_log
 from arena.protocol.messages import ProtocolError
 from arena.runner import sandbox, watchdog
@@ -36,15 +36,15 @@ class ProcessFailure(Exception):
 
 
 class BotProcess:
-    def __init__(self, launcher: Launcher, entrant: Entrant, conditions: Conditions, scratch: Path) -> None:
+    def __init__(self, launcher: Launcher, bot: Bot, conditions: Conditions, scratch: Path) -> None:
         self._launcher = launcher
-        self._folder = launcher.snapshot(entrant)
+        self._folder = launcher.snapshot(bot)
         self._conditions = conditions
-        self._is_python = not entrant.command
-        command = _resolve(entrant.command, self._folder)
+        self._is_python = not bot.command
+        command = _resolve(bot.command, self._folder)
         self._channel = Channel(launcher.context, None if conditions.portable else launcher.new_path(), TICK)
         launch = Launch(
-            *(self._channel.address, str(self._folder), entrant.file, command, str(scratch)),
+            *(self._channel.address, str(self._folder), bot.file, command, str(scratch)),
             memory_mb=conditions.limits.memory_mb,
             sandboxed=conditions.sandbox != "off",
             readable=sandbox.readable(command[0] if command else ""),

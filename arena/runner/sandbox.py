@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 
 from arena.errors import ArenaError
-from arena.model.config import SandboxMode
+from arena.model.limits import SandboxMode
 
 PACKAGE = Path(__file__).parents[1]
 

@@ -12,8 +12,9 @@ import msgspec
 from msgspec import structs
 
 from arena.errors import ArenaError, UsageError
-from arena.model.config import League, Variant
-from arena.model.match import MatchRecord, Plan, SeatRecord
+from arena.model.league import League, Variant
+from arena.model.match import MatchRecord, SeatRecord
+from arena.model.plan import Plan
 from arena.model.snapshot import STORE_FILE, sha256
 
 VERSION = 1

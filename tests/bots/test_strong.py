@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from arena import make_rules, situation
-from arena.league.config import load_settings
+from arena.config.league import load_settings
 from arena.solver.solution import solve_bank
 from arena.solver.tables import table_name, table_text
 from tests.solver.strategies import bank_strategies, hit_chance_of

@@ -7,13 +7,13 @@ import pytest
 from scipy import stats
 
 from arena import make_rules
-from arena.league.sampling import balanced_tables
-from arena.model.config import Variant
+from arena.model.league import Variant
 from arena.ranking.estimate import Field, Moments
 from arena.ranking.sequential import FIRST_LOOK, margin_of_error
 from arena.ranking.student import critical, holm, two_sided
-from benchmarks import ranking
-from benchmarks.lab import Lab, stands_at
+from arena.schedule.sampling import balanced_tables
+from tests.lab import GAMES, Lab, stands_at
+from tests.ranking import trials
 
 
 @pytest.mark.parametrize("freedom", [3, 4, 7, 30, 199, 200, 201, 5000])
@@ -85,19 +85,19 @@ def test_the_duels_interval_survives_a_look_after_every_deal():
     assert 0.005 < (abs(walks) > margins)[:, FIRST_LOOK:].any(axis=1).mean() <= 0.05
 
 
-@pytest.mark.parametrize("game", ranking.GAMES)
+@pytest.mark.parametrize("game", GAMES)
 def test_intervals_cover_the_exact_value(game):
-    assert 0.89 <= fmean(ranking.covers(game, seed) for seed in range(120)) < 1
+    assert 0.89 <= fmean(trials.covers(game, seed) for seed in range(120)) < 1
 
 
-@pytest.mark.parametrize("game", ranking.GAMES)
+@pytest.mark.parametrize("game", GAMES)
 def test_twins_are_seldom_told_apart(game):
-    assert sum(ranking.league_tells_twins_apart(game, seed) for seed in range(100)) <= 11
-    assert sum(ranking.duel_tells_twins_apart(game, seed, 800) for seed in range(30)) <= 2
+    assert sum(trials.league_tells_twins_apart(game, seed) for seed in range(100)) <= 11
+    assert sum(trials.duel_tells_twins_apart(game, seed, 800) for seed in range(30)) <= 2
 
 
 def test_a_default_duel_finds_standing_at_four_better():
-    assert all(ranking.duel_finds_four_better(seed) for seed in range(20))
+    assert all(trials.duel_finds_four_better(seed) for seed in range(20))
 
 
 def test_rank_ranges_span_the_bots_that_cannot_be_told_apart():

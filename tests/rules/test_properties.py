@@ -10,15 +10,16 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from arena import make_rules
+from arena.api.packer import pack_views
 from arena.api.view import Setting, views
 from arena.model import packing
+from arena.protocol.json_views import encode_request
 from arena.protocol.messages import PackedRequest
-from arena.protocol.spelled_out import encode_request
 from arena.rules.cards import CODES
 from arena.rules.deck import ShuffledDeck
 from arena.rules.game import play_games
 from arena.rules.options import CHOICES
-from arena.rules.sight import RESHUFFLED
+from arena.rules.status import RESHUFFLED
 from arena.rules.transcript import Playback, Recorder
 from tests.rules.rigged import hands
 
@@ -60,7 +61,7 @@ class Whims:
 
     def keep(self, ask, table, asked):
         for row, seat in zip(*np.divmod(asked, table.rules.seats), strict=True):
-            self.asked.append((table, int(row), table.sight(ask, int(seat), np.array([row]))))
+            self.asked.append((table, int(row), pack_views(table, ask, int(seat), np.array([row]))))
 
     def bet(self, table, asked):
         self.keep("bet", table, asked)
@@ -147,12 +148,12 @@ def test_the_crowded_game_runs_out_of_cards():
 @crowded_game
 @any_game
 def test_no_message_shows_what_its_seat_may_not_see(rules, seed, eagerness):
-    for table, row, sight in played(rules, seed, eagerness)[1][:: rules.seats]:
-        sight = msgspec.msgpack.decode(msgspec.msgpack.encode(PackedRequest(1, sight)), type=PackedRequest).sight
-        (view,), truth = views(Setting(rules), sight), hands(table, row)
-        (spelled,) = msgspec.json.decode(encode_request(1, Setting(rules), sight))["views"]
+    for table, row, packed in played(rules, seed, eagerness)[1][:: rules.seats]:
+        packed = msgspec.msgpack.decode(msgspec.msgpack.encode(PackedRequest(1, packed)), type=PackedRequest).packed
+        (view,), truth = views(Setting(rules), packed), hands(table, row)
+        (spelled,) = msgspec.json.decode(encode_request(1, Setting(rules), packed))["views"]
         assert view.total == total([*map(str, view.cards)], rules)
-        assert bool(view.cards) == (sight.ask == "play" or rules.bet_after_first_card)
+        assert bool(view.cards) == (packed.ask == "play" or rules.bet_after_first_card)
         for number, seat in enumerate(view.seats):
             is_bust = rules.game == "bank" and seat.status == "bust" and total(truth[number], rules) > 7.5
             is_open = number == view.seat or is_bust
@@ -160,10 +161,10 @@ def test_no_message_shows_what_its_seat_may_not_see(rules, seed, eagerness):
             assert shown == spelled["seats"][number]["cards"] == truth[number][1 - is_open :][: len(shown)]
             assert seat.status != "bust" or is_bust
             if seat.hidden:
-                assert sight.places[32 * number + 18 : 32 * number + 32].rstrip(b"\0")[1:] == bytes(
+                assert packed.places[32 * number + 18 : 32 * number + 32].rstrip(b"\0")[1:] == bytes(
                     CODES.index(card) for card in shown
                 ).rstrip(b"\0")
-                assert sight.places[32 * number + 18] == 40
+                assert packed.places[32 * number + 18] == 40
                 assert truth[number][0] in spelled["unseen"]
 
 

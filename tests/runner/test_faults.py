@@ -199,7 +199,7 @@ ONE_BAD_MOVE = """
     import os, time
 
     def play(view):
-        if view.round == 2 and view._sight.games[2 * view._row] == 7:
+        if view.round == 2 and view._packed.games[2 * view._row] == 7:
             {trouble}
             return "hit"
         return "hit" if view.total < 5 else "stand"

@@ -8,17 +8,18 @@ from arena.coach.analyze.habits import Habits
 from arena.coach.analyze.interview import Subject
 from arena.coach.analyze.judges import BankJudge, PointsJudge
 from arena.coach.analyze.result import Analysis, Figures, HeldFixed
-from arena.model.config import Entrant, Variant
+from arena.model.bot import Bot
+from arena.model.league import Variant
 from arena.model.match import Conditions
 
 _RESAMPLES = 30
 
 
-def analyze(entrant: Entrant, variant: Variant, conditions: Conditions, samples: int) -> Analysis:
+def analyze(bot: Bot, variant: Variant, conditions: Conditions, samples: int) -> Analysis:
     """`samples` is how many more answers to take in each role in which the bot randomises."""
     rules = variant.rules
     judge = PointsJudge(rules) if rules.game == "points" else BankJudge(rules)
-    with Subject(entrant, variant.rank_by, conditions) as subject:
+    with Subject(bot, variant.rank_by, conditions) as subject:
         habits = judge.learn(subject, samples)
         depends_on = find_dependence(subject, judge.scene, judge.roles, rules.seats, habits.randomises)
     record, scene = subject.record, judge.scene
@@ -26,7 +27,7 @@ def analyze(entrant: Entrant, variant: Variant, conditions: Conditions, samples:
     bet = scene.bets[0] if len(scene.bets) == 1 else None
     return Analysis(
         **structs.asdict(figures),
-        bot=entrant.name,
+        bot=bot.name,
         variant=variant.name,
         rules=rules.options(),
         randomises=habits.randomises,

@@ -8,18 +8,20 @@ from typing import NoReturn
 import numpy as np
 from tqdm import tqdm
 
-from arena.api.situation import sight_of
+from arena.api.situation import pack_situations
 from arena.api.view import Setting, View
 from arena.coach.analyze.scene import Scene
 from arena.errors import ArenaError
-from arena.model.config import Entrant, RankBy
+from arena.model.bot import Bot
+from arena.model.league import RankBy
 from arena.model.match import Conditions, SeatRecord
-from arena.referee.seats import MatchCutShort, Seats
+from arena.referee.seats import MatchCutShort, Player, Seats
 from arena.rules.deck import Floats, Ints
 from arena.rules.options import Rules
-from arena.runner.player import MOST_PACKED, BotPlayer
+from arena.runner.player import MOST_PACKED
 from arena.solver.spots import RoleName, Spot
 from arena.text import printable
+from arena.workers.inline import seated
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,14 +47,14 @@ class Tally:
 class Subject(ExitStack):
     """A bot that is being asked. It has a process for each seat that it is put in, until the context ends."""
 
-    def __init__(self, entrant: Entrant, rank_by: RankBy, conditions: Conditions) -> None:
+    def __init__(self, bot: Bot, rank_by: RankBy, conditions: Conditions) -> None:
         super().__init__()
-        self.record = SeatRecord(entrant.name)
+        self.record = SeatRecord(bot.name)
         """Its decisions and faults, over all its processes."""
-        self._entrant = entrant
+        self._bot = bot
         self._rank_by = rank_by
         self._conditions = conditions
-        self._players: dict[tuple[Rules, int], BotPlayer] = {}
+        self._players: dict[tuple[Rules, int], Player] = {}
 
     def hits(self, scene: Scene, role: RoleName, spots: Sequence[Spot], times: Ints) -> Tally:
         """Ask about each spot so many times. A fault counts as standing."""
@@ -64,30 +66,31 @@ class Subject(ExitStack):
             if betting:  # As in a game, so that `play` finds whatever `bet` has remembered.
                 self.bets([betting[spots[index].cards[0]] for index in batch])
             with self._seated(views[batch[0]]) as (seats, _):
-                np.add.at(hits, batch, seats.moves(sight_of([views[index] for index in batch])))
+                np.add.at(hits, batch, seats.moves(pack_situations([views[index] for index in batch])))
         return Tally(times, hits)
 
     def bets(self, views: Sequence[View]) -> list[int]:
         with self._seated(views[0]) as (seats, player):
             if "bet" not in player.asks:
                 return [views[0].min_bet] * len(views)
-            return seats.bets(sight_of(views), [views[0].max_bet] * len(views))
+            return seats.bets(pack_situations(views), [views[0].max_bet] * len(views))
 
     @contextmanager
-    def _seated(self, view: View) -> Iterator[tuple[Seats, BotPlayer]]:
+    def _seated(self, view: View) -> Iterator[tuple[Seats, Player]]:
         """The process for this view's seat, behind a referee's checks. It refuses a bot that a league would."""
         record, place = self.record, (view.rules, view.seat)
         if place not in self._players:
-            setting = Setting(view.rules, self._rank_by, self._entrant.params, f"analyze/{len(self._players)}")
-            self._players[place] = BotPlayer(self._entrant, view.seat, setting, self._conditions)
-            self._players[place].record = record
-            self.enter_context(self._players[place])
+            setting = Setting(view.rules, self._rank_by, self._bot.params, f"analyze/{len(self._players)}")
+            player = self.enter_context(seated(self._bot, view.seat, setting, self._conditions))
+            record.disqualified_for = record.disqualified_for or player.record.disqualified_for
+            player.record = record
+            self._players[place] = player
         try:
-            if record.verdict:
+            if record.disqualified_for:
                 raise MatchCutShort
             yield Seats(view.rules, [self._players[place]] * view.rules.seats), self._players[place]
         except MatchCutShort:
-            self._refuse(record.verdict)
+            self._refuse(record.disqualified_for)
         if not self._conditions.limits.allows_faults(record.faults, record.decisions):
             first = record.first_faults[0]
             self._refuse(
@@ -96,7 +99,7 @@ class Subject(ExitStack):
             )
 
     def _refuse(self, reason: str) -> NoReturn:
-        raise ArenaError(printable(f"{self._entrant.name} cannot be analyzed: {reason}"))
+        raise ArenaError(printable(f"{self._bot.name} cannot be analyzed: {reason}"))
 
 
 def _batches(questions: Ints, title: str) -> Iterator[list[int]]:

@@ -13,10 +13,10 @@ import msgspec
 from arena.errors import ArenaError, UsageError
 from arena.ranking.league import LeagueResult
 from arena.report import wording
-from arena.report.film import Film
 from arena.report.page.notable import Notable, notable_games
 from arena.report.page.profiles import profiles
 from arena.report.page.sections import section
+from arena.report.replays import Replay
 from arena.report.rules_text import rule_sentences
 from arena.store.database import Store
 from arena.store.folder import REPORT_FILE
@@ -40,11 +40,11 @@ def write_report(store: Store, result: LeagueResult, path: Path | None = None) -
     return path
 
 
-def write_game(league: str, film: Film, seat: int | None, first_round: int, path: Path) -> None:
+def write_game(league: str, replay: Replay, seat: int | None, first_round: int, path: Path) -> None:
     _write(
-        *(path, "game.html", [Notable(f"Game {film.game_id}", film)]),
-        title=f"{league}: game {film.game_id}",
-        rules=rule_sentences(film.rules),
+        *(path, "game.html", [Notable(f"Game {replay.game_id}", replay)]),
+        title=f"{league}: game {replay.game_id}",
+        rules=rule_sentences(replay.rules),
         seat=seat,
         first_round=first_round,
     )
@@ -62,7 +62,7 @@ def _write(path: Path, template: str, games: list[Notable], **values: Any) -> No
     html = page.render(
         **values,
         games=games,
-        games_data=msgspec.to_builtins([_legible(game.film) for game in games]),
+        games_data=msgspec.to_builtins([_legible(game.replay) for game in games]),
         stylesheet="".join((_TEMPLATES / name).read_text("utf-8") for name in ("page.css", "viewer.css")),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -78,8 +78,8 @@ def _write(path: Path, template: str, games: list[Notable], **values: Any) -> No
             draft.unlink()
 
 
-def _legible(film: Film) -> Film:
-    return msgspec.structs.replace(film, bots=[printable(bot) for bot in film.bots])
+def _legible(replay: Replay) -> Replay:
+    return msgspec.structs.replace(replay, bots=[printable(bot) for bot in replay.bots])
 
 
 def _check_free(path: Path) -> None:

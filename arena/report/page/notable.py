@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from arena.model.config import Variant
+from arena.model.league import Variant
 from arena.ranking.league import LeagueResult
+from arena.replay.search import Filter, Found, find_games
 from arena.report.decks import amount_text
-from arena.report.film import Film, films
-from arena.report.search import Filter, Found, find_games
+from arena.report.replays import Replay, replays
 from arena.store.database import Store
 from arena.text import printable
 
@@ -19,7 +19,7 @@ _MOST_HANDS = 2500
 
 class Notable(Struct):
     title: str
-    film: Film
+    replay: Replay
 
 
 def notable_games(store: Store, result: LeagueResult) -> list[Notable]:
@@ -34,7 +34,7 @@ def notable_games(store: Store, result: LeagueResult) -> list[Notable]:
         for game_id, title in _candidates(store, variant, swings[variant.name], faults[variant.name]):
             titles.setdefault(game_id, title)
         if games := [store.find_game(game_id) for game_id in list(titles)[:room]]:
-            chosen += [Notable(titles[film.game_id], film) for film in films(variant.rules, games)]
+            chosen += [Notable(titles[replay.game_id], replay) for replay in replays(variant.rules, games)]
     return chosen
 
 

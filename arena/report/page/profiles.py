@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from arena.model.match import Disqualification, Style
+from arena.model.match import Style
+from arena.model.plan import Disqualification
 from arena.ranking.league import LeagueResult
 from arena.report import wording
 from arena.report.figures import style_table

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from arena.model.config import Variant
+from arena.model.league import Variant
 from arena.ranking.standings import VariantResult
 from arena.report import wording
 from arena.report.figures import TextTable, standings_table

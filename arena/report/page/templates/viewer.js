@@ -36,9 +36,9 @@ function drawCard(step, isHidden, isFaceDown, rules) {
 }
 
 // What lies before each seat once `steps` have happened. A seat has further hands for its extra plays.
-function places(film, scene, steps) {
+function places(replay, scene, steps) {
   const newHand = () => ({ cards: [], isShown: false, status: "", publicStatus: "" });
-  const seats = film.bots.map(() => ({ bet: 0, hands: [newHand()] }));
+  const seats = replay.bots.map(() => ({ bet: 0, hands: [newHand()] }));
   for (const step of steps) {
     if (step.kind === "showdown") seats.forEach((seat) => (seat.hands[0].isShown = true));
     if (step.seat === undefined) continue;
@@ -61,8 +61,8 @@ function drawHand(hand, isKnown, rules) {
 }
 
 class Viewer {
-  constructor(films, start) {
-    this.films = films;
+  constructor(replays, start) {
+    this.replays = replays;
     this.open(0);
     byId("seat").value = start.seat;
     this.at = this.frames.findIndex(({ scene }) => scene.number === Number(start.round));
@@ -70,13 +70,13 @@ class Viewer {
   }
 
   open(number) {
-    this.film = this.films[number];
-    this.frames = this.film.scenes.flatMap((scene) => scene.steps.map((_, index) => ({ scene, index })));
+    this.replay = this.replays[number];
+    this.frames = this.replay.scenes.flatMap((scene) => scene.steps.map((_, index) => ({ scene, index })));
     this.at = 0;
-    const seats = this.film.bots.map((bot, seat) => new Option(`what ${bot} saw`, seat));
+    const seats = this.replay.bots.map((bot, seat) => new Option(`what ${bot} saw`, seat));
     byId("seat").replaceChildren(new Option("all the cards", ""), ...seats);
-    byId("faults").replaceChildren(...this.film.faults.map((fault) => make("li", "", fault)));
-    byId("ids").textContent = `Game ${this.film.game_id}, deal ${this.film.deal_id}.`;
+    byId("faults").replaceChildren(...this.replay.faults.map((fault) => make("li", "", fault)));
+    byId("ids").textContent = `Game ${this.replay.game_id}, deal ${this.replay.deal_id}.`;
   }
 
   // Returns whether the key means anything here.
@@ -98,23 +98,23 @@ class Viewer {
   }
 
   draw() {
-    const { film } = this, { scene, index } = this.frames[this.at], step = scene.steps[index];
+    const { replay } = this, { scene, index } = this.frames[this.at], step = scene.steps[index];
     const viewer = byId("seat").value === "" ? null : Number(byId("seat").value);
     const knows = (seat) => viewer === null || viewer === seat;
     const settled = scene.number - (step.kind === "score" ? 0 : 1);
-    const seats = places(film, scene, scene.steps.slice(0, index + 1));
+    const seats = places(replay, scene, scene.steps.slice(0, index + 1));
     byId("felt").replaceChildren(...seats.map((seat, n) => this.drawSeat(seat, n, scene, step, knows(n), settled)));
     const words = knows(step.seat) ? step.text : (step.public ?? step.text);
     const ending = this.at === this.frames.length - 1 ? ` ${this.ending()}` : "";
     byId("told").replaceChildren(
-      make("span", "quiet", `Round ${scene.number} of ${film.scenes.length}. `),
-      `${step.seat === undefined ? "" : `${film.bots[step.seat]} `}${words}.${ending}`,
+      make("span", "quiet", `Round ${scene.number} of ${replay.scenes.length}. `),
+      `${step.seat === undefined ? "" : `${replay.bots[step.seat]} `}${words}.${ending}`,
     );
     this.drawSheet(settled);
   }
 
   drawSeat(seat, number, scene, step, isKnown, settled) {
-    const { rules, bots, scenes } = this.film, isBankGame = rules.game === "bank";
+    const { rules, bots, scenes } = this.replay, isBankGame = rules.game === "bank";
     const score = settled ? scenes[settled - 1].scores[number] : isBankGame ? rules.chips : 0;
     const gain = step.kind === "score" ? ` (${amount(scene.gains[number], true)})` : "";
     const role = number === scene.dealer ? [make("span", "tag", isBankGame ? "bank" : "dealer")] : [];
@@ -134,7 +134,7 @@ class Viewer {
   }
 
   drawSheet(settled) {
-    const { bots, scenes, rules } = this.film;
+    const { bots, scenes, rules } = this.replay;
     const row = (tag, cells) => make("tr", "", ...cells.map((cell) => make(tag, "", cell)));
     const rows = scenes.slice(0, settled).map((scene) => row("td", [scene.number, ...scene.scores.map((s) => amount(s))]));
     byId("sheet").replaceChildren(
@@ -148,7 +148,7 @@ class Viewer {
   }
 
   ending() {
-    const { bots, results } = this.film, best = Math.max(...results);
+    const { bots, results } = this.replay, best = Math.max(...results);
     const winners = bots.filter((_, seat) => results[seat] === best);
     return `Game over: ${winners.join(" and ")} ${winners.length > 1 ? "share the win" : "wins"}.`;
   }

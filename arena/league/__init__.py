@@ -1,1 +1,0 @@
-"""Loads the config, plans the schedule and runs its matches on an executor."""

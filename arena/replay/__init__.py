@@ -1,0 +1,1 @@
+"""Stored games, found and put through the rules again."""

@@ -1,0 +1,67 @@
+"""Best play in words and charts, for a terminal of 80 columns."""
+
+from collections.abc import Iterator
+
+from arena.coach.chart import Chart
+from arena.coach.solve import BestPlay
+from arena.layout import grid, paragraph
+from arena.report.chart_text import LEGEND, chart_lines, label
+from arena.rules.cards import points_text
+
+_TITLES = {"player": "The player", "bank": "The bank", "round": "In a round", "extra_play": "In an extra play"}
+
+
+def render(play: BestPlay, title: str) -> str:
+    is_points = play.bank_edge is None
+    parts = [paragraph(title), paragraph(_points_summary(play) if is_points else " ".join(_bank_summary(play)))]
+    if play.high_bets:
+        rows = [["most bet, times in 100", *(f"{100 * chance:.0f}" for chance in play.high_bets.values())]]
+        parts.append("== The bet ==\n" + grid(["face down", *map(label, play.high_bets)], rows, names=0))
+    matta = " M: a total of 7 with the matta." if play.rules.get("matta", "none") != "none" else ""
+    parts += [*map(_chart, play.charts), paragraph(LEGEND + matta), _thresholds(play)]
+    return "\n\n".join(parts)
+
+
+def _points_summary(play: BestPlay) -> str:
+    return (
+        f"Best play scores {play.value:.6f} points a round, extra plays included. That is for a seat "
+        "that looks at its own cards alone, and plays for its average score."
+    )
+
+
+def _bank_summary(play: BestPlay) -> Iterator[str]:
+    stands_at = play.rules["bank_stands_at"]
+    side = "bank" if play.value <= 0 else "player"
+    if stands_at is None:
+        yield f"With best play on both sides, the {side}'s edge is {abs(play.value):.3%} of the chips bet."
+    else:
+        yield f"Against best play, with a bank that stands at {points_text(stands_at)},"
+        yield f"the {side}'s edge is {abs(play.value):.3%} of the chips bet."
+    if play.mean_bet is not None:
+        yield f"The player bets the least or the most, {play.mean_bet:,.1f} chips on average."
+    if stands_at is None:
+        yield f"The best rival would win {play.exploitability:.4%} of a bet a round from this strategy."
+        yield "The solver's bank ignores the order of the face-up cards: a rival that used it would win"
+        yield f"{play.exploitability_with_order:.3%}."
+    if play.rules["seats"] > 2:
+        yield f"This is the round at 2 seats. At {play.rules['seats']}, it is only a guide."
+
+
+def _chart(chart: Chart) -> str:
+    bet = "" if chart.bet is None else f", at a bet of {chart.bet:,}"
+    known = {"player": " and face-down card", "bank": " and the player's face-up cards"}.get(chart.role, "")
+    return "\n".join([f"== {_TITLES[chart.role]}{bet}: by total{known} ==", *chart_lines(chart)])
+
+
+def _thresholds(play: BestPlay) -> str:
+    if play.bank_edge is None:
+        headers, form = ["points a round"], ".6f"
+    elif play.rules["bank_stands_at"] is None:
+        headers, form = ["against the bank above", "against the best reply"], "+.3%"
+    else:
+        headers, form = ["gain per chip bet"], "+.3%"
+    rows = [
+        [points_text(row.stand_at), *(f"{x:{form}}" for x in (row.value, row.worst_value) if x is not None)]
+        for row in play.thresholds
+    ]
+    return "== Standing at a fixed total ==\n" + grid(["stands at", *headers], rows, names=0)

@@ -1,0 +1,145 @@
+"""Which matches a variant plays. Everything here follows from the seed, the config and the bots' files."""
+
+import hashlib
+import math
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from itertools import combinations
+
+import msgspec
+
+from arena.model.bot import Bot
+from arena.model.engine import ENGINE
+from arena.model.league import League, Variant
+from arena.model.match import Conditions, MatchSpec
+from arena.model.plan import Disqualification, Plan
+from arena.rules.options import LATER_OPTIONS, Rules
+from arena.schedule.sampling import balanced_tables, sample_size
+
+MOST_TABLES = 100_000
+MOST_MATCHES = 2_000_000
+
+
+def derive(*parts: object) -> str:
+    """A one-way key."""
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()
+
+
+def block_size(variant: Variant) -> int:
+    """Large, since a batch costs about the same at any size; bounded, since a match is held in memory."""
+    rules = variant.rules
+    return max(1, min(4000 // rules.seats, 200_000 // (rules.seats * rules.rounds)))
+
+
+def count_tables(league: League, variant: Variant, bots: int) -> tuple[int, int]:
+    """About how many tables are played, and how many a full round robin has."""
+    fixed = league.gauntlet is not None
+    others, seats = bots - fixed, variant.rules.seats - fixed
+    possible = math.comb(max(0, others), seats)
+    if variant.max_tables is None or possible <= variant.max_tables:
+        return possible, possible
+    return min(possible, sample_size(others, seats, variant.max_tables)), possible
+
+
+def matches_per_table(variant: Variant) -> int:
+    return math.ceil(variant.deals / block_size(variant)) * variant.rules.seats
+
+
+def check_size(league: League, variant: Variant) -> str:
+    tables, _ = count_tables(league, variant, len(league.bots))
+    if tables > MOST_TABLES:
+        return f"it has {tables:,} tables, and the limit is {MOST_TABLES:,}. Set a lower `max_tables`."
+    if (matches := tables * matches_per_table(variant)) > MOST_MATCHES:
+        return f"it has {matches:,} matches, and the limit is {MOST_MATCHES:,}. Lower `deals` or `max_tables`."
+    return ""
+
+
+class Schedule:
+    """The schedule of a variant as if the disqualified had never entered."""
+
+    def __init__(
+        self,
+        league: League,
+        variant: Variant,
+        conditions: Conditions,
+        disqualified: Sequence[Disqualification] = (),
+    ) -> None:
+        self._league = league
+        self._variant = variant
+        self._conditions = conditions
+        out = {verdict.bot for verdict in disqualified}
+        bots = sorted((bot for bot in league.bots if bot.name not in out), key=lambda bot: bot.name)
+        possible = 0 if league.gauntlet in out else count_tables(league, variant, len(bots))[1]
+        self._tables = self._choose_tables(bots) if possible else []
+        each = matches_per_table(variant)
+        self.matches_of = Counter[str]()
+        for table in self._tables:
+            self.matches_of.update({bot.name: each for bot in table})
+        self.plan = Plan(
+            variant.name,
+            bots=tuple(bot.name for bot in bots),
+            table_ids=tuple(_table_id(_table_key(league.seed, variant, table)) for table in self._tables),
+            possible_tables=possible,
+            matches=len(self._tables) * each,
+            disqualified=tuple(disqualified),
+        )
+
+    def __iter__(self) -> Iterator[MatchSpec]:
+        """Block by block, so that an interrupted run has played every table about equally."""
+        deals = self._variant.deals
+        blocks = math.ceil(deals / block_size(self._variant))
+        for block in range(blocks):
+            first, end = block * deals // blocks, (block + 1) * deals // blocks
+            for table in self._tables:
+                yield from block_specs(self._league.seed, self._variant, self._conditions, table, first, end - first)
+
+    def _choose_tables(self, bots: list[Bot]) -> list[tuple[Bot, ...]]:
+        fixed = [bot for bot in bots if bot.name == self._league.gauntlet]
+        others = [bot for bot in bots if bot.name != self._league.gauntlet]
+        seats = self._variant.rules.seats - len(fixed)
+        tables, possible = count_tables(self._league, self._variant, len(bots))
+        if tables == possible:
+            return [(*fixed, *table) for table in combinations(others, seats)]
+        # Keyed by names alone, so that a changed bot leaves the other bots' tables as they were.
+        rng = random.Random(derive(self._league.seed, self._variant.name, [bot.name for bot in bots]))
+        sample = balanced_tables(len(others), seats, tables, rng)
+        return [(*fixed, *(others[number] for number in table)) for table in sample]
+
+
+def block_specs(
+    seed: str, variant: Variant, conditions: Conditions, table: Sequence[Bot], first: int, deals: int
+) -> Iterator[MatchSpec]:
+    """The same deals in every rotation of a freshly drawn seating."""
+    table_key = _table_key(seed, variant, table)
+    order = sorted(table, key=lambda bot: derive(table_key, "seating", first, bot.fingerprint))
+    terms = (ENGINE, _in_a_key(variant.rules), variant.rank_by, conditions.limits, conditions.sandbox == "off")
+    for rotation in range(len(order)):
+        yield MatchSpec(
+            derive(table_key, "match", first, deals, rotation, terms),
+            *(variant, _table_id(table_key), first, deals, rotation),
+            seating=(*order[rotation:], *order[:rotation]),
+            deck_key=bytes.fromhex(derive(table_key, "deck", first)),
+            rng_keys=tuple(derive(table_key, "rng", first, rotation, seat) for seat in range(len(order))),
+            conditions=conditions,
+        )
+
+
+def _in_a_key(rules: Rules) -> dict[str, object]:
+    """An option that came after store version 1 counts only where it is set, so that stored matches keep their keys."""
+    usual = Rules()
+    return {
+        name: value
+        for name, value in asdict(rules).items()
+        if name not in LATER_OPTIONS or value != getattr(usual, name)
+    }
+
+
+def _table_key(seed: str, variant: Variant, table: Sequence[Bot]) -> str:
+    return derive(seed, variant.name, sorted(bot.fingerprint for bot in table))
+
+
+def _table_id(table_key: str) -> str:
+    """A name for the table that can be shown: its key would give away the cards."""
+    return derive(table_key, "id")[:24]

@@ -1,0 +1,89 @@
+"""Plays matches on the workers of a Dask cluster. A spec carries its bots' files, so no disk is shared."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from typing import Any
+
+from arena.errors import ArenaError, UsageError
+from arena.model.engine import ENGINE
+from arena.model.limits import SandboxMode
+from arena.model.match import MatchRecord, MatchSpec
+from arena.referee.match import run_match
+from arena.runner import sandbox
+from arena.workers.executors import Workers
+
+_CONNECT_SECONDS = 10
+_WORKER_SECONDS = 30
+
+
+def _run_on_worker(engine: str, spec: MatchSpec) -> MatchRecord:
+    if engine != ENGINE:
+        raise ArenaError("A worker has another release of arena. Install the same one everywhere.")
+    return run_match(spec)
+
+
+async def _fetch(task: Awaitable[MatchRecord]) -> MatchRecord:
+    return await task
+
+
+class _ClusterWorkers(Workers):
+    def __init__(self, client: Any) -> None:
+        super().__init__(sum(client.nthreads().values()))
+        self._client = client
+
+    def room(self) -> int:
+        """The trip to a worker is longer than on one machine, so more matches wait their turn."""
+        return 2 * self.jobs + 2
+
+    def submit(self, spec: MatchSpec) -> Future[MatchRecord]:
+        """Not through Dask's own executor, whose futures never end if the scheduler dies while a result is fetched."""
+        with _explained():
+            task = self._client.submit(_run_on_worker, ENGINE, spec, pure=False)
+            return asyncio.run_coroutine_threadsafe(_fetch(task), self._client.loop.asyncio_loop)
+
+    def result(self, future: Future[MatchRecord]) -> MatchRecord:
+        with _explained():
+            return future.result()
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except ArenaError:
+        raise
+    except Exception as error:
+        raise ArenaError(
+            f"The cluster failed ({type(error).__name__}: {error}). Do its scheduler and workers have arena "
+            "installed, and are they running? `arena resume` goes on from here."
+        ) from error
+
+
+@contextmanager
+def cluster_workers(address: str, mode: SandboxMode, notice: Callable[[str], None]) -> Iterator[Workers]:
+    """Dask itself plays a lost worker's matches again."""
+    try:
+        import distributed
+    except ImportError as error:
+        raise UsageError("--cluster needs Dask. In arena's checkout, run: pip install '.[cluster]'") from error
+    dask: Any = distributed
+    try:
+        if address.startswith(("tls:", "wss:")) and not dask.Security().get_connection_args("client")["ssl_context"]:
+            raise ValueError("Dask's config names no certificates. Set them under distributed.comm.tls.")
+        client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except Exception as error:  # Each of Dask's transports has errors of its own.
+        raise ArenaError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
+    logging.disable()  # Dask logs tracebacks when a connection closes. Whatever matters reaches us as an error.
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+        except TimeoutError as error:
+            raise ArenaError(f"The scheduler at {address} has no workers. Start one with `dask worker`.") from error
+        with _explained():
+            for warning in set(client.run(sandbox.check, mode).values()) - {""}:
+                notice(f"On a worker: {warning}")
+            workers = _ClusterWorkers(client)
+        yield workers

@@ -1,0 +1,96 @@
+"""Where matches are played: in worker processes on this machine, or in this process for debugging."""
+
+import os
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+import psutil
+
+from arena.errors import ArenaError
+from arena.model.league import League
+from arena.model.match import MatchRecord, MatchSpec
+from arena.referee.match import run_match
+from arena.runner.starting import spares
+from arena.workers.pool import worker_pool
+
+_WORKER_DIED = "A referee process died. Is the machine out of memory? `arena resume` goes on from here."
+
+
+class Workers(ABC):
+    """Something that plays matches, and how many it can take at once."""
+
+    def __init__(self, jobs: int) -> None:
+        self.jobs = jobs
+
+    @abstractmethod
+    def room(self) -> int: ...
+
+    @abstractmethod
+    def submit(self, spec: MatchSpec) -> Future[MatchRecord]: ...
+
+    def result(self, future: Future[MatchRecord]) -> MatchRecord:
+        return future.result()
+
+    def play_all(self, specs: list[MatchSpec]) -> list[MatchRecord]:
+        return [self.result(future) for future in [self.submit(spec) for spec in specs]]
+
+
+class _PoolWorkers(Workers):
+    def __init__(self, pool: Executor, jobs: int) -> None:
+        super().__init__(jobs)
+        self._pool = pool
+
+    def room(self) -> int:
+        """One more than can run, so that a worker need not wait for the scheduler."""
+        return self.jobs + 1
+
+    def submit(self, spec: MatchSpec) -> Future[MatchRecord]:
+        return self._pool.submit(run_match, spec)
+
+    def result(self, future: Future[MatchRecord]) -> MatchRecord:
+        try:
+            return future.result()
+        except BrokenExecutor as error:
+            raise ArenaError(_WORKER_DIED) from error
+
+
+def cores() -> list[int]:
+    return sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else list(range(os.cpu_count() or 1))
+
+
+def jobs_that_fit(league: League) -> int:
+    """How many tables can be played at once if every bot uses all the memory that it may."""
+    available = psutil.virtual_memory().available
+    with suppress(OSError, ValueError):  # A container's limit, if there is one.
+        available = min(available, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    seats = max(variant.rules.seats for variant in league.variants)
+    return int(available // (seats * league.limits.memory_mb * 2**20))
+
+
+@contextmanager
+def local_workers(jobs: int) -> Iterator[Workers]:
+    with worker_pool(partial(_settle, *place) for place in enumerate(_cores_to_pin(jobs))) as pool:
+        yield _PoolWorkers(pool, jobs)
+
+
+def _cores_to_pin(jobs: int) -> list[int | None]:
+    """A trip to a bot is several times faster within one core. The kernel has found us a free one to start from."""
+    free = cores()
+    if sys.platform != "linux" or jobs > len(free):
+        return [None] * jobs
+    here = psutil.Process().cpu_num()
+    return [*sorted(free, key=lambda core: (core < here, core))[:jobs]]
+
+
+def _settle(place: int, core: int | None) -> None:
+    """In a new worker: take a fork server, and move with it to a core."""
+    spares[:] = spares[place : place + 1]
+    if core is not None and sys.platform == "linux":
+        for pid in (0, *(server.pid for server in spares)):
+            with suppress(ProcessLookupError):  # The first match reports a dead server.
+                os.sched_setaffinity(pid, {core})

@@ -1,0 +1,60 @@
+"""Matches played in the caller's own process, and the bots that are its own functions and classes."""
+
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+from arena.api.packed import PackedViews
+from arena.api.view import Setting
+from arena.host.responder import Responder
+from arena.model.bot import Bot
+from arena.model.match import Conditions, MatchRecord, MatchSpec, SeatRecord
+from arena.protocol.messages import Answer
+from arena.referee.match import run_match
+from arena.referee.seats import Player
+from arena.runner.player import BotPlayer
+from arena.workers.executors import Workers
+
+
+class InlineBot(Bot, frozen=True):
+    """A bot with no files. It gets no process, clock or sandbox."""
+
+    module: Any = None
+    """Has what a bot's file would define: `play` and the others, or a class `Bot`."""
+
+
+class InlinePlayer:
+    def __init__(self, bot: InlineBot, setting: Setting) -> None:
+        self._responder = Responder(bot.module, setting, folder="\0")  # No path starts so, and none is shortened.
+        self.record = SeatRecord(bot.name)
+        self.asks = self._responder.asks
+        self.log = b""
+
+    def answer(self, packed: PackedViews) -> list[Answer]:
+        return [answer for answers in self._responder.replies(packed) for answer in answers]
+
+
+def seated(bot: Bot, seat: int, setting: Setting, conditions: Conditions) -> AbstractContextManager[Player]:
+    """Any kind of bot in a seat, for as long as the block lasts."""
+    if isinstance(bot, InlineBot):
+        return nullcontext(InlinePlayer(bot, setting))
+    return BotPlayer(bot, seat, setting, conditions)
+
+
+def play_inline(spec: MatchSpec) -> MatchRecord:
+    return run_match(spec, seated)
+
+
+class InlineWorkers(Workers):
+    """One match at a time in this process, which also keeps the terminal for a bot's debugger."""
+
+    def __init__(self) -> None:
+        super().__init__(1)
+
+    def room(self) -> int:
+        return 1
+
+    def submit(self, spec: MatchSpec) -> Future[MatchRecord]:
+        future: Future[MatchRecord] = Future()
+        future.set_result(play_inline(spec))
+        return future

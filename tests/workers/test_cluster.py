@@ -1,0 +1,98 @@
+"""Leagues on a real Dask cluster, which loses workers and even its scheduler."""
+
+import json
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from tests import stops
+from tests.support import BANK, HOUSE, POINTS, Run, stands_at, wait_until
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A scheduler and two workers on loopback."""
+    processes, contact = [], tmp_path / "scheduler.json"
+
+    def start(*args):
+        command = [sys.executable, "-m", "dask", *args, "--host", "127.0.0.1", "--no-dashboard"]
+        command += ["--dashboard-address", "127.0.0.1:0"]
+        processes.append(subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL))
+        return processes[-1]
+
+    try:
+        start("scheduler", "--port", "0", "--scheduler-file", str(contact))
+        address = json.loads(wait_until(lambda: contact.exists() and contact.read_text()))["address"]
+        workers = [start("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
+        from distributed import Client
+
+        with Client(address) as client:
+            client.wait_for_workers(2, timeout=60)
+        yield address, processes[0], workers
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_local_results(club, cluster):
+    address, _, workers = cluster
+    spy = club.write("spy.py", f"open({str(club.folder / 'league.yaml')!r})\ndef play(view): return 'stand'")
+    mine = club.write("mine.py", "def play(view): return 'stand'")
+    config = club.config([spy, mine, HOUSE / "random.py", *map(stands_at, (4, 5, 6))], {"v": BANK, "w": POINTS})
+    local = club.run(config)
+    process = club.start("run", config, "--out", "out", "--cluster", address)
+    wait_until(lambda: stops.stored_matches(club.folder / "out") >= 6)
+    mine.unlink()
+    workers[0].kill()
+    assert stops.stored_matches(club.folder / "out") < 40
+    _, errors = process.communicate(timeout=200)
+    assert process.returncode == 0, errors
+    remote = Run(club, club.folder / "out")
+    assert (remote.results, remote.export()) == (local.results, local.export())
+    assert "PermissionError" in remote.reasons()["spy"]
+
+
+def while_fetching(statement):
+    """A mishap at the moment when both matches of a small league are played, and their records are on the way."""
+    return f"""
+        import asyncio, distributed
+
+        async def gather(self, *args, real=distributed.Client._gather_remote):
+            while any(state.status == "pending" for state in self.futures.values()) or len(self.futures) < 2:
+                await asyncio.sleep(0.01)
+            await asyncio.sleep(0.1)
+            {statement}
+            return await real(self, *args)
+
+        distributed.Client._gather_remote = gather
+    """
+
+
+def test_an_interrupt_while_records_arrive_shows_no_traceback(club, cluster):
+    config, mishap = club.config([stands_at(4), stands_at(5)]), while_fetching("os.kill(os.getpid(), signal.SIGTERM)")
+    said = club.arena("run", config, "--out", "out", "--cluster", cluster[0], mishap=mishap, status=130).stderr
+    assert said.endswith("arena resume out\nInterrupted.\n")
+
+
+def test_a_scheduler_that_dies_while_records_arrive_is_reported(club, cluster):
+    address, scheduler, _ = cluster
+    config, mishap = club.config([stands_at(4), stands_at(5)]), while_fetching(f"os.kill({scheduler.pid}, 9)")
+    said = club.arena("run", config, "--out", "out", "--cluster", address, mishap=mishap, status=1).stderr
+    assert "Error: The cluster failed" in said
+    assert "Traceback" not in said
+    club.arena("resume", "out")
+    assert Run(club, club.folder / "out").results == club.run(config).results
+
+
+@pytest.mark.parametrize(("scheme", "cause"), [("tls", "no certificates"), ("tcp", "Cannot reach"), ("x", "unknown")])
+def test_a_cluster_that_cannot_be_reached_is_explained(club, scheme, cause):
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        address = f"{scheme}://127.0.0.1:{unanswered.getsockname()[1]}"
+        said = club.arena("run", club.config([stands_at(4), stands_at(5)]), "--cluster", address, status=1).stderr
+    assert cause in said
+    assert "Traceback" not in said
+    assert not (club.folder / "results").exists()
