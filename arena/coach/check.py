@@ -1,17 +1,20 @@
 """Tries a bot in every kind of situation, in its real sandboxed process, and says what to change."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+
+from msgspec import Struct
 
 from arena.api.moves import HIT, STAND
 from arena.api.packed import PackedViews
 from arena.api.view import Setting, View, views
-from arena.coach.steps import StackedDeck, Step
+from arena.coach.steps import StackedDeck, Step, steps_for
 from arena.errors import suggest
 from arena.model import packing
 from arena.model.bot import Bot
+from arena.model.league import League
 from arena.model.match import Conditions, Fault, SeatRecord
 from arena.protocol.messages import Answer
 from arena.referee.seats import MatchCutShort, Player, Seats
@@ -45,6 +48,54 @@ _ADVICE_BY_KIND = {
     "crash": "Return an answer; do not end the process.",
     "protocol": "Send one JSON reply for each request, with its id, as the protocol page describes.",
 }
+
+
+class CheckedStep(Struct, kw_only=True):
+    """As JSON, these fields are public."""
+
+    title: str
+    passed: bool
+    decisions: int
+    fault: Fault | None = None
+    advice: str | None = None
+    """What to change, where we know."""
+    is_repeat: bool = False
+    """An earlier step failed in the same way."""
+
+
+class Check(Struct, kw_only=True):
+    """As JSON, these fields are public."""
+
+    bot: str
+    passed: bool
+    steps: list[CheckedStep]
+    warnings: list[str]
+
+
+def check_bot(
+    bot: Bot,
+    league: League,
+    with_its_variants: bool,
+    conditions: Conditions,
+    on_step: Callable[[CheckedStep], None] | None = None,
+) -> Check:
+    """`on_step` is called as each step ends. A bot that fails is a result, and no error."""
+    steps = steps_for(league, with_its_variants)
+    results: list[StepResult] = []
+    checked: list[CheckedStep] = []
+    for result in run_steps(bot, steps, conditions):
+        fault = result.fault
+        step = CheckedStep(title=result.title, passed=fault is None, decisions=result.record.decisions, fault=fault)
+        if fault:
+            step.advice = advice(fault)
+            step.is_repeat = any(earlier.fault and earlier.fault.message == fault.message for earlier in checked)
+        results.append(result)
+        checked.append(step)
+        if on_step:
+            on_step(step)
+    passed = all(step.passed for step in checked)
+    found = warnings(bot, steps[: len(results)], results, conditions) if passed else []
+    return Check(bot=bot.name, passed=passed, steps=checked, warnings=found)
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from msgspec import structs
 
 from arena.coach.analyze.dependence import find_dependence
 from arena.coach.analyze.habits import Habits
-from arena.coach.analyze.interview import Subject
+from arena.coach.analyze.interview import Progress, Subject
 from arena.coach.analyze.judges import BankJudge, PointsJudge
 from arena.coach.analyze.result import Analysis, Figures, HeldFixed
 from arena.model.bot import Bot
@@ -15,11 +15,13 @@ from arena.model.match import Conditions
 _RESAMPLES = 30
 
 
-def analyze(bot: Bot, variant: Variant, conditions: Conditions, samples: int) -> Analysis:
+def analyze(
+    bot: Bot, variant: Variant, conditions: Conditions, samples: int, progress: Progress | None = None
+) -> Analysis:
     """`samples` is how many more answers to take in each role in which the bot randomises."""
     rules = variant.rules
     judge = PointsJudge(rules) if rules.game == "points" else BankJudge(rules)
-    with Subject(bot, variant.rank_by, conditions) as subject:
+    with Subject(bot, variant.rank_by, conditions, progress) as subject:
         habits = judge.learn(subject, samples)
         depends_on = find_dependence(subject, judge.scene, judge.roles, rules.seats, habits.randomises)
     record, scene = subject.record, judge.scene

@@ -1,12 +1,11 @@
 """Puts spots to a bot's real process, and counts its answers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import NoReturn
 
 import numpy as np
-from tqdm import tqdm
 
 from arena.api.situation import pack_situations
 from arena.api.view import Setting, View
@@ -22,6 +21,9 @@ from arena.runner.player import MOST_PACKED
 from arena.solver.spots import RoleName, Spot
 from arena.text import printable
 from arena.workers.inline import seated
+
+Progress = Callable[[str, int, int], None]
+"""Takes what is being asked, how many of those questions are answered, and how many there are."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,13 +49,14 @@ class Tally:
 class Subject(ExitStack):
     """A bot that is being asked. It has a process for each seat that it is put in, until the context ends."""
 
-    def __init__(self, bot: Bot, rank_by: RankBy, conditions: Conditions) -> None:
+    def __init__(self, bot: Bot, rank_by: RankBy, conditions: Conditions, progress: Progress | None) -> None:
         super().__init__()
         self.record = SeatRecord(bot.name)
         """Its decisions and faults, over all its processes."""
         self._bot = bot
         self._rank_by = rank_by
         self._conditions = conditions
+        self._progress = progress
         self._players: dict[tuple[Rules, int], Player] = {}
 
     def hits(self, scene: Scene, role: RoleName, spots: Sequence[Spot], times: Ints) -> Tally:
@@ -62,7 +65,7 @@ class Subject(ExitStack):
         first_cards = {spots[index].cards[0] for index in views} if role == "player" else set()
         betting = {first: scene.bet_view(first) for first in first_cards}
         hits = np.zeros(len(spots), dtype=int)
-        for batch in _batches(np.repeat(np.arange(len(spots)), times), f"Asking as {role.replace('_', ' ')}"):
+        for batch in self._batches(np.repeat(np.arange(len(spots)), times), f"Asking as {role.replace('_', ' ')}"):
             if betting:  # As in a game, so that `play` finds whatever `bet` has remembered.
                 self.bets([betting[spots[index].cards[0]] for index in batch])
             with self._seated(views[batch[0]]) as (seats, _):
@@ -101,10 +104,9 @@ class Subject(ExitStack):
     def _refuse(self, reason: str) -> NoReturn:
         raise ArenaError(printable(f"{self._bot.name} cannot be analyzed: {reason}"))
 
-
-def _batches(questions: Ints, title: str) -> Iterator[list[int]]:
-    with tqdm(total=len(questions), desc=title, unit="", delay=2, leave=False, disable=None) as progress:
+    def _batches(self, questions: Ints, title: str) -> Iterator[list[int]]:
         for start in range(0, len(questions), MOST_PACKED):
             batch = questions[start : start + MOST_PACKED].tolist()
             yield batch
-            progress.update(len(batch))
+            if self._progress:
+                self._progress(title, start + len(batch), len(questions))
