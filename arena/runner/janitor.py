@@ -1,7 +1,7 @@
 """A tiny process that outlives a referee, even a killed one, to end its bots and remove its folder.
 
 It is run as a script, with the folder as its argument. Each line on stdin is a process group to watch,
-or the negative of one to forget. It cleans up when stdin closes.
+or the negative of one to forget. It cleans up at a 0, or when stdin closes.
 """
 
 import os
@@ -34,6 +34,8 @@ def remove_folder(folder: str) -> None:
 def main() -> None:
     groups: set[int] = set()
     for number in map(int, sys.stdin):
+        if not number:
+            break
         if number > 0:
             groups.add(number)
         else:

@@ -7,7 +7,8 @@ import secrets
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -81,6 +82,8 @@ class Launcher:
     def close(self) -> None:
         """End every process and remove the folder. It takes no lock, so a signal handler may call it."""
         assert self._janitor.stdin
+        with suppress(OSError, ValueError):
+            self._tell_janitor(0)  # A process forked meanwhile holds the pipe open.
         self._janitor.stdin.close()
         if self._server:
             self._server.end()
@@ -96,14 +99,31 @@ class Launcher:
 
 
 _launchers: dict[tuple[int, int], Launcher] = {}
+_launching: set[tuple[int, int]] = set()
 
 
 def current_launcher() -> Launcher:
-    """This thread's launcher, which lasts until the process ends."""
+    """This thread's launcher. Outside `launching`, it lasts until the process ends."""
     owner = os.getpid(), threading.get_ident()
     if owner not in _launchers:
         _launchers[owner] = Launcher()
     return _launchers[owner]
+
+
+@contextmanager
+def launching() -> Iterator[None]:
+    """When a thread's outermost such block ends, its janitor, fork server and temporary folder are gone."""
+    owner = os.getpid(), threading.get_ident()
+    is_outermost = owner not in _launching
+    _launching.add(owner)
+    try:
+        yield
+    finally:
+        if is_outermost:
+            _launching.remove(owner)
+            if launcher := _launchers.pop(owner, None):
+                launcher.close()
+                launcher.context.destroy(linger=0)
 
 
 @atexit.register

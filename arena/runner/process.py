@@ -15,11 +15,11 @@ from arena.model.bot import Bot
 from arena.model.match import Conditions, FaultKind, extend_log
 from arena.protocol.messages import ProtocolError
 from arena.runner import sandbox, watchdog
-from arena.runner.channel import Channel, Disconnected
 from arena.runner.clock import TICK, MoveClock
 from arena.runner.janitor import kill_group
 from arena.runner.launch import Launch
 from arena.runner.launcher import Launcher
+from arena.runner.transport.zeromq import Channel, Disconnected
 from arena.runner.watchdog import Watchdog
 
 _LAST_WORDS_BYTES = 2000

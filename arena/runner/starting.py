@@ -58,6 +58,7 @@ class ForkServer:
             raise ArenaError("The process that starts the bots has died. Is the machine out of memory?") from error
 
     def end(self) -> None:
+        self._control.close()
         if self._process.returncode is not None:  # Its id may be another process's by now.
             return
         with suppress(ProcessLookupError):

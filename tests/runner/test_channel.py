@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.protocol.messages import MOST_BYTES, ProtocolError, Ready, Reply, read
-from arena.runner.channel import Channel, Disconnected, FrameReader
+from arena.runner.transport.zeromq import Channel, Disconnected, FrameReader
 from tests.support import wait_until
 
 GREETING = b"\xff" + bytes(8) + b"\x7f\x03\x01" + b"NULL".ljust(52, b"\0")

@@ -11,7 +11,7 @@ from types import ModuleType
 from arena.errors import ArenaError
 from arena.model.limits import SandboxMode
 
-PACKAGE = Path(__file__).parents[1]
+PACKAGE = Path(__file__).parents[2]
 
 _SYSTEM = (
     *("/usr/lib", "/usr/lib64", "/usr/local/lib", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/localtime"),
@@ -27,7 +27,7 @@ _FOR_COMMANDS = (
 def layer(name: str) -> ModuleType | None:
     """`landlock` or `seccomp`, if this machine has it. Importing one probes for it."""
     try:
-        return importlib.import_module(f"arena.runner.{name}") if sys.platform == "linux" else None
+        return importlib.import_module(f"arena.runner.sandbox.{name}") if sys.platform == "linux" else None
     except Exception:  # Each binding has its own errors for a missing library or kernel feature.
         return None
 
