@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: league test lint
+.PHONY: league test quick lint
 
 league: $(VENV)/.installed
 	$(BIN)/arena run configs/league.yaml
 
 test: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
+
+quick: $(VENV)/.installed-dev
+	$(BIN)/python -m pytest -m quick
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -35,3 +36,12 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("ARENA_NO_SKIPS"):
         report.outcome = "failed"
     return report
+
+
+@pytest.fixture(autouse=True)
+def quick_tests_start_no_process(request, monkeypatch):
+    def refuse(*args, **options):
+        pytest.fail("A test that is marked quick must start no subprocess.")
+
+    if request.node.get_closest_marker("quick"):
+        monkeypatch.setattr(subprocess.Popen, "_execute_child", refuse)

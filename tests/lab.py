@@ -8,14 +8,14 @@ from types import SimpleNamespace
 import numpy as np
 
 from arena import make_rules
-from arena.coach.duel import default_margin, duel
+from arena.coach.duel import play_duel
 from arena.model import packing
 from arena.model.league import League, Variant
 from arena.model.match import Conditions
 from arena.ranking.standings import rank_variant
 from arena.ranking.tally import Tally
 from arena.schedule.matches import Schedule
-from arena.workers.inline import InlineBot, play_inline
+from arena.workers.inline import InlineBot, InlineWorkers, play_inline
 
 ROOT = Path(__file__).parents[1]
 GAMES = ("bank", "points")
@@ -60,8 +60,9 @@ class Lab:
         return rank_variant(tally, self.schedule.plan)
 
     def duel(self, most_deals=50_000, margin=None):
-        margin = default_margin(self.variant) if margin is None else margin
-        return duel(self.league, *self.bots, margin, most_deals, lambda specs: [*map(self.play, specs)])
+        margin = self.variant.default_margin if margin is None else margin
+        *_, last = play_duel(self.league, *self.bots, margin, most_deals, InlineWorkers())
+        return last
 
     def scores(self):
         """Raw and adjusted results at the only table, by deal, rotation and bot."""

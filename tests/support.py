@@ -1,4 +1,4 @@
-"""Runs the real `arena` command in a folder of its own."""
+"""Runs arena in a folder of its own: through the Python API, or as the real command."""
 
 import json
 import os
@@ -9,6 +9,8 @@ import time
 from pathlib import Path
 
 import yaml
+
+import arena
 
 ROOT = Path(__file__).parents[1]
 HOUSE = ROOT / "bots"
@@ -46,8 +48,8 @@ class Club:
         """`mishap` is code that the process runs first, to make something go wrong at an exact place."""
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8", **options}
         program = f"import os, signal, time, arena.cli\n{textwrap.dedent(mishap)}\narena.cli.main()"
-        arena = [sys.executable, "-c", program] if mishap else ARENA
-        return subprocess.Popen([*arena, *map(str, args)], cwd=self.folder, env=os.environ | (env or {}), **options)
+        command = [sys.executable, "-c", program] if mishap else ARENA
+        return subprocess.Popen([*command, *map(str, args)], cwd=self.folder, env=os.environ | (env or {}), **options)
 
     def arena(self, *args, status=0, input="", **options):
         """Run a command to its end, and check its exit status."""
@@ -61,20 +63,31 @@ class Club:
         return subprocess.CompletedProcess(args, status, stdout, stderr)
 
     def run(self, config, *args, **options):
-        """Play a league into a new folder."""
-        self._runs += 1
-        out = self.folder / f"run-{self._runs}"
-        return Run(self, out, self.arena("run", config, "--out", out, *args, **options))
+        """Play a league into a new folder, by the command."""
+        out = self._new_folder()
+        done = self.arena("run", config, "--out", out, *args, **options)
+        return Run(self, out, done.stdout, done.stderr)
+
+    def play(self, config, **options):
+        """The same by the Python API, which is quicker."""
+        events = []
+        run = arena.run(self.folder / config, out=self._new_folder(), progress=events.append, **options)
+        notices = "".join(f"{event}\n" for event in events if isinstance(event, arena.Notice))
+        return Run(self, run.folder, run.text(), notices)
 
     def league(self, bots, variants=None, **top):
-        return self.run(self.config(bots, variants, **top))
+        return self.play(self.config(bots, variants, **top))
+
+    def _new_folder(self):
+        self._runs += 1
+        return self.folder / f"run-{self._runs}"
 
 
 class Run:
-    def __init__(self, club, folder, process=None):
-        self.club, self.folder = club, folder
-        self.stdout, self.stderr = (process.stdout, process.stderr) if process else ("", "")
-        self.results = json.loads(club.arena("results", folder, "--format", "json").stdout)
+    def __init__(self, club, folder, stdout="", stderr=""):
+        self.club, self.folder, self.stdout, self.stderr = club, folder, stdout, stderr
+        self.stored = arena.open_run(folder)
+        self.results = self.stored.results()
 
     def standings(self, variant="v"):
         return {row["bot"]: row for row in self.results["variants"][variant]["standings"]}
@@ -83,7 +96,7 @@ class Run:
         return {row["bot"]: row["reason"] for row in self.results["disqualified"]}
 
     def export(self):
-        return [json.loads(line) for line in self.club.arena("export", self.folder).stdout.split("\n")[:-1]]
+        return list(self.stored.export())
 
     def games(self):
         """The exported rounds of each game, by its id."""

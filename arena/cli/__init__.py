@@ -4,6 +4,7 @@ import codecs
 import gc
 import importlib
 import io
+import logging
 import os
 import signal
 import sys
@@ -15,10 +16,7 @@ from arena.cli.interrupts import INTERRUPTED, interruptible
 from arena.errors import ArenaError
 from arena.text import printable_lines
 
-_COMMANDS = (
-    *("init", "run", "results", "report", "export", "resume"),
-    *("check", "submit", "duel", "analyze", "solve", "replay", "play"),
-)
+_COMMANDS = "init run results report export resume check submit duel analyze solve replay play".split()  # noqa: SIM905
 _PLAIN_FORMS = {"½": ".5", "–": "-", "−": "-", "×": "x", "±": "+-"}
 
 
@@ -82,6 +80,7 @@ def _prepare_process() -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # If our parent ignored it, no child's exit status could be read.
     # numpy's linear algebra would start a thread for each core, in every worker.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    logging.disable()  # Dask and its libraries log tracebacks when a connection closes. What matters is an error.
     gc.set_threshold(20_000)  # Imports make many objects and no garbage.
 
 

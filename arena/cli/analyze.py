@@ -1,15 +1,16 @@
-from pathlib import Path
+from typing import Any
 
 import click
 
+import arena
 from arena.cli import options
-from arena.cli.solve import first_variant, rule_changes
+from arena.cli.progress import Display
 
 
 @click.command("analyze")
 @click.argument("bot")
 @options.variant_choice
-@rule_changes
+@options.rule
 @options.output_format("table", "json")
 @click.option(
     "--mistakes",
@@ -27,28 +28,11 @@ from arena.cli.solve import first_variant, rule_changes
     metavar="N",
     help="More answers to take, in each role, from a bot that randomises.",
 )
-def command(
-    bot: str,
-    config: Path | None,
-    variant: str | None,
-    changes: tuple[str, ...],
-    output: str,
-    mistakes: int,
-    samples: int,
-) -> None:
+def command(bot: str, output: str, mistakes: int, **given: Any) -> None:
     """Show a bot's exact value and its costliest mistakes."""
-    from msgspec import to_builtins
-
-    from arena.coach.analyze.analysis import analyze
-    from arena.config.choice import choose, conditions_of, find_bot
-    from arena.report.analysis_text import render
-    from arena.report.wording import describe_variant
-
-    league = choose(config, variant)
-    found, chosen = find_bot(bot, config), first_variant(league, changes)
-    options.check_sandbox(league.sandbox)
-    analysis = analyze(found, chosen, conditions_of(league), samples)
+    with Display(delay=2) as display:
+        result = arena.analyze(bot, **given, progress=display)
     if output == "json":
-        options.echo_json(to_builtins(analysis))
+        options.echo_json(result.to_dict())
     else:
-        click.echo(render(analysis, f"{found.name} in {chosen.name}: {describe_variant(chosen)}", mistakes))
+        click.echo(result.text(mistakes))

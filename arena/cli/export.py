@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 
+import arena
 from arena.cli import options
 
 
@@ -14,14 +15,4 @@ def command(folder: Path | None, output: str) -> None:
 
     JSON has a line for each round, and CSV a row for each seat of each round.
     """
-    import msgspec
-
-    from arena.replay.rounds import all_games
-
-    with options.open_run(folder) as store:
-        if output == "csv":
-            from arena.report.csv_tables import rounds
-
-            sys.stdout.buffer.writelines(rounds(all_games(store)))
-        else:
-            sys.stdout.buffer.writelines(map(msgspec.json.Encoder().encode_lines, all_games(store)))
+    arena.open_run(folder).write_export(sys.stdout.buffer, output)

@@ -2,13 +2,9 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
-
-if TYPE_CHECKING:
-    from arena.model.limits import SandboxMode
-    from arena.store.database import Store
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -24,6 +20,7 @@ jobs = click.option(
 cluster = click.option("--cluster", metavar="ADDRESS", help="Play on the Dask cluster with this scheduler.")
 debug = click.option("--debug", is_flag=True, help="No clock; the bots' print and breakpoint() use the terminal.")
 seed = click.option("--seed", help="Any whole number or text. The same seed gives the same cards.")
+rule = click.option("--rule", metavar="KEY=VALUE", multiple=True, help="Change one option, such as matta=none.")
 
 
 def output_format(*formats: str) -> Callable[[Function], Function]:
@@ -33,7 +30,7 @@ def output_format(*formats: str) -> Callable[[Function], Function]:
 
 
 def variant_choice(function: Function) -> Function:
-    """`--config` and `--variant`, for `arena.config.choice.choose`."""
+    """`--config` and `--variant`."""
     config = click.option("--config", type=PATH, metavar="FILE", help="A league file, for its variants and limits.")
     variant = click.option(
         "--variant",
@@ -43,20 +40,11 @@ def variant_choice(function: Function) -> Function:
     return config(variant(function))
 
 
-def open_run(folder: Path | None) -> "Store":
-    """The run in `folder`, or else the latest one."""
-    from arena.store.database import Store
-    from arena.store.folder import latest_run
+def head_start(jobs: int | None) -> None:
+    """Call it first in a command that plays many matches on this machine."""
+    from arena.workers import forking
 
-    return Store(folder or latest_run())
-
-
-def check_sandbox(mode: "SandboxMode") -> None:
-    """Warn if this machine lacks part of it, or refuse if it is required."""
-    from arena.runner import sandbox
-
-    if warning := sandbox.check(mode):
-        notice(warning)
+    click.get_current_context().with_resource(forking.head_start(jobs))
 
 
 def echo_json(data: object) -> None:

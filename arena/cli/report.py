@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+import arena
 from arena.cli import options
 from arena.text import printable
 
@@ -14,9 +15,4 @@ def command(folder: Path | None, out: Path | None) -> None:
 
     Without DIR, of the latest run. It prints the file's path.
     """
-    from arena.ranking.league import rank_league
-    from arena.report.page.build import write_report
-
-    with options.open_run(folder) as store:
-        path = write_report(store, rank_league(store), out)
-    click.echo(printable(str(path)))
+    click.echo(printable(str(arena.open_run(folder).report(out))))

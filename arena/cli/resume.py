@@ -2,7 +2,10 @@ from pathlib import Path
 
 import click
 
+import arena
 from arena.cli import options
+from arena.cli.progress import Display
+from arena.cli.run import show
 
 
 @click.command("resume")
@@ -11,14 +14,8 @@ from arena.cli import options
 @options.cluster
 def command(folder: Path | None, jobs: int | None, cluster: str | None) -> None:
     """Finish an interrupted run. Without DIR, the latest."""
-    from arena.cli import playing
-    from arena.ranking.league import rank_league
-    from arena.store.folder import locked
-
-    with options.open_run(folder) as store, locked(store.folder):
-        playing.check_engine(store)
-        rank_league(store)  # A damaged run is refused before anything is written.
-        league = store.league_with_files()
-        with playing.workers_for(league, jobs, cluster) as workers:
-            playing.play(store, league, workers)
-        playing.show(store)
+    if not cluster:
+        options.head_start(jobs)
+    with Display() as display:
+        run = arena.resume(folder, jobs=jobs, cluster=cluster, progress=display)
+    show(run)

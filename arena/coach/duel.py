@@ -1,32 +1,30 @@
 """Plays two bots until it can say which is better, that they are close, or that the budget has ended."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from itertools import islice
 
 import numpy as np
-from msgspec import structs
+from msgspec import Struct, structs
 
-from arena.config.choice import conditions_of, shipped
+from arena.config.choice import conditions_of
+from arena.config.lookup import shipped
 from arena.errors import ArenaError
 from arena.model.bot import Bot
 from arena.model.league import League, Variant
-from arena.model.match import MatchRecord, MatchSpec
+from arena.model.match import MatchRecord, Style
 from arena.model.snapshot import take_snapshot
-from arena.ranking.estimate import Moments
-from arena.ranking.sequential import FIRST_LOOK, margin_of_error
+from arena.ranking.sequential import Comparison, Verdict
+from arena.ranking.stakes import stakes_are_unsafe
 from arena.ranking.tally import deal_scores
 from arena.schedule.conduct import Judge
-from arena.schedule.matches import block_size, block_specs
-
-Verdict = Literal["a", "b", "close", "undecided"]
-PlayBlock = Callable[[list[MatchSpec]], Sequence[MatchRecord]]
+from arena.schedule.matches import block_specs, match_deals
+from arena.workers.executors import Workers
 
 
-@dataclass(frozen=True, slots=True)
-class Duel:
-    """The outcome, which is also the JSON format. `lead` is how far A is ahead of B in a game."""
+class Duel(Struct, kw_only=True):
+    """As JSON, these fields are public. `lead` is how far A is ahead of B in a game."""
 
     a: str
     b: str
@@ -41,62 +39,61 @@ class Duel:
     deals: int
     games: int
     faults: dict[str, int]
+    unsafe_stakes: bool
+    """The rules allow bets so much larger than those seen that a rare one could overturn the lead."""
 
 
-def default_margin(variant: Variant) -> float:
-    """A gap that hardly matters: 1% of the games, or in each round 0.01 points or 0.5% of the least bet."""
-    rules = variant.rules
-    if variant.rank_by == "wins":
-        return 0.01
-    return round(rules.rounds * (0.01 if rules.game == "points" else 0.005 * rules.min_bet), 6)
-
-
-def duel(league: League, a: Bot, b: Bot, margin: float, most_deals: int, play: PlayBlock) -> Duel:
-    """On the league's first variant. Any other seats go to bots that stand at 5."""
-    variant, conditions = league.variants[0], conditions_of(league)
+def play_duel(league: League, a: Bot, b: Bot, margin: float, most_deals: int, workers: Workers) -> Iterator[Duel]:
+    """The outcome after each block of deals, on the league's first variant. Any other seats stand at 5."""
+    variant = league.variants[0]
     table = _seat(variant, a, b)
     a, b = table[:2]
-    judge = Judge(variant.name, conditions)
     sides = np.array([(name == a.name) - (name == b.name) for name in sorted(bot.name for bot in table)])
-    gaps, faults = Moments(1), Counter({a.name: 0, b.name: 0})
-    verdict: Verdict = "undecided"
-    lead, low, high = 0.0, None, None
-    while verdict == "undecided" and gaps.count < most_deals:
-        deals = min(max(FIRST_LOOK, gaps.count), block_size(variant), most_deals - gaps.count)
-        block = play(list(block_specs(league.seed, variant, conditions, table, gaps.count, deals)))
-        for match in block:
-            for out in judge.hear(match.seats):
-                raise ArenaError(f"{out.bot} is disqualified: {out.reason}\n`arena check` says more about it.")
-            faults.update({seat.bot: seat.faults for seat in match.seats if seat.bot in faults})
-        gaps.add(deal_scores(variant, block) @ sides[:, None])
-        lead = float(gaps.means[0])
-        if gaps.count >= FIRST_LOOK:
-            error = margin_of_error(gaps.count, float(gaps.covariance[0, 0]))
-            low, high = lead - error, lead + error
-            verdict = _verdict(low, high, margin)
-    winner = {"a": a.name, "b": b.name}.get(verdict)
-    games = gaps.count * len(table)
-    return Duel(
-        a.name,
-        b.name,
-        variant.name,
-        variant.unit,
-        verdict,
-        winner,
-        lead,
-        low,
-        high,
-        margin,
-        gaps.count,
-        games,
-        {**faults},
+    comparison, faults, style = Comparison(variant, margin), Counter({a.name: 0, b.name: 0}), Style()
+    with closing(play_blocks(league, variant, table, most_deals, workers)) as blocks:
+        for block in blocks:
+            for seat in (seat for match in block for seat in match.seats if seat.bot in faults):
+                faults[seat.bot] += seat.faults
+                style.bets += seat.style.bets
+                style.bet_total += seat.style.bet_total
+            comparison.add(deal_scores(variant, block) @ sides)
+            games = comparison.deals * len(table)
+            yield Duel(
+                a=a.name,
+                b=b.name,
+                variant=variant.name,
+                unit=variant.unit,
+                verdict=comparison.verdict,
+                winner={"a": a.name, "b": b.name}.get(comparison.verdict),
+                lead=comparison.lead,
+                low=comparison.low,
+                high=comparison.high,
+                margin=margin,
+                deals=comparison.deals,
+                games=games,
+                faults=dict(faults),
+                unsafe_stakes=stakes_are_unsafe(variant, style, games),
+            )
+            if comparison.verdict != "undecided":
+                return
+
+
+def play_blocks(
+    league: League, variant: Variant, table: Sequence[Bot], deals: int, workers: Workers
+) -> Generator[list[MatchRecord], None, None]:
+    """Each block in all its rotations, with matches as long as the league's. A disqualification is an error."""
+    conditions, size = conditions_of(league), match_deals(variant)
+    specs = (
+        spec
+        for first in range(0, deals, size)
+        for spec in block_specs(league.seed, variant, conditions, table, first, min(size, deals - first))
     )
-
-
-def _verdict(low: float, high: float, margin: float) -> Verdict:
-    if low > 1e-9 or high < -1e-9:
-        return "a" if low > 0 else "b"
-    return "close" if -margin <= low and high <= margin else "undecided"
+    judge = Judge(variant.name, conditions)
+    with closing(workers.play_each(specs)) as matches:
+        while block := list(islice(matches, len(table))):
+            for out in (out for match in block for out in judge.hear(match.seats)):
+                raise ArenaError(f"{out.bot} is disqualified: {out.reason}\n`arena check` says more about it.")
+            yield block
 
 
 def _seat(variant: Variant, a: Bot, b: Bot) -> tuple[Bot, ...]:

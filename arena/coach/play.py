@@ -7,8 +7,8 @@ from itertools import cycle, islice
 from msgspec import structs
 
 from arena.api.view import Setting
-from arena.coach.person import NAME, Person
-from arena.config.choice import conditions_of, shipped
+from arena.config.choice import conditions_of
+from arena.config.lookup import shipped
 from arena.errors import ArenaError, UsageError
 from arena.model.bot import Bot
 from arena.model.league import League, Variant
@@ -21,6 +21,7 @@ from arena.schedule.matches import block_specs
 from arena.text import count
 from arena.workers.inline import seated
 
+NAME = "you"
 _HOUSE_BOTS = ("counter", "threshold", "bold", "timid")
 
 
@@ -36,7 +37,7 @@ def set_table(league: League, bots: Sequence[Bot], may_grow: bool) -> tuple[Matc
     return spec, spec.seating.index(person)
 
 
-def play(spec: MatchSpec, seat: int, person: Person) -> MatchRecord:
+def play_game(spec: MatchSpec, seat: int, person: Player) -> MatchRecord:
     def seat_either(bot: Bot, number: int, setting: Setting, conditions: Conditions) -> AbstractContextManager[Player]:
         return nullcontext(person) if number == seat else seated(bot, number, setting, conditions)
 

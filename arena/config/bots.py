@@ -7,6 +7,7 @@ from pathlib import Path
 
 from arena.config import values
 from arena.config.document import Node
+from arena.config.source import Source, file_of
 from arena.errors import UsageError, suggest
 from arena.model.bot import Bot
 from arena.model.snapshot import is_bot, take_snapshot
@@ -15,37 +16,37 @@ MOST_BOTS = 1000
 _KEYS = ("path", "name", "params", "command", "dir")
 
 
-def read_bots(bots: Node, config: Path) -> tuple[Bot, ...]:
+def read_bots(bots: Node, source: Source) -> tuple[Bot, ...]:
     """In the order of their names, so that the order of the listing decides nothing."""
     found: dict[str, tuple[Bot, Node]] = {}
     for node in values.sequence(bots):
-        for bot in _entry(node, config):
+        for bot in read_entry(node, source):
             if values.check_name(node, bot.name) in found:
-                other = found[bot.name][1].line
-                node.fail(f"two bots are named {bot.name!r}; the other is on line {other}. Give one a `name`.")
+                other = found[bot.name][1].place
+                node.fail(f"two bots are named {bot.name!r}; the other is on {other}. Give one a `name`.")
             found[bot.name] = bot, node
             if len(found) > MOST_BOTS:
                 node.fail(f"too many bots: the limit is {MOST_BOTS:,}.")
     return tuple(found[name][0] for name in sorted(found))
 
 
-def _entry(node: Node, config: Path) -> list[Bot]:
+def read_entry(node: Node, source: Source) -> list[Bot]:
     entry = {"path": node} if isinstance(node.value, str) else values.mapping(node, "a bot's entry", _KEYS)
     name = values.check_name(node, values.text(entry["name"], "name")) if "name" in entry else None
     given = values.mapping(entry["params"], "params") if "params" in entry else {}
     params = {key: values.free_value(item) for key, item in given.items()}
     command: list[str] = []
     if entry.keys() & {"path", "command", "dir"} == {"path"}:
-        paths = _matches(entry["path"], config.parent)
+        paths = _matches(entry["path"], source)
         if name and len(paths) > 1:
             node.fail(f"{len(paths)} bots match this path, and they cannot all be named {name!r}.")
     elif entry.keys() & {"path", "command", "dir"} == {"command", "dir"}:
         command = _command(entry["command"])
-        paths = [_literal(values.text(entry["dir"], "dir"), config.parent)]
+        paths = [_literal(values.text(entry["dir"], "dir"), source.base)]
     else:
         node.fail("a bot's entry needs either `path`, or `command` and `dir` (the folder of its files).")
     try:
-        return [take_snapshot(path, name, params, command, leave_out=config.resolve()) for path in paths]
+        return [take_snapshot(path, name, params, command, leave_out=file_of(source.file)) for path in paths]
     except UsageError as error:
         node.fail(str(error))
 
@@ -69,8 +70,8 @@ def _literal(written: str, base: Path) -> Path:
     return base / (written if os.path.lexists(base / written) else _forward(written))
 
 
-def _matches(node: Node, base: Path) -> list[Path]:
-    written = values.text(node, "path")
+def _matches(node: Node, source: Source) -> list[Path]:
+    written, base = values.text(node, "path"), source.base
     path = _literal(written, base)
     if os.path.lexists(path):
         if path.is_dir() and not is_bot(path):
@@ -78,10 +79,10 @@ def _matches(node: Node, base: Path) -> list[Path]:
         return [path]
     if not any(mark in written for mark in "*?["):
         nearby = [other.name for other in path.parent.glob("*") if is_bot(other)]
-        hint = suggest(path.name, sorted(nearby)) if nearby else "Paths are relative to the config file."
+        hint = suggest(path.name, sorted(nearby)) if nearby else source.base_text
         node.fail(f"{written} does not exist. {hint}")
     found = [base / match for match in sorted(glob.glob(_forward(written), root_dir=base))]  # noqa: PTH207
     bots = [match for match in found if not match.name.startswith(("_", ".")) and is_bot(match)]
     if not bots:
-        node.fail(f"{written} matches no bot. Paths are relative to the config file, in {base.resolve()}.")
+        node.fail(f"{written} matches no bot. {source.base_text}")
     return bots

@@ -1,9 +1,14 @@
-"""Reads YAML into plain nodes that know their line, within limits on size and depth.
+"""Reads YAML, or a dict of the same shape, into plain nodes that know their place. Size and depth have limits.
 
 Scalars stay text. YAML 1.1 would turn `no` into False and `010` into 8; the key decides what they mean here.
 """
 
-from collections.abc import Iterator
+import json
+import math
+import numbers
+import os
+import reprlib
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NoReturn
@@ -29,20 +34,23 @@ _Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 class Node:
     value: "str | list[Node] | dict[str, Node]"
     file: str
-    line: int
+    place: str
+    """Its line in a file, or the keys that lead to it in a dict."""
     is_plain: bool = False
     """A scalar without quotes."""
     values: int = 1
     """How many nodes it holds, with aliases written out."""
     characters: int = 0
     depth: int = 0
+    number: int | float | None = None
+    """A number that came from Python, and so needs no reading."""
 
     @property
     def is_null(self) -> bool:
         return self.is_plain and str(self.value).lower() in ("", "~", "null")
 
     def fail(self, message: str) -> NoReturn:
-        raise UsageError(f"{self.file}, line {self.line}: {shorten(message, 1000)}")
+        raise UsageError(f"{', '.join(filter(None, (self.file, self.place)))}: {shorten(message, 1000)}")
 
 
 def read_document(path: Path) -> Node:
@@ -60,6 +68,28 @@ def read_document(path: Path) -> Node:
         raise UsageError(f"{path}, {_explain(error, text)}.") from error
     except (yaml.YAMLError, ValueError) as error:
         raise UsageError(f"{path} is not a YAML text: {str(error).splitlines()[0]}.") from error
+
+
+def python_document(value: object, what: str, place: str = "", depth: int = 0) -> Node:
+    """`what` names it in errors. A string stays text, like one in quotes."""
+    here = Node("", what, place)
+    if depth > MOST_DEPTH:
+        here.fail(f"{_TOO_DEEP}.")
+    if isinstance(value, Mapping):
+        places = {key: f"{place}.{key}" if place else str(key) for key in value}
+        return replace(here, value={str(k): python_document(value[k], what, at, depth + 1) for k, at in places.items()})
+    if isinstance(value, list | tuple):
+        items = [python_document(item, what, f"{place}[{n}]", depth + 1) for n, item in enumerate(value)]
+        return replace(here, value=items)
+    if isinstance(value, str | os.PathLike):
+        return replace(here, value=os.fsdecode(value))
+    if value is None or isinstance(value, bool):
+        return replace(here, value=json.dumps(value), is_plain=True)
+    if not isinstance(value, numbers.Real) or not (isinstance(value, numbers.Integral) or math.isfinite(value)):
+        hint = " A league's bots are files: only duel, analyze and sweep take a function." if callable(value) else ""
+        here.fail(f"a league cannot hold {reprlib.repr(value)}. Use text, numbers, lists and dicts.{hint}")
+    number = int(value) if isinstance(value, numbers.Integral) else float(value)
+    return replace(here, value=str(number), is_plain=True, number=number)
 
 
 def _explain(error: yaml.MarkedYAMLError, text: str) -> str:
@@ -88,10 +118,10 @@ class _Builder:
                 roots.append(self._node(event, 0))
                 if len(roots) > 1 and not roots.pop().is_null:
                     self._at(event).fail("a second document starts here. A config is one document.")
-        return roots[0] if roots else Node("", self._file, 1, is_plain=True)
+        return roots[0] if roots else Node("", self._file, "line 1", is_plain=True)
 
     def _at(self, event: yaml.Event) -> Node:
-        return Node("", self._file, event.start_mark.line + 1 if event.start_mark else 1)
+        return Node("", self._file, f"line {event.start_mark.line + 1 if event.start_mark else 1}")
 
     def _node(self, event: yaml.NodeEvent, depth: int) -> Node:
         here = self._at(event)
@@ -101,7 +131,7 @@ class _Builder:
             here.fail(f"tags such as {tag} are not allowed.")
         elif isinstance(event, yaml.ScalarEvent):
             is_plain = not (tag or "").endswith(":str") and not event.style
-            node = Node(event.value, here.file, here.line, is_plain, characters=len(event.value))
+            node = Node(event.value, here.file, here.place, is_plain, characters=len(event.value))
         else:
             node = self._collection(event, here, depth)
         if depth + node.depth > MOST_DEPTH:
@@ -122,7 +152,7 @@ class _Builder:
                 here.fail(f"too large: the limit is {MOST_VALUES:,} values and 1 MB, with aliases written out.")
         value = items if isinstance(start, yaml.SequenceStartEvent) else _mapping(items)
         height = 1 + max((item.depth for item in items), default=0)
-        return Node(value, here.file, here.line, False, values, characters, height)
+        return Node(value, here.file, here.place, False, values, characters, height)
 
 
 def _mapping(items: list[Node]) -> dict[str, Node]:
@@ -133,12 +163,12 @@ def _mapping(items: list[Node]) -> dict[str, Node]:
         if not isinstance(key.value, str):
             key.fail("a key must be a word or a number.")
         if key.value in own:
-            key.fail(f"{key.value!r} is repeated. It is also on line {own[key.value].line}.")
+            key.fail(f"{key.value!r} is repeated. It is also on {own[key.value].place}.")
         if key.value == "<<" and key.is_plain:
             for source in node.value if isinstance(node.value, list) else [node]:
                 if not isinstance(source.value, dict):
                     key.fail("<< must merge a mapping.")
                 merged = source.value | merged
         else:
-            own[key.value] = replace(node, line=key.line)
+            own[key.value] = replace(node, place=key.place)
     return merged | own

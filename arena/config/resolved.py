@@ -7,12 +7,12 @@ from typing import Any
 import yaml
 from msgspec import structs
 
-from arena.config.values import parse_number
 from arena.model.bot import Bot
 from arena.model.league import League
 from arena.model.snapshot import unpack_snapshot
 from arena.store.folder import CONFIG_FILE, SNAPSHOTS
 from arena.text import file_name
+from arena.values import parse_number
 
 _HEADING = "# `arena run` on this file repeats the run. It holds the seed, so keep it from the entrants.\n"
 

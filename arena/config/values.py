@@ -1,27 +1,15 @@
-"""Reads a node as the kind of value that its key needs, and forgives the usual ways to write one."""
+"""Reads a node as the kind of value that its key needs. A wrong one is refused with its place."""
 
-import re
-from collections.abc import Collection
-from decimal import Decimal
-from typing import Any
+from collections.abc import Callable, Collection
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from arena.config.document import Node
 from arena.errors import suggest
+from arena.values import FALSE, THOUSANDS, TRUE, parse_number
 
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?", re.ASCII)
-_HALF = re.compile(r"(?:(?<=\d)|^) ?½$|(?:(?<=\d) |^)1/2$")
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
-_TRUE, _FALSE = ("true", "yes", "on"), ("false", "no", "off")
 _LONGEST_NAME = 100
-
-
-def parse_number(written: str) -> int | float | None:
-    """`5.5`, `5,5`, `5½` or `1e3`. A whole number comes back as an int."""
-    plain = _HALF.sub(".5", written.strip().lower()).replace(",", ".").replace("_", "").replace("−", "-")
-    if len(plain) > 100 or not _NUMBER.fullmatch(plain):
-        return None
-    exact = Decimal(plain)
-    return int(exact) if exact == exact.to_integral_value() else float(exact)
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
 
 
 def text(node: Node, key: str) -> str:
@@ -40,45 +28,15 @@ def check_name(node: Node, name: str) -> str:
     return name
 
 
-def number(node: Node, key: str) -> int | float:
+def read(
+    node: Node, key: str, reader: Callable[Concatenate[str, object, _P], _T], *args: _P.args, **kwargs: _P.kwargs
+) -> _T:
+    """`reader` is one of `arena.values`."""
     written = text(node, key)
-    if _THOUSANDS.fullmatch(written.strip()) and not key.endswith("_seconds"):
-        node.fail(f"{key}: {written} could be thousands or a fraction. Write it without a separator.")
-    value = parse_number(written)
-    if value is None:
-        node.fail(f"{key} must be a number, not {written!r}.")
-    return value
-
-
-def number_within(node: Node, key: str, low: float, high: float) -> float:
-    if not low <= (value := number(node, key)) <= high:
-        node.fail(f"{key} must be from {low:,} to {high:,}, not {node.value}.")
-    return float(value)
-
-
-def whole_within(node: Node, key: str, low: int, high: int) -> int:
-    value = number(node, key)
-    if not isinstance(value, int) or not low <= value <= high:
-        node.fail(f"{key} must be a whole number from {low:,} to the limit of {high:,}, not {node.value}.")
-    return value
-
-
-def choice(node: Node, key: str, choices: Collection[str]) -> Any:
-    word = re.sub("[- ]", "_", text(node, key).strip().lower())
-    if word in _FALSE:
-        word = next((no for no in ("none", "never", "off") if no in choices), word)
-    if word in _TRUE and key == "matta":
-        word = "any"
-    if word not in choices:
-        node.fail(f"{key} cannot be {node.value!r}. {suggest(word, choices)}")
-    return word
-
-
-def flag(node: Node, key: str) -> bool:
-    word = text(node, key).strip().lower()
-    if word not in _TRUE + _FALSE:
-        node.fail(f"{key} must be true or false, not {node.value!r}.")
-    return word in _TRUE
+    try:
+        return reader(key, written if node.number is None else node.number, *args, **kwargs)
+    except ValueError as error:
+        node.fail(str(error))
 
 
 def sequence(node: Node) -> list[Node]:
@@ -105,11 +63,11 @@ def free_value(node: Node) -> Any:
         return {key: free_value(item) for key, item in node.value.items()}
     if not node.is_plain:
         return node.value
-    if node.is_null:
-        return None
-    if node.value.lower() in _TRUE + _FALSE:
-        return node.value.lower() in _TRUE
+    if node.is_null or node.number is not None:
+        return node.number
+    if node.value.lower() in TRUE + FALSE:
+        return node.value.lower() in TRUE
     value = parse_number(node.value)
-    if value is None or _THOUSANDS.fullmatch(node.value.replace(".", "!")):
+    if value is None or THOUSANDS.fullmatch(node.value.replace(".", "!")):
         return node.value
     return float(value) if "." in node.value else value

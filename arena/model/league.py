@@ -9,6 +9,17 @@ from arena.model.limits import Limits, SandboxMode
 from arena.rules.options import Rules
 
 RankBy = Literal["score", "wins"]
+Ranking = Literal["field", "head_to_head"]
+
+
+class Final(Struct, frozen=True):
+    """More play after the round robin, among the bots that may still hold the top places."""
+
+    places: int = 3
+    max_deals: int = 20_000
+    """For one table, the round robin's deals included."""
+    margin: float | None = None
+    """A gap in a game that is too small to matter. None means `Variant.default_margin`."""
 
 
 class Variant(Struct, frozen=True):
@@ -17,6 +28,8 @@ class Variant(Struct, frozen=True):
     deals: int = 100
     rank_by: RankBy = "score"
     max_tables: int | None = None
+    ranking: Ranking = "field"
+    final: Final | None = None
 
     @property
     def currency(self) -> str:
@@ -26,6 +39,14 @@ class Variant(Struct, frozen=True):
     def unit(self) -> str:
         """What the ranking counts in a game."""
         return "wins" if self.rank_by == "wins" else self.currency
+
+    @property
+    def default_margin(self) -> float:
+        """A gap that hardly matters: 1% of the games, or in each round 0.01 points or 0.5% of the least bet."""
+        rules = self.rules
+        if self.rank_by == "wins":
+            return 0.01
+        return round(rules.rounds * (0.01 if rules.game == "points" else 0.005 * rules.min_bet), 6)
 
 
 class League(Struct, frozen=True):

@@ -4,8 +4,15 @@ It is Robbins's normal-mixture confidence sequence, with the variance estimated 
 """
 
 import math
+from typing import Literal
 
+from arena.model.league import Variant
+from arena.ranking.estimate import Moments
+from arena.ranking.stakes import unseen_gap
 from arena.ranking.student import ALPHA
+from arena.rules.deck import Floats
+
+Verdict = Literal["a", "b", "close", "undecided"]
 
 FIRST_LOOK = 200
 """Deals before the estimated variance can be trusted."""
@@ -17,3 +24,36 @@ def margin_of_error(deals: int, variance: float) -> float:
     """With chance 95%, the true mean is within this of the running mean at every look at once."""
     widened = deals + _PRIOR_DEALS
     return math.sqrt(max(0.0, variance) * widened * math.log(widened / _PRIOR_DEALS / ALPHA**2)) / deals
+
+
+class Comparison:
+    """Whether A is ahead of B, behind, or within `margin`. Add deals until the verdict is not `undecided`."""
+
+    def __init__(self, variant: Variant, margin: float) -> None:
+        self._variant = variant
+        self._margin = margin
+        self._gaps = Moments(1)
+        self.verdict: Verdict = "undecided"
+        self.low: float | None = None
+        self.high: float | None = None
+
+    @property
+    def deals(self) -> int:
+        return self._gaps.count
+
+    @property
+    def lead(self) -> float:
+        return float(self._gaps.means[0])
+
+    def add(self, gaps: Floats) -> None:
+        """`gaps` is A's lead in each new deal."""
+        self._gaps.add(gaps[:, None])
+        if self.deals < FIRST_LOOK:
+            return
+        error = margin_of_error(self.deals, float(self._gaps.covariance[0, 0]))
+        if abs(self.lead) > error + 1e-9:
+            self.verdict = "a" if self.lead > 0 else "b"
+        else:
+            error += unseen_gap(self._variant, self.deals)
+            self.verdict = "close" if abs(self.lead) + error <= self._margin else "undecided"
+        self.low, self.high = self.lead - error, self.lead + error

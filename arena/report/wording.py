@@ -5,7 +5,7 @@ import math
 from arena.model.league import Variant
 from arena.ranking.league import LeagueResult
 from arena.ranking.standings import Lead, Standing, VariantResult
-from arena.rules.options import make_rules
+from arena.rules.options import Rules, make_rules
 from arena.text import count
 
 
@@ -26,9 +26,8 @@ def decimals(result: VariantResult) -> int:
     return min(3, max(0, 1 - math.floor(math.log10(min(widths))))) if widths else 2
 
 
-def describe_variant(variant: Variant) -> str:
+def describe_rules(rules: Rules) -> str:
     """The game, and the options that differ from its defaults."""
-    rules = variant.rules
     usual = make_rules(rules.game, seats=rules.seats).options()
     changed = {key: value for key, value in rules.options().items() if key != "rounds" and value != usual[key]}
     options = [f"{key}: {str(value).lower()}" for key, value in changed.items()]
@@ -37,7 +36,7 @@ def describe_variant(variant: Variant) -> str:
 
 def describe_play(result: VariantResult) -> str:
     size = f"{count(len(result.plan.table_ids), 'table')} of {count(result.variant.deals, 'deal')}"
-    return f"{describe_variant(result.variant)}; {size}"
+    return f"{describe_rules(result.variant.rules)}; {size}"
 
 
 def what_mean_is(variant: Variant) -> str:
@@ -86,3 +85,9 @@ def league_notes(result: LeagueResult) -> list[str]:
     if result.by_the_clock:
         notes.append("There were clock faults (timeouts or slowness), so the same seed may give other results.")
     return notes
+
+
+def row_notes(result: LeagueResult) -> list[str]:
+    """What a reader must know, and the rows have no place for."""
+    out = [f"{d.bot} is disqualified from {d.variant}: {d.reason}" for d in result.disqualified]
+    return out + league_notes(result)

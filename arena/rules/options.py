@@ -1,9 +1,10 @@
 """The house rules of a variant, their defaults and their allowed values."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields
 from typing import Any
 
 from arena.errors import suggest
+from arena.values import read_choice, read_flag, read_number, read_whole
 
 MAX_ROUNDS = 10_000
 MAX_CHIPS = 10**9
@@ -30,16 +31,19 @@ CHOICES = {
 }
 FLAGS = ("reale_wins_ties", "bet_after_first_card", "show_exact")
 _POINTS_ROUNDS = {2: 12, 3: 12, 4: 12, 5: 10, 6: 12, 7: 14, 8: 16}
+_HIGHEST = {"rounds": MAX_ROUNDS, "reale_pays": MAX_PAYOUT, "exact_pays": MAX_PAYOUT}
+_BY_GAME: Any = None
+"""The default of an option whose real default depends on the game."""
 
 
 @dataclass(frozen=True, slots=True)
 class Rules:
-    """A variant's options, under their config names. `make_rules` builds and checks them."""
+    """A variant's options, under their config names. `make_rules` also checks that they fit together."""
 
     game: str = "bank"
     seats: int = 2
-    rounds: int = 10
-    deck: str = "italian"
+    rounds: int = _BY_GAME
+    deck: str = _BY_GAME
     exact_points: float = 10.0
     extra_play: str = "chain"
     chips: int = 500
@@ -54,6 +58,18 @@ class Rules:
     bet_after_first_card: bool = False
     exact_pays: int = 1
     show_exact: bool = False
+
+    def __post_init__(self) -> None:
+        game = read_option("", "game", self.game)
+        for name in (field.name for field in fields(self)):
+            value = getattr(self, name)
+            if value is _BY_GAME and name == "rounds":
+                value = _POINTS_ROUNDS[self.seats] if game == "points" else 10
+            elif value is _BY_GAME and name == "deck":
+                value = "spanish" if game == "points" else "italian"
+            elif name == "matta" and game == "points":
+                value = "none"
+            object.__setattr__(self, name, read_option(game, name, value))
 
     @property
     def has_matta(self) -> bool:
@@ -87,15 +103,10 @@ class OptionError(ValueError):
 
 def make_rules(game: str = "bank", **options: Any) -> Rules:
     """The rules of `game` with these options changed. Raises `ValueError` for a bad one."""
-    _check_value(game, "game", game)
-    for name, value in options.items():
+    game = read_option("", "game", game)
+    for name in options:
         check_option_name(game, name)
-        _check_value(game, name, value)
-    if game == "points":
-        rounds = _POINTS_ROUNDS[options.get("seats", 2)]
-        rules = replace(Rules(game, rounds=rounds, deck="spanish", matta="none"), **options)
-    else:
-        rules = Rules(game, **options)
+    rules = Rules(game, **{name: read_option(game, name, value) for name, value in options.items()})
     _check_together(rules)
     return rules
 
@@ -109,37 +120,30 @@ def check_option_name(game: str, name: str) -> None:
     raise OptionError(name, f"{name!r} is not an option of the {game} game. {suggest(name, OPTIONS[game])}")
 
 
-def _check_value(game: str, name: str, value: Any) -> None:
-    if name in CHOICES:
-        if value not in CHOICES[name]:
-            raise OptionError(name, f"{name} cannot be {value!r}. {suggest(str(value), CHOICES[name])}")
-    elif name in FLAGS:
-        if not isinstance(value, bool):
-            raise OptionError(name, f"{name} must be true or false, not {value!r}.")
-    elif name == "exact_points":
-        _check_halves(name, value, 7.5, MAX_PAYOUT)
-    elif name == "bank_stands_at":
-        if value is not None:
-            _check_halves(name, value, 0.5, 7.5)
-    elif name == "seats":
-        _check_whole(name, value, 2, 8 if game == "points" else 12)
-    else:
-        _check_whole(
-            name,
-            value,
-            1,
-            {"rounds": MAX_ROUNDS, "reale_pays": MAX_PAYOUT, "exact_pays": MAX_PAYOUT}.get(name, MAX_CHIPS),
-        )
+def read_option(game: str, name: str, value: object) -> Any:
+    """The value of an option, from text or from Python."""
+    try:
+        if name in CHOICES:
+            return read_choice(name, value, CHOICES[name])
+        if name in FLAGS:
+            return read_flag(name, value)
+        if name == "exact_points":
+            return _read_halves(name, value, 7.5, MAX_PAYOUT)
+        if name == "bank_stands_at":
+            is_free = str(value).strip().lower() in ("none", "null", "~", "", "no", "off", "false")
+            return None if is_free else _read_halves(name, value, 0.5, 7.5)
+        if name == "seats":
+            return read_whole(name, value, 2, 8 if game == "points" else 12)
+        return read_whole(name, value, 1, _HIGHEST.get(name, MAX_CHIPS))
+    except ValueError as error:
+        raise OptionError(name, str(error)) from None
 
 
-def _check_whole(name: str, value: Any, low: int, high: int) -> None:
-    if type(value) is not int or not low <= value <= high:
-        raise OptionError(name, f"{name} must be a whole number from {low} to {high:,}, not {value!r}.")
-
-
-def _check_halves(name: str, value: Any, low: float, high: float) -> None:
-    if type(value) not in (int, float) or not low <= value <= high or value * 2 % 1:
-        raise OptionError(name, f"{name} must be a multiple of 0.5 from {low} to {high:,}, not {value!r}.")
+def _read_halves(name: str, value: object, low: float, high: float) -> float:
+    number = read_number(name, value)
+    if not low <= number <= high or number * 2 % 1:
+        raise ValueError(f"{name} must be a multiple of 0.5 from {low} to {high:,}, not {value}.")
+    return float(number)
 
 
 def _check_together(rules: Rules) -> None:

@@ -47,6 +47,11 @@ def matches_per_table(variant: Variant) -> int:
     return math.ceil(variant.deals / block_size(variant)) * variant.rules.seats
 
 
+def match_deals(variant: Variant) -> int:
+    """The deals in the longest match of a league. Other matches keep to it, so that a bot can learn no more."""
+    return math.ceil(variant.deals / math.ceil(variant.deals / block_size(variant)))
+
+
 def check_size(league: League, variant: Variant) -> str:
     tables, _ = count_tables(league, variant, len(league.bots))
     if tables > MOST_TABLES:

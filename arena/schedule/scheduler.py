@@ -9,7 +9,7 @@ from msgspec import structs
 
 from arena.model.league import League, Variant
 from arena.model.match import Conditions, MatchRecord, MatchSpec
-from arena.model.plan import Disqualification, Plan
+from arena.model.plan import Disqualification
 from arena.schedule.conduct import Judge
 from arena.schedule.matches import Schedule
 from arena.store.database import Store
@@ -18,11 +18,11 @@ from arena.text import printable
 from arena.workers.executors import Workers
 
 
-class Progress(Protocol):
+class Watcher(Protocol):
     def notice(self, text: str) -> None: ...
 
-    def planned(self, plan: Plan) -> None:
-        """The variant starts, or starts again."""
+    def planned(self, variant: str, matches: int) -> None:
+        """This many of its matches are still to come."""
 
     def played(self, variant: str, is_new: bool) -> None:
         """One more of its matches is in the store."""
@@ -36,24 +36,24 @@ class Scheduler:
         store: Store,
         workers: Workers,
         conditions: Conditions,
-        progress: Progress,
+        progress: Watcher,
         earlier: Store | None,
-        chores: list[Callable[[], object]],
+        idle_work: list[Callable[[], object]],
     ) -> None:
-        """`chores` are done one at a time, while there is nothing to do but wait for a match."""
+        """`idle_work` is done one piece at a time, while there is nothing to do but wait for a match."""
         self._store = store
         self._workers = workers
         self._conditions = conditions
         self._progress = progress
         self._earlier = earlier
-        self._chores = chores
+        self._idle_work = idle_work
         self._running: dict[str, Future[MatchRecord]] = {}
 
     def play(self, league: League) -> None:
         for variant in league.variants:
             stored = self._store.plan(variant.name)
             if stored and stored.complete:
-                self._progress.planned(structs.replace(stored, matches=0))
+                self._progress.planned(variant.name, 0)
             else:
                 self._play_variant(league, variant, list(stored.disqualified) if stored else [])
 
@@ -61,7 +61,7 @@ class Scheduler:
         while True:
             schedule = Schedule(league, variant, self._conditions, disqualified)
             self._store.save_plan(schedule.plan)
-            self._progress.planned(schedule.plan)
+            self._progress.planned(variant.name, schedule.plan.matches)
             verdicts = self._first_verdicts(schedule)
             if not verdicts:
                 break
@@ -107,9 +107,9 @@ class Scheduler:
         return True
 
     def _collect(self) -> None:
-        done, _ = wait(self._running.values(), timeout=0 if self._chores else 1, return_when=FIRST_COMPLETED)
-        if self._chores and not done:
-            self._chores.pop(0)()
+        done, _ = wait(self._running.values(), timeout=0 if self._idle_work else 1, return_when=FIRST_COMPLETED)
+        if self._idle_work and not done:
+            self._idle_work.pop(0)()
         for key in [key for key, future in self._running.items() if future in done]:
             match = self._workers.result(self._running.pop(key))
             self._store.add(match)

@@ -63,6 +63,18 @@ def _explained() -> Iterator[None]:
 
 
 @contextmanager
+def _quiet() -> Iterator[None]:
+    """Dask logs tracebacks when a connection closes. Whatever matters reaches us as an error."""
+    log = logging.getLogger("distributed")
+    level = log.level
+    log.setLevel(logging.CRITICAL + 1)
+    try:
+        yield
+    finally:
+        log.setLevel(level)
+
+
+@contextmanager
 def cluster_workers(address: str, mode: SandboxMode, notice: Callable[[str], None]) -> Iterator[Workers]:
     """Dask itself plays a lost worker's matches again."""
     try:
@@ -76,8 +88,7 @@ def cluster_workers(address: str, mode: SandboxMode, notice: Callable[[str], Non
         client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except Exception as error:  # Each of Dask's transports has errors of its own.
         raise ArenaError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
-    logging.disable()  # Dask logs tracebacks when a connection closes. Whatever matters reaches us as an error.
-    with client:
+    with _quiet(), client:
         try:
             client.wait_for_workers(1, timeout=_WORKER_SECONDS)
         except TimeoutError as error:

@@ -1,12 +1,14 @@
-"""Where matches are played: in worker processes on this machine, or in this process for debugging."""
+"""Where matches are played: what every kind of worker offers, and those of this machine."""
 
 import os
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import psutil
@@ -16,7 +18,7 @@ from arena.model.league import League
 from arena.model.match import MatchRecord, MatchSpec
 from arena.referee.match import run_match
 from arena.runner.starting import spares
-from arena.workers.pool import worker_pool
+from arena.workers.pool import Pool, worker_pool
 
 _WORKER_DIED = "A referee process died. Is the machine out of memory? `arena resume` goes on from here."
 
@@ -36,12 +38,23 @@ class Workers(ABC):
     def result(self, future: Future[MatchRecord]) -> MatchRecord:
         return future.result()
 
-    def play_all(self, specs: list[MatchSpec]) -> list[MatchRecord]:
-        return [self.result(future) for future in [self.submit(spec) for spec in specs]]
+    def play_each(self, specs: Iterable[MatchSpec]) -> Generator[MatchRecord, None, None]:
+        """The records in the order of `specs`, which may be endless. Closing it drops the matches not yet begun."""
+        specs = iter(specs)
+        running: deque[Future[MatchRecord]] = deque()
+        try:
+            while True:
+                running.extend(map(self.submit, islice(specs, self.room() - len(running))))
+                if not running:
+                    return
+                yield self.result(running.popleft())
+        finally:
+            for future in running:
+                future.cancel()
 
 
 class _PoolWorkers(Workers):
-    def __init__(self, pool: Executor, jobs: int) -> None:
+    def __init__(self, pool: Pool, jobs: int) -> None:
         super().__init__(jobs)
         self._pool = pool
 
@@ -50,7 +63,7 @@ class _PoolWorkers(Workers):
         return self.jobs + 1
 
     def submit(self, spec: MatchSpec) -> Future[MatchRecord]:
-        return self._pool.submit(run_match, spec)
+        return self._pool.submit(partial(run_match, spec))
 
     def result(self, future: Future[MatchRecord]) -> MatchRecord:
         try:
@@ -74,7 +87,7 @@ def jobs_that_fit(league: League) -> int:
 
 @contextmanager
 def local_workers(jobs: int) -> Iterator[Workers]:
-    with worker_pool(partial(_settle, *place) for place in enumerate(_cores_to_pin(jobs))) as pool:
+    with worker_pool([partial(_settle, *place) for place in enumerate(_cores_to_pin(jobs))]) as pool:
         yield _PoolWorkers(pool, jobs)
 
 

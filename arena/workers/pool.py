@@ -5,43 +5,40 @@ for ever for a lock that an interrupt has left held, or for the rest of a dead w
 a pipe of its own, which closes when it dies, and a thread that nothing waits for.
 """
 
-import multiprocessing
-import os
 import signal
-import sys
 import threading
-import traceback
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager, suppress
-from functools import partial
-from multiprocessing.connection import Connection, wait
-from multiprocessing.process import BaseProcess
 from queue import SimpleQueue
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
-from arena.runner.launcher import close_launchers
+from arena.workers import forking
+from arena.workers.worker import HELD_SIGNALS, Call, ForkedWorker, FreshWorker, Worker
 
-_P = ParamSpec("_P")
-_T = TypeVar("_T")
-_Call = Callable[[], object]
-_HELD_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _AGAIN_SECONDS = 0.1
 
 
-class _Pool(Executor):
+class Pool:
     def __init__(self) -> None:
-        self._tasks: SimpleQueue[tuple[Future[Any], _Call] | None] = SimpleQueue()
-        self._workers: list[BaseProcess] = []
+        self._tasks: SimpleQueue[tuple[Future[Any], Call] | None] = SimpleQueue()
+        self._workers: list[Worker] = []
 
-    def start(self, preparations: Iterable[_Call]) -> None:
-        lines = [self._start_worker(prepare) for prepare in preparations]
-        for line in lines:  # Only now: a fork would copy the locks that a thread holds.
-            threading.Thread(target=self._relay, args=(line,), daemon=True).start()
+    def start(self, preparations: Sequence[Call]) -> None:
+        if forking.is_allowed:
+            try:
+                signal.pthread_sigmask(signal.SIG_BLOCK, HELD_SIGNALS)
+                self._workers.extend(ForkedWorker() for _ in preparations)
+                self._start_relays(preparations)  # Only now: a fork would copy the locks that a thread holds.
+            finally:
+                signal.pthread_sigmask(signal.SIG_UNBLOCK, HELD_SIGNALS)
+        else:
+            self._workers.extend(FreshWorker() for _ in preparations)
+            self._start_relays(preparations)
 
-    def submit(self, fn: Callable[_P, _T], /, *args: _P.args, **kwargs: _P.kwargs) -> Future[_T]:
-        future: Future[_T] = Future()
-        self._tasks.put((future, partial(fn, *args, **kwargs)))
+    def submit(self, call: Call) -> Future[Any]:
+        future: Future[Any] = Future()
+        self._tasks.put((future, call))
         return future
 
     def stop(self) -> None:
@@ -49,27 +46,22 @@ class _Pool(Executor):
             worker.terminate()
             self._tasks.put(None)
         for worker in self._workers:
-            while not wait([worker.sentinel], _AGAIN_SECONDS):
+            while not worker.has_ended(_AGAIN_SECONDS):
                 worker.terminate()  # Python misses a signal that arrives just as it starts to wait.
-            worker.join()
 
-    def _start_worker(self, prepare: _Call) -> Connection:
-        kind = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
-        ours, theirs = kind.Pipe()
-        with theirs:
-            worker = kind.Process(target=_serve, args=(theirs, prepare), daemon=True)
-            worker.start()
-        self._workers.append(worker)
-        return ours
+    def _start_relays(self, preparations: Sequence[Call]) -> None:
+        for worker, prepare in zip(self._workers, preparations, strict=True):
+            threading.Thread(target=self._relay, args=(worker, prepare), daemon=True).start()
 
-    def _relay(self, line: Connection) -> None:
+    def _relay(self, worker: Worker, prepare: Call) -> None:
+        with suppress(EOFError, OSError):  # The first task reports a dead worker.
+            worker.call(prepare)
         while task := self._tasks.get():
             future, call = task
             if not future.set_running_or_notify_cancel():
                 continue
             try:
-                line.send(call)
-                result, error = line.recv()
+                result, error = worker.call(call)
             except (EOFError, OSError):
                 result, error = None, BrokenExecutor()
             except Exception as unsendable:
@@ -81,51 +73,11 @@ class _Pool(Executor):
 
 
 @contextmanager
-def worker_pool(preparations: Iterable[_Call]) -> Iterator[Executor]:
+def worker_pool(preparations: Sequence[Call]) -> Iterator[Pool]:
     """A worker for each preparation, which it runs first. When the block ends, so has every worker and every bot."""
-    pool = _Pool()
+    pool = Pool()
     try:
-        try:
-            signal.pthread_sigmask(signal.SIG_BLOCK, _HELD_SIGNALS)  # Until each worker has handlers of its own.
-            pool.start(preparations)
-        finally:
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, _HELD_SIGNALS)
+        pool.start(preparations)
         yield pool
     finally:
         pool.stop()
-
-
-def _serve(line: Connection, prepare: _Call) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, _end_worker)
-    threading.Thread(target=_end_with_scheduler, daemon=True).start()
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, _HELD_SIGNALS)
-    prepare()
-    with suppress(EOFError, OSError):  # The scheduler is gone.
-        while True:
-            line.send(_outcome(line.recv()))
-
-
-def _outcome(call: _Call) -> tuple[object, Exception | None]:
-    try:
-        return call(), None
-    except Exception as error:
-        error.add_note(f"In the worker:\n{traceback.format_exc()}")
-        return None, error
-
-
-def _end_worker(*_: object) -> None:
-    try:
-        signal.signal(signal.SIGTERM, lambda *_: None)
-        close_launchers()
-    finally:
-        os._exit(0)
-
-
-def _end_with_scheduler() -> None:
-    """If the scheduler is killed, the janitors clean up after us."""
-    scheduler = multiprocessing.parent_process()
-    assert scheduler
-    scheduler.join()
-    os._exit(1)

@@ -11,6 +11,8 @@ from arena.errors import UsageError
 from arena.model.limits import Limits
 from tests.support import ROOT, Club
 
+pytestmark = pytest.mark.quick
+
 BOT = "# señal\ndef play(view):\n    return 'stand'\n"
 CLEAN = """\
 seed: 7
@@ -113,7 +115,7 @@ def test_an_editors_encoding_changes_neither_config_nor_bot(club, save):
         ("1000", "1.000", "could be thousands or a fraction"),
         ("1000", "true", "must be a number"),
         ("1000", "0", "deals must be a whole number from 1"),
-        ("1000", "1e12", "the limit of 100,000,000"),
+        ("1000", "1e12", "from 1 to 100,000,000"),
         ("1000", "", "deals has no value"),
         ("game: bank, ", "", "needs `game: bank` or `game: points`"),
         ("bots/*", "bot/*", "line 5: bot/* matches no bot"),

@@ -46,4 +46,4 @@ def duel_tells_twins_apart(game, seed, most_deals=3200):
 
 
 def duel_finds_four_better(seed):
-    return Lab({"4": stands_at(4), "5": stands_at(5)}, variant("points", 1), seed).duel().winner == "4"
+    return Lab({"4": stands_at(4), "5": stands_at(5)}, variant("points", 100), seed).duel().winner == "4"

@@ -1,20 +1,17 @@
 """A person in a seat: the referee's `Player`, at the keyboard."""
 
 import difflib
-import sys
 from collections.abc import Callable
-from typing import Protocol
 
 from arena.api.moves import HIT, STAND, IllegalAnswer, read_bet
 from arena.api.packed import PackedViews
 from arena.api.view import Setting, View, views
+from arena.coach.play import NAME
 from arena.layout import paragraph
 from arena.model.match import SeatRecord
 from arena.protocol.messages import Answer
+from arena.report.seat_text import SeatText
 from arena.rules.status import Ask
-from arena.text import printable, shorten
-
-NAME = "you"
 
 _MOVES = {
     **dict.fromkeys(("hit", "h", "carta", "otra"), HIT),
@@ -32,26 +29,21 @@ class PersonLeft(Exception):
     """The person has quit, or their input has ended."""
 
 
-class Narrator(Protocol):
-    """Puts a view into words."""
-
-    def welcome(self) -> str: ...
-    def heading(self, view: View) -> str: ...
-    def table(self, view: View) -> str: ...
-    def drawn(self, view: View) -> str: ...
-    def showdown(self, view: View) -> str: ...
-
-
 class Person:
     """Like a bot, it is given nothing but its seat's views."""
 
     asks: frozenset[Ask] = frozenset(["play", "bet", "round_over"])
     log = b""
 
-    def __init__(self, setting: Setting, narrator: Narrator) -> None:
+    def __init__(
+        self, setting: Setting, narrator: SeatText, ask: Callable[[str], str], say: Callable[[str], object]
+    ) -> None:
+        """`ask` and `say` are like `input` and `print`."""
         self.record = SeatRecord(NAME)
         self._setting = setting
         self._narrator = narrator
+        self._input = ask
+        self._say = say
         self._round = 0
 
     def answer(self, packed: PackedViews) -> list[Answer]:
@@ -59,46 +51,40 @@ class Person:
 
     def _answer(self, ask: Ask, view: View) -> Answer:
         if not self._round:
-            print(self._narrator.welcome(), paragraph(_HELP), sep="\n\n")
+            self._say(f"{self._narrator.welcome()}\n\n{paragraph(_HELP)}")
         if view.round != self._round:
             self._round = view.round
-            print(self._narrator.heading(view))
+            self._say(self._narrator.heading(view))
         if ask == "round_over":
-            print(self._narrator.showdown(view))
+            self._say(self._narrator.showdown(view))
             return None
-        print(self._narrator.drawn(view) if len(view.cards) > 1 else self._narrator.table(view))
+        self._say(self._narrator.drawn(view) if len(view.cards) > 1 else self._narrator.table(view))
         if ask == "bet":
-            return _ask(f"Your bet, {view.min_bet} to {view.max_bet} [{view.min_bet}]: ", view, _bet)
-        return _ask("Hit, stand or hint? ", view, _move)
+            return self._ask(f"Your bet, {view.min_bet} to {view.max_bet} [{view.min_bet}]: ", view, _bet)
+        return self._ask("Hit, stand or hint? ", view, _move)
 
+    def _ask(self, prompt: str, view: View, read: Callable[[str, View], Answer]) -> Answer:
+        while True:
+            try:
+                words = " ".join(self._input(prompt).lower().split()).strip("!¡.")
+            except EOFError:
+                raise PersonLeft from None
+            if words in _QUIT:
+                raise PersonLeft
+            try:
+                if words not in ("hint", "help", "?"):
+                    return read(words, view)
+                reply = self._hint(view) if words == "hint" else _HELP
+            except IllegalAnswer as slip:
+                reply = str(slip)
+            self._say(paragraph(reply))
 
-def _ask(prompt: str, view: View, read: Callable[[str, View], Answer]) -> Answer:
-    while True:
-        words = " ".join(_line(prompt).lower().split()).strip("!¡.")
-        if words in _QUIT:
-            raise PersonLeft
-        try:
-            if words not in ("hint", "help", "?"):
-                return read(words, view)
-            reply = _hint(view) if words == "hint" else _HELP
-        except IllegalAnswer as slip:
-            reply = str(slip)
-        print(paragraph(reply))
+    def _hint(self, view: View) -> str:
+        from arena.solver.hint import hint
 
-
-def _line(prompt: str) -> str:
-    print(prompt, end="", flush=True)
-    try:
-        line = sys.stdin.readline() if sys.stdin else ""
-    except KeyboardInterrupt:
-        print()
-        raise
-    if not line:
-        print()
-        raise PersonLeft
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):  # No terminal has echoed it here.
-        print(shorten(printable(line.strip()), 40))
-    return line
+        self._say("Asking the solver...")
+        advice = hint(view)
+        return advice.text if advice else _NO_HINT
 
 
 def _move(words: str, view: View) -> Answer:
@@ -113,11 +99,3 @@ def _bet(words: str, view: View) -> Answer:
         return read_bet(int(words or view.min_bet), view.min_bet, view.max_bet)
     except ValueError:
         raise IllegalAnswer(f"Bet whole chips from {view.min_bet} to {view.max_bet}. Enter bets the least.") from None
-
-
-def _hint(view: View) -> str:
-    from arena.solver.hint import hint
-
-    print("Asking the solver...", flush=True)
-    advice = hint(view)
-    return advice.text if advice else _NO_HINT

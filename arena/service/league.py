@@ -1,0 +1,139 @@
+"""Plays a league, or the rest of one."""
+
+import importlib
+import os
+import shlex
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from functools import partial
+from pathlib import Path
+
+from msgspec import structs
+
+from arena.config.choice import conditions_of
+from arena.config.league import check_playable, load_league, with_seed
+from arena.config.lookup import BotChoice, find_bot
+from arena.config.resolved import write_resolved
+from arena.config.source import Config
+from arena.errors import ArenaError, UsageError
+from arena.model.engine import ENGINE
+from arena.model.league import League
+from arena.ranking.league import rank_league
+from arena.report.league_text import size_text
+from arena.runner import sandbox
+from arena.schedule.scheduler import Scheduler
+from arena.service.events import Listener
+from arena.service.job import Job, new_job
+from arena.service.league_progress import LeagueProgress
+from arena.service.stored import Run, run_folder
+from arena.store.database import Store
+from arena.store.folder import locked, new_run
+from arena.store.logs import write_faults
+from arena.workers.executors import Workers
+
+
+def run(
+    league: Config,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    jobs: int | None = None,
+    seed: str | int | None = None,
+    gauntlet: BotChoice | None = None,
+    reuse: str | os.PathLike[str] | None = None,
+    cluster: str | None = None,
+    debug: bool = False,
+    progress: Listener | None = None,
+) -> Run:
+    """Play a league and write its report. `league` is the path of its file, or a dict of the same shape."""
+    with new_job(progress) as job, ExitStack() as stack:
+        if debug and cluster:
+            raise UsageError("--debug needs this terminal, so it cannot go with --cluster.")
+        loaded = with_seed(load_league(league), seed)
+        if gauntlet is not None:
+            loaded = _with_gauntlet(loaded, gauntlet, league)
+        check_playable(loaded, league)
+        earlier = None if reuse is None else stack.enter_context(Store(run_folder(reuse)))
+        if earlier:
+            check_engine(earlier)
+            if seed is not None and loaded.seed != earlier.league.seed:
+                raise UsageError("--reuse takes over the earlier run's seed, and --seed gives another. Drop one.")
+            loaded = structs.replace(loaded, seed=earlier.league.seed)
+            job.notice(f"The seed is that of {earlier.folder}, in place of any in the config.")
+        with job.workers(loaded, jobs, cluster, debug) as workers:
+            folder = stack.enter_context(new_run(loaded.name, None if out is None else Path(out)))
+            store = stack.enter_context(Store.create(folder, loaded, f"{ENGINE}-debug" if debug else ENGINE))
+            play_league(job, store, loaded, workers, earlier, debug)
+        return _with_report(folder)
+
+
+def resume(
+    folder: str | os.PathLike[str] | None = None,
+    *,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    progress: Listener | None = None,
+) -> Run:
+    """Finish an interrupted run: without `folder`, the latest in `results/`."""
+    with new_job(progress) as job, Store(run_folder(folder)) as store, locked(store.folder):
+        check_engine(store)
+        rank_league(store)  # A damaged run is refused before anything is written.
+        league = store.league_with_files()
+        with job.workers(league, jobs, cluster) as workers:
+            play_league(job, store, league, workers)
+        return _with_report(store.folder)
+
+
+def play_league(
+    job: Job, store: Store, league: League, workers: Workers, earlier: Store | None = None, debug: bool = False
+) -> None:
+    """Play every match that the store lacks, or copy it from `earlier`. The caller holds the folder's lock."""
+    write_resolved(league, store.folder)
+    job.notice(size_text(league, workers.jobs))
+    job.notice(f"Results go to {store.folder}")
+    if league.sandbox != "off" and sandbox.exposed(store.folder):
+        job.notice("That folder is among the system's libraries, which bots may read. Use another --out.")
+    try:
+        watcher = LeagueProgress(league, job)
+        Scheduler(store, workers, conditions_of(league, debug), watcher, earlier, _warming_up()).play(league)
+    except KeyboardInterrupt:
+        how = "" if debug else f" To go on: arena resume {shlex.quote(str(store.folder))}"
+        job.notice(f"Finished matches are kept.{how}")
+        raise
+    finally:
+        with suppress(OSError, ArenaError):  # On a full disk, the first error is the one to show.
+            write_faults(store)
+
+
+def check_engine(store: Store) -> None:
+    """New matches may join stored ones only if they are played in the same way."""
+    if store.engine != ENGINE:
+        how = "with --debug, and so without a clock" if store.engine.endswith("debug") else "by another release"
+        raise ArenaError(
+            f"{store.folder} was played {how}. Its results still open; to play it again, run its config.yaml."
+        )
+
+
+def _with_report(folder: Path) -> Run:
+    finished = Run(folder)
+    finished.report()
+    return finished
+
+
+def _with_gauntlet(league: League, wanted: BotChoice, config: Config) -> League:
+    """A bot from outside joins the league, in the place of any that has its name."""
+    bots = {bot.name: bot for bot in league.bots}
+    chosen = bots[wanted] if isinstance(wanted, str) and wanted in bots else find_bot(wanted, config)
+    bots[chosen.name] = chosen
+    return structs.replace(league, bots=tuple(bots[name] for name in sorted(bots)), gauntlet=chosen.name)
+
+
+def _warming_up() -> list[Callable[[], object]]:
+    """Getting ready for the report is a sixth of a short run, unless it happens while the workers play."""
+
+    def compile_templates() -> None:
+        from arena.report.page.build import compile_templates
+
+        compile_templates()
+
+    modules = ("arena.report.terminal", "arena.report.page.build")
+    return [*(partial(importlib.import_module, module) for module in modules), compile_templates]

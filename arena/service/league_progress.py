@@ -1,0 +1,32 @@
+"""Turns what the scheduler does into events."""
+
+from arena.model.league import League
+from arena.schedule.size import count_matches, match_seconds
+from arena.service.events import Progress
+from arena.service.job import Job
+
+
+class LeagueProgress:
+    """A match that was already stored took no time, and so adds nothing to the share that is done."""
+
+    def __init__(self, league: League, job: Job) -> None:
+        self._job = job
+        self._name = league.name
+        self._costs = {variant.name: match_seconds(variant) for variant in league.variants}
+        self._left = {variant.name: count_matches(league, variant) for variant in league.variants}
+        self._done = 0
+        self._spent = 0.0
+
+    def notice(self, text: str) -> None:
+        self._job.notice(text)
+
+    def planned(self, variant: str, matches: int) -> None:
+        self._left[variant] = matches
+
+    def played(self, variant: str, is_new: bool) -> None:
+        self._left[variant] -= 1
+        self._done += 1
+        self._spent += self._costs[variant] * is_new
+        to_come = sum(self._costs[name] * matches for name, matches in self._left.items())
+        share = self._spent / (self._spent + to_come) if to_come else 1.0
+        self._job.emit(Progress(self._name, self._done, self._done + sum(self._left.values()), share))

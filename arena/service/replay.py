@@ -1,0 +1,87 @@
+"""One stored game: told, written as a page, or put to another bot."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.coach.second_opinion import second_opinions
+from arena.config.lookup import BotChoice, find_bot
+from arena.errors import UsageError, suggest
+from arena.replay.rounds import RoundLine, game_lines
+from arena.report.figures import TextTable
+from arena.report.opinion_text import render_opinions
+from arena.report.replay_text import render_replay
+from arena.report.replays import replays
+from arena.report.rows import rounds
+from arena.service.job import Job, argument
+from arena.service.result import Result
+from arena.store.database import Store
+from arena.values import read_whole
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class ReplayResult(Result):
+    game_id: str
+    bots: list[str]
+    """By seat."""
+    rounds: list[RoundLine]
+    """As `arena export` has them, with every card shown."""
+    text: str
+    """The game card by card, as the chosen seat saw it; with `ask`, that bot's answers."""
+
+    def __str__(self) -> str:
+        return self.text
+
+    __repr__ = __str__
+
+    def _tables(self) -> dict[str, TextTable]:
+        columns = ("round", "bot", "cards", "total", "bet", "gain", "score")
+        rows = [[str(row[column]) for column in columns] for row in rounds([self.rounds]).as_dicts()]
+        return {f"Game {self.game_id}": TextTable([*columns], rows)}
+
+
+def replay_game(
+    job: Job,
+    store: Store,
+    game_id: str,
+    *,
+    seat: int | str | None,
+    only_round: int | None,
+    html: str | os.PathLike[str] | None,
+    ask: BotChoice | None,
+) -> ReplayResult:
+    if html and ask:
+        raise UsageError("--ask answers in the terminal, so it cannot go with --html.")
+    match, game = store.find_game(str(game_id))
+    rules = store.variant(match.variant).rules
+    (replay,) = replays(rules, [(match, game)])
+    viewer = None if seat is None else _seat(replay.bots, seat)
+    only = None if only_round is None else argument("round", only_round, read_whole, 1, 10**18)
+    if only and only > rules.rounds:
+        raise UsageError(f"There is no round {only}: the game has {rules.rounds}.")
+    if html:
+        from arena.report.page.build import write_game
+
+        write_game(store.league.name, replay, viewer, only or 1, Path(html))
+    if ask is None:
+        text = render_replay(replay, viewer, only)
+    else:
+        bot = find_bot(ask)
+        if viewer is None and bot.name not in replay.bots:
+            raise UsageError(f"No bot named {bot.name!r} played this game. Say with --seat whose decisions it gets.")
+        viewer = replay.bots.index(bot.name) if viewer is None else viewer
+        job.check_sandbox(store.league)
+        opinions = second_opinions(store.league, match, game, viewer, bot)
+        text = render_opinions(replay, viewer, bot.name, [o for o in opinions if only in (None, o.view.round)])
+    (lines,) = game_lines(match, rules, [game])
+    return ReplayResult(replay.game_id, replay.bots, [line for line in lines if only in (None, line.round)], text)
+
+
+def _seat(bots: list[str], who: int | str) -> int:
+    """A bot's name comes first, since it may be made of digits."""
+    seats = {str(seat): seat for seat in range(len(bots))}
+    if isinstance(who, str):
+        seats |= {bot: seat for seat, bot in enumerate(bots)}
+    if str(who) not in seats:
+        raise UsageError(f"This game has no seat {who!r}. {suggest(str(who), seats)}")
+    return seats[str(who)]

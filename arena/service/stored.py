@@ -1,0 +1,181 @@
+"""A stored run, and all that can be read from it."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import msgspec
+
+from arena.ranking.league import LeagueResult, rank_league
+from arena.replay.rounds import RoundLine, all_games
+from arena.replay.search import Filter, find_games
+from arena.report import rows, wording
+from arena.report.figures import TextTable, overall_table, standings_table
+from arena.report.summary import summary
+from arena.service.events import Listener
+from arena.service.job import argument, explained, new_job
+from arena.service.result import Result, as_json
+from arena.store.database import Store
+from arena.store.folder import latest_run
+from arena.values import read_choice, read_whole, read_within
+
+if TYPE_CHECKING:
+    from arena.config.lookup import BotChoice
+    from arena.service.replay import ReplayResult
+
+
+class Run(Result):
+    """It holds no file open, so any thread may use it, also while the run is still being played."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.absolute()
+        self._as_given = folder
+        self._finished: LeagueResult | None = None
+
+    def results(self, *, timing: bool = False) -> dict[str, Any]:
+        """What `arena results --format json` prints."""
+        return as_json(summary(self._ranked(), timing))
+
+    def standings(self) -> list[dict[str, Any]]:
+        """The rows of `arena results --format csv`."""
+        return rows.standings(self._ranked()).as_dicts()
+
+    def crosstable(self) -> list[dict[str, Any]]:
+        """The rows of `arena results --format csv --crosstable`."""
+        return rows.crosstable(self._ranked()).as_dicts()
+
+    def rounds(self) -> list[dict[str, Any]]:
+        """The rows of `arena export --format csv`. For a run too long to hold in memory, use `export`."""
+        return rows.rounds(self._games()).as_dicts()
+
+    def export(self) -> Iterator[dict[str, Any]]:
+        """The lines of `arena export`, one at a time."""
+        for lines in self._games():
+            yield from msgspec.to_builtins(lines)
+
+    def text(self, format: str = "table", *, crosstable: bool = False) -> str:
+        """What `arena results` prints in the format `table`, `csv` or `markdown`."""
+        from arena.report import csv_tables, markdown, terminal
+
+        format, result = argument("format", format, read_choice, ("table", "csv", "markdown")), self._ranked()
+        if format == "csv":
+            return b"".join(csv_tables.csv_bytes((rows.crosstable if crosstable else rows.standings)(result))).decode()
+        if format == "markdown":
+            return markdown.render(result, crosstable)
+        return terminal.render(result, self._folder()) + "\n"
+
+    def notes(self) -> list[str]:
+        """What a reader of the rows must also know, such as who was disqualified."""
+        return wording.row_notes(self._ranked())
+
+    def write_export(self, file: BinaryIO, format: str = "json") -> None:
+        """Write what `arena export` prints, in constant memory."""
+        from arena.report.csv_tables import csv_bytes
+
+        if argument("format", format, read_choice, ("json", "csv")) == "csv":
+            file.writelines(csv_bytes(rows.rounds(self._games())))
+        else:
+            file.writelines(map(msgspec.json.Encoder().encode_lines, self._games()))
+
+    def report(self, out: str | os.PathLike[str] | None = None) -> Path:
+        """Write the web page, by default as `report.html` in the run's folder, and return its path."""
+        from arena.report.page.build import write_report
+
+        with self._store() as store:
+            return write_report(store, self._ranked(), None if out is None else Path(out))
+
+    def games(
+        self,
+        *,
+        variant: str | None = None,
+        bot: str | None = None,
+        lost: bool = False,
+        faults: bool = False,
+        min_swing: float = 0,
+        limit: int = 20,
+    ) -> list[dict[str, Any]]:
+        """The games that `arena replay --list` shows, the biggest swing first. The variants share the limit."""
+        wanted = Filter(
+            limit=argument("limit", limit, read_whole, 1, 10**9),
+            variant=variant,
+            bot=bot,
+            lost=lost,
+            faults=faults,
+            min_swing=argument("min_swing", min_swing, read_within, 0, 10**18),
+        )
+        with self._store() as store:
+            found = find_games(store, wanted)
+            in_turn = sorted((place, n) for n, games in enumerate(found.values()) for place in range(len(games)))
+            shares = Counter(number for _, number in in_turn[: wanted.limit])
+            return [
+                {"variant": name, "unit": store.variant(name).currency, **game._asdict()}
+                for number, (name, games) in enumerate(found.items())
+                for game in games[: shares[number]]
+            ]
+
+    def replay(
+        self,
+        game_id: str,
+        *,
+        seat: int | str | None = None,
+        round: int | None = None,
+        html: str | os.PathLike[str] | None = None,
+        ask: "BotChoice | None" = None,
+        progress: Listener | None = None,
+    ) -> "ReplayResult":
+        """One game, card by card. `html` also writes it as a page; `ask` puts a seat's decisions to that bot."""
+        from arena.service.replay import replay_game
+
+        with new_job(progress) as job, self._store() as store:
+            return replay_game(job, store, game_id, seat=seat, only_round=round, html=html, ask=ask)
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.results()
+
+    def __str__(self) -> str:
+        return self.text().rstrip("\n")
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.folder)!r})"
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
+
+    def _tables(self) -> dict[str, TextTable]:
+        result = self._ranked()
+        tables = {each.variant.name: standings_table(each) for each in result.variants}
+        return tables | {f"{result.name}, overall": overall_table(result)}
+
+    def _folder(self) -> Path:
+        """As the user wrote it, for messages, while that still leads here."""
+        return self._as_given if self._as_given.absolute() == self.folder else self.folder
+
+    @contextmanager
+    def _store(self) -> Iterator[Store]:
+        with explained(), Store(self._folder()) as store:
+            yield store
+
+    def _ranked(self) -> LeagueResult:
+        if self._finished:
+            return self._finished
+        with self._store() as store:
+            result = rank_league(store)
+        self._finished = result if result.complete else None
+        return result
+
+    def _games(self) -> Iterator[list[RoundLine]]:
+        with self._store() as store:
+            yield from all_games(store)
+
+
+def open_run(folder: str | os.PathLike[str] | None = None) -> Run:
+    """The run in `folder`: without one, the latest in `results/`."""
+    with explained(), Store(run_folder(folder)) as store:
+        return Run(store.folder)
+
+
+def run_folder(folder: str | os.PathLike[str] | None) -> Path:
+    return latest_run() if folder is None else Path(folder)
