@@ -2,7 +2,7 @@
 
 import codecs
 import gc
-import importlib
+import importlib.util
 import io
 import logging
 import os
@@ -16,7 +16,11 @@ from arena.cli.interrupts import INTERRUPTED, interruptible
 from arena.errors import ArenaError
 from arena.text import printable_lines
 
-_COMMANDS = "init run results report export resume check submit duel analyze solve replay play".split()  # noqa: SIM905
+_ORDER = (
+    "init run results report export resume replay check submit duel sweep analyze solve play "
+    "intake grade season serve invite"
+)
+_COMMANDS = [name for name in _ORDER.split() if importlib.util.find_spec(f"arena.cli.{name}")]
 _PLAIN_FORMS = {"½": ".5", "–": "-", "−": "-", "×": "x", "±": "+-"}
 
 
