@@ -1,4 +1,4 @@
-"""Finds stored games by bot, fault and swing, in constant memory."""
+"""Finds stored games by bot, rival, fault and swing, in constant memory."""
 
 import heapq
 from collections.abc import Iterator
@@ -23,6 +23,8 @@ class Filter:
     faults: bool = False
     min_swing: float = 0
     tables: frozenset[str] | None = None
+    rival: str | None = None
+    """A bot that sat at the same table."""
 
 
 class Found(NamedTuple):
@@ -49,12 +51,14 @@ def find_games(store: Store, wanted: Filter) -> dict[str, list[Found]]:
 def _check(store: Store, wanted: Filter) -> None:
     for kind, name, valid in (
         ("variant", wanted.variant, [variant.name for variant in store.league.variants]),
-        ("bot", wanted.bot, [bot.name for bot in store.league.bots]),
+        *(("bot", name, [bot.name for bot in store.league.bots]) for name in (wanted.bot, wanted.rival)),
     ):
         if name is not None and name not in valid:
             raise UsageError(f"The run has no {kind} {name!r}. {suggest(name, valid)}")
     if wanted.lost and wanted.bot is None:
         raise UsageError("--lost needs --bot, to say who lost.")
+    if wanted.rival is not None and wanted.rival == wanted.bot:
+        raise UsageError("--rival must be another bot than --bot: no bot meets itself.")
 
 
 def _may_have(match: MatchRecord, wanted: Filter) -> bool:
@@ -62,6 +66,7 @@ def _may_have(match: MatchRecord, wanted: Filter) -> bool:
     return (
         wanted.variant in (None, match.variant)
         and (wanted.tables is None or match.table_id in wanted.tables)
+        and (wanted.rival is None or any(seat.bot == wanted.rival for seat in match.seats))
         and any(seat.fault_games or not wanted.faults for seat in seats)
     )
 
@@ -81,7 +86,8 @@ def _games(match: MatchRecord, rules: Rules, wanted: Filter, least_swing: float)
     games = np.flatnonzero(fits)
     for game in games[np.argsort(-swings[games], kind="stable")[: wanted.limit]].tolist():
         yield Found(
-            *(rules.amount(int(swings[game])), match.game_id(game)),
+            swing=rules.amount(int(swings[game])),
+            game_id=match.game_id(game),
             results=dict(zip(bots, map(rules.amount, results[game].tolist()), strict=True)),
             at_fault=[seat.bot for seat in match.seats if game in seat.fault_games],
         )

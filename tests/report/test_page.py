@@ -23,7 +23,7 @@ def play(view):
 def run(tmp_path_factory):
     club = Club(tmp_path_factory.mktemp("page"))
     bots = [HOUSE / "bold.py", stands_at(4), club.write("shaky.py", SHAKY), FIXTURES / "broken/no_play.py"]
-    return club.league(bots, VARIANTS, seed="a very secret seed", deals=40)
+    return club.run(club.config(bots, VARIANTS, seed="a very secret seed", deals=40))
 
 
 @pytest.fixture

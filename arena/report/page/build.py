@@ -1,107 +1,104 @@
-"""Fills the templates, and writes the file."""
+"""Writes a run's report, and the page of one game."""
 
-import base64
-import hashlib
-import os
-from functools import cache
+from collections.abc import Callable
+from datetime import date
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import msgspec
+from markupsafe import Markup
 
-from arena.errors import ArenaError, UsageError
+from arena.model.match import MatchRecord
+from arena.model.snapshot import STORE_FILE
 from arena.ranking.league import LeagueResult
 from arena.report import wording
-from arena.report.page.notable import Notable, notable_games
-from arena.report.page.profiles import profiles
+from arena.report.page.aliases import AliasedStore, make_aliases
+from arena.report.page.faults import BotFaults
+from arena.report.page.house import house_bots
+from arena.report.page.notable import notable_games
+from arena.report.page.profiles import Profile, add_styles, profiles
+from arena.report.page.render import compile_templates as compile_templates
+from arena.report.page.render import render, write_page
 from arena.report.page.sections import section
+from arena.report.page.viewer import ShownGame, _for_script, viewer
+from arena.report.public import public_reason
 from arena.report.replays import Replay
 from arena.report.rules_text import rule_sentences
 from arena.store.database import Store
 from arena.store.folder import REPORT_FILE
-from arena.text import count, printable
 
-_TEMPLATES = Path(__file__).with_name("templates")
-_MARK = b'<meta name="generator" content="sette-arena">'
+PUBLIC_FILE = "public.html"
 
 
 def write_report(store: Store, result: LeagueResult, path: Path | None = None) -> Path:
-    path = path or store.folder / REPORT_FILE
-    games = notable_games(store, result)
-    _write(
-        *(path, "report.html", games),
+    by_name = profiles(store, result, house_bots(store.league))
+    add_styles(by_name, result)
+    games = notable_games(store, result, [each.faults.game for each in by_name.values() if each.faults.game])
+    return _write(
+        path or store.folder / REPORT_FILE,
+        store,
+        result,
+        by_name,
+        public=False,
+        reason=str,
+        viewer=viewer(games),
+        fault_games={g.match.seats[g.fault_of].bot: n for n, g in enumerate(games) if g.fault_of is not None},
+    )
+
+
+def write_public_report(store: Store, rank: Callable[[Store], LeagueResult], path: Path | None, aliases: bool) -> Path:
+    """Results alone: nothing that a bot wrote, and nothing on how it plays."""
+    path, house = path or store.folder / PUBLIC_FILE, house_bots(store.league)
+    if not aliases:
+        return _write_public(path, store, rank(store), house)
+    alias_of = make_aliases(store.folder, (bot.name for bot in store.league.bots))
+    with AliasedStore(store.folder, alias_of) as aliased:
+        return _write_public(path, aliased, rank(aliased), {alias_of[name] for name in house})
+
+
+def _write_public(path: Path, store: Store, result: LeagueResult, house: set[str]) -> Path:
+    by_name = profiles(store, result, house)
+    for profile in by_name.values():
+        profile.faults = BotFaults(counts=profile.faults.counts)
+    return _write(path, store, result, by_name, public=True, reason=public_reason)
+
+
+def _write(path: Path, store: Store, result: LeagueResult, by_name: dict[str, Profile], **values: Any) -> Path:
+    write_page(
+        path,
+        "report.html",
         title=result.name,
+        date=date.fromtimestamp((store.folder / STORE_FILE).stat().st_mtime),
         result=result,
         notes=[note.replace("`", "") for note in wording.league_notes(result)],
         sections=[section(store, variant) for variant in result.variants],
-        profiles=profiles(store, result),
+        profiles=by_name,
+        **values,
     )
     return path
 
 
+def write_game_page(
+    store: Store, match: MatchRecord, game: int, seat: int | None, first_round: int, path: Path
+) -> None:
+    rules, game_id = store.variant(match.variant).rules, match.game_id(game)
+    shown = ShownGame(title=f"Game {game_id}", rules=rules, match=match, game=game, seat=seat, round=first_round)
+    write_page(
+        path,
+        "game.html",
+        title=f"{store.league.name}: game {game_id}",
+        variant=match.variant,
+        rules=rule_sentences(rules),
+        viewer=viewer([shown]),
+    )
+
+
 def write_game(league: str, replay: Replay, seat: int | None, first_round: int, path: Path) -> None:
-    _write(
-        *(path, "game.html", [Notable(f"Game {replay.game_id}", replay)]),
-        title=f"{league}: game {replay.game_id}",
-        rules=rule_sentences(replay.rules),
-        seat=seat,
-        first_round=first_round,
+    """Like `write_game_page`, without the faults."""
+    match, title = MatchRecord("", replay.variant, "", 0, 0, 0, []), f"Game {replay.game_id}"
+    shown = ShownGame(title=title, rules=replay.rules, match=match, game=0, seat=seat, round=first_round)
+    markup = Markup(render("viewer.html", games=[shown], data=[_for_script(shown, msgspec.to_builtins(replay))]))
+    rules = rule_sentences(replay.rules)
+    write_page(
+        path, "game.html", title=f"{league}: game {replay.game_id}", variant=replay.variant, rules=rules, viewer=markup
     )
-
-
-def compile_templates() -> None:
-    for name in _environment().list_templates(["html"]):
-        _environment().get_template(name)
-
-
-def _write(path: Path, template: str, games: list[Notable], **values: Any) -> None:
-    _check_free(path)
-    script = (_TEMPLATES / "viewer.js").read_text("utf-8")
-    page = _environment().get_template(template)
-    html = page.render(
-        **values,
-        games=games,
-        games_data=msgspec.to_builtins([_legible(game.replay) for game in games]),
-        stylesheet="".join((_TEMPLATES / name).read_text("utf-8") for name in ("page.css", "viewer.css")),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-    )
-    draft = path.with_name(f".arena-{os.getpid()}.new")
-    try:
-        draft.write_text(html, "utf-8")
-        draft.replace(path)
-    except OSError as error:
-        raise ArenaError(f"Cannot write {path}: {error.strerror}.") from error
-    finally:
-        if os.path.lexists(draft):
-            draft.unlink()
-
-
-def _legible(replay: Replay) -> Replay:
-    return msgspec.structs.replace(replay, bots=[printable(bot) for bot in replay.bots])
-
-
-def _check_free(path: Path) -> None:
-    """A page can be made again. Any other file may be someone's work."""
-    if path.is_file():
-        with path.open("rb") as file:
-            if _MARK in file.read(300):
-                return
-    if path.exists():
-        raise UsageError(f"{path} exists and is not a page that arena wrote. Name another file.")
-
-
-@cache
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_TEMPLATES),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        optimized=False,
-    )
-    environment.filters.update(text=printable, counted=count)
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    return environment

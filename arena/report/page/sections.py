@@ -17,6 +17,7 @@ from arena.store.database import Store
 
 MOST_DRAWN = 60
 """The heat map and the charts have this many bots, from the top."""
+_LONGEST_LINE = 16
 _WIDTHS = 30
 """The scale of the standings spans about this many intervals, and always more than half of the bots."""
 
@@ -63,6 +64,11 @@ class Drawings:
     luck_chart: Markup | None
     skill_and_luck: list[SkillAndLuck]
 
+    @property
+    def has_strangers(self) -> bool:
+        """Some two of the bots never met."""
+        return any(row.count(None) > 1 for row in self.heat)
+
 
 @dataclass(frozen=True, slots=True)
 class Section:
@@ -74,12 +80,24 @@ class Section:
     drawings: Drawings | None
     """None if no game counts."""
 
+    @property
+    def mean_length(self) -> int:
+        return max(len("mean"), *(len(row[2]) for row in self.standings.rows))
+
+    @property
+    def interval_length(self) -> int:
+        """In characters, on a phone. There a long interval takes two lines."""
+        longest = max(len("95% interval"), *(len(row[3]) for row in self.standings.rows))
+        return longest if longest <= _LONGEST_LINE else longest // 2 + len(" to")
+
 
 def section(store: Store, result: VariantResult) -> Section:
     variant = result.variant
     notes = [wording.what_mean_is(variant)] if result.standings else []
     return Section(
-        *(variant, wording.describe_play(result), rule_sentences(variant.rules)),
+        variant=variant,
+        summary=wording.describe_play(result),
+        rules=rule_sentences(variant.rules),
         notes=notes + wording.variant_notes(result),
         standings=standings_table(result),
         drawings=_drawings(store, result) if result.standings else None,
@@ -91,7 +109,9 @@ def _drawings(store: Store, result: VariantResult) -> Drawings:
     games, totals, luck = (rows[:MOST_DRAWN] for rows in history(store, result))
     ends, has_luck = totals[:, -1].tolist(), variant.rank_by == "score"
     return Drawings(
-        *(bots, _scale(result), _heat(result, bots)),
+        bots=bots,
+        scale=_scale(result),
+        heat=_heat(result, bots),
         lines=[
             Line(bots[row], line_class(row), f"{ends[row]:+z,.0f}")
             for row in sorted(range(len(bots)), key=lambda row: -ends[row])
