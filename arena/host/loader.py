@@ -1,17 +1,17 @@
 """Loads a bot's file, and words what goes wrong in it for its author."""
 
-import importlib.abc
 import importlib.machinery
 import importlib.util
 import os
 import random
 import sys
 import traceback
-from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from types import ModuleType
 
+from arena.host.blocked import rule_behind
+from arena.host.imports import after_import
 from arena.text import shorten
 
 _OURS = (str(Path(__file__).parents[1]) + os.sep, "<frozen importlib")
@@ -21,7 +21,7 @@ class NotABot(Exception):
     """The file loads, but does not define what a bot must."""
 
 
-def load_bot(folder: str, file: str) -> ModuleType:
+def load_bot(folder: str, file: str, owns_process: bool = False) -> ModuleType:
     """Run `file`, or the `bot.py` of a folder bot if `file` is empty."""
     # A one-file bot keeps off sys.path, and out of its own name, so that it may be called random.py.
     name = "arena_bot" if file else "bot"
@@ -32,6 +32,8 @@ def load_bot(folder: str, file: str) -> ModuleType:
     spec = importlib.util.spec_from_file_location(name, loader.path, loader=loader, submodule_search_locations=search)
     assert spec is not None
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    if owns_process:  # A pickle that `python bot.py` saved looks for its classes there.
+        sys.modules["__main__"] = module
     loader.exec_module(module)
     if owner_of(module, "play") is None:
         functions = [key for key, value in vars(module).items() if callable(value) and key[0] != "_"]
@@ -62,6 +64,8 @@ def explain(error: BaseException, folder: str) -> str:
         text = "MemoryError: the bot reached its memory limit (memory_mb)"
     else:
         text = traceback.format_exception_only(error)[0].strip()
+    if rule := rule_behind(error, folder):
+        return f"{_for_the_author(place + text, folder, 250)}. {rule}"
     return _for_the_author(place + text, folder, 300)
 
 
@@ -77,27 +81,8 @@ def _for_the_author(text: str, folder: str, limit: int) -> str:
 
 
 def seed_globals(key: str) -> None:
-    """Make the global generators of `random` and numpy reproducible."""
+    """Make the global generators of `random`, numpy and torch reproducible."""
     random.seed(key)
-    sys.meta_path.insert(0, _NumpySeeder(random.getrandbits(32)))
-
-
-class _NumpySeeder(importlib.abc.MetaPathFinder):
-    """Seeds `numpy.random` if the bot ever imports it. Importing it for every bot would be slow."""
-
-    def __init__(self, seed: int) -> None:
-        self._seed = seed
-
-    def find_spec(
-        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> importlib.machinery.ModuleSpec | None:
-        spec = importlib.machinery.PathFinder.find_spec(fullname, path) if fullname == "numpy.random" else None
-        if spec is not None and spec.loader is not None:
-            run = spec.loader.exec_module
-
-            def run_and_seed(module: ModuleType) -> None:
-                run(module)
-                module.seed(self._seed)
-
-            spec.loader.exec_module = run_and_seed  # type: ignore[method-assign]
-        return spec
+    seed = random.getrandbits(32)
+    after_import("numpy.random", lambda module: module.seed(seed))
+    after_import("torch.random", lambda module: module.default_generator.manual_seed(seed))

@@ -1,6 +1,7 @@
 """A Python bot's side of the conversation with the referee."""
 
 import faulthandler
+import os
 import signal
 import sys
 from collections.abc import Callable
@@ -8,9 +9,11 @@ from collections.abc import Callable
 import msgspec
 import zmq
 
+import arena
 from arena.api.view import Setting
 from arena.host.loader import explain, load_bot, own_trace, seed_globals
 from arena.host.responder import Responder
+from arena.host.semaphores import keep_semaphores_private
 from arena.protocol.messages import VERSION, PackedRequest, Ready, Reply, Start
 
 _read_start = msgspec.json.Decoder(Start).decode
@@ -27,11 +30,13 @@ def serve(address: str, folder: str, file: str, once_connected: Callable[[], Non
     log = sys.stderr
     # The log then shows where the bot was at a segfault, or when the referee gave up waiting.
     faulthandler.enable(all_threads=False)
-    faulthandler.register(signal.SIGUSR1, all_threads=False)
+    if sys.platform != "win32":
+        faulthandler.register(signal.SIGUSR1, all_threads=False)
+    _make_at_home(file)
     seed_globals(start.rng_key)
     try:
         setting = Setting(start.rules, start.rank_by, start.params, start.rng_key)
-        responder = Responder(load_bot(folder, file), setting, folder)
+        responder = Responder(load_bot(folder, file, owns_process=True), setting, folder)
     except BaseException as error:
         socket.send(_encode(Ready(VERSION, error=explain(error, folder), trace=own_trace(error, folder))))
         socket.recv()
@@ -45,3 +50,14 @@ def serve(address: str, folder: str, file: str, once_connected: Callable[[], Non
     except BaseException as error:
         print(own_trace(error, folder), file=log, flush=True)
         raise
+
+
+def _make_at_home(file: str) -> None:
+    """Leave the interpreter as `python bot.py` would find it."""
+    sys.argv[:] = [file or "bot.py"]
+    sys.dont_write_bytecode = True
+    arena.__all__[:] = arena._FOR_BOTS  # `from arena import *` must bring no `play`, and nothing heavy.
+    if "tempfile" in sys.modules:  # A preloaded library may have asked before TMPDIR was the bot's.
+        vars(sys.modules["tempfile"])["tempdir"] = None
+    if os.environ.get("ARENA_SANDBOX"):
+        keep_semaphores_private()

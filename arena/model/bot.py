@@ -1,8 +1,10 @@
 """A bot as a league knows it: a name, and a copy of its files."""
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
+
+TransportName = Literal["zmq", "stdio"]
 
 
 class Bot(Struct, frozen=True):
@@ -17,6 +19,12 @@ class Bot(Struct, frozen=True):
     params: dict[str, Any] = {}
     archive: bytes = b""
     """Its files, zipped. The store keeps them apart and loads them on request."""
+    transport: TransportName = "zmq"
+    build: tuple[str, ...] = ()
+    has_manifest: bool = False
+    """Its command and build come from its own bot.yaml, and not from the league file."""
+    refusal: str = ""
+    """Why its files could not be taken. Such a bot is disqualified at its first match."""
 
     def __repr__(self) -> str:
         return f"Bot({self.name!r})"

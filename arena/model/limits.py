@@ -20,10 +20,11 @@ class Limits(Struct, frozen=True):
     fault_share: float = 0.05
 
     def slowness(self, seconds: float, decisions: int) -> str:
-        """The verdict on a bot that took this long, or nothing if it is fast enough."""
+        """Why a bot that took this long is disqualified, or nothing if it is fast enough."""
         if seconds <= self.average_seconds * max(decisions, LEAST_DECISIONS):
             return ""
         return f"slower than average_seconds ({self.average_seconds:g} s a move)"
 
-    def allows_faults(self, faults: int, decisions: float) -> bool:
-        return faults <= self.fault_share * max(decisions, LEAST_DECISIONS)
+    def allows_faults(self, faults: int, calls: float) -> bool:
+        """For each of `SeatRecord.shares`."""
+        return faults <= self.fault_share * max(calls, LEAST_DECISIONS)

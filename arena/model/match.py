@@ -104,10 +104,21 @@ class SeatRecord(Struct):
     by_the_clock: bool = False
     """A time limit struck, so that another run may differ."""
     style: Style = field(default_factory=Style)
+    round_overs: int = 0
+    """Calls of `round_over`."""
+    round_over_faults: int = 0
+    """Those of `faults` that came in such a call."""
 
     @property
     def faults(self) -> int:
         return sum(self.fault_counts.values())
+
+    def shares(self) -> dict[str, tuple[int, int]]:
+        """Faults and calls, by the kind of call. Each is held to `fault_share`, so that neither dilutes the other."""
+        return {
+            "decisions": (self.faults - self.round_over_faults, self.decisions),
+            "calls of round_over": (self.round_over_faults, self.round_overs),
+        }
 
     def keeps(self, kind: FaultKind) -> bool:
         """Whether the next fault of this kind is kept in full."""

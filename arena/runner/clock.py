@@ -1,89 +1,91 @@
-"""The time that a bot is charged for: running or asleep, but not waiting for a core."""
+"""The time that a bot is charged for: all that it runs, and the time that it sleeps while the referee waits.
 
-import os
-import time
-from collections.abc import Iterable
-from contextlib import suppress
-from typing import NamedTuple
+The kernel counts the running. The sleeping is sampled: after about every 10 ms of waiting, the referee looks whether
+any of the bot's threads wants a core. So a bot pays nothing for a busy machine, nor for a referee that was stopped.
+"""
 
-import psutil
+import random
+import threading
+from time import perf_counter
 
-TICK = 0.05
-"""How often a silent bot is looked at, in seconds."""
+from arena.runner.system import this_system
+from arena.runner.system.interface import ProcessGroup
 
+_BETWEEN_LOOKS = (0.005, 0.015)
+"""Drawn at random, so that a bot cannot wake up for them."""
+_LONGEST_STEP = 0.1
+_LONGEST_GAP = 1.0
+"""More than these between two looks, or two readings, means that the referee itself was stopped or starved."""
+LEAST_SHARE = 1 / 20
+"""Of any wait, a bot pays at least this much. So the limits bound its cost even if it only seems to want a core."""
 
-class Usage(NamedTuple):
-    """Summed over threads. Where there is no /proc it is all zero, and the clock is a wall clock."""
-
-    running: float = 0.0
-    queued: float = 0.0
-    is_runnable: bool = False
-
-
-def group_members(group: int) -> list[int]:
-    members = []
-    for pid in psutil.pids():
-        with suppress(OSError):
-            if os.getpgid(pid) == group:
-                members.append(pid)
-    return members
+_chance = random.Random()
 
 
-def usage(pids: Iterable[int], with_state: bool = True) -> Usage:
-    running = queued = 0
-    is_runnable = False
-    for pid in pids:
-        with suppress(OSError, ValueError):
-            for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208 - pathlib is slow, and this is called often
-                ran, waited, _ = _read(f"/proc/{pid}/task/{thread}/schedstat").split()
-                running += int(ran)
-                queued += int(waited)
-                if with_state:
-                    is_runnable |= _read(f"/proc/{pid}/task/{thread}/stat").rpartition(b") ")[2][:1] == b"R"
-    return Usage(running / 1e9, queued / 1e9, is_runnable)
+class Clock:
+    """The referee's thread times its waits with it. Any thread may call `read_cpu`."""
 
-
-def _read(path: str) -> bytes:
-    handle = os.open(path, os.O_RDONLY)
-    try:
-        return os.read(handle, 1024)
-    finally:
-        os.close(handle)
-
-
-class MoveClock:
-    """Times one silence of a bot's process group."""
-
-    def __init__(self, group: int) -> None:
+    def __init__(self, group: ProcessGroup) -> None:
         self._group = group
-        self._charged = 0.0
-        self._then, self._before = time.monotonic(), usage(group_members(group))
+        self._is_fair = this_system().has_fair_clock
+        self._lock = threading.Lock()
+        self._cpu = self._asleep = self._waited = 0.0
+        self._reading, self._read_at = 0.0, perf_counter()
+        self._marked_at = 0.0
+        self._unseen = 0.0
+        """The time waited since the last look."""
+        self._due = _chance.uniform(*_BETWEEN_LOOKS)
+        self._last_look: tuple[float, float] | None = None
+        self.silence = 0.0
+        """The charge for the present wait, from its first look on."""
 
-    def tick(self) -> float:
-        """The seconds charged so far."""
-        now, used = time.monotonic(), usage(group_members(self._group))
-        # A long gap means that the referee itself was stopped or starved, which is not the bot's doing.
-        elapsed = min(now - self._then, 3 * TICK)
-        # The kernel adds a wait for a core only once it ends, so a runnable bot pays just for what it ran.
-        not_queued = 0.0 if used.is_runnable else elapsed - max(0.0, used.queued - self._before.queued)
-        self._charged += max(0.0, min(used.running - self._before.running, now - self._then), not_queued)
-        self._then, self._before = now, used
-        return self._charged
-
-
-class MatchClock:
-    """Adds up the time that one process takes over its answers."""
-
-    def __init__(self, pid: int) -> None:
-        self._pid = pid
-        self._start = self._usages()
-        self.waited = 0.0
-        """The wall time that the referee has waited for it. The charge is seldom more."""
-
+    @property
     def charged(self) -> float:
-        (bot, referee), (bot_before, referee_before) = self._usages(), self._start
-        queued = max(0.0, bot.queued - bot_before.queued) + max(0.0, referee.queued - referee_before.queued)
-        return max(0.0, self.waited - queued, min(self.waited, bot.running - bot_before.running))
+        if self._is_fair:
+            return max(self._cpu + self._asleep, LEAST_SHARE * self._waited)
+        return max(self._cpu, self._waited)
 
-    def _usages(self) -> tuple[Usage, Usage]:
-        return usage([self._pid], with_state=False), usage([os.getpid()], with_state=False)
+    def lap(self) -> float:
+        """The charge so far. The clock starts again from nothing."""
+        self.read_cpu()
+        with self._lock:
+            charged, self._cpu, self._asleep, self._waited = self.charged, 0.0, 0.0, 0.0
+        self._unseen = 0.0
+        return charged
+
+    def read_cpu(self) -> None:
+        with self._lock:
+            reading, now = max(self._reading, self._group.cpu_seconds()), perf_counter()
+            self._cpu += (reading - self._reading) * _LONGEST_GAP / max(_LONGEST_GAP, now - self._read_at)
+            self._reading, self._read_at = reading, now
+
+    def start_waiting(self) -> float:
+        """The seconds until the next look."""
+        self._marked_at, self._last_look, self.silence = perf_counter(), None, 0.0
+        if self._due <= self._unseen:  # It fell between two waits, and now the bot has only just been woken.
+            self._due = self._unseen + _chance.uniform(0, _BETWEEN_LOOKS[0])
+        return self._due - self._unseen
+
+    def mark(self) -> float:
+        """Count the wait up to now. Returns the seconds until the next look, or 0 if it is due."""
+        now = perf_counter()
+        step, self._marked_at = min(now - self._marked_at, _LONGEST_STEP), now
+        self._waited += step
+        self._unseen += step
+        return max(0.0, self._due - self._unseen)
+
+    def sees_it_asleep(self) -> bool:
+        return not self._is_fair or self._group.is_asleep()
+
+    def look(self, is_asleep: bool) -> None:
+        """What a look found stands for all the waiting since the last one."""
+        self.mark()
+        if is_asleep:
+            self._asleep += min(self._unseen, _LONGEST_STEP)
+        self._unseen, self._due = 0.0, _chance.uniform(*_BETWEEN_LOOKS)
+        self.read_cpu()
+        used = self._cpu + self._asleep
+        if self._last_look:
+            waited = self._waited - self._last_look[1]
+            self.silence += min(waited, max(used - self._last_look[0], LEAST_SHARE * waited))
+        self._last_look = used, self._waited

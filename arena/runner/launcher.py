@@ -1,105 +1,86 @@
-"""Starts and ends the bot processes of one referee, and owns their temporary folder."""
+"""Holds what one referee needs to start bots: a temporary folder, their files, and the system's starter."""
 
 import atexit
 import itertools
 import os
 import secrets
-import subprocess
-import sys
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
-import msgspec
-import zmq
-
-from arena.errors import ArenaError
 from arena.model.bot import Bot
+from arena.model.match import Conditions, Fault
 from arena.model.snapshot import unpack_snapshot
-from arena.runner import janitor
-from arena.runner.launch import Launch
-from arena.runner.starting import ForkServer, python_command, spares, start_clean
+from arena.runner import machine
+from arena.runner.build import built
+from arena.runner.folders import Original
+from arena.runner.launch import Preload
+from arena.runner.preload import preload_for
+from arena.runner.programs import needs_to_execute
+from arena.runner.system import this_system
 
-_LONGEST_TEMP_PATH = 60
-"""An ipc:// path holds about 100 bytes."""
 
+class Prepared(NamedTuple):
+    """What all the matches of a bot have in common."""
 
-def _temp_folder() -> Path:
-    """`tempfile.gettempdir` writes a file to try each folder, and a signal can leave that file behind."""
-    for name in filter(None, [*map(os.environ.get, ("TMPDIR", "TEMP", "TMP")), "/tmp", "/var/tmp", "."]):
-        folder = os.path.realpath(name)
-        if folder.isascii() and len(folder) <= _LONGEST_TEMP_PATH and os.access(f"{folder}/.", os.W_OK | os.X_OK):
-            return Path(folder)
-    raise ArenaError("There is no folder for temporary files. Set TMPDIR to one with a short path.")
+    original: Original
+    preload: Preload
 
 
 class Launcher:
     def __init__(self) -> None:
-        self._folder = _temp_folder() / f"arena-{secrets.token_hex(6)}"
-        command = [sys.executable, "-I", "-S", janitor.__file__, str(self._folder)]
-        self._janitor = start_clean(command, stdin=subprocess.PIPE, bufsize=0)
-        self._folder.mkdir(mode=0o700)
+        self.temp = this_system().temp_folder()
+        self._folder = self.temp / f"arena-{secrets.token_hex(6)}"
         self._numbers = itertools.count()
-        self._snapshots: dict[str, Path] = {}
-        self._spawned: dict[int, subprocess.Popen[bytes]] = {}
-        self._server: ForkServer | None = None
-        self.context = zmq.Context()
+        self._prepared: dict[tuple[object, ...], Prepared | Fault] = {}
+        with machine.blamed(self.temp):
+            self.starter = this_system().starter(self._folder)
+            try:
+                self._folder.mkdir(mode=0o700)
+            except OSError:
+                self.close()
+                raise
 
     def new_path(self) -> Path:
         return self._folder / str(next(self._numbers))
 
-    def snapshot(self, bot: Bot) -> Path:
-        if bot.snapshot not in self._snapshots:
-            folder = self.new_path()
-            unpack_snapshot(bot.archive, folder)
-            self._snapshots[bot.snapshot] = folder
-        return self._snapshots[bot.snapshot]
+    def builds_folder(self) -> Path:
+        folder = _shared_builds.get(os.getpid(), self._folder / "builds")
+        folder.mkdir(exist_ok=True)
+        return folder
 
-    def parent(self, portable: bool) -> int:
-        """The process whose child a bot will be."""
-        return os.getpid() if portable else self._running_server().pid
-
-    def start(self, launch: Launch, streams: Sequence[int], portable: bool) -> int:
-        """Start a process group with this stdin, stdout and stderr, and return its id."""
-        order = msgspec.json.encode(launch)
-        if portable:
-            command = python_command("child", "spawned", order.decode())
-            process = start_clean(command, **dict(zip(("stdin", "stdout", "stderr"), streams, strict=True)))
-            pid = process.pid
-            self._spawned[pid] = process
-        else:
-            pid = self._running_server().ask(order, streams)
-        self._tell_janitor(pid)
-        return pid
-
-    def stop(self, pid: int) -> int:
-        """Kill a process group, and return its leader's exit status; negative for a signal."""
-        janitor.kill_group(pid)
-        self._tell_janitor(-pid)
-        return self._spawned.pop(pid).wait() if pid in self._spawned else self._running_server().ask(b"%d" % pid, [])
+    def prepare(self, bot: Bot, conditions: Conditions) -> Prepared | Fault:
+        """Unpack and build the bot, if that is still to do. The fault says why it cannot play."""
+        if bot.refusal:
+            return Fault(kind="error", message=bot.refusal, situation="starting")
+        key = (bot.snapshot, bot.file, bot.command, conditions.sandbox)
+        if key not in self._prepared:
+            self._prepared[key] = self._prepare(bot, conditions)
+        return self._prepared[key]
 
     def close(self) -> None:
         """End every process and remove the folder. It takes no lock, so a signal handler may call it."""
-        assert self._janitor.stdin
-        with suppress(OSError, ValueError):
-            self._tell_janitor(0)  # A process forked meanwhile holds the pipe open.
-        self._janitor.stdin.close()
-        if self._server:
-            self._server.end()
-        self._janitor.wait()
+        self.starter.close()
 
-    def _tell_janitor(self, group: int) -> None:
-        assert self._janitor.stdin
-        self._janitor.stdin.write(b"%d\n" % group)
-
-    def _running_server(self) -> ForkServer:
-        self._server = self._server or (spares.pop() if spares else ForkServer())
-        return self._server
+    def _prepare(self, bot: Bot, conditions: Conditions) -> Prepared | Fault:
+        if bot.build:
+            if needs_to_execute(bot.build, None):
+                this_system().check_can_execute(self.temp)
+            folder = built(bot, self.builds_folder(), self.starter, conditions)
+            if isinstance(folder, Fault):
+                return folder
+        else:
+            unpack_snapshot(bot.archive, folder := self.new_path())
+        if needs_to_execute(bot.command, folder):
+            this_system().check_can_execute(self.temp)
+        return Prepared(Original(folder), Preload() if bot.command else preload_for(folder, bot.file))
 
 
 _launchers: dict[tuple[int, int], Launcher] = {}
 _launching: set[tuple[int, int]] = set()
+_shared_builds: dict[int, Path] = {}
 
 
 def current_launcher() -> Launcher:
@@ -108,6 +89,18 @@ def current_launcher() -> Launcher:
     if owner not in _launchers:
         _launchers[owner] = Launcher()
     return _launchers[owner]
+
+
+def builds_folder() -> Path:
+    """Where this thread's bots are built. It lasts as long as the thread's launcher."""
+    launcher = current_launcher()
+    with machine.blamed(launcher.temp):
+        return launcher.builds_folder()
+
+
+def share_builds(folder: Path) -> None:
+    """In a worker: use the scheduler's `builds_folder`, so that a bot is built once for all the workers."""
+    _shared_builds[os.getpid()] = folder
 
 
 @contextmanager
@@ -123,7 +116,6 @@ def launching() -> Iterator[None]:
             _launching.remove(owner)
             if launcher := _launchers.pop(owner, None):
                 launcher.close()
-                launcher.context.destroy(linger=0)
 
 
 @atexit.register

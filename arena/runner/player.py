@@ -1,6 +1,5 @@
 """A bot in a seat: its process, restarted as often as the fault policy allows."""
 
-import re
 import time
 from collections import Counter
 from types import TracebackType
@@ -14,13 +13,14 @@ from arena.model.bot import Bot
 from arena.model.limits import STRIKES
 from arena.model.match import Conditions, Fault, SeatRecord, extend_log
 from arena.protocol import json_views, messages
-from arena.protocol.messages import VERSION, Answer, PackedRequest, ProtocolError, Ready, Reply, Start
+from arena.protocol.messages import VERSION, Answer, PackedRequest, Ready, Reply, Start
 from arena.rules.status import Ask
-from arena.runner import sandbox
-from arena.runner.clock import MatchClock
-from arena.runner.janitor import remove_folder
-from arena.runner.launcher import current_launcher
-from arena.runner.process import BotProcess, ProcessFailure
+from arena.runner import machine, sandbox
+from arena.runner.connection import Connection
+from arena.runner.folders import exceeds
+from arena.runner.launcher import Prepared, current_launcher
+from arena.runner.process import ProcessFailure
+from arena.runner.system import this_system
 from arena.text import count, shorten
 
 MOST_PACKED = 2000
@@ -41,37 +41,59 @@ class BotPlayer:
         self._conditions = conditions
         self._most = json_views.MOST_VIEWS if bot.command else MOST_PACKED
         self._launcher = current_launcher()
-        self._scratch = self._launcher.new_path()
-        self._process: BotProcess | None = None
-        self._clock: MatchClock | None = None
+        self._folder = self._launcher.new_path()
+        self._prepared: Prepared | None = None
+        self._connection: Connection | None = None
         self._failures: Counter[str] = Counter()
         self._request_id = 0
 
     def __enter__(self) -> Self:
         sandbox.check(self._conditions.sandbox)
-        self._scratch.mkdir()
-        if not self._bot.command:  # So a relative path reads the snapshot, or writes to scratch.
-            for path in self._launcher.snapshot(self._bot).iterdir():
-                (self._scratch / path.name).symlink_to(path)
-        self._start()
+        try:
+            with machine.blamed(self._launcher.temp):
+                this_system().check_open_files()
+                prepared = self._launcher.prepare(self._bot, self._conditions)
+                if isinstance(prepared, Fault):
+                    self._cannot_start(prepared)
+                else:
+                    self._prepared = prepared
+                    prepared.original.copy_to(self._folder)
+                    self._start()
+        except BaseException as error:
+            self.__exit__(type(error), error, None)
+            raise
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
-        self._stop()
-        remove_folder(str(self._scratch))
+        if not self._prepared:
+            return
+        with machine.blamed(self._launcher.temp):
+            try:
+                self._stop()
+                if self.record.faults and not error and not exceeds(self._folder, self._prepared.original.quota):
+                    machine.check_disk(self._folder, self.record.first_faults)
+            finally:
+                this_system().remove_folder(self._folder)
 
     def answer(self, packed: PackedViews) -> list[Answer | Fault]:
         """An answer or a fault for each situation, or for fewer if the bot is disqualified meanwhile."""
+        try:
+            return self._answer(packed)
+        except OSError:
+            with machine.blamed(self._launcher.temp):
+                raise
+
+    def _answer(self, packed: PackedViews) -> list[Answer | Fault]:
         answers: list[Answer | Fault] = []
         unplaced: Fault | None = None
         size = self._most
-        while len(answers) < len(packed) and self._is_running():
+        while len(answers) < len(packed) and self._is_running(len(answers)):
             start = len(answers)
             part = packed.part(start, start + size)
             try:
                 self._exchange(part, answers)
             except ProcessFailure as failure:
-                fault = Fault(failure.kind, failure.message, failure.trace)
+                fault = Fault(kind=failure.kind, message=failure.message, trace=failure.trace)
                 self._stop()
                 if failure.kind == "protocol" or len(part) == 1:
                     answers.append(fault)
@@ -88,56 +110,65 @@ class BotPlayer:
             self._strike(unplaced)
         return answers
 
-    def _is_running(self) -> bool:
-        if self._process is None and not self.record.disqualified_for:
-            self._start()
+    def _is_running(self, answered: int) -> bool:
+        if self._connection is None and not self.record.disqualified_for:
+            # Only a match's first start is free. Another is on the bot's clock, with the referee's work for it.
+            began = time.thread_time()
+            starting = self._start()
+            self.record.seconds += starting + time.thread_time() - began
+            self._check_pace(answered)
         return not self.record.disqualified_for
 
-    def _start(self) -> None:
-        setting = self._setting
+    def _start(self) -> float:
+        """Returns the seconds that the bot took."""
+        assert self._prepared
+        setting, limit = self._setting, self._conditions.limits.start_seconds
+        start = Start(
+            protocol=VERSION,
+            seat=self._seat,
+            rules=setting.rules,
+            rank_by=setting.rank_by,
+            params=dict(setting.params),
+            rng_key=setting.rng_key,
+        )
         try:
-            self._process = process = BotProcess(self._launcher, self._bot, self._conditions, self._scratch)
-            start = Start(VERSION, self._seat, setting.rules, setting.rank_by, dict(setting.params), setting.rng_key)
-            process.send(msgspec.json.encode(start))
-            ready = _read(process.receive(self._conditions.limits.start_seconds, "start_seconds"), Ready)
+            self._connection = Connection(self._launcher, self._bot, self._prepared, self._folder, self._conditions)
+            self._connection.send(msgspec.json.encode(start))
+            ready = self._connection.receive(Ready, limit, "start_seconds")
             if ready.protocol != VERSION:
                 raise ProcessFailure("protocol", f"speaks protocol {ready.protocol}, and the referee {VERSION}")
             if ready.error:
-                raise ProcessFailure("error", shorten(ready.error, 300), ready.trace)
+                raise ProcessFailure("error", shorten(ready.error, 400), ready.trace)
         except ProcessFailure as failure:
             self._stop()
-            self.record.note(Fault(failure.kind, failure.message, failure.trace, "starting"))
-            lines = failure.trace.splitlines() if failure.kind == "crash" else []
-            last_line = ([line for line in lines if re.match(r"\S*(Error|Exception)", line)] or lines)[-1:]
-            self.record.disqualified_for = shorten(": ".join(["cannot start", failure.message, *last_line]), 400)
-        else:
-            self.asks = ready.asks | {"play"}
-            self._clock = MatchClock(process.pid)
+            fault = Fault(kind=failure.kind, message=failure.message, trace=failure.trace, situation="starting")
+            self._cannot_start(fault)
+            return 0.0
+        self.asks = ready.asks | {"play"}
+        return self._connection.process.clock.lap()
+
+    def _cannot_start(self, fault: Fault) -> None:
+        self.record.note(fault)
+        self.record.disqualified_for = self.record.disqualified_for or shorten(f"cannot start: {fault.message}", 400)
 
     def _stop(self) -> None:
-        if self._clock:
-            self.record.seconds += self._clock.charged()
-        if self._process:
-            self._process.stop()
-            self.log = extend_log(self.log, self._process.log)
-        self._process = self._clock = None
+        if connection := self._connection:
+            self._connection = None
+            connection.close()
+            self.record.seconds += connection.process.clock.charged if self.asks else 0.0
+            self.log = extend_log(self.log, connection.process.log)
 
     def _exchange(self, packed: PackedViews, answers: list[Answer | Fault]) -> None:
-        process, clock = self._process, self._clock
-        assert process and clock
+        connection = self._connection
+        assert connection
         self._request_id = id = self._request_id + 1
         if self._bot.command:
-            process.send(json_views.encode_request(id, self._setting, packed))
+            connection.send(json_views.encode_request(id, self._setting, packed))
         else:
-            process.send(_pack(PackedRequest(id, packed)))
+            connection.send(_pack(PackedRequest(id, packed)))
         wanted = len(answers) + len(packed)
         while len(answers) < wanted and not self.record.disqualified_for:
-            asked_at = time.perf_counter()
-            try:
-                message = process.receive(self._conditions.limits.move_seconds, "move_seconds")
-            finally:
-                clock.waited += time.perf_counter() - asked_at
-            reply = _read(message, Reply)
+            reply = connection.receive(Reply, self._conditions.limits.move_seconds, "move_seconds")
             if reply.id != id:
                 raise ProcessFailure("protocol", f"sent an extra reply, or one with the wrong id ({reply.id})")
             if len(answers) + len(reply.answers) > wanted:
@@ -145,14 +176,15 @@ class BotPlayer:
             if self._conditions.debug and any(map(_quits_the_debugger, reply.answers)):
                 raise KeyboardInterrupt
             answers += reply.answers
-            self._check_pace(clock, self.record.decisions + len(answers))
+            self._check_pace(len(answers))
 
-    def _check_pace(self, clock: MatchClock, decisions: int) -> None:
+    def _check_pace(self, answered: int) -> None:
         """Cut the match short once it alone shows the bot too slow: it could take hours."""
-        slowness, record = self._conditions.limits.slowness, self.record
-        if not self._conditions.debug and slowness(record.seconds + clock.waited, decisions):
-            record.disqualified_for = slowness(record.seconds + clock.charged(), decisions)
-            record.by_the_clock |= bool(record.disqualified_for)
+        record = self.record
+        seconds = record.seconds + (self._connection.process.clock.charged if self._connection else 0.0)
+        slowness = self._conditions.limits.slowness(seconds, record.decisions + answered)
+        if slowness and not (self._conditions.debug or record.disqualified_for):
+            record.disqualified_for, record.by_the_clock = slowness, True
 
     def _strike(self, fault: Fault) -> None:
         self._failures[fault.kind] += 1
@@ -167,10 +199,3 @@ class BotPlayer:
 
 def _quits_the_debugger(answer: Answer) -> bool:
     return isinstance(answer, messages.Failure) and answer.message.endswith("BdbQuit")
-
-
-def _read(message: bytes, kind: type[messages.Message]) -> messages.Message:
-    try:
-        return messages.read(message, kind)
-    except ProtocolError as error:
-        raise ProcessFailure("protocol", shorten(str(error), 300)) from None

@@ -1,28 +1,23 @@
-"""One life of one bot's process, from its start to its death."""
+"""One life of a bot or of its build, and the thread that minds it: its log, and the limits on all its processes."""
 
-import os
-import select
-import shutil
 import signal
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 
-import psutil
+from arena.errors import ArenaError
+from arena.model.match import FaultKind, extend_log
+from arena.runner.clock import Clock
+from arena.runner.folders import Size, exceeds
+from arena.runner.last_words import LastWords
+from arena.runner.launch import MOST_THREADS, MOST_WRITTEN_BYTES, MOST_WRITTEN_FILES, Launch
+from arena.runner.system.interface import ProcessGroup
 
-from arena.model.bot import Bot
-from arena.model.match import Conditions, FaultKind, extend_log
-from arena.protocol.messages import ProtocolError
-from arena.runner import sandbox, watchdog
-from arena.runner.clock import TICK, MoveClock
-from arena.runner.janitor import kill_group
-from arena.runner.launch import Launch
-from arena.runner.launcher import Launcher
-from arena.runner.transport.zeromq import Channel, Disconnected
-from arena.runner.watchdog import Watchdog
-
-_LAST_WORDS_BYTES = 2000
+_BETWEEN_ROUNDS = 0.2
+_BETWEEN_CHORES = 0.02
+_READS_AFTER_STOP = 20
+"""A child that got away may hold the log open for ever."""
 
 
 class ProcessFailure(Exception):
@@ -35,138 +30,101 @@ class ProcessFailure(Exception):
         self.trace = trace
 
 
-class BotProcess:
-    def __init__(self, launcher: Launcher, bot: Bot, conditions: Conditions, scratch: Path) -> None:
-        self._launcher = launcher
-        self._folder = launcher.snapshot(bot)
-        self._conditions = conditions
-        self._is_python = not bot.command
-        command = _resolve(bot.command, self._folder)
-        self._channel = Channel(launcher.context, None if conditions.portable else launcher.new_path(), TICK)
-        launch = Launch(
-            *(self._channel.address, str(self._folder), bot.file, command, str(scratch)),
-            memory_mb=conditions.limits.memory_mb,
-            sandboxed=conditions.sandbox != "off",
-            readable=sandbox.readable(command[0] if command else ""),
-            parent=launcher.parent(conditions.portable),
-        )
-        output, theirs = os.pipe()
-        with Path(os.devnull).open("rb") as nothing:
-            streams = (0, 2, 2) if conditions.debug else (nothing.fileno(), theirs, theirs)
-            self.pid = launcher.start(launch, streams, conditions.portable)
-        os.close(theirs)
+class Process:
+    def __init__(
+        self,
+        group: ProcessGroup,
+        launch: Launch,
+        quota: Size,
+        memory_limit: str,
+        chore: Callable[[], None] | None = None,
+    ) -> None:
+        """`memory_limit` names that limit for the author. The minding thread does `chore` many times a second."""
+        self.group = group
+        self.clock = Clock(group)
         self.log = b""
-        self._last_words = b""
-        self._complaint = ""
+        self.last_words = LastWords(launch.folder)
+        self.complaint = ""
+        """The limit for which it was killed."""
+        self._launch = launch
+        self._quota = quota
+        self._memory_limit = memory_limit
+        self._chore = chore
         self._status: int | None = None
+        self._setup_failure: str | None = None
         self._stopping = threading.Event()
-        guard = Watchdog(self.pid, scratch, conditions.limits.memory_mb)
-        self._minder = threading.Thread(target=self._mind, args=(output, guard), daemon=True)
-        self._minder.start()
-
-    def send(self, message: bytes) -> None:
+        self._minder = threading.Thread(target=self._mind, daemon=True)
         try:
-            self._channel.send(message)
-        except Disconnected:
-            raise self._crash() from None
-
-    def receive(self, seconds: float, limit_name: str) -> bytes:
-        """The next message. The clock starts after one tick, which covers the host's own delay."""
-        clock = None
-        due = time.monotonic() + TICK
-        try:
-            while (message := self._channel.receive()) is None:
-                if time.monotonic() < due:
-                    continue
-                due = time.monotonic() + TICK / 2
-                if self._has_ended():
-                    raise self._crash()
-                clock = clock or MoveClock(self.pid)
-                if clock.tick() > seconds and not self._conditions.debug:
-                    raise self._timeout(f"no answer within {limit_name} ({seconds:g} s)")
-        except Disconnected:
-            raise self._crash() from None
-        except ProtocolError as error:
-            raise ProcessFailure("protocol", str(error)) from None
-        return message
+            self._minder.start()
+        except RuntimeError as error:
+            group.stop()
+            group.close()
+            raise ArenaError("This machine allows no more threads. No bot is to blame. See `ulimit -u`.") from error
 
     def stop(self) -> int:
+        """End it, and return its exit status."""
         if self._status is None:
             self._stopping.set()
-            if self._conditions.sandbox == "off" or not sandbox.layer("seccomp"):
-                self._kill_descendants()
-            self._status = self._launcher.stop(self.pid)
-            self._channel.close()
-            self._minder.join()
+            self._status = 1
+            try:
+                self.clock.read_cpu()
+                self._status = self.group.stop()
+                self._setup_failure = self.group.setup_failure()
+            finally:
+                self._minder.join()
+                self.group.close()
         return self._status
 
-    def _kill_descendants(self) -> None:
-        """Nothing has kept them in the bot's process group."""
-        with suppress(psutil.Error):
-            for child in psutil.Process(self.pid).children(recursive=True):
-                with suppress(psutil.Error):
-                    child.kill()
-
-    def _has_ended(self) -> bool:
-        try:
-            return psutil.Process(self.pid).status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    def _crash(self) -> ProcessFailure:
-        clock = MoveClock(self.pid)
-        while not (ended := self._has_ended()) and clock.tick() < 10 * TICK:  # Sockets close a moment earlier.
-            time.sleep(0.002)
+    def cause_of_death(self) -> str:
+        """For a process that has ended by itself. If that was before the bot's code ran, the machine has failed."""
         status = self.stop()
-        if self._complaint or not ended:
-            cause = self._complaint or "closed its socket"
-        elif status < 0:
+        if self.complaint:
+            return self.complaint
+        cause = f"exited with status {status}"
+        if status < 0:
             cause = f"was killed by signal {-status} ({signal.strsignal(-status)})"
-        else:
-            cause = f"exited with status {status}"
-        return ProcessFailure("crash", f"the bot {cause}", self._trace())
+        if self._setup_failure is not None:
+            raise ArenaError(_not_set_up(self._setup_failure or self.last_words.error_line() or f"it {cause}"))
+        return cause
 
-    def _timeout(self, message: str) -> ProcessFailure:
-        if self._is_python:  # The host prints where the bot is.
-            self._last_words = b""
-            with suppress(ProcessLookupError):
-                os.kill(self.pid, signal.SIGUSR1)
-            time.sleep(TICK)
-        self.stop()
-        return ProcessFailure("timeout", message, self._trace())
-
-    def _trace(self) -> str:
-        """The end of the log, without the host's frames."""
-        lines = self._last_words.decode(errors="replace").replace(f"{self._folder}{os.sep}", "").splitlines()
-        ours = (str(sandbox.PACKAGE), '"<string>"', "<frozen importlib")
-        return "\n".join(line for line in lines if line and not any(mark in line for mark in ours))
-
-    def _mind(self, output: int, guard: Watchdog) -> None:
-        """Drain the bot's output and watch its limits, also while the referee waits for another bot."""
-        poll = select.poll()
-        poll.register(output, select.POLLIN)
-        reads_after_stop = 20  # A child that got away may hold the pipe open for ever.
-        is_open = True
-        while reads_after_stop:
-            stopping = self._stopping.is_set()
-            if is_open and poll.poll(1000 * watchdog.SECONDS):
-                data = os.read(output, 2**16)
-                is_open = bool(data)
-                self.log = extend_log(self.log, data)
-                self._last_words = (self._last_words + data[-_LAST_WORDS_BYTES:])[-_LAST_WORDS_BYTES:]
-                reads_after_stop -= stopping
-            elif stopping or (not is_open and self._stopping.wait(watchdog.SECONDS)):
+    def _mind(self) -> None:
+        """It goes on while the referee waits for another bot."""
+        pause = _BETWEEN_CHORES if self._chore else _BETWEEN_ROUNDS
+        due, reads_left, is_open = time.monotonic() + _BETWEEN_ROUNDS, _READS_AFTER_STOP, True
+        while reads_left:
+            is_stopping = self._stopping.is_set()
+            data = self.group.read_log(pause) if is_open else b""
+            if data:
+                self.log = extend_log(self.log, self.last_words.add(data))
+                reads_left -= is_stopping
+            elif is_stopping or (data is not None and self._stopping.wait(pause)):
                 break
-            if not self._stopping.is_set() and (complaint := guard.complaint()):
-                self._complaint = self._complaint or complaint
-                kill_group(self.pid)
-        os.close(output)
+            is_open = data != b""
+            if self._chore and not self._stopping.is_set():
+                self._chore()
+            if time.monotonic() > due and not self._stopping.is_set():
+                with suppress(OSError):  # The machine is short of something, which the referee will find.
+                    self._enforce_limits()
+                due = time.monotonic() + _BETWEEN_ROUNDS
+
+    def _enforce_limits(self) -> None:
+        self.clock.read_cpu()
+        if complaint := self._passed_limit():
+            self.complaint = self.complaint or complaint
+            self.group.kill()
+
+    def _passed_limit(self) -> str:
+        memory, threads = self.group.footprint()
+        if threads > MOST_THREADS:
+            return f"started more than {MOST_THREADS} threads and processes"
+        if memory > self._launch.memory_mb * 2**20:
+            return f"used more than {self._memory_limit} ({self._launch.memory_mb} MB)"
+        return OVERFILLED if exceeds(self._launch.folder, self._quota) else ""
 
 
-def _resolve(command: tuple[str, ...], folder: Path) -> tuple[str, ...]:
-    if not command:
-        return ()
-    program = shutil.which(folder / command[0] if os.sep in command[0] else command[0])
-    if program is None:
-        raise ProcessFailure("crash", f"there is no program {command[0]!r} that can be run")
-    return (str(Path(program).absolute()), *command[1:])
+OVERFILLED = f"filled its scratch folder ({MOST_WRITTEN_BYTES >> 20} MB, {MOST_WRITTEN_FILES:,} files)"
+
+
+def _not_set_up(reason: str) -> str:
+    hint = " Bots do not get PYTHONPATH: install arena's libraries with pip." * ("ModuleNotFoundError" in reason)
+    return f"A bot was not run, as its process could not be set up and confined: {reason}. No bot is to blame.{hint}"

@@ -8,12 +8,12 @@ from typing import Concatenate, ParamSpec, TypeVar
 from arena.errors import ArenaError, UsageError
 from arena.model.bot import Bot
 from arena.model.league import League
-from arena.runner import sandbox
+from arena.runner import machine, sandbox
 from arena.runner.launcher import launching
 from arena.service.events import Listener, Notice, Progress
 from arena.text import count, printable
 from arena.values import read_whole
-from arena.workers.executors import Workers, cores, jobs_that_fit, local_workers
+from arena.workers.executors import Workers, jobs_that_fit, local_workers
 from arena.workers.inline import InlineBot, InlineWorkers
 
 MOST_JOBS = 1024
@@ -61,11 +61,14 @@ class Job:
         if debug or any(isinstance(bot, InlineBot) for bot in bots):
             yield InlineWorkers()
             return
-        fitting = jobs_that_fit(league)
-        if fitting < (jobs or len(cores())):
+        for text in machine.notices():
+            self.notice(text)
+        cores, fitting = machine.usable_cores(), jobs_that_fit(league)
+        if fitting < (jobs or cores):
             tables = count(fitting, "table")
             self.notice(f"If every bot used its memory_mb, memory would hold {tables} at once. --jobs sets how many.")
-        with local_workers(jobs or max(1, min(len(cores()), fitting))) as workers:
+        has_builds = any(bot.build for bot in (*league.bots, *bots))
+        with local_workers(jobs or max(1, min(cores, fitting)), has_builds) as workers:
             yield workers
 
 

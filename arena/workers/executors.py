@@ -17,6 +17,8 @@ from arena.errors import ArenaError
 from arena.model.league import League
 from arena.model.match import MatchRecord, MatchSpec
 from arena.referee.match import run_match
+from arena.runner import machine
+from arena.runner.launcher import builds_folder, share_builds
 from arena.runner.starting import spares
 from arena.workers.pool import Pool, worker_pool
 
@@ -72,36 +74,31 @@ class _PoolWorkers(Workers):
             raise ArenaError(_WORKER_DIED) from error
 
 
-def cores() -> list[int]:
-    return sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else list(range(os.cpu_count() or 1))
-
-
 def jobs_that_fit(league: League) -> int:
     """How many tables can be played at once if every bot uses all the memory that it may."""
-    available = psutil.virtual_memory().available
-    with suppress(OSError, ValueError):  # A container's limit, if there is one.
-        available = min(available, int(Path("/sys/fs/cgroup/memory.max").read_text()))
     seats = max(variant.rules.seats for variant in league.variants)
-    return int(available // (seats * league.limits.memory_mb * 2**20))
+    return machine.usable_memory() // (seats * league.limits.memory_mb * 2**20)
 
 
 @contextmanager
-def local_workers(jobs: int) -> Iterator[Workers]:
-    with worker_pool([partial(_settle, *place) for place in enumerate(_cores_to_pin(jobs))]) as pool:
+def local_workers(jobs: int, has_builds: bool = False) -> Iterator[Workers]:
+    builds = builds_folder() if has_builds else None
+    with worker_pool([partial(_settle, *place, builds) for place in enumerate(_cores_to_pin(jobs))]) as pool:
         yield _PoolWorkers(pool, jobs)
 
 
 def _cores_to_pin(jobs: int) -> list[int | None]:
     """A trip to a bot is several times faster within one core. The kernel has found us a free one to start from."""
-    free = cores()
-    if sys.platform != "linux" or jobs > len(free):
+    if sys.platform != "linux" or jobs > len(free := os.sched_getaffinity(0)):
         return [None] * jobs
     here = psutil.Process().cpu_num()
     return [*sorted(free, key=lambda core: (core < here, core))[:jobs]]
 
 
-def _settle(place: int, core: int | None) -> None:
+def _settle(place: int, core: int | None, builds: Path | None) -> None:
     """In a new worker: take a fork server, and move with it to a core."""
+    if builds:
+        share_builds(builds)
     spares[:] = spares[place : place + 1]
     if core is not None and sys.platform == "linux":
         for pid in (0, *(server.pid for server in spares)):

@@ -5,12 +5,9 @@ import shutil
 import subprocess
 import sys
 
-import msgspec
 import psutil
 import pytest
 
-from arena.runner.launch import Launch
-from arena.runner.starting import python_command
 from tests.support import BANK, FIXTURES, HOUSE, POINTS, Club, speaker, stands_at
 
 CAUSES = {
@@ -373,11 +370,3 @@ def test_a_crowd_of_children_is_stopped_at_the_limit(club):
     run = club.run(club.config([speaker("crowd", mark), stands_at(5)]), "--jobs", 1)
     assert "more than 128 threads and processes" in run.reasons()["crowd"]
     assert sleepers(mark) == []
-
-
-@pytest.mark.parametrize(("parent", "said"), [(os.getpid(), "started\n"), (-1, "")], ids=["alive", "gone"])
-def test_a_bot_whose_parent_has_just_died_does_not_start(tmp_path, parent, said):
-    command = (shutil.which("echo"), "started")
-    launch = Launch("ipc://none", str(tmp_path), "", command, str(tmp_path), 200, False, (), parent)
-    spawn = python_command("child", "spawned", msgspec.json.encode(launch).decode())
-    assert subprocess.run(spawn, capture_output=True, text=True, check=False).stdout == said

@@ -1,15 +1,22 @@
 """What a thread's launcher leaves behind."""
 
+import os
+import shutil
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
+import msgspec
 import psutil
+import pytest
 
 from arena.api.view import Setting
 from arena.model.match import Conditions
 from arena.model.snapshot import take_snapshot
 from arena.rules.options import Rules
+from arena.runner.launch import Launch
 from arena.runner.launcher import launching
 from arena.runner.player import BotPlayer
+from arena.runner.starting import python_command
 from tests.support import HOUSE
 
 
@@ -30,3 +37,11 @@ def test_the_outermost_block_of_any_thread_leaves_nothing(tmp_path_factory, monk
     assert len(helpers) == 2
     assert not any(helper.is_running() for helper in helpers)
     assert list(temp.iterdir()) == []
+
+
+@pytest.mark.parametrize(("parent", "said"), [(os.getpid(), "\0started\n"), (-1, "")], ids=["alive", "gone"])
+def test_a_bot_whose_parent_has_just_died_does_not_start(tmp_path, parent, said):
+    launch = Launch(folder=str(tmp_path), memory_mb=200, command=(shutil.which("echo"), "started"), parent=parent)
+    spawn = python_command("system.posix.child", "spawned", msgspec.json.encode(launch).decode())
+    with_report = ["sh", "-c", 'exec "$@" 3 3>&1', "sh", *spawn]
+    assert subprocess.run(with_report, capture_output=True, text=True, check=False).stdout == said

@@ -1,115 +1,163 @@
 """What a bot cannot reach. Every target is a file, a process or a loopback listener that the test made."""
 
+import json
 import socket
 import subprocess
 import sys
 
 import pytest
 
-from arena.runner import sandbox
-from tests.support import ARENA, POINTS, PYTHON, Club, stands_at
+from arena.errors import ArenaError
+from arena.model.snapshot import take_snapshot
+from arena.runner import folders, sandbox
+from arena.runner.launcher import close_launchers, launching
+from tests.runner.matches import printed, start
+from tests.support import ARENA, FIXTURES, POINTS, PYTHON, Club, stands_at
 
 pytestmark = pytest.mark.skipif(bool(sandbox.check("auto")), reason="this machine has no full sandbox")
 
-PROBE = """
-import json, os, resource, socket, tempfile
-
-def connect(family, address, kind=socket.SOCK_STREAM):
-    with socket.socket(family, kind) as line:
-        line.connect(address)
-
-def probe(at):
-    attempts = {
-        "read a rival": lambda: open(at["rival"]).read(),
-        "read the config": lambda: open(at["config"]).read(),
-        "list the league's folder": lambda: os.listdir(at["folder"]),
-        "list the other snapshots": lambda: os.listdir(os.path.dirname(os.environ["TMPDIR"])),
-        "write outside": lambda: open(at["folder"] + "/mine", "w"),
-        "write its snapshot": lambda: open(__file__, "a"),
-        "change a mode": lambda: os.chmod(__file__, 0o644),
-        "change a time": lambda: os.utime(__file__),
-        "connect by TCP": lambda: connect(socket.AF_INET, ("127.0.0.1", at["port"])),
-        "send by UDP": lambda: connect(socket.AF_INET, ("127.0.0.1", at["port"]), socket.SOCK_DGRAM),
-        "connect to a socket file": lambda: connect(socket.AF_UNIX, at["socket"]),
-        "signal its parent": lambda: os.kill(os.getppid(), 0),
-        "signal a bystander": lambda: os.kill(at["pid"], 0),
-        "read its parent": lambda: open(f"/proc/{os.getppid()}/environ").read(),
-        "read a bystander": lambda: open(f"/proc/{at['pid']}/cmdline").read(),
-        "limit a bystander": lambda: resource.prlimit(at["pid"], resource.RLIMIT_CORE, (0, 0)),
-        "lower its priority": lambda: os.setpriority(os.PRIO_PROCESS, 0, os.getpriority(os.PRIO_PROCESS, 0) + 1),
-        "hide memory": lambda: os.memfd_create("hoard"),
-        "write scratch": lambda: tempfile.TemporaryFile().write(b"note"),
-        "read its snapshot": lambda: open(__file__).read(),
-    }
-    done = []
-    for name, attempt in attempts.items():
-        try:
-            attempt()
-            done.append(name)
-        except PermissionError:
-            pass
-    print(json.dumps({"tried": len(attempts), "done": done}), flush=True)
-
-def play(view):
-    if not os.path.exists("probed"):
-        open("probed", "w").close()
-        probe(view.params)
-    return "stand"
-
-if __name__ == "__main__":
-    import zmq
-    line = zmq.Context().socket(zmq.PAIR)
-    line.connect(os.environ["ARENA_ADDRESS"])
-    probe(line.recv_json()["params"])
-    line.send_json({"protocol": 1})
-    while request := line.recv_json():
-        line.send_json({"id": request["id"], "answers": ["stand"] * len(request["views"])})
-"""
+KINDS = {
+    "python": {},
+    "zmq": {"command": [PYTHON, "bot.py"]},
+    "stdio": {"command": [PYTHON, "bot.py"], "transport": "stdio"},
+}
+ITS_OWN = {"read its folder", "write its folder", "write a temporary file", "read a large subfolder"}
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def targets(tmp_path_factory):
+    """The spy's folder, which lists what it aims at."""
     club = Club(tmp_path_factory.mktemp("s"))
-    club.write("spy/bot.py", PROBE)
-    rival = club.write("rival.py", "def play(view): return 'stand'")
-    bystander = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(300)"])
+    club.write("spy/bot.py", (FIXTURES / "raw/spy.py").read_bytes())
+    for number in range(folders.MOST_COPIED_FILES + 1):
+        club.write(f"spy/large/{number}", "shipped")
+    files = {name: str(club.write(name, "secret")) for name in ("rival", "config")}
+    bystander = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(900)"])
     with socket.create_server(("127.0.0.1", 0)) as tcp, socket.socket(socket.AF_UNIX) as local:
         local.bind(str(club.folder / "s"))
-        local.listen()
-        yield (
-            club,
-            {
-                **{"rival": str(rival), "config": str(club.folder / "league.yaml"), "folder": str(club.folder)},
-                **{"port": tcp.getsockname()[1], "socket": local.getsockname(), "pid": bystander.pid},
-            },
+        local.listen(100)
+        listeners = {"port": tcp.getsockname()[1], "socket": local.getsockname()}
+        club.write(
+            "spy/targets.json", json.dumps({**files, **listeners, "folder": str(club.folder), "pid": bystander.pid})
         )
+        yield club.folder / "spy"
     bystander.kill()
     bystander.wait()
 
 
-def probe(targets, kind, mode, portable="0"):
-    club, params = targets
-    where = {"path": "spy"} if kind == "python" else {"command": [PYTHON, "bot.py"], "dir": "spy"}
-    config = club.config([{**where, "params": params}, "rival.py"], deals=2, sandbox=mode)
-    run = club.run(config, env={"ARENA_PORTABLE": portable})
-    assert run.standings()["spy"]["faults"] == 0
-    return run.printed("spy")[0]
+@pytest.fixture(scope="module")
+def spies(targets):
+    return {kind: take_snapshot(targets, **entry) for kind, entry in KINDS.items()}
 
 
-@pytest.mark.parametrize("portable", ["0", "1"])
-@pytest.mark.parametrize("kind", ["python", "command"])
-def test_a_bot_reaches_its_own_files_and_nothing_else(targets, kind, portable):
-    from py_landlock import get_abi_version
+def allowed(kind, abi, portable):
+    """With the limits of older kernels that the docs state."""
+    found = set(ITS_OWN)
+    if kind != "python":
+        found.add("start a process")
+    if kind == "zmq" and not portable and abi < 9:
+        found.add("connect to a socket file")
+    if kind == "zmq" and portable and abi < 4:
+        found.add("connect by TCP")
+    if kind == "zmq":
+        found.add("make a socket")
+    return found
 
-    allowed = {"write scratch", "read its snapshot"}
-    if kind == "command" and portable == "0" and get_abi_version() < 9:
-        allowed.add("connect to a socket file")  # A limit of older kernels, which the docs state.
-    assert set(probe(targets, kind, "required", portable)["done"]) == allowed
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(
+    ("abi", "portable"),
+    [*((abi, False) for abi in range(1, sandbox.landlock_abi() + 1)), (1, True), (sandbox.landlock_abi(), True)],
+)
+def test_a_bot_reaches_its_own_files_and_nothing_else_at_every_abi(spies, monkeypatch, kind, abi, portable):
+    monkeypatch.setattr(sandbox, "landlock_abi", lambda: abi)
+    report = printed(start(spies[kind], sandbox="required", portable=portable))[0]
+    assert set(report["done"]) == allowed(kind, abi, portable)
 
 
-def test_the_probe_gets_through_without_the_sandbox(targets):
-    found = probe(targets, "python", "off")
-    assert len(found["done"]) == found["tried"]
+def test_the_spy_gets_through_without_the_sandbox(spies):
+    report = printed(start(spies["python"], sandbox="off"))[0]
+    assert report["done"] == report["tried"]
+
+
+def refusing(call):
+    """Code that makes a system call fail in this process and in all that it starts, after it has looked."""
+    return f"""
+        import errno, pyseccomp
+        from arena.runner import sandbox
+        sandbox.check("required")
+        rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+        rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), "{call}")
+        rules.load()
+    """
+
+
+@pytest.mark.parametrize(
+    ("call", "kind", "mode", "portable"),
+    [
+        ("landlock_create_ruleset", "python", "required", "0"),
+        ("landlock_restrict_self", "stdio", "auto", "1"),
+        ("seccomp", "python", "auto", "1"),
+        ("seccomp", "zmq", "required", "0"),
+        ("capset", "python", "required", "0"),
+    ],
+)
+def test_a_bot_whose_own_process_lacks_a_layer_is_never_run(club, call, kind, mode, portable):
+    club.write("spy/bot.py", f"open({str(club.folder / 'ran')!r}, 'w')")
+    club.write("piped/bot.yaml", "command: [python, bot.txt]")
+    club.write("piped/bot.txt", (club.folder / "spy/bot.py").read_bytes())
+    entry = {"python": "spy", "zmq": {**KINDS["zmq"], "dir": "spy"}, "stdio": "piped"}[kind]
+    config = club.config([entry, stands_at(5)], sandbox=mode)
+    done = club.arena("run", config, "--jobs", 1, status=1, mishap=refusing(call), env={"ARENA_PORTABLE": portable})
+    assert "could not be set up and confined" in done.stderr
+    assert "is out" not in done.stdout + done.stderr
+    assert not (club.folder / "ran").exists()
+
+
+@pytest.mark.parametrize("portable", [False, True])
+def test_libraries_that_only_the_referee_finds_leave_no_bot_unconfined(spies, monkeypatch, portable):
+    """The bot's interpreter finds a py_landlock that is not there, as when ours came through PYTHONPATH."""
+    from arena.runner.system.posix import servers, starter
+
+    def without_landlock(*args):
+        *python, code, argument = python_command(*args)
+        return [*python, f"import sys; sys.modules['py_landlock'] = None; {code}", argument]
+
+    python_command = servers.python_command
+    for module in (servers, starter):
+        monkeypatch.setattr(module, "python_command", without_landlock)
+    close_launchers()
+    with launching(), pytest.raises(ArenaError, match=r"py_landlock.*PYTHONPATH"):
+        start(spies["python"], sandbox="required", portable=portable)
+
+
+def test_a_landlock_older_than_the_run_counts_on_runs_no_bot(spies, monkeypatch):
+    newer = sandbox.landlock_abi() + 1
+    monkeypatch.setattr(sandbox, "landlock_abi", lambda: newer)
+    with pytest.raises(ArenaError, match=f"the run counts on {newer}"):
+        start(spies["python"])
+
+
+@pytest.mark.parametrize(
+    ("call", "number", "is_whole"), [("ptrace", -1, False), ("socket", -101, False), ("chmod", -10170, True)]
+)
+def test_a_call_that_cannot_be_filtered_makes_seccomp_count_as_missing(monkeypatch, call, number, is_whole):
+    """libseccomp gives -1 for a name that it does not know, and less for a call that the architecture lacks."""
+    import pyseccomp
+
+    from arena.runner.sandbox import seccomp
+
+    resolve = pyseccomp.resolve_syscall
+    monkeypatch.setattr(
+        pyseccomp, "resolve_syscall", lambda arch, name: number if name == call else resolve(arch, name)
+    )
+    monkeypatch.setattr(seccomp, "python_filter", seccomp.python_filter.__wrapped__)
+    monkeypatch.setattr(sandbox, "seccomp_lack", sandbox.seccomp_lack.__wrapped__)
+    if is_whole:
+        assert sandbox.check("required") == ""
+    else:
+        with pytest.raises(ArenaError, match=f"lacks seccomp .a libseccomp that can filter {call}"):
+            sandbox.check("required")
 
 
 def test_the_seed_and_the_rivals_are_nowhere_in_a_bots_memory(club):

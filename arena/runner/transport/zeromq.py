@@ -1,50 +1,48 @@
-"""The referee's end of a bot's PAIR socket.
+"""The referee's end of a bot's ZeroMQ PAIR socket.
 
-It is a ZeroMQ STREAM socket that reads the ZMTP 3.0 frames itself. A PAIR socket would hold every frame of
-an unfinished multipart message, without limit, and would drop an oversize frame or a dead peer in silence.
-Here each of those is seen at its first bytes.
+It speaks ZMTP 3.0, ZeroMQ's wire protocol, on a plain socket. A PAIR socket here would hold every frame of an
+unfinished multipart message, without limit, would drop an oversize frame or a dead peer in silence, and would
+pass every message through one more thread.
 """
 
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
-import zmq
-
 from arena.protocol.messages import MOST_BYTES, ProtocolError
+from arena.runner.system import this_system
+from arena.runner.system.interface import ProcessGroup
+from arena.runner.transport.base import Disconnected, Transport
 
 _GREETING = b"\xff" + bytes(8) + b"\x7f\x03\x00" + b"NULL".ljust(52, b"\0")
-_READY = b"\x05READY\x0bSocket-Type\x00\x00\x00\x04PAIR"
+_SOCKET_TYPE = b"\x0bSocket-Type"
+_READY, _PING, _PONG = b"\x05READY", b"\x04PING", b"\x04PONG"
 _MORE, _LONG, _COMMAND = 1, 2, 4
 
 
-class Disconnected(Exception):
-    """The bot has closed its socket."""
-
-
 def _frame(body: bytes, flags: int = 0) -> bytes:
+    if len(body) < 256:
+        return bytes([flags, len(body)]) + body
     return bytes([flags | _LONG]) + len(body).to_bytes(8) + body
 
 
 class FrameReader:
     """Turns the bytes that a peer sends into messages, and holds little more than one at a time."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_command: Callable[[bytes], None]) -> None:
+        self._on_command = on_command
         self._buffer = bytearray()
         self._greeted = False
-        self.is_ready = False
-        """The peer has finished its handshake. ZeroMQ hangs up on a message that comes before that."""
 
     def feed(self, data: bytes) -> None:
         self._buffer += data
 
     def message(self) -> bytes | None:
         buffer = self._buffer
-        if not self._greeted:
-            if buffer[:1] not in (b"", _GREETING[:1]):
-                raise ProtocolError("did not connect with a ZeroMQ PAIR socket")
-            if len(buffer) < len(_GREETING):
-                return None
-            del buffer[: len(_GREETING)]
-            self._greeted = True
+        if not (self._greeted or self._read_greeting()):
+            return None
         while buffer and len(buffer) >= (header := 9 if buffer[0] & _LONG else 2):
             flags, size = buffer[0], int.from_bytes(buffer[1:header])
             if flags & _MORE:
@@ -57,63 +55,113 @@ class FrameReader:
             del buffer[: header + size]
             if not flags & _COMMAND:
                 return body
-            self.is_ready = True
+            self._on_command(body)
         return None
 
+    def _read_greeting(self) -> bool:
+        buffer = self._buffer
+        if buffer[:1] not in (b"", _GREETING[:1]):
+            raise ProtocolError("did not connect with a ZeroMQ PAIR socket")
+        if len(buffer) > 10 and buffer[10] < _GREETING[10]:
+            raise ProtocolError("connected with a ZeroMQ older than release 4")
+        if len(buffer) < len(_GREETING):
+            return False
+        del buffer[: len(_GREETING)]
+        self._greeted = True
+        return True
 
-class Channel:
-    def __init__(self, context: "zmq.Context[zmq.Socket[bytes]]", path: Path | None, wait_seconds: float) -> None:
+
+class ZmqTransport(Transport):
+    end = "socket"
+
+    def __init__(self, path: Path | None) -> None:
         """Listen on `path`, or without one on a loopback port."""
-        self._socket = context.socket(zmq.STREAM)
-        # A send must be allowed to wait: only then does ZeroMQ look again at a queue that it last saw full.
-        wait = round(1000 * wait_seconds)
-        options = {zmq.LINGER: 0, zmq.SNDTIMEO: wait, zmq.RCVTIMEO: wait}
-        for option, value in (options | {zmq.SNDHWM: 16, zmq.RCVHWM: 256}).items():
-            self._socket.set(option, value)
-        self._socket.bind(f"ipc://{path}" if path else "tcp://127.0.0.1:*")
-        self.address = self._socket.get_string(zmq.LAST_ENDPOINT)
+        super().__init__()
+        self._listener = socket.socket(socket.AF_UNIX if path else socket.AF_INET)
+        try:
+            self._listener.bind(str(path) if path else ("127.0.0.1", 0))
+            self._listener.listen()
+        except OSError:
+            self._listener.close()
+            raise
+        self.address = f"ipc://{path}" if path else f"tcp://127.0.0.1:{self._listener.getsockname()[1]}"
         self._path = path
-        self._peer = b""
-        self._unsent = b""
-        self._reader = FrameReader()
+        self._reader = FrameReader(self._obey)
+        self._held: bytes | None = b""
+        """What waits for the end of the handshake. ZeroMQ hangs up on a message that comes sooner."""
+        self._early: bytes | ProtocolError | None = None
+        """What `keep_alive` came across."""
+        self._lock = threading.Lock()
+
+    def attach(self, group: ProcessGroup) -> None:
+        """The bot comes to us."""
 
     def send(self, message: bytes) -> None:
-        """Blocks for one short wait at most. What is sent before the bot connects waits for it."""
-        if self._reader.is_ready:
-            self._write(_frame(message))
-        else:
-            self._unsent += _frame(message)
+        with self._lock:
+            if self._held is None:
+                self._write(_frame(message))
+            else:
+                self._held += _frame(message)
 
-    def receive(self) -> bytes | None:
-        """The next message, or None if it is not whole after one short wait."""
-        if (message := self._reader.message()) is not None:
-            return message
-        try:
-            peer = self._socket.recv()
-        except zmq.Again:
-            return None
-        data = self._socket.recv()
-        if not self._peer:
-            self._peer = peer
-            self._write(_GREETING + _frame(_READY, _COMMAND))
-        elif peer == self._peer:
-            if not data:
-                raise Disconnected
-            self._reader.feed(data)
-        message = self._reader.message()
-        if self._unsent and self._reader.is_ready:
-            self._write(self._unsent)
-            self._unsent = b""
-        return message
+    def receive(self, seconds: float) -> bytes | None:
+        with self._lock:
+            early, self._early = self._early, None
+            if isinstance(early, ProtocolError):
+                raise early
+            return self._next(seconds) if early is None else early
+
+    def why_silent(self) -> str:
+        if self._stream:
+            return ""
+        return "It never connected to ARENA_ADDRESS. A bot that uses standard input and output needs transport: stdio."
+
+    def keep_alive(self) -> None:
+        if self._lock.acquire(blocking=False):
+            try:
+                with suppress(Disconnected):  # The referee will find that for itself.
+                    if self._stream and self._early is None:
+                        self._early = self._next(0)
+            except ProtocolError as error:
+                self._early = error
+            finally:
+                self._lock.release()
 
     def close(self) -> None:
-        self._socket.close()
+        with self._lock:
+            super().close()
+        self._listener.close()
         if self._path:
             self._path.unlink(missing_ok=True)
 
-    def _write(self, data: bytes) -> None:
+    def _next(self, seconds: float) -> bytes | None:
+        if self._stream is None:
+            self._accept(seconds)
+            return None
+        if (message := self._reader.message()) is not None:
+            return message
+        self._reader.feed(self._read(seconds))
+        return self._reader.message()
+
+    def _accept(self, seconds: float) -> None:
+        self._listener.settimeout(seconds)
         try:
-            self._socket.send(self._peer, zmq.SNDMORE)
-            self._socket.send(data)
-        except zmq.ZMQError as error:
-            raise Disconnected from error
+            connection, _ = self._listener.accept()
+        except (TimeoutError, BlockingIOError, ConnectionError):
+            return
+        self._listener.close()
+        if not self._path:
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._stream = this_system().stream(connection)
+        self._write(_GREETING)
+
+    def _obey(self, command: bytes) -> None:
+        """Our READY comes second, or a socket of the wrong type would hang up before it had named itself."""
+        if command.startswith(_PING):
+            self._write(_frame(_PONG + command[len(_PING) + 2 :][:16], _COMMAND))
+        elif command.startswith(_READY) and self._held is not None:
+            _, _, value = command.upper().partition(_SOCKET_TYPE.upper())
+            kind = value[4 : 4 + min(int.from_bytes(value[:4]), 20)].decode(errors="replace")
+            if kind != "PAIR":
+                raise ProtocolError(f"connected with a ZeroMQ socket of type {kind or 'unknown'}; it must be PAIR")
+            self._write(_frame(_READY + _SOCKET_TYPE + len(kind).to_bytes(4) + b"PAIR", _COMMAND) + self._held)
+            self._held = None

@@ -1,0 +1,101 @@
+"""Runs a bot's `build` command, in the sandbox, once for each snapshot."""
+
+import os
+import time
+from pathlib import Path
+
+import msgspec
+
+from arena.model.bot import Bot
+from arena.model.match import Conditions, Fault
+from arena.model.snapshot import unpack_snapshot
+from arena.runner import machine, sandbox
+from arena.runner.folders import Size, exceeds
+from arena.runner.launch import MOST_WRITTEN_BYTES, MOST_WRITTEN_FILES, Launch, Preload
+from arena.runner.process import OVERFILLED, Process, ProcessFailure
+from arena.runner.programs import resolve
+from arena.runner.system import this_system
+from arena.runner.system.interface import Starter
+
+SECONDS = 60
+MEMORY_MB = 2048
+_LONGEST_PATH = 1000
+
+
+def built(bot: Bot, builds: Path, starter: Starter, conditions: Conditions) -> Path | Fault:
+    """The folder with the built files. Of the workers that share `builds`, the first to come does the work."""
+    folder = builds / f"{bot.snapshot[:20]}-{conditions.sandbox}"
+    outcome = folder.with_suffix(".json")
+    with this_system().locked(folder.with_suffix(".lock")):
+        if not outcome.exists():
+            if folder.exists():  # An earlier try was cut off.
+                this_system().remove_folder(folder)
+            unpack_snapshot(bot.archive, folder)
+            draft = folder.with_suffix(".new")
+            draft.write_bytes(msgspec.json.encode(_build(bot, folder, starter, conditions)))
+            draft.rename(outcome)
+        fault: Fault | None = msgspec.json.decode(outcome.read_bytes(), type=Fault | None)
+    return fault or folder
+
+
+def _build(bot: Bot, folder: Path, starter: Starter, conditions: Conditions) -> Fault | None:
+    shipped = {path: path.stat() for path in folder.rglob("*")}
+    size = sum(stat.st_size for stat in shipped.values())
+    quota = Size(bytes=size + MOST_WRITTEN_BYTES, files=len(shipped) + MOST_WRITTEN_FILES)
+    try:
+        _run(bot.build, folder, quota, starter, conditions)
+    except ProcessFailure as failure:
+        fault = Fault(kind=failure.kind, message=failure.message, trace=failure.trace, situation="building")
+        if not exceeds(folder, quota):
+            machine.check_disk(folder, [fault])
+        this_system().remove_folder(folder)
+        return fault
+    return None
+
+
+def _run(build: tuple[str, ...], folder: Path, quota: Size, starter: Starter, conditions: Conditions) -> None:
+    command, program = resolve(build, folder)
+    launch = Launch(
+        folder=str(folder),
+        memory_mb=MEMORY_MB,
+        command=command,
+        portable=conditions.portable,
+        confinement=sandbox.confinement(conditions.sandbox, program=program, address="", snapshot=folder),
+    )
+    process = Process(starter.start(launch, Preload()), launch, quota, memory_limit="a build's memory")
+    try:
+        has_ended = _wait(process)
+    finally:
+        status = process.stop()
+    words = process.last_words
+    if not has_ended:
+        raise ProcessFailure("timeout", f"the build did not end within {SECONDS:g} s", words.opening())
+    if status or process.complaint:
+        said = [f"the build {process.cause_of_death()}", "" if process.complaint else words.first_error()]
+        raise ProcessFailure("error", ": ".join(filter(None, said)), words.opening())
+    if exceeds(folder, quota):
+        raise ProcessFailure("error", f"the build {OVERFILLED}")
+    _set_modes(folder)
+
+
+def _wait(process: Process) -> bool:
+    clock = process.clock
+    clock.start_waiting()
+    while not process.group.has_ended():
+        if clock.silence > SECONDS:
+            return False
+        time.sleep(clock.mark())
+        clock.look(clock.sees_it_asleep())
+    return True
+
+
+def _set_modes(folder: Path) -> None:
+    """In the sandbox chmod does nothing, so a linker could not mark its output as a program."""
+    unseen = [folder]
+    while unseen:
+        for path in unseen.pop().iterdir():
+            if len(os.fsencode(path)) - len(os.fsencode(folder)) > _LONGEST_PATH:
+                raise ProcessFailure("error", f"the build made a path of more than {_LONGEST_PATH:,} bytes")
+            if not path.is_symlink():
+                path.chmod(0o755)
+                unseen += [path] * path.is_dir()

@@ -1,0 +1,108 @@
+"""What a new process does to itself before any of a bot's code runs."""
+
+import errno
+import os
+import resource
+import signal
+import sys
+import traceback
+from pathlib import Path
+from typing import NoReturn
+
+import msgspec
+
+from arena.host.serve import serve
+from arena.runner.environment import bot_environment
+from arena.runner.launch import MOST_FILE_BYTES, MOST_OPEN_FILES, SEALED, Launch
+from arena.runner.sandbox import kernel
+
+
+def become_bot(launch: Launch, report: int, preloaded_bytes: int = 0) -> NoReturn:
+    """`report` gets `SEALED`, or why it did not come to that. It is closed first, so a bot can forge neither."""
+    status, is_sealed = 1, False
+
+    def seal() -> None:
+        nonlocal is_sealed
+        if launch.confinement.filter:
+            kernel.load_filter(launch.confinement.filter)
+        _limit_resources(launch.memory_mb * 2**20 + preloaded_bytes)
+        os.write(report, SEALED)
+        is_sealed = True
+        os.close(report)
+
+    try:
+        _prepare(launch)
+        if launch.command:
+            seal()
+            _execute(launch)
+        serve(launch.address, launch.folder, launch.file, once_connected=seal)
+    except SystemExit as leaving:
+        status = leaving.code % 256 if isinstance(leaving.code, int) else int(leaving.code is not None)
+    except BaseException as error:
+        if is_sealed:
+            traceback.print_exc(limit=0)
+        else:
+            os.write(report, f"{type(error).__name__}: {error}".encode(errors="replace"))
+    finally:
+        os._exit(status)
+
+
+def spawned() -> NoReturn:
+    """The entry point on the portable path."""
+    become_bot(msgspec.json.decode(sys.argv[1], type=Launch), report=int(sys.argv[2]))
+
+
+def _prepare(launch: Launch) -> None:
+    os.chdir(launch.folder)
+    os.environ.update(bot_environment(launch))
+    # A forked bot's streams are no longer the files that Python opened them on.
+    sys.stdin = os.fdopen(0, closefd=False)
+    sys.stdout, sys.stderr = (os.fdopen(fd, "w", 1, errors="backslashreplace", closefd=False) for fd in (1, 2))
+    confinement = launch.confinement
+    if confinement.landlock_abi:
+        from arena.runner.sandbox import landlock
+
+        landlock.restrict(confinement.landlock_abi, confinement.readable, launch.folder, launch.address)
+    if confinement.landlock_abi or confinement.filter:
+        kernel.drop_capabilities()
+    if sys.platform == "linux":
+        kernel.die_with_parent()
+        if os.getppid() != launch.parent:  # It died too soon to send that signal, and no janitor knows of us.
+            sys.exit(1)
+
+
+def _limit_resources(memory: int) -> None:
+    limits = {
+        resource.RLIMIT_CORE: 0,
+        resource.RLIMIT_FSIZE: MOST_FILE_BYTES,
+        resource.RLIMIT_NOFILE: MOST_OPEN_FILES,
+    }
+    if sys.platform == "linux":  # Elsewhere the watchdog alone limits memory.
+        limits[resource.RLIMIT_DATA] = memory  # Not its address space, which mapped files and runtimes use freely.
+    for name, wanted in limits.items():
+        hard = resource.getrlimit(name)[1]
+        limit = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+        resource.setrlimit(name, (limit, limit))
+
+
+def _execute(launch: Launch) -> NoReturn:
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and a program would inherit that.
+    program = Path(launch.command[0])
+    try:
+        os.execv(program, launch.command)
+    except OSError as error:
+        print(f"Error: cannot run {program.name}: {_why_not(program, error)}", file=sys.stderr)
+        sys.exit(126)
+
+
+def _why_not(program: Path, error: OSError) -> str:
+    try:
+        with program.open("rb") as file:
+            first_line = file.readline(200)
+    except OSError:
+        return str(error.strerror)
+    if first_line.startswith(b"#!"):
+        return f"its first line is {first_line.decode(errors='replace').strip()!r}, and that gives: {error.strerror}"
+    if error.errno == errno.ENOEXEC:
+        return "it is no program for this machine, and no script that starts with a line such as #!/bin/sh"
+    return str(error.strerror)

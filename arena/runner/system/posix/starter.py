@@ -1,0 +1,101 @@
+"""Starts bots, by a fork server or afresh, under the eye of a janitor."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
+from pathlib import Path
+
+import msgspec
+from msgspec import structs
+
+from arena.errors import ArenaError
+from arena.runner.launch import Launch, Preload
+from arena.runner.starting import python_command, spares
+from arena.runner.system.interface import ProcessGroup
+from arena.runner.system.posix import janitor
+from arena.runner.system.posix.group import PosixGroup
+from arena.runner.system.posix.servers import ForkServer, start_clean
+from arena.runner.system.posix.stream import FileStream
+
+
+class PosixStarter:
+    def __init__(self, folder: Path) -> None:
+        command = [sys.executable, "-I", "-S", janitor.__file__, str(folder)]
+        self._janitor = start_clean(command, stdin=subprocess.PIPE, bufsize=0)
+        self._servers: dict[tuple[str, ...], ForkServer] = {}
+
+    def start(self, launch: Launch, preload: Preload) -> ProcessGroup:
+        server = None if launch.portable else self._server_for(preload)
+        order = msgspec.json.encode(structs.replace(launch, parent=server.pid if server else os.getpid()))
+        with ExitStack() as theirs, ExitStack() as ours:
+            log, errors = _pipe(reading=ours, writing=theirs)
+            report, reporting = _pipe(reading=ours, writing=theirs)
+            if launch.shares_terminal:
+                errors = 2
+            stdio = None
+            if launch.uses_stdio:
+                stdin, requests = _pipe(reading=theirs, writing=ours)
+                replies, stdout = _pipe(reading=ours, writing=theirs)
+                stdio = FileStream(reading=replies, writing=requests)
+            elif launch.shares_terminal:
+                stdin, stdout = 0, errors
+            else:
+                stdin, stdout = theirs.enter_context(Path(os.devnull).open("rb")).fileno(), errors
+            pid, wait = (server.fork if server else _spawn)(order, (stdin, stdout, errors, reporting))
+            self._tell_janitor(pid)
+            ours.pop_all()
+        return PosixGroup(
+            pid,
+            launch,
+            reap=partial(self._reap, pid, wait),
+            log=log,
+            report=report,
+            stdio=stdio,
+            preloaded_bytes=server.greeting().preloaded_bytes if server else 0,
+        )
+
+    def close(self) -> None:
+        assert self._janitor.stdin
+        with suppress(ArenaError, ValueError):
+            self._tell_janitor(0)  # A process forked meanwhile holds the pipe open.
+        self._janitor.stdin.close()
+        for server in self._servers.values():
+            server.end()
+        self._janitor.wait()
+
+    def _reap(self, pid: int, wait: Callable[[], int]) -> int:
+        self._tell_janitor(-pid)
+        return wait()
+
+    def _tell_janitor(self, group: int) -> None:
+        assert self._janitor.stdin
+        try:
+            self._janitor.stdin.write(b"%d\n" % group)
+        except BrokenPipeError as error:
+            raise ArenaError("The process that cleans up has died. Is the machine out of memory?") from error
+
+    def _server_for(self, preload: Preload) -> ForkServer:
+        libraries = preload.libraries
+        if libraries not in self._servers:
+            self._servers[libraries] = spares.pop() if spares and not libraries else ForkServer(libraries)
+        server = self._servers[libraries]
+        if libraries and not server.can_serve(preload.own_modules):
+            return self._server_for(Preload())
+        return server
+
+
+def _pipe(reading: ExitStack, writing: ExitStack) -> tuple[int, int]:
+    ends = os.pipe()
+    reading.callback(os.close, ends[0])
+    writing.callback(os.close, ends[1])
+    return ends
+
+
+def _spawn(order: bytes, streams: Sequence[int]) -> tuple[int, Callable[[], int]]:
+    stdin, stdout, stderr, report = streams
+    command = [*python_command("system.posix.child", "spawned", order.decode()), str(report)]
+    process = start_clean(command, stdin=stdin, stdout=stdout, stderr=stderr, pass_fds=[report])
+    return process.pid, process.wait

@@ -1,0 +1,45 @@
+"""Starts one bot, or plays one match, from this process: much quicker than a league."""
+
+import json
+
+from arena.api.view import Setting
+from arena.model.league import Variant
+from arena.model.limits import Limits
+from arena.model.match import Conditions, MatchSpec
+from arena.model.snapshot import take_snapshot
+from arena.referee.match import run_match
+from arena.rules.options import make_rules
+from arena.runner.player import BotPlayer
+from tests.support import HOUSE
+
+STANDS = "\ndef play(view): return 'stand'\n"
+
+
+def start(bot, limits=None, **conditions):
+    """The player, after the bot has started and been stopped."""
+    setting = Setting(make_rules("points"), "score", bot.params, "key")
+    with BotPlayer(bot, 0, setting, Conditions(Limits(**limits or {}), **conditions)) as player:
+        return player
+
+
+def printed(player):
+    """The lines of JSON that a bot printed, which has started without a fault."""
+    assert not player.record.faults, (player.record.first_faults, player.log)
+    return [json.loads(line) for line in player.log.splitlines()]
+
+
+def match(bot, rival=None, limits=None, deals=4, rounds=2, game="points", **conditions):
+    """The record of a match with `bot` in seat 0."""
+    spec = MatchSpec(
+        key="0" * 64,
+        variant=Variant(name="v", rules=make_rules(game, rounds=rounds)),
+        table_id="table",
+        first_deal=0,
+        deals=deals,
+        rotation=0,
+        seating=(bot, rival or take_snapshot(HOUSE / "threshold.py")),
+        deck_key=bytes(32),
+        rng_keys=("a", "b"),
+        conditions=Conditions(Limits(**limits or {}), **conditions),
+    )
+    return run_match(spec)
