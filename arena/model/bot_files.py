@@ -12,9 +12,9 @@ MOST_BYTES = 100 * 2**20
 MOST_FILES = 10_000
 STORE_FILE = "run.sqlite"
 _LONGEST_NAME, _LONGEST_PATH = 255, 800
-_SKIPPED = {"__pycache__", ".git", ".venv", ".DS_Store", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
-_SIGNS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
-_MADE_BY_VENV = {"bin", "include", "Include", "lib", "Lib", "lib64", "Scripts", "share", "pyvenv.cfg"}
+SKIPPED = {"__pycache__", ".git", ".venv", ".DS_Store", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
+SIGNS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
+MADE_BY_VENV = {"bin", "include", "Include", "lib", "Lib", "lib64", "Scripts", "share", "pyvenv.cfg"}
 _DECLARED_ENCODING = re.compile(rb"(?:#[^\n\0]*\n)?[ \t\f]*#[^\n]*coding[:=]")
 
 
@@ -53,7 +53,7 @@ def as_text(file_name: str) -> str:
 
 
 def _walk(folder: Path, root: Path, leave_out: Path | None, prefix: str = "") -> Iterator[tuple[str, Path]]:
-    skipped = _SKIPPED | _MADE_BY_VENV if (folder / "pyvenv.cfg").exists() else _SKIPPED  # After `python -m venv .`
+    skipped = SKIPPED | MADE_BY_VENV if (folder / "pyvenv.cfg").exists() else SKIPPED  # After `python -m venv .`
     is_empty = True
     for path in sorted(folder.iterdir()):
         name, target = prefix + as_text(path.name), Path(os.path.realpath(path))
@@ -74,7 +74,7 @@ def _walk(folder: Path, root: Path, leave_out: Path | None, prefix: str = "") ->
 
 
 def _is_run_or_environment(path: Path) -> bool:
-    return any((path / sign).exists() for sign in (STORE_FILE, *_SIGNS_OF_AN_ENVIRONMENT))
+    return any((path / sign).exists() for sign in (STORE_FILE, *SIGNS_OF_AN_ENVIRONMENT))
 
 
 def _read(name: str, path: Path) -> BotFile:

@@ -4,12 +4,13 @@ import os
 import sys
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 import psutil
 
@@ -22,6 +23,7 @@ from arena.runner.launcher import builds_folder, share_builds
 from arena.runner.starting import spares
 from arena.workers.pool import Pool, worker_pool
 
+_T = TypeVar("_T")
 _WORKER_DIED = "A referee process died. Is the machine out of memory? `arena resume` goes on from here."
 
 
@@ -37,8 +39,17 @@ class Workers(ABC):
     @abstractmethod
     def submit(self, spec: MatchSpec) -> Future[MatchRecord]: ...
 
-    def result(self, future: Future[MatchRecord]) -> MatchRecord:
+    def call(self, call: Callable[[], _T]) -> Future[_T]:
+        """Run any picklable call where matches are played. Here that is this process."""
+        future: Future[_T] = Future()
+        future.set_result(call())
+        return future
+
+    def outcome(self, future: Future[_T]) -> _T:
         return future.result()
+
+    def result(self, future: Future[MatchRecord]) -> MatchRecord:
+        return self.outcome(future)
 
     def play_each(self, specs: Iterable[MatchSpec]) -> Generator[MatchRecord, None, None]:
         """The records in the order of `specs`, which may be endless. Closing it drops the matches not yet begun."""
@@ -67,7 +78,10 @@ class _PoolWorkers(Workers):
     def submit(self, spec: MatchSpec) -> Future[MatchRecord]:
         return self._pool.submit(partial(run_match, spec))
 
-    def result(self, future: Future[MatchRecord]) -> MatchRecord:
+    def call(self, call: Callable[[], _T]) -> Future[_T]:
+        return self._pool.submit(call)
+
+    def outcome(self, future: Future[_T]) -> _T:
         try:
             return future.result()
         except BrokenExecutor as error:

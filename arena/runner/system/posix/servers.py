@@ -45,8 +45,9 @@ class ForkServer:
     def greeting(self) -> Greeting:
         """Waits until the server is ready. One that could not get ready has no modules."""
         if self._greeting is None:
-            message = self._control.recv(2**16)
-            self._greeting = msgspec.json.decode(message, type=Greeting) if message else Greeting()
+            self._greeting = Greeting()
+            with suppress(OSError, msgspec.DecodeError):
+                self._greeting = msgspec.json.decode(self._control.recv(2**16), type=Greeting)
         return self._greeting
 
     def can_serve(self, own_modules: frozenset[str]) -> bool:
@@ -56,10 +57,7 @@ class ForkServer:
     def fork(self, order: bytes, streams: Sequence[int]) -> tuple[int, Callable[[], int]]:
         """The new process, and the function that waits for its exit status."""
         if not self.greeting().modules:
-            raise ArenaError(
-                "The process that starts the bots could not start. The machine may be out of memory. Or arena's "
-                "libraries may be found only through PYTHONPATH, which bots do not get: install them with pip."
-            )
+            raise ArenaError(f"{_DIED} Or are arena's libraries found only through PYTHONPATH, which bots do not get?")
         pid = self._ask(order, streams)
         if pid < 0:
             raise OSError(-pid, os.strerror(-pid))
