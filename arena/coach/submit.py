@@ -1,12 +1,16 @@
 """Puts a checked snapshot into the folder of bots, whole or not at all."""
 
+import os
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from arena.errors import ArenaError, UsageError
 from arena.model.bot import Bot
-from arena.model.snapshot import unpack_snapshot
+from arena.model.snapshot import take_snapshot, unpack_snapshot
 from arena.store.folder import locked
+
+REPLACED = "_replaced"
 
 
 def check_name(name: str) -> None:
@@ -28,19 +32,44 @@ def namesakes(name: str, folder: Path, replace: bool) -> list[Path]:
 
 
 def install(bot: Bot, folder: Path, replace: bool) -> Path:
+    """A version that it replaces moves to a folder of its own under `REPLACED`."""
     folder.mkdir(parents=True, exist_ok=True)
-    with locked(folder), tempfile.TemporaryDirectory(prefix=".submit-", dir=folder) as staging:
-        old = namesakes(bot.name, folder, replace)
+    with locked(folder):
+        return put_in_place(bot, folder, namesakes(bot.name, folder, replace))
+
+
+def put_in_place(bot: Bot, folder: Path, old: Sequence[Path]) -> Path:
+    """The caller holds the folder's lock."""
+    target = folder / (f"{bot.name}.py" if bot.file else bot.name)
+    if list(old) == [target] and holds(target, bot):
+        return target
+    with tempfile.TemporaryDirectory(prefix=".submit-", dir=folder) as staging:
         new = Path(staging, "new")
         unpack_snapshot(bot.archive, new)
-        target = folder / (f"{bot.name}.py" if bot.file else bot.name)
+        kept = _new_version_folder(folder / REPLACED / bot.name) if old else new
         try:
-            for number, path in enumerate(old):
-                path.rename(Path(staging, f"old-{number}"))
+            for path in old:
+                path.rename(kept / path.name)
             (new / bot.file).rename(target)
         except BaseException:
-            for number, path in enumerate(old):
-                if (moved := Path(staging, f"old-{number}")).exists():
-                    moved.rename(path)
+            for path in old:
+                if not os.path.lexists(path):
+                    (kept / path.name).rename(path)
             raise
     return target
+
+
+def holds(path: Path, bot: Bot) -> bool:
+    """Whether that file or folder is this very version."""
+    try:
+        return take_snapshot(path, bot.name).fingerprint == bot.fingerprint
+    except UsageError:
+        return False
+
+
+def _new_version_folder(versions: Path) -> Path:
+    """Numbered from 1, the oldest first."""
+    versions.mkdir(parents=True, exist_ok=True)
+    folder = versions / str(1 + max((int(old.name) for old in versions.iterdir() if old.name.isdecimal()), default=0))
+    folder.mkdir()
+    return folder

@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
-from arena.coach.submit import check_name, install, namesakes
+from arena.coach.submit import REPLACED, check_name, holds, install, namesakes
 from arena.config.choice import VariantChoice
 from arena.config.source import Config, file_of
 from arena.errors import ArenaError
-from arena.model.snapshot import default_name, take_snapshot
+from arena.handins.bot import name_of, read_handin
 from arena.service.check import check_found
 from arena.service.events import Listener
 from arena.service.job import new_job
@@ -24,12 +24,17 @@ def submit(
     variant: VariantChoice | None = None,
     progress: Listener | None = None,
 ) -> Path:
-    """Returns where the bot is now. One that fails the check raises `ArenaError`, and nothing changes."""
+    """Enter a Python file, a notebook, a folder or an archive, and return where the bot is now.
+
+    One that fails the check raises `ArenaError`, and nothing changes.
+    """
     with new_job(progress) as job:
-        name = default_name(Path(bot)) if name is None else name.removesuffix(".py")
+        name = name_of(Path(bot)) if name is None else name.removesuffix(".py")
         check_name(name)
-        found = take_snapshot(Path(bot), name, leave_out=file_of(config))
-        namesakes(name, Path(to), replace)
+        found, notes = read_handin(Path(bot), name, leave_out=file_of(config))
+        old = namesakes(name, Path(to), replace)
+        for note in notes:
+            job.notice(note)
         check = check_found(job, found, config, variant)
         if not check.passed:
             error = ArenaError(f"{printable(name)} fails the check.")
@@ -37,4 +42,8 @@ def submit(
             raise error
         for warning in check.warnings:
             job.notice(f"Warning: {warning}")
-        return install(found, Path(to), replace)
+        is_new = not all(holds(path, found) for path in old)
+        target = install(found, Path(to), replace)
+        if is_new:
+            job.notice(f"The version that it replaces is kept in {Path(to, REPLACED, name)}.")
+        return target
