@@ -1,6 +1,8 @@
 """What one seat may see of many games at one moment. Nothing else about a game ever reaches a bot."""
 
 import struct
+from array import array
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Final
 
@@ -12,17 +14,20 @@ PLACE = struct.Struct(f"<qqBB{LONGEST_HAND}s")
 
 GAME_HANDLE: Final = "H"
 """The array type of the numbers that tell a match's games apart."""
+ROUND_NUMBER: Final = "H"
+
+_COLUMNS = ("games", "rounds", "is_extra_play", "dealers", "first_cards", "totals", "places")
 
 
 @dataclass(slots=True)
 class PackedViews:
-    """A batch of situations, packed by column so that a view decodes only what its bot looks at."""
+    """A batch of views, packed by column so that a view decodes only what its bot looks at."""
 
     ask: Ask
     seat: int
-    round: int
-    is_extra_play: bool
     games: bytes
+    rounds: bytes
+    is_extra_play: bytes
     dealers: bytes
     first_cards: bytes
     """This seat's own face-down card in each game."""
@@ -47,12 +52,22 @@ class PackedViews:
             width = len(column) // size
             return column[start * width : stop * width]
 
-        games, dealers, first_cards, totals, places = map(
-            cut, (self.games, self.dealers, self.first_cards, self.totals, self.places)
-        )
-        extra_plays = {row - start: plays for row, plays in self.extra_plays.items() if start <= row < stop}
         return PackedViews(
-            *(self.ask, self.seat, self.round, self.is_extra_play),
-            *(games, dealers, first_cards, totals, places),
-            *(self.gains[start:stop], extra_plays),
+            ask=self.ask,
+            seat=self.seat,
+            **{name: cut(getattr(self, name)) for name in _COLUMNS},
+            gains=self.gains[start:stop],
+            extra_plays={row - start: plays for row, plays in self.extra_plays.items() if start <= row < stop},
+        )
+
+    @staticmethod
+    def joined(parts: Sequence["PackedViews"]) -> "PackedViews":
+        """Single situations of one seat and kind of decision as one batch, each in a game of its own."""
+        columns = {name: b"".join([getattr(part, name) for part in parts]) for name in _COLUMNS}
+        return PackedViews(
+            ask=parts[0].ask,
+            seat=parts[0].seat,
+            **columns | {"games": array(GAME_HANDLE, range(len(parts))).tobytes()},
+            gains=[gains for part in parts for gains in part.gains],
+            extra_plays={row: part.extra_plays[0] for row, part in enumerate(parts) if part.extra_plays},
         )

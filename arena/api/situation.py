@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from arena.api.packed import GAME_HANDLE, PLACE, PackedViews
+from arena.api.packed import GAME_HANDLE, PLACE, ROUND_NUMBER, PackedViews
 from arena.api.view import Setting, View, views
 from arena.rules.cards import CODES, FACE_DOWN, Card, parse_card
 from arena.rules.hands import SEVEN_AND_A_HALF, total_of
@@ -77,8 +77,11 @@ def situation(
         ]
         places = b"".join(map(PLACE.pack, stakes, units, statuses, map(len, shown), shown))
         packed = PackedViews(
-            *(ask, seat, round, is_extra_play),
+            ask=ask,
+            seat=seat,
             games=array(GAME_HANDLE, [0]).tobytes(),
+            rounds=array(ROUND_NUMBER, [round]).tobytes(),
+            is_extra_play=bytes([bool(is_extra_play)]),
             dealers=bytes([rules.seats - 1]),
             first_cards=mine[:1] or bytes([FACE_DOWN]),
             totals=bytes([total_of(mine, rules)]),
@@ -88,19 +91,8 @@ def situation(
 
 
 def pack_situations(situations: Sequence[View]) -> PackedViews:
-    """Situations of one seat, round and kind of decision as one batch, each in a game of its own."""
-    parts = [view._packed.part(view._row, view._row + 1) for view in situations]
-    first = parts[0]
-    return PackedViews(
-        *(first.ask, first.seat, first.round, first.is_extra_play),
-        games=array(GAME_HANDLE, range(len(parts))).tobytes(),
-        dealers=b"".join(part.dealers for part in parts),
-        first_cards=b"".join(part.first_cards for part in parts),
-        totals=b"".join(part.totals for part in parts),
-        places=b"".join(part.places for part in parts),
-        gains=[gains for part in parts for gains in part.gains],
-        extra_plays={row: part.extra_plays[0] for row, part in enumerate(parts) if part.extra_plays},
-    )
+    """Views of one seat and kind of decision as one batch, each in a game of its own."""
+    return PackedViews.joined([view._packed.part(view._row, view._row + 1) for view in situations])
 
 
 def _parse(cards: Cards) -> bytes:

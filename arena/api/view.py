@@ -4,10 +4,9 @@ import random
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import repeat
 from typing import Any
 
-from arena.api.packed import GAME_HANDLE, PLACE, PackedViews
+from arena.api.packed import GAME_HANDLE, PLACE, ROUND_NUMBER, PackedViews
 from arena.rules.cards import DECK, FACE_DOWN, FACES, HALVES, Card, parse_card
 from arena.rules.hands import HIGHEST_TOTAL, SEVEN_AND_A_HALF, total_of
 from arena.rules.options import Rules
@@ -70,11 +69,9 @@ class View:
     total: float
     """My best total, in points; 0 before the deal."""
 
-    def __init__(self, setting: Setting, packed: PackedViews, row: int, total: float) -> None:
-        self._setting = setting
-        self._packed = packed
-        self._row = row
-        self.total = total
+    _setting: Setting
+    _packed: PackedViews
+    _row: int
 
     @property
     def game(self) -> str:
@@ -115,7 +112,7 @@ class View:
     @property
     def round(self) -> int:
         """This round, counted from 1."""
-        return self._packed.round
+        return memoryview(self._packed.rounds).cast(ROUND_NUMBER)[self._row]
 
     @property
     def rounds(self) -> int:
@@ -123,7 +120,7 @@ class View:
 
     @property
     def is_extra_play(self) -> bool:
-        return self._packed.is_extra_play
+        return self._packed.is_extra_play[self._row] == 1
 
     @property
     def min_bet(self) -> int:
@@ -203,8 +200,12 @@ def _cards_up_to(halves: int) -> bytes:
 
 
 def views(setting: Setting, packed: PackedViews) -> Iterator[View]:
-    totals = map(_POINTS.__getitem__, packed.totals)
-    return map(View, repeat(setting), repeat(packed), range(len(packed)), totals)
+    new = View.__new__  # An `__init__` would double the cost of a view, which is much of a simple bot's move.
+    for row, halves in enumerate(packed.totals):
+        view = new(View)
+        view._setting, view._packed, view._row = setting, packed, row
+        view.total = _POINTS[halves]
+        yield view
 
 
 def handles(packed: PackedViews) -> memoryview:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from arena.rules.deck import Floats
+from arena.rules.arrays import Floats
 from arena.rules.hands import SEVEN_AND_A_HALF
 from arena.solver.graph import KIND_HALVES, KING
 from arena.solver.spots import Role, RoleName, Spot

@@ -17,8 +17,9 @@ from arena.model.bot import Bot
 from arena.model.league import League
 from arena.model.match import Conditions, Fault, SeatRecord
 from arena.protocol.messages import Answer
+from arena.referee.lockstep import play_in_lockstep
 from arena.referee.seats import MatchCutShort, Player, Seats
-from arena.rules.game import play_games
+from arena.rules.game import new_games
 from arena.rules.status import Ask
 from arena.rules.transcript import Recorder
 from arena.runner.player import BotPlayer
@@ -171,14 +172,13 @@ def _run_step(bot: Bot, step: Step, conditions: Conditions, rounds: int | None =
     played = 0
     with BotPlayer(bot, step.seat, setting, conditions) as player:
         players: list[Player] = [player if seat == step.seat else _Rival(setting) for seat in range(rules.seats)]
-        seats = Seats(rules, players)
-        recorder = Recorder(StackedDeck(_GAMES, step), seats)
+        state = new_games(rules, StackedDeck(_GAMES, step))
+        recorder = Recorder(state)
         give_up = time.monotonic() + _SECONDS_A_STEP
         with suppress(MatchCutShort):
-            for settled in () if player.record.disqualified_for else play_games(rules, recorder, recorder, _GAMES):
-                seats.announce(settled)
+            for _ in () if player.record.disqualified_for else play_in_lockstep(state, Seats(rules, players)):
                 played += 1
                 is_enough = played == rounds if rounds else time.monotonic() > give_up and not conditions.debug
                 if is_enough or player.record.faults:
                     break
-    return StepResult(step.title, player.record, played, packing.pack_transcript(recorder.transcript(_GAMES)))
+    return StepResult(step.title, player.record, played, packing.pack_transcript(recorder.transcript()))

@@ -16,10 +16,9 @@ from arena.model.league import League
 from arena.model.match import Fault, MatchRecord, MatchSpec
 from arena.referee.match import setting_of
 from arena.referee.seats import meaning_of
-from arena.rules.deck import Bools, Ints
+from arena.rules.arrays import Bools, Ints
 from arena.rules.options import Rules
 from arena.rules.status import Ask
-from arena.rules.table import Table
 from arena.rules.transcript import Playback, Transcript
 from arena.runner.player import BotPlayer
 from arena.schedule.matches import block_specs
@@ -37,29 +36,29 @@ class Opinion(NamedTuple):
 class _Witness(Playback):
     """Keeps all that one seat was shown in one game, and what it answered."""
 
-    def __init__(self, transcript: Transcript, seat: int) -> None:
-        super().__init__(transcript)
+    def __init__(self, rules: Rules, transcript: Transcript, seat: int) -> None:
+        super().__init__(rules, transcript)
         self._seat = seat
         self._asked: list[tuple[PackedViews, str]] = []
 
-    def asked(self, rules: Rules) -> list[tuple[PackedViews, str]]:
-        for settled in self.rounds(rules):
+    def asked(self) -> list[tuple[PackedViews, str]]:
+        for settled in self.rounds():
             self._asked.append((pack_showdown(settled, self._seat), ""))
         return self._asked
 
-    def bet(self, table: Table, hands: Ints) -> Ints:
-        bets = super().bet(table, hands)
-        self._keep("bet", table, hands, str(bets[0]))
+    def bets(self, games: Ints) -> Ints:
+        bets = super().bets(games)
+        self._keep("bet", games, str(bets[0]))
         return bets
 
-    def hit(self, table: Table, hands: Ints) -> Bools:
-        hits = super().hit(table, hands)
-        self._keep("play", table, hands, HIT if hits[0] else STAND)
+    def hits(self, games: Ints) -> Bools:
+        hits = super().hits(games)
+        self._keep("play", games, HIT if hits[0] else STAND)
         return hits
 
-    def _keep(self, ask: Ask, table: Table, hands: Ints, answer: str) -> None:
-        if hands[0] == self._seat:
-            self._asked.append((pack_views(table, ask, self._seat, table.rows), answer))
+    def _keep(self, ask: Ask, games: Ints, answer: str) -> None:
+        if self.state.seat[0] == self._seat:
+            self._asked.append((pack_views(self.state.table, ask, self._seat, games), answer))
 
 
 def second_opinions(league: League, match: MatchRecord, game: int, seat: int, bot: Bot) -> list[Opinion]:
@@ -70,7 +69,7 @@ def second_opinions(league: League, match: MatchRecord, game: int, seat: int, bo
     handle = array(GAME_HANDLE, [game]).tobytes()
     opinions = []
     with BotPlayer(bot, seat, setting, spec.conditions) as player:
-        for packed, then in _Witness(transcript, seat).asked(setting.rules):
+        for packed, then in _Witness(setting.rules, transcript, seat).asked():
             opinions.append(_opinion(player, setting, replace(packed, games=handle), then))
     return opinions
 

@@ -1,13 +1,13 @@
 """The steps of a check: short real games, with the cards stacked so that each kind of situation comes up."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from arena.model.league import League, Variant
+from arena.rules.arrays import Ints
 from arena.rules.cards import DECK, INDEX
-from arena.rules.deck import Ints, ShuffledDeck
+from arena.rules.deck import LOT, ShuffledDeck
 from arena.rules.options import make_rules
 
 
@@ -40,35 +40,25 @@ def steps_for(league: League, with_its_variants: bool) -> list[Step]:
     return [step for step in usual if step.variant.rules.game in games] + own
 
 
-class StackedDeck:
+class StackedDeck(ShuffledDeck):
     """Every odd round starts with the step's top cards. Heads-up, seat 1 wins the lot."""
 
     def __init__(self, games: int, step: Step) -> None:
-        self._shuffled = ShuffledDeck(b"check", games)
-        self._games = games
+        super().__init__(b"check", games, step.variant.rules)
         self._top_cards = [INDEX[code] for code in step.top_cards]
         self._lot = [INDEX["1c"], INDEX["Kc"]] if step.variant.rules.seats == 2 else []
-        self.shuffle("")
+        self._stacked: list[list[int]] = [[] for _ in range(games)]
 
-    def shuffle(self, name: str) -> None:
-        self._shuffled.shuffle(name)
-        self._drawn = np.zeros(self._games, dtype=int)
-        self._top: list[int] = []
-        if name.startswith("lot"):
-            self._top = self._lot
-        elif name.removeprefix("round ").isdecimal() and int(name.split()[1]) % 2:
-            self._top = self._top_cards
-        for game in range(self._games if self._top else 0):
-            self._shuffled.restock(game, [card for card in DECK if card not in self._top])
-
-    def restock(self, game: int, cards: Sequence[int]) -> None:
-        self._shuffled.restock(game, cards)
+    def shuffle(self, games: Ints, rounds: Ints | int, again: Ints | int = 0) -> None:
+        super().shuffle(games, rounds, again)
+        for game, number, is_again in np.broadcast(games, rounds, again):
+            top = self._lot if number == LOT else self._top_cards if number % 2 and not is_again else []
+            self._stacked[game] = top[::-1]
+            self.restock(game, [card for card in DECK if card not in top])
 
     def draw(self, games: Ints) -> Ints:
-        drawn = self._drawn[games]
-        self._drawn[games] += 1
-        is_stacked = drawn < len(self._top)
+        is_stacked = np.array([bool(self._stacked[game]) for game in games], dtype=bool)
         cards = np.empty(len(games), dtype=np.uint8)
-        cards[is_stacked] = np.array(self._top)[drawn[is_stacked]]
-        cards[~is_stacked] = self._shuffled.draw(games[~is_stacked])
+        cards[is_stacked] = [self._stacked[game].pop() for game in games[is_stacked]]
+        cards[~is_stacked] = super().draw(games[~is_stacked])
         return cards

@@ -4,6 +4,6 @@ That averages zero whatever the bots do, so subtracting it leaves every mean unb
 (Burch, Schmid, Moravčík, Morrill and Bowling, AAAI 2018). docs/ranking.md explains it.
 """
 
-from arena.luck.cards import luck_of
+from arena.luck.score import luck_in_score
 
-__all__ = ["luck_of"]
+__all__ = ["luck_in_score"]

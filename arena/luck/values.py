@@ -4,8 +4,9 @@ from functools import cache
 
 import numpy as np
 
+from arena.luck.cards import Worth
+from arena.rules.arrays import Floats
 from arena.rules.bank import payoffs
-from arena.rules.deck import Floats
 from arena.rules.options import Rules
 from arena.solver.fixed import hand_values, points_values, stands_at
 from arena.solver.graph import EMPTY, HandGraph, hand_graph
@@ -17,18 +18,19 @@ def _sensible(graph: HandGraph) -> Floats:
 
 
 @cache
-def points_tables(rules: Rules) -> tuple[Floats, Floats]:
+def points_tables(rules: Rules) -> tuple[Worth, Worth]:
     """The half points to come from each hand: in a round, and in an extra play."""
     graph = hand_graph(rules.matta)
     in_round, in_extra_play = points_values(graph, rules, _sensible(graph), _sensible(graph))
-    return rules.units * in_round, rules.units * in_extra_play
+    return Worth(rules.matta, rules.units * in_round[None]), Worth(rules.matta, rules.units * in_extra_play[None])
 
 
 @cache
-def bank_tables(rules: Rules) -> tuple[Floats, Floats]:
+def bank_tables(rules: Rules) -> tuple[Worth, Worth]:
     """A player's gain per chip: by its own hand, and then by its outcome and the bank's hand."""
     graph = hand_graph(rules.matta)
     outcomes = 2 * graph.totals + (graph.sizes == 2)
     bank_draws = _sensible(graph) if rules.bank_stands_at is None else stands_at(graph, rules.bank_stands_at)
     against_bank = hand_values(graph, bank_draws, payoffs(rules).T[outcomes].astype(float))
-    return hand_values(graph, _sensible(graph), against_bank[EMPTY, outcomes]), against_bank.T.copy()
+    own = hand_values(graph, _sensible(graph), against_bank[EMPTY, outcomes])
+    return Worth(rules.matta, own[None]), Worth(rules.matta, against_bank.T)

@@ -4,14 +4,16 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
 
 from arena.api.view import Setting
-from arena.luck import luck_of
+from arena.luck import luck_in_score
 from arena.model import packing
 from arena.model.bot import Bot
 from arena.model.match import Conditions, MatchRecord, MatchSpec
+from arena.referee.lockstep import play_in_lockstep
 from arena.referee.seats import MatchCutShort, Player, Seats
 from arena.referee.style import StyleMeter
 from arena.rules.deck import ShuffledDeck
-from arena.rules.game import play_games
+from arena.rules.game import new_games
+from arena.rules.round import Round
 from arena.rules.transcript import Recorder
 from arena.runner.player import BotPlayer
 
@@ -46,16 +48,13 @@ def play_match(spec: MatchSpec, players: Sequence[Player]) -> MatchRecord:
 
 def _play(spec: MatchSpec, seats: Seats, record: MatchRecord) -> None:
     rules = spec.variant.rules
-    meter = StyleMeter(rules, seats)
-    recorder = Recorder(ShuffledDeck(spec.deck_key, spec.deals), meter)
-    rounds = []
-    for settled in play_games(rules, recorder, recorder, spec.deals):
-        seats.announce(settled)
-        rounds.append(settled)
-    results = rounds[-1].scores - rules.starting_score
+    state = new_games(rules, ShuffledDeck(spec.deck_key, spec.deals, rules))
+    recorder, meter = Recorder(state), StyleMeter(state)
+    rounds = Round.joined(list(play_in_lockstep(state, seats)))
+    results = state.table.by_seat(state.table.scores) - rules.starting_score
     record.results = packing.pack_results(results)
     if spec.variant.rank_by == "score":
-        record.adjusted = packing.pack_adjusted(results - luck_of(rules, rounds))
-    record.transcript = packing.pack_transcript(recorder.transcript(spec.deals))
+        record.adjusted = packing.pack_adjusted(results - luck_in_score(rounds, spec.deals))
+    record.transcript = packing.pack_transcript(recorder.transcript())
     for seat, style in zip(record.seats, meter.styles(rounds), strict=True):
         seat.style = style

@@ -1,6 +1,6 @@
 """Asks each seat's player, checks every answer, and plays the default for a bad one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
@@ -12,11 +12,11 @@ from arena.api.packer import pack_showdown, pack_views
 from arena.api.view import Setting, describe, handles, views
 from arena.model.match import Fault, SeatRecord
 from arena.protocol.messages import Answer, Failure
-from arena.rules.deck import Bools, Ints
+from arena.rules.arrays import Bools, Ints
 from arena.rules.options import Rules
 from arena.rules.round import Round
+from arena.rules.state import Games
 from arena.rules.status import Ask
-from arena.rules.table import Table
 
 _IS_HIT: dict[Answer | Fault, int] = {HIT: 1, STAND: 0}
 
@@ -52,24 +52,23 @@ def meaning_of(ask: Ask, answer: Answer | Fault, least: int, most: int) -> str |
 
 
 class Seats:
-    """The rules' `Players`, made of one `Player` for each seat."""
+    """One `Player` for each seat."""
 
     def __init__(self, rules: Rules, players: Sequence[Player]) -> None:
         self._rules = rules
         self._players = players
         self._fault_games: list[set[int]] = [set() for _ in players]
 
-    def hit(self, table: Table, hands: Ints) -> Bools:
-        hits = np.empty(len(hands), dtype=bool)
-        for seat, mine, rows in self._by_seat(hands):
-            hits[mine] = self.moves(pack_views(table, "play", seat, rows))
-        return hits
+    def hit(self, state: Games, seat: int, games: Ints) -> Bools:
+        return self.moves(pack_views(state.table, "play", seat, games))
 
-    def bet(self, table: Table, hands: Ints) -> Ints:
-        bets = np.full(len(hands), self._rules.min_bet)
-        for seat, mine, rows in self._by_seat(hands):
+    def bet(self, state: Games, games: Ints) -> Ints:
+        """The games may wait for different seats."""
+        bets = np.full(len(games), self._rules.min_bet)
+        for seat, its in state.by_seat_asked(games):
             if "bet" in self._players[seat].asks:
-                bets[mine] = self.bets(pack_views(table, "bet", seat, rows), table.most_bet(hands[mine]).tolist())
+                limits = state.table.most_bet(state.hand[games[its]]).tolist()
+                bets[its] = self.bets(pack_views(state.table, "bet", seat, games[its]), limits)
         return bets
 
     def announce(self, settled: Round) -> None:
@@ -101,14 +100,6 @@ class Seats:
                 self._checked(packed, row, answer)
         self._stop_if_out(packed.seat)
 
-    def _by_seat(self, hands: Ints) -> Iterator[tuple[int, Ints, Ints]]:
-        """Each seat that has some of these hands, their places among them, and their rows."""
-        rows, seats = np.divmod(hands, self._rules.seats)
-        for seat in range(self._rules.seats):
-            mine = (seats == seat).nonzero()[0]
-            if mine.size:
-                yield seat, mine, rows[mine]
-
     def _ask(self, packed: PackedViews) -> Sequence[Answer | Fault]:
         player = self._players[packed.seat]
         answers = player.answer(packed)
@@ -127,7 +118,7 @@ class Seats:
         record, game = self._players[packed.seat].record, handles(packed)[row]
         if record.keeps(answer.kind):
             view = next(views(Setting(self._rules), packed.part(row, row + 1)))
-            answer = structs.replace(answer, situation=f"{packed.ask}: {describe(view)}", game=game, round=packed.round)
+            answer = structs.replace(answer, situation=f"{packed.ask}: {describe(view)}", game=game, round=view.round)
         record.note(answer)
         if game not in self._fault_games[packed.seat]:
             self._fault_games[packed.seat].add(game)

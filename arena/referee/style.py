@@ -1,40 +1,31 @@
 """Counts how each seat plays."""
 
-from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arena.model.match import Style
-from arena.rules.deck import Bools, Ints
+from arena.rules.arrays import Bools, Ints
+from arena.rules.events import Event
 from arena.rules.hands import SEVEN_AND_A_HALF
-from arena.rules.options import Rules
 from arena.rules.round import Round
-from arena.rules.table import Players, Table
+from arena.rules.state import Games
 
 
 class StyleMeter:
-    """Stands between the rules and the players, and watches the decisions go by."""
+    """Listens to the decisions of some games."""
 
-    def __init__(self, rules: Rules, players: Players) -> None:
-        self._rules = rules
-        self._players = players
+    def __init__(self, state: Games) -> None:
+        self._rules = state.rules
+        self._table = state.table
         self._seen: list[tuple[Ints, Ints, Ints, Bools]] = []
+        state.listeners.append(self._hear)
 
-    def bet(self, table: Table, hands: Ints) -> Ints:
-        return self._players.bet(table, hands)
-
-    def hit(self, table: Table, hands: Ints) -> Bools:
-        hits = self._players.hit(table, hands)
-        self._seen.append((hands, table.dealers[hands // self._rules.seats], table.totals[hands], hits))
-        return hits
-
-    def styles(self, rounds: Sequence[Round]) -> list[Style]:
-        seats = self._rules.seats
-        totals = np.concatenate([settled.table.totals for settled in rounds]).reshape(-1, seats).T.copy()
-        bets = np.concatenate([settled.table.bets for settled in rounds]).reshape(-1, seats).T.copy()
-        gains = np.concatenate([settled.gains for settled in rounds]).T.copy()
-        dealers = np.concatenate([settled.table.dealers for settled in rounds])
-        is_bank = (dealers == np.arange(seats)[:, None]) & (totals > 0) & (self._rules.game == "bank")
+    def styles(self, rounds: Round) -> list[Style]:
+        seats, table = self._rules.seats, rounds.table
+        totals, bets, gains = (table.by_seat(values).T.copy() for values in (table.totals, table.bets, rounds.gains))
+        is_bank = (table.dealers == np.arange(seats)[:, None]) & (totals > 0) & (self._rules.game == "bank")
         is_bust = totals > SEVEN_AND_A_HALF
         columns = {
             "hands": totals > 0,
@@ -52,13 +43,17 @@ class StyleMeter:
         sums |= {"asked": decisions.sum(axis=-1).tolist(), "hits": decisions[..., 1].tolist()}
         return [Style(**{name: by_seat[seat] for name, by_seat in sums.items()}) for seat in range(seats)]
 
+    def _hear(self, event: Event, hands: Ints, hits: NDArray[Any]) -> None:
+        if event == "decides":
+            self._seen.append((hands, self._table.dealers[hands // self._rules.seats], self._table.totals[hands], hits))
+
     def _decisions(self) -> Ints:
         """Counts by seat, role, total and move."""
         shape = (self._rules.seats, 2, SEVEN_AND_A_HALF, 2)
         if not self._seen:
             return np.zeros(shape, dtype=int)
         hands, dealers, totals, hits = map(np.concatenate, zip(*self._seen, strict=True))
-        seats = hands % self._rules.seats
+        seats = hands - hands // self._rules.seats * self._rules.seats  # numpy divides much faster than it takes `%`.
         is_bank = (seats == dealers) & (self._rules.game == "bank")
         cells = ((2 * seats + is_bank) * SEVEN_AND_A_HALF + totals) * 2 + hits
         return np.bincount(cells, minlength=np.prod(shape)).reshape(shape)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from arena.layout import grid, paragraph
 from arena.report.decks import amount_text
-from arena.report.replays import Replay, Scene
+from arena.report.replays import Replay, ReplayRound
 from arena.text import count
 
 
@@ -17,15 +17,17 @@ def render_replay(replay: Replay, viewer: int | None, only_round: int | None) ->
         *replay.faults,
     ]
     parts = ["\n".join(paragraph(line, "  ") for line in heading)]
-    parts += ["\n".join(_scene(replay, scene, viewer)) for scene in replay.scenes if only_round in (None, scene.number)]
+    parts += [
+        "\n".join(_round(replay, played, viewer)) for played in replay.rounds if only_round in (None, played.number)
+    ]
     return "\n\n".join([*parts, _ending(replay)])
 
 
-def _scene(replay: Replay, scene: Scene, viewer: int | None) -> Iterator[str]:
-    yield f"== Round {scene.number} of {replay.rules.rounds} =="
+def _round(replay: Replay, played: ReplayRound, viewer: int | None) -> Iterator[str]:
+    yield f"== Round {played.number} of {replay.rules.rounds} =="
     face_down: dict[int, str] = {}
     totals: dict[int, str] = {}
-    for step in scene.steps:
+    for step in played.steps:
         if step.seat is not None:
             yield paragraph(f"{replay.bots[step.seat]} {step.told_to(viewer)}.", "    ")
             if step.card:
@@ -41,7 +43,7 @@ def _scene(replay: Replay, scene: Scene, viewer: int | None) -> Iterator[str]:
     unit = "chips" if replay.rules.game == "bank" else "points"
     rows = [
         [bot, amount_text(gain, signed=True), amount_text(score)]
-        for bot, gain, score in zip(replay.bots, scene.gains, scene.scores, strict=True)
+        for bot, gain, score in zip(replay.bots, played.gains, played.scores, strict=True)
     ]
     yield grid(["bot", "gain", unit], rows, names=0)
 

@@ -1,6 +1,9 @@
 """The two games. Pure: no I/O, no clock, and chance only through a `Deck`.
 
-`cards`, `options`, `hands` and `packed` are plain Python, so that a bot's process starts fast.
-The other modules play many games side by side, as numpy arrays with a row for each game.
+To check them against the rule book, read `hands` (what a hand is worth), `state` (what both games share),
+and then `bank` and `points`.
+
+`cards`, `options`, `hands` and `status` are plain Python, so that a bot's process starts fast.
+The other modules play many games side by side, as numpy arrays: `games` and `hands` are arrays of their numbers.
 Totals and points are counted in half points throughout.
 """

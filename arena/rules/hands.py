@@ -26,8 +26,12 @@ class Hand(NamedTuple):
         return self.total > SEVEN_AND_A_HALF
 
     @property
+    def is_exact(self) -> bool:
+        return self.total == SEVEN_AND_A_HALF
+
+    @property
     def is_reale(self) -> bool:
-        return self.total == SEVEN_AND_A_HALF and self.size == 2
+        return self.is_exact and self.size == 2
 
 
 def best_total(low: int, has_king_of_coins: bool, matta: str) -> int:
@@ -56,5 +60,5 @@ def payoff(player: Hand, bank: Hand, rules: Rules) -> int:
     ours = (player.total, rules.reale_wins_ties and player.is_reale)
     theirs = (bank.total, rules.reale_wins_ties and bank.is_reale)
     if bank.is_bust or ours > theirs:
-        return rules.reale_pays if player.is_reale else 1
+        return max(rules.reale_pays if player.is_reale else 1, rules.exact_pays if player.is_exact else 1)
     return 0 if ours == theirs and rules.ties == "push" else -1

@@ -1,62 +1,108 @@
-"""A round of the points game, siete y medio."""
+"""The points game, siete y medio. There is no bank, and the dealer plays like anyone else."""
 
 from functools import cache
 
 import numpy as np
 
-from arena.rules.deck import Ints
+from arena.rules.arrays import Ints
+from arena.rules.deck import Deck
 from arena.rules.hands import HIGHEST_TOTAL, SEVEN_AND_A_HALF, points_for
 from arena.rules.options import Rules
-from arena.rules.round import Round
-from arena.rules.status import OUT, PLAYING, WAITING
-from arena.rules.table import Players, Table
+from arena.rules.round import ExtraPlayLog, ExtraPlays
+from arena.rules.state import Games, if_any
+from arena.rules.status import OUT, STOOD
+from arena.rules.table import Table
 
 
-def start_round(table: Table, players: Players) -> None:
-    for hands in table.order:
-        table.deal(hands)
+class PointsGames(Games):
+    def __init__(self, rules: Rules, deck: Deck) -> None:
+        super().__init__(rules, deck)
+        count = len(self.all)
+        self._is_owed = np.zeros(count * rules.seats, dtype=bool)
+        """Whether each hand has an extra play to come."""
+        self._extra_shuffles = np.zeros(count, dtype=np.intp)
+        self._extra_play_log = ExtraPlayLog(count)
+        self._put_aside = Table.empty(rules, count)
+        """A round's own hands, while its extra plays go on."""
 
+    def open_round(self, games: Ints) -> None:
+        self._extra_shuffles[games] = 0
+        self._extra_play_log.clear(games)
+        for hands in self.table.in_playing_order(games):
+            self._deal(hands)
+        self.call_on(games, self.table.dealers[games])
+        self._call_next_seat(games)
 
-def finish_round(table: Table, players: Players) -> Round:
-    """Play the turns that are still to come, then score the hands and the extra plays."""
-    for hands in table.order:
-        table.play_turn(hands[table.status[hands] <= PLAYING], players)
-    table.showdown()
-    before = table.scores.copy()
-    table.scores += _points(table.rules)[table.totals]
-    extras = _extra_plays(table, players)
-    return Round(table, table.by_seat(table.scores - before), (table.dealers + 1) % table.rules.seats, extras)
+    @if_any
+    def next_turn(self, games: Ints) -> None:
+        """A bust keeps its first card down, so the others see it as a stand."""
+        hands = self.hand[games]
+        self.table.status[hands] = STOOD
+        self._emit("ends_turn", hands)
+        was_extra_play, was_dealer = self.table.is_extra_play[games], self._is_dealers_turn(games)
+        self._end_extra_play(games[was_extra_play])
+        self.showdown(games[was_dealer & ~was_extra_play])
+        self._call_next_seat(games[~was_dealer & ~was_extra_play])
 
+    @if_any
+    def showdown(self, games: Ints) -> None:
+        """Every hand scores, and each 7½ earns an extra play."""
+        hands = self.table.hands(games)
+        self._show(hands)
+        self._emit("showdown", self.table.dealers_hands(games))
+        self._score(hands, earns_extra_play=self.rules.extra_play != "none")
+        self._next_extra_play(games)
 
-def _extra_plays(table: Table, players: Players) -> list[Table]:
-    """Each seat with 7½ plays alone, in playing order, and finishes its chain before the next starts."""
-    rules = table.rules
-    earns_one = rules.extra_play == "chain" or (rules.extra_play == "once" and not table.is_extra_play)
-    owed = (table.totals == SEVEN_AND_A_HALF) & earns_one
-    extras: list[Table] = []
-    while (rows := np.flatnonzero(owed[table.order].any(axis=0))).size:
-        order = table.order[:, rows]
-        hands = order[owed[order].argmax(axis=0), np.arange(len(rows))]
-        table.deck.shuffle(f"round {table.round}, extra play {len(extras)}")
-        scores = table.by_seat(table.scores)[rows]
-        extra = Table(rules, table.deck, table.round, table.games[rows], table.dealers[rows], scores, extra=True)
-        totals = _play_alone(extra, hands % rules.seats, players)
-        table.scores[hands] += _points(rules)[totals]
-        owed[hands] = (totals == SEVEN_AND_A_HALF) & (rules.extra_play == "chain")
-        extras.append(extra)
-    return extras
+    @if_any
+    def _call_next_seat(self, games: Ints) -> None:
+        self._pass_on(games)
+        self.start_turn(games)
 
+    def _score(self, hands: Ints, earns_extra_play: bool) -> None:
+        totals = self.table.totals[hands]
+        self._pay(hands, points_by_total(self.rules).take(totals))
+        self._is_owed[hands] = (totals == SEVEN_AND_A_HALF) & earns_extra_play
 
-def _play_alone(table: Table, seats: Ints, players: Players) -> Ints:
-    hands = table.rows * table.rules.seats + seats
-    table.status[:] = OUT
-    table.status[hands] = WAITING
-    table.deal(hands)
-    table.play_turn(hands, players)
-    table.showdown()
-    return table.totals.take(hands)
+    def _next_extra_play(self, games: Ints) -> None:
+        """The seats take their extra plays in playing order, and each finishes its chain before the next starts."""
+        is_owed = self._is_owed[self.table.in_playing_order(games)]
+        has_one = is_owed.any(axis=0)
+        self._end_round(games[~has_one])
+        if (games := games[has_one]).size:
+            self.call_on(games, (self.table.dealers[games] + 1 + is_owed[:, has_one].argmax(axis=0)) % self.rules.seats)
+            self._start_extra_play(games)
+
+    def _start_extra_play(self, games: Ints) -> None:
+        """One more hand, alone and from a freshly shuffled deck."""
+        table, everyone = self.table, self.table.hands(games)
+        self._put_aside.copy_cards(table, everyone)
+        table.clear(everyone)
+        table.status[everyone] = OUT
+        table.is_extra_play[games] = True
+        self._extra_shuffles[games] += 1
+        self.deck.shuffle(games, table.rounds[games], again=self._extra_shuffles[games])
+        self._emit("starts_extra_play", self.hand[games])
+        self._deal(self.hand[games])
+        self.start_turn(games)
+
+    @if_any
+    def _end_extra_play(self, games: Ints) -> None:
+        hands = self.hand[games]
+        self._show(hands)
+        self._emit("turns_up", hands)
+        self._score(hands, earns_extra_play=self.rules.extra_play == "chain")
+        self._extra_play_log.add(games, self.table, hands)
+        self.table.copy_cards(self._put_aside, self.table.hands(games))
+        self.table.is_extra_play[games] = False
+        self._next_extra_play(games)
+
+    def _extra_plays(self, games: Ints) -> tuple[ExtraPlays, Ints]:
+        return self._extra_play_log.of_games(games)
+
+    def _next_dealers(self, games: Ints) -> Ints:
+        return self._seat_after[self.table.dealers[games]]
 
 
 @cache
-def _points(rules: Rules) -> Ints:
+def points_by_total(rules: Rules) -> Ints:
     return np.array([points_for(total, rules) for total in range(HIGHEST_TOTAL + 1)])

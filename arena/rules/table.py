@@ -1,159 +1,163 @@
-"""The cards of one shuffle on the table, in many games at once, and the turn that both games share."""
+"""What lies on the table, in many games at once."""
 
-from functools import cache
-from typing import Protocol
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
+from arena.rules.arrays import Bools, Ints, as_items
 from arena.rules.cards import DECK, FACE_DOWN, HALVES, KING_OF_COINS
-from arena.rules.deck import Bools, Deck, Ints
-from arena.rules.hands import HIGHEST_TOTAL, LONGEST_HAND, SEVEN_AND_A_HALF, best_total
+from arena.rules.hands import HIGHEST_TOTAL, LONGEST_HAND, best_total
 from arena.rules.options import Rules
-from arena.rules.status import BUST, PLAYING, RESHUFFLED, STOOD
+from arena.rules.status import WAITING
 
-_PLACE = np.dtype([("bet", "<i8"), ("score", "<i8"), ("status", "u1"), ("size", "u1"), ("cards", "u1", LONGEST_HAND)])
-
-# A hand's tally is the sum of these: its low count, plus a mark if it holds the king of coins.
+# A hand's count is the sum of these: what its cards make at the least, plus a mark if it holds the king of coins.
 _KING_MARK = HIGHEST_TOTAL + 1
-_TALLY = np.array([HALVES[card] + _KING_MARK * (card == KING_OF_COINS) for card in DECK])
+_COUNTS = np.array([HALVES[card] + _KING_MARK * (card == KING_OF_COINS) for card in DECK])
 
 
 @cache
-def _totals_by_tally(matta: str) -> Ints:
+def _totals_by_count(matta: str) -> Ints:
     lows = range(_KING_MARK)
     return np.array([best_total(low, king, matta) for king in (False, True) for low in lows], dtype=np.uint8)
 
 
-class Players(Protocol):
-    """Whoever decides. `hands` holds at most one hand of each game, in the order of the games."""
-
-    def bet(self, table: "Table", hands: Ints) -> Ints:
-        """A legal bet for each hand."""
-
-    def hit(self, table: "Table", hands: Ints) -> Bools:
-        """Whether each hand draws."""
+@cache
+def _playing_orders(seats: int) -> Ints:
+    """A column for each dealer: play starts at the next seat, and ends with the dealer."""
+    return (np.arange(1, seats + 1)[:, None] + np.arange(seats)) % seats
 
 
+_NO_CARDS = np.void(bytes([FACE_DOWN]).ljust(LONGEST_HAND, b"\0"))
+_BY_ROW = ("rounds", "dealers", "is_extra_play")
+_BY_HAND = ("bets", "scores", "status", "sizes", "shown", "first_cards", "totals", "counts")
+
+
+@dataclass
 class Table:
-    """One row for each game, and one hand for each seat of a row: hand `row * seats + seat`.
+    """One row for each game, and one hand for each seat of a row: hand `row * seats + seat`."""
 
-    What all may see (`bets`, `scores`, `status`, `sizes`, `shown`) is kept apart from what they may not
-    (`first_cards`, `totals`). A `PackedViews` is the former, plus one seat's share of the latter.
-    """
+    rules: Rules
 
-    def __init__(
-        self,
-        rules: Rules,
-        deck: Deck,
-        round: int,
-        games: Ints,
-        dealers: Ints,
-        scores: Ints,
-        extra: bool = False,
-    ) -> None:
-        self.rules = rules
-        self.deck = deck
-        self.round = round
-        self.games = games
-        self.dealers = dealers
-        self.is_extra_play = extra
-        self.rows = np.arange(len(games))
-        self.stock_sizes = np.full(len(games), len(DECK))
+    # By row. All may see these.
+    rounds: Ints
+    dealers: Ints
+    is_extra_play: Bools
 
-        places = np.zeros(len(games) * rules.seats, dtype=_PLACE)
-        self.places = places.view(np.uint8).reshape(len(games), -1)
-        self.bets: Ints = places["bet"]
-        self.scores: Ints = places["score"]
-        self.status: Ints = places["status"]
-        self.sizes: Ints = places["size"]
-        self.shown: Ints = places["cards"]
-        self.scores[:] = scores.ravel()
-        self.shown[:, 0] = FACE_DOWN
+    # By hand. All may see these.
+    bets: Ints
+    scores: Ints
+    status: Ints
+    sizes: Ints
+    shown: Ints
+    """Each hand's cards, with `FACE_DOWN` for a first card that is not turned up."""
 
-        self.first_cards = np.full(len(places), FACE_DOWN, dtype=np.uint8)
-        self.totals = np.zeros(len(places), dtype=np.uint8)
-        self._tallies = np.zeros(len(places), dtype=np.intp)
-        self._totals_by_tally = _totals_by_tally(rules.matta)
+    # By hand. Only the hand's own seat may see these.
+    first_cards: Ints
+    totals: Ints
+    counts: Ints
 
-        seats = (dealers + np.arange(1, rules.seats + 1)[:, None]) % rules.seats
-        self.order: Ints = self.rows * rules.seats + seats
-        """`order[0]` holds the hand that plays first in each game, and `order[-1]` the dealer's."""
+    @classmethod
+    def empty(cls, rules: Rules, games: int) -> "Table":
+        hands = games * rules.seats
+        table = cls(
+            rules=rules,
+            rounds=np.zeros(games, dtype=np.intp),
+            dealers=np.zeros(games, dtype=np.intp),
+            is_extra_play=np.zeros(games, dtype=bool),
+            bets=np.zeros(hands, dtype=np.int64),
+            scores=np.zeros(hands, dtype=np.int64),
+            status=np.zeros(hands, dtype=np.uint8),
+            sizes=np.zeros(hands, dtype=np.uint8),
+            shown=np.zeros((hands, LONGEST_HAND), dtype=np.uint8),
+            first_cards=np.full(hands, FACE_DOWN, dtype=np.uint8),
+            totals=np.zeros(hands, dtype=np.uint8),
+            counts=np.zeros(hands, dtype=np.intp),
+        )
+        table.shown[:, 0] = FACE_DOWN
+        return table
+
+    @cached_property
+    def shown_hands(self) -> NDArray[np.void]:
+        return as_items(self.shown)
+
+    @cached_property
+    def _hands_by_row(self) -> Ints:
+        return self.by_seat(np.arange(len(self.totals)))
+
+    def hands(self, games: Ints) -> Ints:
+        """Every hand of these games, by game and then by seat."""
+        return self._hands_by_row.take(games, axis=0).ravel()
+
+    def in_playing_order(self, games: Ints) -> Ints:
+        """Every hand of these games: a column for each game, from the first to play down to the dealer."""
+        return games * self.rules.seats + _playing_orders(self.rules.seats).take(self.dealers[games], axis=1)
+
+    def players_and_dealers(self, games: Ints) -> tuple[Ints, Ints]:
+        """`in_playing_order`, with the dealers' hands apart from the others."""
+        hands = self.in_playing_order(games)
+        return hands[:-1], hands[-1]
+
+    def dealers_hands(self, games: Ints) -> Ints:
+        hands: Ints = games * self.rules.seats + self.dealers[games]
+        return hands
 
     def by_seat(self, values: Ints) -> Ints:
         """A value for each hand, as a row for each game and a column for each seat."""
         return values.reshape(-1, self.rules.seats)
 
-    def give_first(self, hands: Ints, cards: Ints) -> None:
+    def clear(self, hands: Ints) -> None:
+        """Take away the cards and the bets."""
+        self.bets[hands] = self.sizes[hands] = self.totals[hands] = self.counts[hands] = 0
+        self.status[hands] = WAITING
+        self.first_cards[hands] = FACE_DOWN
+        self.shown_hands[hands] = _NO_CARDS
+
+    def give_face_down(self, hands: Ints, cards: Ints) -> None:
         self.first_cards[hands] = cards
         self.sizes[hands] = 1
         self._count(hands, cards)
 
-    def give(self, hands: Ints, cards: Ints) -> None:
+    def give_face_up(self, hands: Ints, cards: Ints) -> None:
         sizes = self.sizes[hands]
-        self.shown[hands, sizes] = cards
+        self.shown.reshape(-1)[hands * LONGEST_HAND + sizes] = cards
         self.sizes[hands] = sizes + 1
         self._count(hands, cards)
 
-    def deal(self, hands: Ints) -> None:
-        """One card, face down, to each of these hands."""
-        self.give_first(hands, self._take(hands))
-
-    def draw(self, hands: Ints) -> None:
-        """One card, face up, to each of these hands."""
-        self.give(hands, self._take(hands))
-
-    def turn_up(self, hands: Ints | slice) -> None:
-        self.shown[hands, 0] = self.first_cards[hands]
-
-    def show_busts(self, hands: Ints) -> None:
-        bust = hands[self.totals[hands] > SEVEN_AND_A_HALF]
-        self.turn_up(bust)
-        self.status[bust] = BUST
-
-    def showdown(self) -> None:
-        self.turn_up(slice(None))
-        self.status[(self.totals > SEVEN_AND_A_HALF) & (self.status == STOOD)] = BUST
-
-    def play_turn(self, hands: Ints, players: Players, stands_at: int | None = None) -> None:
-        """Each hand draws until it stands, busts or reaches 7½. With `stands_at`, no one is asked."""
-        self.status[hands] = PLAYING
-        drawing = hands
-        while (drawing := self._able_to_draw(drawing)).size:
-            hits = players.hit(self, drawing) if stands_at is None else self.totals[drawing] < stands_at
-            drawing = drawing[hits]
-            if drawing.size:
-                self.draw(drawing)
-        self.status[hands] = STOOD
+    def turn_up(self, hands: Ints) -> None:
+        self.shown[:, 0][hands] = self.first_cards[hands]
 
     def most_bet(self, hands: Ints) -> Ints:
+        """A player bets at most what it holds."""
         return np.minimum(self.scores[hands], self.rules.max_bet)
 
     def cards(self, hand: int) -> bytes:
-        """The cards of one hand that lie face up, with `FACE_DOWN` for one that does not."""
+        """The cards of one hand as they lie."""
         return self.shown[hand, : self.sizes[hand]].tobytes()
 
+    def copy(self, games: Ints) -> "Table":
+        """A table that has a row for each of these games."""
+        hands = self.hands(games)
+        by_row = {name: getattr(self, name)[games] for name in _BY_ROW}
+        return Table(self.rules, **by_row, **{name: getattr(self, name).take(hands, axis=0) for name in _BY_HAND})
+
+    @staticmethod
+    def joined(tables: Sequence["Table"]) -> "Table":
+        """A table that has all the rows of these."""
+        arrays = {name: np.concatenate([getattr(table, name) for table in tables]) for name in _BY_ROW + _BY_HAND}
+        return Table(tables[0].rules, **arrays)
+
+    def copy_cards(self, source: "Table", hands: Ints) -> None:
+        """Lay these hands out as they lie on another table of as many games."""
+        self.shown_hands[hands] = source.shown_hands[hands]
+        self.status[hands] = source.status[hands]
+        self.sizes[hands] = source.sizes[hands]
+        self.first_cards[hands] = source.first_cards[hands]
+        self.totals[hands] = source.totals[hands]
+        self.counts[hands] = source.counts[hands]
+
     def _count(self, hands: Ints, cards: Ints) -> None:
-        self._tallies[hands] = tallies = self._tallies[hands] + _TALLY.take(cards)
-        self.totals[hands] = self._totals_by_tally[tallies]
-
-    def _take(self, hands: Ints) -> Ints:
-        rows = hands // self.rules.seats
-        self.stock_sizes[rows] -= 1
-        return self.deck.draw(self.games[rows])
-
-    def _able_to_draw(self, hands: Ints) -> Ints:
-        hands = hands[self.totals[hands] < SEVEN_AND_A_HALF]
-        if self.stock_sizes.all():
-            return hands
-        rows = hands // self.rules.seats
-        for row in rows[self.stock_sizes[rows] == 0].tolist():
-            self._reshuffle_busts(row)
-        return hands[self.stock_sizes[rows] > 0]
-
-    def _reshuffle_busts(self, row: int) -> None:
-        hands = self.order[:, row]
-        bust = hands[self.status[hands] == BUST]
-        cards = [card for hand in bust for card in self.cards(hand)]
-        self.status[bust] = RESHUFFLED
-        self.deck.restock(int(self.games[row]), cards)
-        self.stock_sizes[row] = len(cards)
+        self.counts[hands] = counts = self.counts[hands] + _COUNTS.take(cards)
+        self.totals[hands] = _totals_by_count(self.rules.matta)[counts]

@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from arena.rules.deck import Bools, Deck, Ints
-from arena.rules.game import play_games
+from arena.rules.arrays import Bools, Ints
+from arena.rules.deck import Deck
+from arena.rules.events import Event
+from arena.rules.game import new_games, play_rounds
 from arena.rules.options import Rules
 from arena.rules.round import Round
-from arena.rules.table import Players, Table
+from arena.rules.state import Games
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +28,10 @@ class Stream:
         parts = [self.values[ends[game] - self.lengths[game] : ends[game]] for game in games]
         return Stream(self.lengths[list(games)], np.concatenate(parts))
 
+    @staticmethod
+    def joined(streams: Sequence["Stream"]) -> "Stream":
+        return Stream(np.concatenate([s.lengths for s in streams]), np.concatenate([s.values for s in streams]))
+
 
 @dataclass(frozen=True, slots=True)
 class Transcript:
@@ -33,61 +41,47 @@ class Transcript:
     """1 for a hit and 0 for a stand, wherever a seat was asked."""
     bets: Stream
 
-    @property
-    def games(self) -> int:
-        return len(self.draws.lengths)
-
     def of_games(self, games: Sequence[int]) -> "Transcript":
         return Transcript(self.draws.of_games(games), self.hits.of_games(games), self.bets.of_games(games))
+
+    @staticmethod
+    def joined(parts: Sequence["Transcript"]) -> "Transcript":
+        return Transcript(
+            draws=Stream.joined([part.draws for part in parts]),
+            hits=Stream.joined([part.hits for part in parts]),
+            bets=Stream.joined([part.bets for part in parts]),
+        )
 
 
 class _Writer:
     def __init__(self) -> None:
-        self._games: list[Ints] = [np.empty(0, dtype=np.intp)]
-        self._values: list[Ints | Bools] = [np.empty(0, dtype=np.uint8)]
+        self.hands: list[Ints] = [np.empty(0, dtype=np.intp)]
+        self.values: list[NDArray[Any]] = [np.empty(0, dtype=np.uint8)]
 
-    def add(self, games: Ints, values: Ints | Bools) -> None:
-        self._games.append(games)
-        self._values.append(values)
-
-    def stream(self, count: int) -> Stream:
-        games = np.concatenate(self._games)
+    def stream(self, seats: int, count: int) -> Stream:
+        games = np.concatenate(self.hands) // seats
         by_game = games.astype(np.uint16).argsort(kind="stable")
-        values: Ints = np.concatenate(self._values).astype(np.int32)
+        values: Ints = np.concatenate(self.values).astype(np.int32)
         return Stream(np.bincount(games, minlength=count), values[by_game])
 
 
 class Recorder:
-    """Stands between the rules and a real deck and players, and writes down what passes."""
+    """Listens to some games, and writes their transcript."""
 
-    def __init__(self, deck: Deck, players: Players) -> None:
-        self._deck = deck
-        self._players = players
-        self._draws, self._hits, self._bets = _Writer(), _Writer(), _Writer()
+    def __init__(self, state: Games) -> None:
+        self._seats, self._count = state.rules.seats, len(state.all)
+        self._streams = draws, hits, bets = _Writer(), _Writer(), _Writer()
+        self._writers = {"draws_lot": draws, "is_dealt": draws, "draws": draws, "decides": hits, "bets": bets}
+        state.listeners.append(self._hear)
 
-    def shuffle(self, name: str) -> None:
-        self._deck.shuffle(name)
+    def transcript(self) -> Transcript:
+        draws, hits, bets = (writer.stream(self._seats, self._count) for writer in self._streams)
+        return Transcript(draws=draws, hits=hits, bets=bets)
 
-    def restock(self, game: int, cards: Sequence[int]) -> None:
-        self._deck.restock(game, cards)
-
-    def draw(self, games: Ints) -> Ints:
-        cards = self._deck.draw(games)
-        self._draws.add(games, cards)
-        return cards
-
-    def bet(self, table: Table, hands: Ints) -> Ints:
-        bets = self._players.bet(table, hands)
-        self._bets.add(table.games[hands // table.rules.seats], bets)
-        return bets
-
-    def hit(self, table: Table, hands: Ints) -> Bools:
-        hits = self._players.hit(table, hands)
-        self._hits.add(table.games[hands // table.rules.seats], hits)
-        return hits
-
-    def transcript(self, count: int) -> Transcript:
-        return Transcript(self._draws.stream(count), self._hits.stream(count), self._bets.stream(count))
+    def _hear(self, event: Event, hands: Ints, values: NDArray[Any]) -> None:
+        if writer := self._writers.get(event):
+            writer.hands.append(hands)
+            writer.values.append(values)
 
 
 class TranscriptError(ValueError):
@@ -112,29 +106,33 @@ class _Reader:
         return bool((self._next == self._ends).all())
 
 
+class _StoredDeck(Deck):
+    """The cards come in the stored order, whatever is shuffled."""
+
+    def __init__(self, draws: Stream) -> None:
+        super().__init__(len(draws.lengths))
+        self.reader = _Reader(draws)
+
+    def draw(self, games: Ints) -> Ints:
+        self.left[games] -= 1
+        return self.reader.take(games)
+
+
 class Playback:
-    """A deck and players that repeat a transcript. A subclass can watch each decision go by."""
+    """Steps some games as a transcript says. Listen to `state` to hear what happens in them."""
 
-    def __init__(self, transcript: Transcript) -> None:
-        self._games = transcript.games
-        self._draws, self._hits, self._bets = map(_Reader, (transcript.draws, transcript.hits, transcript.bets))
+    def __init__(self, rules: Rules, transcript: Transcript) -> None:
+        deck = _StoredDeck(transcript.draws)
+        self._draws, self._hits, self._bets = deck.reader, _Reader(transcript.hits), _Reader(transcript.bets)
+        self.state = new_games(rules, deck)
 
-    def rounds(self, rules: Rules) -> Iterator[Round]:
-        yield from play_games(rules, self, self, self._games)
+    def rounds(self) -> Iterator[Round]:
+        yield from play_rounds(self.state, self.bets, self.hits)
         if not all(reader.is_finished() for reader in (self._draws, self._hits, self._bets)):
             raise TranscriptError("the stored draws and decisions go on after the game has ended")
 
-    def shuffle(self, name: str) -> None:
-        """The transcript already holds the cards in the order in which they came."""
+    def bets(self, games: Ints) -> Ints:
+        return self._bets.take(games)
 
-    def restock(self, game: int, cards: Sequence[int]) -> None:
-        """As for `shuffle`."""
-
-    def draw(self, games: Ints) -> Ints:
-        return self._draws.take(games)
-
-    def bet(self, table: Table, hands: Ints) -> Ints:
-        return self._bets.take(table.games[hands // table.rules.seats])
-
-    def hit(self, table: Table, hands: Ints) -> Bools:
-        return self._hits.take(table.games[hands // table.rules.seats]).astype(bool)
+    def hits(self, games: Ints) -> Bools:
+        return self._hits.take(games).astype(bool)

@@ -13,7 +13,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from arena.rules.deck import Floats, Ints
+from arena.rules.arrays import Floats, Ints
 from arena.rules.hands import HIGHEST_TOTAL, Hand, payoff
 from arena.rules.options import Rules, make_rules
 from arena.solver.live import ShownCards, live_hands, shown_cards

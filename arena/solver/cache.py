@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from arena.rules.deck import Floats
+from arena.rules.arrays import Floats
 
 VERSION = 1
 """Raise it whenever the solver would give other arrays for the same rules."""

@@ -6,7 +6,7 @@ Discounted Regret Minimization" (AAAI 2019). Here it gets about ten times as clo
 
 import numpy as np
 
-from arena.rules.deck import Floats
+from arena.rules.arrays import Floats
 from arena.solver.bank import BankRound, Player
 from arena.solver.turn import Turn
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from arena.rules.deck import Floats
+from arena.rules.arrays import Floats
 from arena.rules.hands import SEVEN_AND_A_HALF, points_for
 from arena.rules.options import Rules
 from arena.solver.graph import EMPTY, HandGraph

@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
+from arena.rules.arrays import Bools, Floats, Ints
 from arena.rules.cards import DECK, HALVES, KING_OF_COINS
-from arena.rules.deck import Bools, Floats, Ints
 from arena.rules.hands import SEVEN_AND_A_HALF, best_total
 
 KIND_HALVES = (1, 2, 4, 6, 8, 10, 12, 14, 1)

@@ -8,8 +8,8 @@ import numpy as np
 
 from arena.api.moves import HIT, STAND
 from arena.api.view import View
+from arena.rules.arrays import Floats
 from arena.rules.cards import Card, parse_card
-from arena.rules.deck import Floats
 from arena.rules.options import Rules
 from arena.solver.graph import kinds_of
 from arena.solver.points import PointsRound

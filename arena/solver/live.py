@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from arena.rules.deck import Bools, Floats, Ints
+from arena.rules.arrays import Bools, Floats, Ints
 from arena.rules.hands import SEVEN_AND_A_HALF
 from arena.solver.graph import EMPTY, compact_graph
 from arena.solver.turn import Kinds, Lattice, Turn

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arena.rules.deck import Floats, Ints
+from arena.rules.arrays import Floats, Ints
 from arena.rules.hands import SEVEN_AND_A_HALF, points_for
 from arena.rules.options import Rules
 from arena.solver.live import live_hands

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from arena.rules.deck import Floats
+from arena.rules.arrays import Floats
 from arena.rules.options import Rules
 from arena.solver import cache
 from arena.solver.bank import BankRound, Player, bank_round

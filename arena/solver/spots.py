@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from arena.rules.deck import Floats, Ints
+from arena.rules.arrays import Floats, Ints
 from arena.solver.bank import BankRound
 from arena.solver.points import PointsRound
 from arena.solver.turn import Kinds, Turn

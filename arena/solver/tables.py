@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from arena.rules.deck import Floats, Ints
+from arena.rules.arrays import Floats, Ints
 from arena.rules.hands import SEVEN_AND_A_HALF
 from arena.rules.options import Rules
 from arena.solver.graph import EMPTY

@@ -14,7 +14,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from arena.rules.deck import Bools, Floats, Ints
+from arena.rules.arrays import Bools, Floats, Ints
 
 Kinds = tuple[int, ...]
 """Cards, by their kind."""

@@ -4,18 +4,37 @@ import numpy as np
 
 from arena import make_rules
 from arena.rules.cards import CODES, INDEX
+from arena.rules.deck import Deck
+from arena.rules.game import new_games
 from arena.rules.transcript import Playback, Stream, Transcript
 
 LOT = "1d 2d 3d 4d 5d 6d 7d Jd Nd 1c 2c"
 
 
-def play(cards, moves, bets=(), game="bank", lot=None, **options):
-    """The rounds of one game, in which the last seat deals first. Every card and move must be used."""
+def playback(cards, moves, bets=(), game="bank", lot=None, **options):
+    """One game, in which the last seat deals first. Every card and move must be used."""
     rules = make_rules(game, **{"rounds": 1 if game == "bank" else 2, **options})
     lot = lot or " ".join([*LOT.split()[: rules.seats - 1], "Kb"])
     streams = [INDEX[code] for code in f"{lot} {cards}".split()], [move == "h" for move in moves.split()], bets
-    transcript = Transcript(*(Stream(np.array([len(values)]), np.array(values, dtype=int)) for values in streams))
-    return list(Playback(transcript).rounds(rules))
+    return Playback(rules, Transcript(*(Stream(np.array([len(row)]), np.array(row, dtype=int)) for row in streams)))
+
+
+def play(*args, **options):
+    return list(playback(*args, **options).rounds())
+
+
+class StackedDeck(Deck):
+    def __init__(self, stocks):
+        super().__init__(len(stocks))
+        self._stocks = [iter(stock) for stock in stocks]
+
+    def draw(self, games):
+        return np.array([next(self._stocks[game]) for game in games], dtype=np.uint8)
+
+
+def stacked_games(rules, stocks):
+    """Games whose cards, the lot's too, come in this order whatever is shuffled."""
+    return new_games(rules, StackedDeck([[INDEX[code] for code in stock.split()] for stock in stocks]))
 
 
 def gains(settled):

@@ -5,9 +5,11 @@ import pytest
 
 import arena
 from arena.rules.deck import ShuffledDeck
-from arena.rules.game import WIN, first_dealers, wins
+from arena.rules.game import WIN, new_games, wins
 from arena.rules.transcript import TranscriptError
-from tests.rules.rigged import gains, hands, play
+from tests.rules.rigged import gains, hands, play, playback
+
+pytestmark = pytest.mark.quick
 
 
 @pytest.mark.parametrize(
@@ -51,6 +53,13 @@ def test_the_four_seat_example():
         ("6s Jc 1c Js 7c", "h h h", {"ties": "push", "reale_wins_ties": True}, -10),
         ("Js Jc 7s 7c", "h h", {"ties": "push", "reale_wins_ties": True}, 0),
         ("5s 4c Jc Js", "s", {"bank_stands_at": 5}, -10),
+        ("6s 6c 1c Js", "h h s", {"exact_pays": 3}, 30),
+        ("6s 6c 1c Js 5c", "h h h", {"exact_pays": 3}, 30),
+        ("7s 6c", "s s", {"exact_pays": 3}, 10),
+        ("7s 6c Js", "h s", {"exact_pays": 3}, 30),
+        ("7s 6c Js", "h s", {"exact_pays": 3, "reale_pays": 4}, 40),
+        ("6s 7c 1c Js Jc", "h h h", {"exact_pays": 3}, -10),
+        ("6s 7c Jc", "s h", {"exact_pays": 3}, -10),
     ],
 )
 def test_what_a_bet_of_ten_gains(cards, moves, options, gain):
@@ -66,10 +75,18 @@ def test_what_a_bet_of_ten_gains(cards, moves, options, gain):
         ("on_reale", "6c Js 6b 7s", "s h s", 1),
         ("on_reale", "Jc Js 6b 7c 7s", "h h s", 0),
         ("on_reale", "6c Js Jb 7s 7b", "s h h", 2),
+        ("on_reale", "6c 6s 6b 1s Js", "s h h s", 2),
+        ("on_exact", "6c 6s 6b 1s Js", "s h h s", 1),
+        ("on_exact", "6c Js 6b 1c Jc 7s", "h h h s", 0),
+        ("on_exact", "6c Js 6b 7s 1c Jc", "s h h h", 2),
+        ("on_exact", "6c 6s 6b", "s s s", 2),
     ],
 )
 def test_the_bank_passes(passes, cards, moves, next_bank):
-    assert play(cards, moves, [10, 10], seats=3, bank_passes=passes)[0].next_dealers == [next_bank]
+    game = playback(cards, moves, [10, 10], seats=3, rounds=2, bank_passes=passes)
+    next(game.rounds())
+    game.state.next_round(game.state.all)
+    assert game.state.table.dealers == [next_bank]
 
 
 def test_a_broke_player_sits_out_but_still_banks_and_may_go_into_debt():
@@ -97,12 +114,15 @@ def test_the_highest_card_deals_and_ties_draw_again():
 
 
 def test_the_lot_is_fair():
-    counts = np.bincount(first_dealers(12, ShuffledDeck(b"lot", 24_000), 24_000))
+    rules = arena.make_rules(seats=12)
+    state = new_games(rules, ShuffledDeck(b"lot", 24_000, rules))
+    state.start(state.all)
+    counts = np.bincount(state.table.dealers)
     assert np.abs(counts - 2000).max() < 4 * np.sqrt(2000)
 
 
 def test_a_shuffle_is_a_uniform_permutation():
-    deck, games = ShuffledDeck(b"shuffle", 20_000), np.arange(20_000)
+    deck, games = ShuffledDeck(b"shuffle", 20_000, arena.make_rules(seats=12)), np.arange(20_000)
     cards = np.array([deck.draw(games) for _ in range(40)])
     assert (np.sort(cards, axis=0) == np.arange(40)[:, None]).all()
     counts = np.array([np.bincount(position) for position in cards])

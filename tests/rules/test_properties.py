@@ -17,8 +17,9 @@ from arena.protocol.json_views import encode_request
 from arena.protocol.messages import PackedRequest
 from arena.rules.cards import CODES
 from arena.rules.deck import ShuffledDeck
-from arena.rules.game import play_games
+from arena.rules.game import new_games, play_rounds
 from arena.rules.options import CHOICES
+from arena.rules.state import BET, NEXT_ROUND, NEXT_TURN, PLAY, START
 from arena.rules.status import RESHUFFLED
 from arena.rules.transcript import Playback, Recorder
 from tests.rules.rigged import hands
@@ -37,6 +38,8 @@ BANK_RULES = st.builds(
     rounds=st.integers(1, 4),
     chips=st.sampled_from([10, 35, 500]),
     reale_pays=st.integers(1, 3),
+    exact_pays=st.integers(1, 3),
+    show_exact=st.booleans(),
     reale_wins_ties=st.booleans(),
     bank_stands_at=st.sampled_from([None, 0.5, 5, 7.5]),
     bet_after_first_card=st.booleans(),
@@ -53,29 +56,28 @@ any_game = given(BANK_RULES | POINTS_RULES, st.integers(0, 2**32), st.sampled_fr
 crowded_game = example(make_rules(seats=12, rounds=12, matta="none"), 0, 1.0)
 
 
-class Whims:
-    """Decides at random, and keeps each message that a bot would have been sent."""
-
-    def __init__(self, seed, eagerness):
-        self.rng, self.eagerness, self.asked = random.Random(seed), eagerness, []
-
-    def keep(self, ask, table, asked):
-        for row, seat in zip(*np.divmod(asked, table.rules.seats), strict=True):
-            self.asked.append((table, int(row), pack_views(table, ask, int(seat), np.array([row]))))
-
-    def bet(self, table, asked):
-        self.keep("bet", table, asked)
-        return np.array([self.rng.randint(table.rules.min_bet, most) for most in table.most_bet(asked).tolist()])
-
-    def hit(self, table, asked):
-        self.keep("play", table, asked)
-        return np.array([self.rng.random() < self.eagerness for _ in asked])
-
-
 def played(rules, seed, eagerness):
-    players = Whims(seed, eagerness)
-    recorder = Recorder(ShuffledDeck(str(seed).encode(), GAMES), players)
-    return list(play_games(rules, recorder, recorder, GAMES)), players.asked, recorder.transcript(GAMES)
+    """Random play: the rounds, each message that a bot would have been sent, and the transcript."""
+    rng, asked = random.Random(seed), []
+    state = new_games(rules, ShuffledDeck(str(seed).encode(), GAMES, rules))
+    recorder = Recorder(state)
+
+    def keep(ask, games):
+        for game in games[:, None]:
+            packed = pack_views(state.table, ask, int(state.seat[game[0]]), game)
+            truth = state.table.copy(game)
+            truth.turn_up(np.arange(rules.seats))
+            asked.append((hands(truth), packed))
+
+    def bets(games):
+        keep("bet", games)
+        return np.array([rng.randint(rules.min_bet, most) for most in state.table.most_bet(state.hand[games]).tolist()])
+
+    def hits(games):
+        keep("play", games)
+        return np.array([rng.random() < eagerness for _ in games])
+
+    return list(play_rounds(state, bets, hits)), asked, recorder.transcript()
 
 
 def total(hand, rules):
@@ -89,7 +91,7 @@ def total(hand, rules):
 def bets_won(player, bank, rules):
     ours, theirs = total(player, rules), total(bank, rules)
     our_reale, their_reale = (ours == 7.5 and len(player) == 2), (theirs == 7.5 and len(bank) == 2)
-    win = rules.reale_pays if our_reale else 1
+    win = max(rules.reale_pays * our_reale, rules.exact_pays * (ours == 7.5), 1)
     if ours > 7.5:
         return -1
     if theirs > 7.5 or ours > theirs:
@@ -122,7 +124,7 @@ def test_gains_follow_from_the_cards_and_chips_are_conserved(rules, seed, eagern
 
 def points(settled, game, seat, hand):
     rules = settled.table.rules
-    extras = [[CODES[c] for c in cards] for who, cards in settled.extra_plays().get(game, []) if who == seat]
+    extras = [[CODES[c] for c in cards] for who, cards in settled.extra_plays_by_row().get(game, []) if who == seat]
     totals = [total(cards, rules) for cards in (hand, *extras)]
     earned = {"chain": totals.count(7.5), "once": int(totals[0] == 7.5), "none": 0}[rules.extra_play]
     assert len(extras) == earned
@@ -133,11 +135,11 @@ def points(settled, game, seat, hand):
 @any_game
 def test_no_card_is_in_two_places(rules, seed, eagerness):
     for settled in played(rules, seed, eagerness)[0]:
-        for table in (settled.table, *settled.extras):
-            for row, statuses in enumerate(table.by_seat(table.status)):
-                held = [h for h, status in zip(hands(table, row), statuses, strict=True) if status != RESHUFFLED]
-                assert set(Counter(card for hand in held for card in hand).values()) <= {1}
-                assert sum(map(len, held)) + table.stock_sizes[row] == 40
+        for row, statuses in enumerate(settled.table.by_seat(settled.table.status)):
+            held = [h for h, status in zip(hands(settled.table, row), statuses, strict=True) if status != RESHUFFLED]
+            assert set(Counter(card for hand in held for card in hand).values()) <= {1}
+        for plays in settled.extra_plays_by_row().values():
+            assert all(len(set(cards)) == len(cards) for _, cards in plays)
 
 
 def test_the_crowded_game_runs_out_of_cards():
@@ -148,17 +150,17 @@ def test_the_crowded_game_runs_out_of_cards():
 @crowded_game
 @any_game
 def test_no_message_shows_what_its_seat_may_not_see(rules, seed, eagerness):
-    for table, row, packed in played(rules, seed, eagerness)[1][:: rules.seats]:
+    for truth, packed in played(rules, seed, eagerness)[1][:: rules.seats]:
         packed = msgspec.msgpack.decode(msgspec.msgpack.encode(PackedRequest(1, packed)), type=PackedRequest).packed
-        (view,), truth = views(Setting(rules), packed), hands(table, row)
+        (view,) = views(Setting(rules), packed)
         (spelled,) = msgspec.json.decode(encode_request(1, Setting(rules), packed))["views"]
         assert view.total == total([*map(str, view.cards)], rules)
         assert bool(view.cards) == (packed.ask == "play" or rules.bet_after_first_card)
         for number, seat in enumerate(view.seats):
             is_bust = rules.game == "bank" and seat.status == "bust" and total(truth[number], rules) > 7.5
-            is_open = number == view.seat or is_bust
+            is_open = number == view.seat or is_bust or (rules.show_exact and total(truth[number], rules) == 7.5)
             shown = [*map(str, seat.cards)]
-            assert shown == spelled["seats"][number]["cards"] == truth[number][1 - is_open :][: len(shown)]
+            assert shown == spelled["seats"][number]["cards"] == truth[number][1 - is_open :]
             assert seat.status != "bust" or is_bust
             if seat.hidden:
                 assert packed.places[32 * number + 18 : 32 * number + 32].rstrip(b"\0")[1:] == bytes(
@@ -173,25 +175,16 @@ def test_no_message_shows_what_its_seat_may_not_see(rules, seed, eagerness):
 def test_a_packed_transcript_gives_the_games_back(rules, seed, eagerness):
     rounds, _, transcript = played(rules, seed, eagerness)
     stored = packing.unpack_transcript(packing.pack_transcript(transcript), GAMES)
-    for first, again in zip(rounds, Playback(stored.of_games([4, 1])).rounds(rules), strict=True):
+    for first, again in zip(rounds, Playback(rules, stored.of_games([4, 1])).rounds(), strict=True):
         assert [hands(first.table, game) for game in (4, 1)] == [hands(again.table, row) for row in (0, 1)]
         assert (first.scores[[4, 1]] == again.scores).all()
 
 
-class StandsAt:
-    def __init__(self, total):
-        self.halves = 2 * total
-
-    def bet(self, table, asked):
-        return np.full(len(asked), 1)
-
-    def hit(self, table, asked):
-        return table.totals[asked] < self.halves
-
-
 def first_players_mean(rules, total):
-    rounds = play_games(rules, ShuffledDeck(b"reference", 20_000), StandsAt(total), 20_000)
-    gains = np.concatenate([settled.gains.ravel()[settled.table.order[0]] for settled in rounds]) / rules.units
+    state = new_games(rules, ShuffledDeck(b"reference", 20_000, rules))
+    rounds = play_rounds(state, np.ones_like, lambda games: state.table.totals[state.hand[games]] < 2 * total)
+    firsts = [settled.gains.ravel()[settled.table.in_playing_order(state.all)[0]] for settled in rounds]
+    gains = np.concatenate(firsts) / rules.units
     return pytest.approx(gains.mean(), abs=3.5 * gains.std() / np.sqrt(len(gains)))
 
 
@@ -208,13 +201,37 @@ def test_the_points_game_averages_its_exact_values(extra_play, values):
 
 
 @pytest.mark.parametrize(
-    ("matta", "values"),
+    ("options", "values"),
     [
-        ("any", (-0.13162, -0.12490, -0.14612)),
-        ("whole", (-0.14057, -0.13741, -0.16235)),
-        ("none", (-0.13682, -0.14459, -0.18461)),
+        ({"matta": "any"}, (-0.13162, -0.12490, -0.14612)),
+        ({"matta": "whole"}, (-0.14057, -0.13741, -0.16235)),
+        ({"matta": "none"}, (-0.13682, -0.14459, -0.18461)),
+        ({"matta": "none", "exact_pays": 2, "show_exact": True}, (-0.11132, -0.10905, -0.13718)),
     ],
 )
-def test_the_bank_game_averages_its_exact_values(matta, values):
-    rules = make_rules(matta=matta, bank_stands_at=5, min_bet=1, rounds=30)
+def test_the_bank_game_averages_its_exact_values(options, values):
+    rules = make_rules(bank_stands_at=5, min_bet=1, rounds=30, **options)
     assert [first_players_mean(rules, total) for total in (4, 5, 6)] == list(values)
+
+
+@crowded_game
+@any_game
+def test_games_stepped_in_any_order_come_out_the_same(rules, seed, eagerness):
+    """Each step moves some of the games that wait for one thing, so they drift rounds apart."""
+    rounds, _, transcript = played(rules, seed, eagerness)
+    answers, rng = Playback(rules, transcript), np.random.default_rng(seed)
+    state = new_games(rules, ShuffledDeck(str(seed).encode(), GAMES, rules))
+    recorder = Recorder(state)
+    steps = {
+        BET: lambda games: state.bet(games, answers.bets(games)),
+        PLAY: lambda games: state.play(games, answers.hits(games)),
+        NEXT_TURN: state.next_turn,
+        NEXT_ROUND: state.next_round,
+    }
+    state.start(state.all)
+    while (going := np.flatnonzero(state.waits_for != START)).size:
+        what = state.waits_for[rng.choice(going)]
+        games = state.waiting_for(what)
+        steps[what](games[rng.integers(len(games)) :: 2])
+    assert packing.pack_transcript(recorder.transcript()) == packing.pack_transcript(transcript)
+    assert (state.table.scores == rounds[-1].table.scores).all()

@@ -6,7 +6,7 @@ import numpy as np
 
 from arena.coach.analyze.interview import Subject, Tally
 from arena.coach.analyze.scene import Scene
-from arena.rules.deck import Floats, Ints
+from arena.rules.arrays import Floats, Ints
 from arena.solver.spots import Role
 
 _SECOND_LOOK = 4000

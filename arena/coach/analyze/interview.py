@@ -15,7 +15,7 @@ from arena.model.bot import Bot
 from arena.model.league import RankBy
 from arena.model.match import Conditions, SeatRecord
 from arena.referee.seats import MatchCutShort, Player, Seats
-from arena.rules.deck import Floats, Ints
+from arena.rules.arrays import Floats, Ints
 from arena.rules.options import Rules
 from arena.runner.player import MOST_PACKED
 from arena.solver.spots import RoleName, Spot

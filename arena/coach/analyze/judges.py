@@ -10,7 +10,7 @@ from arena.coach.analyze.interview import Subject
 from arena.coach.analyze.mistakes import NEGLIGIBLE, bet_mistake, play_mistakes
 from arena.coach.analyze.result import Figures, Mistake
 from arena.coach.analyze.scene import Scene
-from arena.rules.deck import Floats, Ints
+from arena.rules.arrays import Floats, Ints
 from arena.rules.options import Rules
 from arena.solver.bank import Player
 from arena.solver.points import PointsRound, Scorer

@@ -8,8 +8,8 @@ import numpy as np
 from arena.coach.analyze.result import Mistake
 from arena.coach.analyze.scene import Scene
 from arena.coach.chart import MATTA, Cell, cell_of
+from arena.rules.arrays import Floats
 from arena.rules.cards import points_text
-from arena.rules.deck import Floats
 from arena.solver.spots import Role, RoleName, Spot
 from arena.solver.turn import Prospects
 
