@@ -95,9 +95,14 @@ class Seats:
         return bets
 
     def tell(self, packed: PackedViews) -> None:
-        for row, answer in enumerate(self._players[packed.seat].answer(packed)):
+        player = self._players[packed.seat]
+        record, faults_before = player.record, player.record.faults
+        answers = player.answer(packed)
+        for row, answer in enumerate(answers):
             if answer is not None:
                 self._checked(packed, row, answer)
+        record.round_overs += len(answers)
+        record.round_over_faults += record.faults - faults_before
         self._stop_if_out(packed.seat)
 
     def _ask(self, packed: PackedViews) -> Sequence[Answer | Fault]:
