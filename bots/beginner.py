@@ -15,4 +15,6 @@ def play(view):
 
 def guess(seat, rules):
     """No one stands much below 4½, and a seat that is still in has not gone over."""
+    if not seat.hidden:
+        return arena.total(seat.cards, rules)
     return min(max(arena.total(seat.cards, rules) + HIDDEN_CARD, 4.5), 6.5)

@@ -24,7 +24,7 @@ def play(view):
     stock = [0] * EXACT
     for card in view.unseen:
         stock[int(2 * card.value)] += 1
-    rivals = [(seat, face_down(seat, stock, view.game)) for seat in view.seats if seat.status == "stood"]
+    rivals = [(seat, face_down(seat, stock, view.rules)) for seat in view.seats if seat.status == "stood"]
     for _, chances in rivals:  # A card that a rival probably holds is one that I will probably not draw.
         for value, chance in chances:
             stock[value] = max(stock[value] - chance, 0)
@@ -34,22 +34,25 @@ def play(view):
     return "hit" if after_drawing >= sum(stock) * worth[total] else "stand"
 
 
-def face_down(seat, stock, game):
+def face_down(seat, stock, rules):
     """Each value that the seat's first card may have, with its chance."""
-    fits = likelihoods(tuple([int(2 * card.value) for card in seat.cards]), game)
+    if not seat.hidden:
+        return []
+    highest = EXACT - rules.show_exact if rules.game == "bank" else 2 * EXACT  # Above that, it would have turned up.
+    fits = likelihoods(tuple([int(2 * card.value) for card in seat.cards]), highest)
     weights = [(value, fit * stock[value]) for value, fit in fits if stock[value]]
     whole = sum([weight for _, weight in weights])
     return [(value, weight / whole) for value, weight in weights]
 
 
 @cache
-def likelihoods(shown, game):
+def likelihoods(shown, highest):
     """For each first card, how likely a seat is to draw the cards `shown` and then stop."""
     fits = []
     for value in VALUES:
         *drew_at, stopped_at = accumulate(shown, initial=value)
-        if max(drew_at, default=0) >= EXACT or (stopped_at > EXACT and game == "bank"):
-            continue  # It could not have drawn, or we would have seen it bust.
+        if max(drew_at, default=0) >= EXACT or stopped_at > highest:
+            continue
         fit = 1 - DRAWS[stopped_at] if stopped_at < EXACT else 1
         for total in drew_at:
             fit *= DRAWS[total]
@@ -61,7 +64,7 @@ def chips_beaten(rivals):
     """How many of the chips at stake the bank can expect to take with each total."""
     chips_at = [0] * (EXACT + 1)
     for seat, chances in rivals:
-        if any(card.is_matta for card in seat.cards):
+        if not seat.hidden or any(card.is_matta for card in seat.cards):
             chips_at[EXACT] += seat.bet
             continue
         shown = int(2 * sum([card.value for card in seat.cards]))

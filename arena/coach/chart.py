@@ -7,16 +7,18 @@ from msgspec import Struct
 
 from arena.rules.arrays import Floats
 from arena.rules.hands import SEVEN_AND_A_HALF
+from arena.solver.decisions import Decision, Role, RoleName
 from arena.solver.graph import KIND_HALVES, KING
-from arena.solver.spots import Role, RoleName, Spot
 from arena.solver.turn import Kinds
 
 MATTA = SEVEN_AND_A_HALF
 """In place of a total, for cards that include the matta."""
+TURNED_UP = MATTA + 1
+"""In place of a total, for a player's 7½ that the bank has been shown."""
 
 
 class Cell(NamedTuple):
-    """The spots that look alike at a glance. Values are in half points."""
+    """The decisions that look alike at a glance. Values are in half points."""
 
     level: int
     known: int
@@ -32,18 +34,22 @@ class Chart(Struct):
     """The chance of hitting, by what the seat knows and by its total."""
 
 
-def cell_of(role: RoleName, spot: Spot) -> Cell:
-    known = spot.cards[:1] if role == "player" else spot.shown
-    return Cell(spot.level, _halves(known), MATTA if KING in spot.cards else spot.total)
+def cell_of(role: RoleName, decision: Decision) -> Cell:
+    known = decision.cards[:1] if role == "player" else decision.shown
+    return Cell(
+        decision.level,
+        TURNED_UP if decision.shows_all else _halves(known),
+        MATTA if KING in decision.cards else decision.total,
+    )
 
 
 def make_chart(role: Role, draws: Floats, met: Floats, level: int = 0, bet: int | None = None) -> Chart:
-    """A cell is the average over its spots, by how often they are `met`, or else how often they might be."""
+    """A cell is the average over its decisions, by how often they are `met`, or else how often they might be."""
     weights = role.pick(met + 1e-9 * role.met)
     sums: dict[Cell, list[float]] = defaultdict(lambda: [0.0, 0.0])
-    for spot, hits, weight in zip(role.spots, role.pick(draws).tolist(), weights.tolist(), strict=True):
-        if spot.level == level:
-            cell = sums[cell_of(role.name, spot)]
+    for decision, hits, weight in zip(role.decisions, role.pick(draws).tolist(), weights.tolist(), strict=True):
+        if decision.level == level:
+            cell = sums[cell_of(role.name, decision)]
             cell[0] += weight * hits
             cell[1] += weight
     rows: dict[str, dict[str, float]] = {}
@@ -58,4 +64,4 @@ def _halves(cards: Kinds) -> int:
 
 
 def chart_key(halves: int) -> str:
-    return "matta" if halves == MATTA else f"{halves / 2:g}"
+    return {MATTA: "matta", TURNED_UP: "7.5"}.get(halves, f"{halves / 2:g}")

@@ -10,7 +10,7 @@ from msgspec import Struct
 from arena.api.moves import HIT, STAND
 from arena.api.packed import PackedViews
 from arena.api.view import Setting, View, views
-from arena.coach.steps import StackedDeck, Step, steps_for
+from arena.coach.check_steps import CheckStep, StackedDeck, steps_for
 from arena.errors import suggest
 from arena.model import packing
 from arena.model.bot import Bot
@@ -128,7 +128,7 @@ class _Rival:
         return [HIT if total < 9 + packed.seat % 6 else STAND for total in packed.totals]
 
 
-def run_steps(bot: Bot, steps: Sequence[Step], conditions: Conditions) -> Iterator[StepResult]:
+def run_steps(bot: Bot, steps: Sequence[CheckStep], conditions: Conditions) -> Iterator[StepResult]:
     """It stops after a step that shows that the bot cannot start, or that it hangs."""
     for step in steps:
         result = _run_step(bot, step, conditions)
@@ -137,7 +137,7 @@ def run_steps(bot: Bot, steps: Sequence[Step], conditions: Conditions) -> Iterat
             return
 
 
-def warnings(bot: Bot, steps: Sequence[Step], results: Sequence[StepResult], conditions: Conditions) -> list[str]:
+def warnings(bot: Bot, steps: Sequence[CheckStep], results: Sequence[StepResult], conditions: Conditions) -> list[str]:
     if conditions.debug:
         return []
     found = []
@@ -166,7 +166,7 @@ def advice(fault: Fault) -> str:
     return next((text for sign, text in _ADVICE.items() if sign in fault.message), _ADVICE_BY_KIND[fault.kind])
 
 
-def _run_step(bot: Bot, step: Step, conditions: Conditions, rounds: int | None = None) -> StepResult:
+def _run_step(bot: Bot, step: CheckStep, conditions: Conditions, rounds: int | None = None) -> StepResult:
     rules = step.variant.rules
     setting = Setting(rules, step.variant.rank_by, bot.params, "check")
     played = 0

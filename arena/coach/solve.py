@@ -8,9 +8,9 @@ from msgspec import Struct
 from arena.coach.chart import Chart, make_chart
 from arena.model.league import Variant
 from arena.rules.options import Rules
+from arena.solver.decisions import bank_roles, points_roles
 from arena.solver.points import PointsRound
 from arena.solver.solution import Solution, solve_bank
-from arena.solver.spots import bank_roles, points_roles
 
 _THRESHOLDS = [halves / 2 for halves in range(6, 15)]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from arena.luck.cards import Worth
 from arena.rules.arrays import Floats
-from arena.rules.bank import payoffs
+from arena.rules.bank import OUTCOMES, payoffs
 from arena.rules.options import Rules
 from arena.solver.fixed import hand_values, points_values, stands_at
 from arena.solver.graph import EMPTY, HandGraph, hand_graph
@@ -32,5 +32,9 @@ def bank_tables(rules: Rules) -> tuple[Worth, Worth]:
     outcomes = 2 * graph.totals + (graph.sizes == 2)
     bank_draws = _sensible(graph) if rules.bank_stands_at is None else stands_at(graph, rules.bank_stands_at)
     against_bank = hand_values(graph, bank_draws, payoffs(rules).T[outcomes].astype(float))
+    if rules.show_exact and rules.bank_stands_at is None:
+        is_exact = [hand.is_exact for hand in OUTCOMES]
+        to_the_end = hand_values(graph, stands_at(graph, 7.5), payoffs(rules).T[outcomes].astype(float))
+        against_bank[:, is_exact] = to_the_end[:, is_exact]
     own = hand_values(graph, _sensible(graph), against_bank[EMPTY, outcomes])
     return Worth(rules.matta, own[None]), Worth(rules.matta, against_bank.T)

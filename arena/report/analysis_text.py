@@ -64,10 +64,10 @@ def _meaning(analysis: Analysis) -> Iterator[str]:
 
 def _mistakes(analysis: Analysis, most: int) -> Iterator[str]:
     shown = [mistake for mistake in analysis.mistakes[:most] if mistake.cost_per_100_rounds >= _LEAST_COST]
-    unit = "points" if _is_points(analysis) else "bets"
+    unit = _unit(analysis)
     for number, mistake in enumerate(shown, 1):
-        yield paragraph(f"{number}. {_sentence(mistake)}", "   ")
-        yield f"   Costs {mistake.cost_per_100_rounds:,.2f} {unit} in 100 rounds."
+        yield paragraph(f"{number}. {mistake_sentence(mistake)}", "   ")
+        yield f"   {cost_text(analysis, mistake)}"
     rest = sum(mistake.cost_per_100_rounds for mistake in analysis.mistakes[len(shown) :])
     if not shown:
         yield f"None costs as much as {_LEAST_COST} {unit} in 100 rounds."
@@ -75,10 +75,18 @@ def _mistakes(analysis: Analysis, most: int) -> Iterator[str]:
         yield f"The others together cost {rest:,.2f} {unit} in 100 rounds."
 
 
-def _sentence(mistake: Mistake) -> str:
+def _unit(analysis: Analysis) -> str:
+    return "points" if _is_points(analysis) else "bets"
+
+
+def cost_text(analysis: Analysis, mistake: Mistake) -> str:
+    return f"Costs {mistake.cost_per_100_rounds:,.2f} {_unit(analysis)} in 100 rounds."
+
+
+def mistake_sentence(mistake: Mistake) -> str:
     cards = " ".join(mistake.cards)
     if mistake.role == "bank":
-        cards += " against " + " ".join(["?", *mistake.rival_cards])
+        cards += " against " + " ".join(["?"] * mistake.rival_hidden + mistake.rival_cards)
     return f"{_ROLES[mistake.role]} {mistake.situation} ({cards}), it {mistake.did}. Better: {mistake.better}."
 
 

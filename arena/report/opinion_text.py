@@ -21,12 +21,12 @@ def render_opinions(replay: Replay, seat: int, bot: str, opinions: Sequence[Opin
     ]
     faults = dict.fromkeys(f"Fault in round {view.round}: {fault}" for view, _, _, fault in opinions if fault)
     changed = sum(bool(row[-1]) for row in rows)
-    verdict = f"{count(len(rows), 'decision')}, {changed:,} answered differently."
+    summary = f"{count(len(rows), 'decision')}, {changed:,} answered differently."
     if changed:
-        verdict += " Each is asked in the game as it was played, whatever the new answers before it."
+        summary += " Each is asked in the game as it was played, whatever the new answers before it."
     table = [grid(["round", "situation", "then", "now", ""], rows)] if rows else []
     return "\n\n".join(
-        [heading, *table, "\n".join([*(paragraph(fault, "  ") for fault in faults), paragraph(verdict)])]
+        [heading, *table, "\n".join([*(paragraph(fault, "  ") for fault in faults), paragraph(summary)])]
     )
 
 

@@ -17,6 +17,7 @@ _MATTA = {
 _BANK_PASSES = {
     "each_round": "The bank passes to the next seat every round.",
     "on_reale": "The bank passes to the first player with a reale, unless the bank has one too.",
+    "on_exact": "The bank passes to the first player with 7½, unless the bank has 7½ too.",
     "never": "The bank stays with the seat that draws it by lot.",
 }
 
@@ -47,7 +48,9 @@ def _bank(rules: Rules) -> list[str]:
         f"Each seat starts with {count(rules.chips, 'chip')}. Players bet {rules.min_bet:,} to {rules.max_bet:,} "
         f"against the bank, {when}.",
         f"The bank plays last and {draws}. A bust player loses at once, a higher hand wins the bet, and a tie {tie}.",
-        f"A reale is 7½ in two cards. It pays a player {rules.reale_pays} to 1{beats}.",
+        f"A reale is 7½ in two cards. It pays a player {max(rules.reale_pays, rules.exact_pays)} to 1{beats}.",
+        *([f"Any other winning 7½ pays {rules.exact_pays} to 1."] if rules.exact_pays > 1 else []),
+        *(["A player who reaches 7½ turns up its face-down card at once."] if rules.show_exact else []),
         _MATTA[rules.matta].format(king=plain_name("Kd", rules.deck)),
         _BANK_PASSES[rules.bank_passes],
     ]

@@ -60,9 +60,9 @@ def replay_game(
     if only and only > rules.rounds:
         raise UsageError(f"There is no round {only}: the game has {rules.rounds}.")
     if html:
-        from arena.report.page.build import write_game
+        from arena.report.page.build import write_game_page
 
-        write_game(store.league.name, replay, viewer, only or 1, Path(html))
+        write_game_page(store, match, game, viewer, only or 1, Path(html))
     if ask is None:
         text = render_replay(replay, viewer, only)
     else:

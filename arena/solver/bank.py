@@ -1,7 +1,8 @@
 """A round of the two-seat bank game: what a pair of strategies is worth, and the best reply to either.
 
 The player knows its face-down card and its face-up cards. The bank knows its own hand, the player's
-face-up cards but not their order, and the level of the bet.
+face-up cards but not their order, and the level of the bet. Under `show_exact` it sees the whole of a
+7½, and knows that a hand with a card face down is less.
 
 There is one level, unless the player bets after its first card. Then there are two, the least and the
 most that it may bet. No bet between them can do better: whatever hands make that bet are together
@@ -16,17 +17,18 @@ import numpy as np
 from arena.rules.arrays import Floats, Ints
 from arena.rules.hands import HIGHEST_TOTAL, Hand, payoff
 from arena.rules.options import Rules, make_rules
+from arena.solver.face_up import face_up
 from arena.solver.live import ShownCards, live_hands, shown_cards
 from arena.solver.turn import Prospects, Turn
 
-PLAY_OPTIONS = ("matta", "ties", "reale_pays", "reale_wins_ties", "bank_stands_at")
+PLAY_OPTIONS = ("matta", "ties", "reale_pays", "reale_wins_ties", "exact_pays", "show_exact", "bank_stands_at")
 """The options that bear on hitting and standing at level bets."""
 _BUST = Hand(HIGHEST_TOTAL, 3)
 
 
 @dataclass(frozen=True, slots=True)
-class Player:
-    """A player's strategy. A bank's is just its chance of drawing, by hand, level and face-up cards."""
+class PlayerStrategy:
+    """A player's strategy. A bank's is just its chance of drawing, by hand, level and `FaceUp` column."""
 
     stakes: Floats
     """By level and first card: the chance of betting at that level, times the bet in minimum bets."""
@@ -41,6 +43,7 @@ class BankRound:
         self.rules = rules
         self.hands = hands = live_hands(rules.matta)
         self.shown = shown_cards(rules.matta)
+        self.face_up = face_up(rules.matta, rules.show_exact)
         self.bets: Ints = np.unique([rules.min_bet, rules.max_bet])
         """The chips of each level, if there are two."""
         self.player_turn = self._player_turn(self.shown)
@@ -60,11 +63,11 @@ class BankRound:
         self.first_chances = self.chances[self.shown.hands[0]]
         self._if_bank_busts = self.chances * (self.on_banks_bust - self.on_own_bust)
         self._bank_saves = self.joint_chances * (self.on_banks_bust[:, None] - payoffs[places][:, places])
-        self._bank_saves_by_shown = self._bank_saves[self.shown.hands]
+        self._bank_saves_by_shown = self._bank_saves[self.face_up.hands]
 
     @property
     def bank_shape(self) -> tuple[int, int, int]:
-        return len(self.hands.lattice), len(self.bets), len(self.shown.lattice)
+        return len(self.hands.lattice), len(self.bets), len(self.face_up.cards)
 
     @property
     def player_shape(self) -> tuple[int, int, int]:
@@ -77,9 +80,9 @@ class BankRound:
         stakes: Floats = levels * (self.bets / self.bets[0])[:, None]
         return stakes
 
-    def player_standing_at(self, total: float) -> Player:
+    def player_standing_at(self, total: float) -> PlayerStrategy:
         draws = self.hands.totals[self.shown.hands][:, None] < 2 * total
-        return Player(self.stakes(), self.player_turn.legal(draws * np.ones(self.player_shape)))
+        return PlayerStrategy(self.stakes(), self.player_turn.legal(draws * np.ones(self.player_shape)))
 
     def bank_standing_at(self, total: float) -> Floats:
         draws = self.hands.totals[:, None, None] < 2 * total
@@ -101,20 +104,20 @@ class BankRound:
     def player_standing(self, bank_stands: Floats) -> Floats:
         """What standing is worth to the player at each node, against a bank that ends its turn so."""
         saved = np.ascontiguousarray(bank_stands.T) @ self._bank_saves_by_shown.transpose(0, 2, 1)
-        standing: Floats = self._if_bank_busts[self.shown.hands][:, None] - saved
+        standing: Floats = self._if_bank_busts[self.shown.hands][:, None] - self.face_up.by_node(saved)
         return standing
 
     def bank_standing(self, player_stands: Floats) -> Floats:
         """What standing is worth to the bank at each node, against a player who ends its turn so."""
-        return np.ascontiguousarray((player_stands @ self._bank_saves_by_shown).T)
+        return np.ascontiguousarray((self.face_up.by_column(player_stands) @ self._bank_saves_by_shown).T)
 
     def player_prospects(self, bank: Floats, draws: Floats | None = None) -> Prospects:
         return self.player_turn.prospects(self.player_standing(self.bank_turn.stands(bank)), draws)
 
-    def bank_prospects(self, player: Player, draws: Floats | None = None) -> Prospects:
+    def bank_prospects(self, player: PlayerStrategy, draws: Floats | None = None) -> Prospects:
         return self.bank_turn.prospects(self.bank_standing(self.player_stands(player)), draws)
 
-    def player_stands(self, player: Player) -> Floats:
+    def player_stands(self, player: PlayerStrategy) -> Floats:
         return self.player_turn.stands(player.draws, player.stakes)
 
     def gains_by_first_card(self, prospects: Prospects) -> Floats:
@@ -122,47 +125,49 @@ class BankRound:
         gains: Floats = prospects.at_start + self.on_own_bust * self.first_chances
         return gains
 
-    def gain(self, player: Player, bank: Floats) -> float:
+    def gain(self, player: PlayerStrategy, bank: Floats) -> float:
         return float((player.stakes * self.gains_by_first_card(self.player_prospects(bank, player.draws))).sum())
 
-    def mean_stake(self, player: Player) -> float:
+    def mean_stake(self, player: PlayerStrategy) -> float:
         return float((player.stakes * self.first_chances).sum())
 
-    def value(self, player: Player, bank: Floats) -> float:
+    def value(self, player: PlayerStrategy, bank: Floats) -> float:
         """The player's gain per chip bet."""
         return self.gain(player, bank) / self.mean_stake(player)
 
-    def best_player(self, bank: Floats) -> Player:
+    def best_player(self, bank: Floats) -> PlayerStrategy:
         prospects = self.player_prospects(bank)
         gains = self.gains_by_first_card(prospects) * self.bets[:, None]
-        return Player(self.stakes((gains[-1] > gains[0]).astype(float)), prospects.draws)
+        return PlayerStrategy(self.stakes((gains[-1] > gains[0]).astype(float)), prospects.draws)
 
-    def best_bank(self, player: Player) -> Floats:
+    def best_bank(self, player: PlayerStrategy) -> Floats:
         """The best reply that the rules allow: a fixed bank has only the one."""
         if self.rules.bank_stands_at is not None:
             return self.bank_standing_at(self.rules.bank_stands_at)
         return self.bank_prospects(player).draws
 
-    def gap(self, player: Player, bank: Floats) -> float:
+    def gap(self, player: PlayerStrategy, bank: Floats) -> float:
         """What the best replies to both strategies gain together, per chip bet. 0 is an equilibrium."""
         gap = self.gain(self.best_player(bank), bank) - self.gain(player, self.best_bank(player))
         return max(0.0, gap) / self.mean_stake(player)
 
-    def gain_if_bank_reads_order(self, player: Player) -> float:
+    def gain_if_bank_reads_order(self, player: PlayerStrategy) -> float:
         """The gain against the best free bank that also sees in which order the face-up cards came."""
         ordered = shown_cards(self.rules.matta, in_order=True)
         turn = self._player_turn(ordered)
         nodes = np.array([self.shown.lattice.find(cards) for cards in ordered.lattice.cards])
         stands = turn.stands(turn.legal(player.draws[nodes]), player.stakes)
         gain = (stands * self._if_bank_busts[ordered.hands][:, None]).sum()
+        gain -= self.bank_prospects(player).at_start[:, self.face_up.is_whole_hand].sum()  # Order tells nothing more.
+        hidden = self.face_up.if_hidden(ordered.hands)
         for part in np.array_split(np.arange(len(nodes)), len(nodes) // len(self.shown.lattice)):
-            standing = (stands[part] @ self._bank_saves[ordered.hands[part]]).T
+            standing = (stands[part] @ self._bank_saves[hidden[part]]).T
             gain -= self.bank_turn.prospects(np.ascontiguousarray(standing)).at_start.sum()
         return float(gain) + self.on_own_bust * self.mean_stake(player)
 
     def bank_chances(self, player_stands: Floats) -> Floats:
         """The weight in the bank's values: the stake that meets each of its nodes, in one order."""
-        chances: Floats = (player_stands @ self.joint_chances[self.shown.hands]).T
+        chances: Floats = (self.face_up.by_column(player_stands) @ self.joint_chances[self.face_up.hands]).T
         return chances
 
     def _player_turn(self, shown: ShownCards) -> Turn:

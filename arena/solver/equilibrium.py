@@ -7,7 +7,7 @@ Discounted Regret Minimization" (AAAI 2019). Here it gets about ten times as clo
 import numpy as np
 
 from arena.rules.arrays import Floats
-from arena.solver.bank import BankRound, Player
+from arena.solver.bank import BankRound, PlayerStrategy
 from arena.solver.turn import Turn
 
 _STEPS = 400
@@ -47,7 +47,7 @@ class _Choice:
         return average
 
 
-def find_equilibrium(game: BankRound) -> tuple[Player, Floats]:
+def find_equilibrium(game: BankRound) -> tuple[PlayerStrategy, Floats]:
     raises = _Choice(game.first_chances.shape)
     player, bank = _Choice(game.player_shape), _Choice(game.bank_shape)
     stands = game.bank_turn.stands(game.bank_turn.legal(bank.chance))
@@ -79,16 +79,16 @@ def _play(turn: Turn, choice: _Choice, step: int, start: Floats | float) -> Floa
     return reach * (1 - draws)
 
 
-def _tidy(game: BankRound, raises: Floats, draws: Floats, bank: Floats) -> tuple[Player, Floats]:
+def _tidy(game: BankRound, raises: Floats, draws: Floats, bank: Floats) -> tuple[PlayerStrategy, Floats]:
     """Round the chances, and settle those that learning leaves to chance or to rounding errors."""
-    player = Player(game.stakes(raises), game.player_turn.legal(draws.round(_DIGITS)))
+    player = PlayerStrategy(game.stakes(raises), game.player_turn.legal(draws.round(_DIGITS)))
     bank = game.bank_turn.legal(bank.round(_DIGITS))
 
     # Where its own play never takes a seat, it replies best.
     best = game.bank_turn.prospects(game.bank_standing(game.player_stands(player) + _TRACE * game.slips))
     bank = np.where(game.bank_turn.reach(bank) > _TRACE, bank, best.draws)
     comes = game.player_turn.reach(player.draws) > _TRACE
-    player = Player(player.stakes, np.where(comes, player.draws, game.best_player(bank).draws))
+    player = PlayerStrategy(player.stakes, np.where(comes, player.draws, game.best_player(bank).draws))
 
     # Where it is all the same whatever the player holds, as with the matta alone, the bank draws.
     against_all = game.bank_turn.prospects(game.bank_standing(game.slips), bank)

@@ -11,7 +11,7 @@ from arena.api.view import View
 from arena.rules.arrays import Floats
 from arena.rules.cards import Card, parse_card
 from arena.rules.options import Rules
-from arena.solver.graph import kinds_of
+from arena.solver.graph import EMPTY, kinds_of
 from arena.solver.points import PointsRound
 from arena.solver.solution import Solution, solve_bank
 
@@ -72,17 +72,17 @@ def _as_player(view: View, solution: Solution) -> Hint | None:
 def _as_bank(view: View, solution: Solution) -> Hint | None:
     game, rival = solution.game, view.seats[1 - view.seat]
     hand = game.hands.lattice.find(_kinds(view.cards, view.rules))
-    node = game.shown.lattice.find(_kinds(rival.cards, view.rules))
-    if hand is None or node is None or not rival.hidden or game.rules.bank_stands_at is not None:
+    column = game.face_up.find(tuple(_kinds(rival.cards, view.rules)), is_whole_hand=not rival.hidden)
+    if hand is None or column is None or game.rules.bank_stands_at is not None:
         return None
     level, stands = game.level(rival.bet), game.player_stands(solution.player)
-    expected = stands[node, level].any()
+    holdings = game.face_up.hands[column]
+    expected = game.face_up.by_column(stands)[column, level, holdings != EMPTY].any()
     stands = stands + _TRACE * game.slips
-    holdings = game.shown.hands[node]
-    belief = stands[node, level] * game.joint_chances[holdings, hand]
+    belief = game.face_up.by_column(stands)[column, level] * game.joint_chances[holdings, hand]
     if not belief.any():
         return None
-    place = hand, level, node
+    place = hand, level, column
     best = game.bank_turn.prospects(game.bank_standing(stands))
     on_bust = belief @ game.on_banks_bust[holdings]
     hit, stand = ((values[place] - on_bust) / belief.sum() for values in (best.drawing, best.standing))

@@ -12,7 +12,7 @@ from arena.solver.turn import Prospects
 
 
 @dataclass(frozen=True, slots=True)
-class Scorer:
+class PointsStrategy:
     """A strategy: the chance of drawing to each hand, in a round and in an extra play."""
 
     draws: Floats
@@ -30,20 +30,20 @@ class PointsRound:
         self._points = np.array([points_for(total, rules) / 2 for total in self.hands.totals.tolist()])
         self._exact = self.hands.totals == SEVEN_AND_A_HALF
 
-    def standing_at(self, total: float) -> Scorer:
+    def standing_at(self, total: float) -> PointsStrategy:
         draws = self.turn.legal((self.hands.totals < 2 * total).astype(float))
-        return Scorer(draws, draws)
+        return PointsStrategy(draws, draws)
 
-    def value(self, scorer: Scorer) -> float:
+    def value(self, strategy: PointsStrategy) -> float:
         """Points a round, extra plays included."""
-        return float(self.prospects(scorer.extra_draws, is_extra_play=False, draws=scorer.draws).at_start)
+        return float(self.prospects(strategy.extra_draws, is_extra_play=False, draws=strategy.draws).at_start)
 
-    def best(self) -> Scorer:
+    def best(self) -> PointsStrategy:
         # An extra play's best strategy depends on what the next one is worth, so improve until it settles.
         draws = self.standing_at(0).draws
         while self._extra_value(better := self.prospects(draws, True).draws) > self._extra_value(draws):
             draws = better
-        return Scorer(self.prospects(draws, False).draws, draws)
+        return PointsStrategy(self.prospects(draws, False).draws, draws)
 
     def prospects(
         self, extra_draws: Floats, is_extra_play: bool, draws: Floats | None = None, gone: Ints | None = None
@@ -53,9 +53,9 @@ class PointsRound:
         chances = self.chances if gone is None else self.hands.chances(gone)
         return self.turn.prospects(chances * (self._points + bonus * self._exact), draws)
 
-    def extra_plays(self, scorer: Scorer) -> float:
+    def extra_plays(self, strategy: PointsStrategy) -> float:
         """How many extra plays follow a round, on average."""
-        return self._earns_another(False) * self._exact_chance(scorer.draws) * self._chain(scorer.extra_draws)
+        return self._earns_another(False) * self._exact_chance(strategy.draws) * self._chain(strategy.extra_draws)
 
     def _earns_another(self, is_extra_play: bool) -> bool:
         return self.rules.extra_play == "chain" or (self.rules.extra_play == "once" and not is_extra_play)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from arena.rules.arrays import Floats
 from arena.rules.options import Rules
 from arena.solver import cache
-from arena.solver.bank import BankRound, Player, bank_round
+from arena.solver.bank import BankRound, PlayerStrategy, bank_round
 from arena.solver.equilibrium import find_equilibrium
 
 
@@ -15,7 +15,7 @@ class Solution:
     """An equilibrium; or, if the bank is fixed, that bank and the best reply to it."""
 
     game: BankRound
-    player: Player
+    player: PlayerStrategy
     bank: Floats
 
     @property
@@ -51,7 +51,7 @@ def _solve(game: BankRound) -> Solution:
     key = repr(game.rules)
     shapes = {"stakes": game.player_shape[1:], "draws": game.player_shape, "bank": game.bank_shape}
     if (saved := cache.load(key, shapes)) is not None:
-        return Solution(game, Player(saved["stakes"], saved["draws"]), saved["bank"])
+        return Solution(game, PlayerStrategy(saved["stakes"], saved["draws"]), saved["bank"])
     player, bank = find_equilibrium(game)
     cache.save(key, {"stakes": player.stakes, "draws": player.draws, "bank": bank})
     return Solution(game, player, bank)

@@ -2,7 +2,7 @@
 
 A table has a row for each thing that a seat can know beside its own hand. A row is the total to stand at,
 and the exceptions: the chance of hitting with particular hands. Cards are written in sorted order as
-`1` to `7`, `F` for a figure and `M` for the matta.
+`1` to `7`, `F` for a figure and `M` for the matta. A 7½ that is turned up has no row: the bank can only draw.
 """
 
 import json
@@ -20,7 +20,7 @@ from arena.solver.solution import solve_bank
 from arena.solver.turn import Kinds
 
 Row = tuple[float, dict[str, float]]
-Table = dict[str, dict[str, Row]]
+StrategyTable = dict[str, dict[str, Row]]
 
 _LETTERS = "F1234567M"
 _RARE = 3e-6
@@ -32,7 +32,8 @@ def table_name(rules: Rules) -> str:
         return f"points-{rules.exact_points:g}-{rules.extra_play}.json"
     reale = f"{rules.reale_pays}{'w' if rules.reale_wins_ties else ''}"
     bank = "free" if rules.bank_stands_at is None else f"{rules.bank_stands_at:g}"
-    return f"bank-{rules.matta}-{rules.ties}-{reale}-{bank}.json"
+    exact = f"-exact-{rules.exact_pays}" * (rules.exact_pays > 1) + "-shown" * rules.show_exact
+    return f"bank-{rules.matta}-{rules.ties}-{reale}-{bank}{exact}.json"
 
 
 def table_text(rules: Rules) -> str:
@@ -45,7 +46,7 @@ def table_text(rules: Rules) -> str:
     return "{" + ",\n".join(parts) + "}\n"
 
 
-def _points_table(rules: Rules) -> Table:
+def _points_table(rules: Rules) -> StrategyTable:
     game = PointsRound(rules)
     best, hands = game.best(), np.arange(len(game.chances))
     plays = {"round": best.draws, "extra": best.extra_draws}
@@ -56,7 +57,7 @@ def _points_table(rules: Rules) -> Table:
     }
 
 
-def _bank_table(rules: Rules) -> Table:
+def _bank_table(rules: Rules) -> StrategyTable:
     solution = solve_bank(replace(rules, bet_after_first_card=False))
     game, draws = solution.game, solution.player.draws
     met = game.player_turn.reach(draws)[:, 0] * game.chances[game.shown.hands]

@@ -31,7 +31,8 @@ def hit_chance(view):
         return look_up(table["player"][spell(cards[:1])])
 
     players = [seat for seat in view.seats if seat.status == "stood"]
-    chances = [look_up(table["bank"][spell(seat.cards)]) for seat in players]
+    # A hand that is all face up is a 7½, and against that there is nothing to lose by drawing.
+    chances = [look_up(table["bank"][spell(seat.cards)]) if seat.hidden else 1 for seat in players]
     if len(players) == 1:
         return chances[0]
     # The tables are for one player. Against several, each chip at stake gets a vote.
@@ -51,7 +52,8 @@ def table_for(rules):
     else:
         reale = f"{rules.reale_pays}{'w' if rules.reale_wins_ties else ''}"
         bank = "free" if rules.bank_stands_at is None else f"{rules.bank_stands_at:g}"
-        own = f"bank-{rules.matta}-{rules.ties}-{reale}-{bank}"
+        exact = f"-exact-{rules.exact_pays}" * (rules.exact_pays > 1) + "-shown" * rules.show_exact
+        own = f"bank-{rules.matta}-{rules.ties}-{reale}-{bank}{exact}"
         usual = f"bank-{rules.matta}-bank-2-free"
     name = own if (TABLES / f"{own}.json").exists() else usual
     return json.loads((TABLES / f"{name}.json").read_bytes())

@@ -95,3 +95,10 @@ def test_a_simulated_seat_sees_only_its_own_view():
     seen = []
     simulate(situation("6c"), "stand", rivals=lambda view: seen.append(view) or "stand", rounds=20)
     assert {(view.is_bank, view.seats[0].hidden, view.seats[0].cards) for view in seen} == {(True, 1, ())}
+
+
+def test_under_show_exact_a_card_that_is_still_down_makes_no_seven_and_a_half():
+    """Only a figure fits under a 6½, for an ace would have been turned up."""
+    view = situation("7c", rivals=["? 6s Js"], is_bank=True, matta="none", show_exact=True)
+    assert set(simulate(view, "stand")) == {10}
+    assert set(simulate(situation("7c", rivals=["1d 6s Js"], is_bank=True, exact_pays=3), "stand")) == {-30}

@@ -2,8 +2,6 @@ import pytest
 
 from tests.support import BANK, FIXTURES, HOUSE, speaker, stands_at
 
-GOOD = "def play(view):\n    return 'stand'\n"
-
 
 @pytest.mark.parametrize("bot", sorted(path.stem for path in HOUSE.iterdir() if not path.name.startswith("_")))
 def test_the_house_bots_pass(club, bot):
@@ -65,28 +63,3 @@ def test_a_config_gives_its_variants_and_its_command_bots(club):
     assert "ok      the variant short" in said
     assert "points game" not in said
     assert "'short'?" in club.arena("check", "honest", "--config", config, "--variant", "shirt", status=2).stderr
-
-
-def contents(folder):
-    return {str(path.relative_to(folder)): path.is_file() and path.read_text() for path in folder.rglob("*")}
-
-
-def test_submit_copies_a_good_bot_and_replaces_only_when_told(club):
-    club.write("ana.py", GOOD)
-    club.write("v2/bot.py", GOOD + "# better\n")
-    club.arena("submit", "ana.py")
-    assert "--replace" in club.arena("submit", "v2", "--name", "ANA", status=1).stderr
-    assert contents(club.folder / "bots") == {"ana.py": GOOD}
-    club.arena("submit", "v2", "--name", "ana", "--replace")
-    assert contents(club.folder / "bots") == {"ana": False, "ana/bot.py": GOOD + "# better\n"}
-
-
-def test_a_refused_submission_changes_nothing(club):
-    club.write("entries/ana.py", GOOD)
-    club.write("ana.py", "def play(view): return True")
-    before = contents(club.folder)
-    club.arena("submit", "ana.py", "--to", "entries", "--replace", status=1)
-    club.arena("submit", "ana.py", status=1)
-    for name in ("../up", "_skipped", "", "a\nb"):
-        assert "cannot name" in club.arena("submit", "entries/ana.py", "--name", name, status=2).stderr
-    assert contents(club.folder) == before

@@ -3,10 +3,12 @@
 import numpy as np
 
 from arena import make_rules
+from arena.model import packing
+from arena.model.match import MatchRecord, SeatRecord
 from arena.rules.cards import CODES, INDEX
 from arena.rules.deck import Deck
 from arena.rules.game import new_games
-from arena.rules.transcript import Playback, Stream, Transcript
+from arena.rules.transcript import Playback, Recorder, Stream, Transcript
 
 LOT = "1d 2d 3d 4d 5d 6d 7d Jd Nd 1c 2c"
 
@@ -21,6 +23,17 @@ def playback(cards, moves, bets=(), game="bank", lot=None, **options):
 
 def play(*args, **options):
     return list(playback(*args, **options).rounds())
+
+
+def stored(*args, **options):
+    """The rules, and the same game as a match that a run has stored."""
+    game = playback(*args, **options)
+    rules, recorder = game.state.rules, Recorder(game.state)
+    *_, last = game.rounds()
+    match = MatchRecord("key", "v", "table", 0, 1, 0, [SeatRecord(f"bot-{seat}") for seat in range(rules.seats)])
+    match.results = packing.pack_results(last.scores - rules.starting_score)
+    match.transcript = packing.pack_transcript(recorder.transcript())
+    return rules, match
 
 
 class StackedDeck(Deck):

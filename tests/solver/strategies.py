@@ -4,9 +4,9 @@ import runpy
 
 import numpy as np
 
-from arena.coach.analyze.scene import Scene
-from arena.solver.bank import Player, bank_round
-from arena.solver.spots import bank_roles
+from arena.coach.analyze.context import Context
+from arena.solver.bank import PlayerStrategy, bank_round
+from arena.solver.decisions import bank_roles
 from tests.support import HOUSE
 
 
@@ -20,11 +20,11 @@ def hit_chance_of(name):
 
 def bank_strategies(rules, *hit_chances):
     """Each bot's strategy as player and as bank, at two seats and level bets."""
-    game, scene = bank_round(rules), Scene(rules, (rules.min_bet,))
+    game, context = bank_round(rules), Context(rules, (rules.min_bet,))
     by_role = []
     for role in bank_roles(game):
-        views = [scene.view(role.name, spot) for spot in role.spots]
+        views = [context.view(role.name, decision) for decision in role.decisions]
         by_role.append([role.strategy(np.array([*map(chance, views)], dtype=float)) for chance in hit_chances])
     if rules.bank_stands_at is not None:
         by_role.append([game.bank_standing_at(rules.bank_stands_at)] * len(hit_chances))
-    return [(Player(game.stakes(), draws), bank) for draws, bank in zip(*by_role, strict=True)]
+    return [(PlayerStrategy(game.stakes(), draws), bank) for draws, bank in zip(*by_role, strict=True)]

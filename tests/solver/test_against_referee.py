@@ -11,6 +11,7 @@ from tests.support import HOUSE, stands_at
 BANK_VARIANTS = {
     "usual": {},
     "push": {"matta": "none", "ties": "push", "reale_pays": 3, "reale_wins_ties": True},
+    "spanish": {"matta": "none", "exact_pays": 2, "show_exact": True},
     "fixed": {"matta": "whole", "bank_stands_at": 5.5, "reale_wins_ties": True, "bet_after_first_card": True},
 }
 POINTS_VARIANTS = {

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from arena import make_rules
-from arena.solver.bank import Player, bank_round
-from arena.solver.points import PointsRound, Scorer
+from arena.solver.bank import PlayerStrategy, bank_round
+from arena.solver.points import PointsRound, PointsStrategy
 from arena.solver.solution import solve_bank
 
 
@@ -41,7 +41,7 @@ def test_every_way_to_end_a_turn_adds_up_to_certainty():
 def test_the_costs_of_a_strategys_mistakes_add_up_to_its_loss():
     rng = np.random.default_rng(1)
     game = bank_round(make_rules())
-    player = Player(game.stakes(), game.player_turn.legal(rng.random(game.player_shape)))
+    player = PlayerStrategy(game.stakes(), game.player_turn.legal(rng.random(game.player_shape)))
     bank = game.bank_turn.legal(rng.random(game.bank_shape))
     gain = game.gain(player, bank)
     as_player = game.player_turn.costs(game.player_prospects(bank), player.draws)
@@ -54,7 +54,7 @@ def test_the_costs_of_a_strategys_mistakes_add_up_to_its_loss():
 @pytest.mark.parametrize("extra_play", ["chain", "once", "none"])
 def test_the_costs_add_up_in_the_points_game_too(extra_play):
     game = PointsRound(make_rules("points", extra_play=extra_play))
-    best, scorer = game.best(), Scorer(game.standing_at(6).draws, game.standing_at(2).draws)
-    in_round = game.turn.costs(game.prospects(best.extra_draws, False), scorer.draws)
-    in_extra = game.turn.costs(game.prospects(best.extra_draws, True), scorer.extra_draws, game.extra_plays(scorer))
-    assert in_round.sum() + in_extra.sum() == pytest.approx(game.value(best) - game.value(scorer))
+    best, strategy = game.best(), PointsStrategy(game.standing_at(6).draws, game.standing_at(2).draws)
+    in_round = game.turn.costs(game.prospects(best.extra_draws, False), strategy.draws)
+    in_extra = game.turn.costs(game.prospects(best.extra_draws, True), strategy.extra_draws, game.extra_plays(strategy))
+    assert in_round.sum() + in_extra.sum() == pytest.approx(game.value(best) - game.value(strategy))

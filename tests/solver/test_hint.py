@@ -37,6 +37,13 @@ def test_the_bank_draws_when_it_is_surely_beaten():
     assert advice.hit_value == pytest.approx(-2 + 3 * 11 / 37)  # The rival holds one of the twelve figures.
 
 
+def test_the_bank_is_advised_against_a_seven_and_a_half_that_is_turned_up():
+    view = situation("7c", rivals=["6s 1c Jb"], is_bank=True, matta="none", exact_pays=2, show_exact=True)
+    advice = hint(view)
+    assert (advice.move, advice.stand_value) == ("hit", pytest.approx(-2))
+    assert advice.hit_value == pytest.approx(-2 + 3 * 11 / 36)
+
+
 def test_a_mixed_move_is_one_of_two_equal_values():
     advice = hint(situation("4c"))
     assert 0.1 < advice.hit_chance < 0.9

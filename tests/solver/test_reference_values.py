@@ -43,6 +43,13 @@ def test_gain_against_a_bank_that_stands_at_five(matta):
     assert tuple(round(value, 5) for value in values) == BANK[matta]
 
 
+@pytest.mark.parametrize("show_exact", [False, True])
+def test_gain_when_any_seven_and_a_half_pays_double(show_exact):
+    game = bank_round(make_rules(matta="none", exact_pays=2, show_exact=show_exact, bank_stands_at=5))
+    values = [game.value(game.player_standing_at(total), game.bank_standing_at(5)) for total in (4, 5, 6)]
+    assert [round(value, 5) for value in values] == [-0.11132, -0.10905, -0.13718]
+
+
 def test_best_reply_to_a_bank_that_stands_at_five():
     solution = solve_bank(make_rules(bank_stands_at=5))
     assert round(solution.value, 5) == -0.08458
@@ -98,7 +105,7 @@ def best_by_first_card(rules):
         if rules.reale_wins_ties:
             ours, theirs = ours + my_reale / 10, theirs + its_reale / 10
         if theirs == 8 or ours > theirs:
-            return rules.reale_pays if my_reale else 1
+            return max(rules.reale_pays * my_reale, rules.exact_pays * (ours >= 7.5), 1)
         return 0 if ours == theirs and rules.ties == "push" else -1
 
     @cache
@@ -117,6 +124,7 @@ def best_by_first_card(rules):
         {"ties": "push", "reale_pays": 3, "bank_stands_at": 3.5},
         {"ties": "push", "reale_wins_ties": True, "matta": "whole", "bank_stands_at": 3},
         {"reale_pays": 1, "matta": "none", "bank_stands_at": 2.5},
+        {"exact_pays": 3, "show_exact": True, "bank_stands_at": 3},
     ],
 )
 def test_house_rules_agree_with_a_plain_recursion(options):
@@ -144,3 +152,41 @@ def test_a_large_prize_for_seven_and_a_half_agrees_with_a_plain_recursion(extra_
         expected = best((), more_plays)
     assert game.value(game.best()) == pytest.approx(expected, abs=1e-9)
     assert expected > game.value(game.standing_at(4)) + 0.5
+
+
+@pytest.mark.parametrize("show_exact", [False, True])
+def test_a_free_bank_uses_a_seven_and_a_half_that_it_is_shown(show_exact):
+    """The player draws exactly one card, so the bank's best reply is small enough for a plain recursion."""
+    rules = make_rules(matta="none", exact_pays=3, show_exact=show_exact)
+    alike, value = {}, 0
+    for first_chance, first in draws(()):
+        for chance, hand in draws(first):
+            if total(hand, "none") > 7.5:
+                value -= first_chance * chance
+                continue
+            (face_up,) = (Counter(hand) - Counter(first)).elements()
+            seen = hand if show_exact and total(hand, "none") == 7.5 else face_up
+            alike.setdefault(seen, []).append((first_chance * chance, hand))
+
+    @cache
+    def then(hand, banks):
+        """The chance that the bank gets these cards, in one order."""
+        left = DECK - Counter(hand + banks[:-1])
+        return then(hand, banks[:-1]) * left[banks[-1]] / left.total() if banks else 1
+
+    @cache
+    def least(seen, banks):
+        theirs = total(banks, "none")
+        ours = [(chance * then(hand, banks), total(hand, "none")) for chance, hand in alike[seen]]
+        standing = sum(chance * (-1 if held <= theirs < 8 else 3 if held == 7.5 else 1) for chance, held in ours)
+        if theirs >= 7.5:
+            return standing
+        drawing = sum(least(seen, more) for _, more in draws(banks))
+        return min(standing, drawing) if banks else drawing
+
+    value += sum(least(seen, ()) for seen in alike)
+    game = bank_round(rules)
+    player = game.player_standing_at(7.5)
+    player.draws[1:] = 0
+    assert game.value(player, game.best_bank(player)) == pytest.approx(value, abs=1e-12)
+    assert game.gain_if_bank_reads_order(player) == pytest.approx(value, abs=1e-12)

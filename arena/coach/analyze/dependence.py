@@ -5,64 +5,68 @@ from dataclasses import replace
 
 import numpy as np
 
-from arena.coach.analyze.interview import Subject, Tally
-from arena.coach.analyze.scene import Scene
+from arena.coach.analyze.context import Context
+from arena.coach.analyze.interview import HitCounts, Interview
 from arena.rules.options import Rules, make_rules
+from arena.solver.decisions import Role
 from arena.solver.graph import FIGURE
-from arena.solver.spots import Role
 
-_SPOTS = 200
+_DECISIONS = 200
 _TIMES_IF_RANDOM = 24
 _SIGMAS = 5
-"""A bot that randomises is tried at thousands of spots, so chance alone must almost never reach this."""
+"""A bot that randomises is tried at thousands of decisions, so chance alone must almost never reach this."""
 _AVERAGE_ROUND = 5
 _LEADS = (4, 15)
 
 
-def find_dependence(subject: Subject, scene: Scene, roles: list[Role], seats: int, randomises: bool) -> list[str]:
-    """Try the likeliest spots in other scenes. `seats` is the size of the variant's own table."""
+def find_dependence(
+    interview: Interview, context: Context, roles: list[Role], seats: int, randomises: bool
+) -> list[str]:
+    """Try the likeliest decisions in other contexts. `seats` is the size of the variant's own table."""
     found = []
-    tallies: dict[tuple[Scene, str], Tally] = {}
+    known: dict[tuple[Context, str], HitCounts] = {}
 
-    def tally(scene: Scene, role: Role) -> Tally:
-        if (scene, role.name) not in tallies:
-            spots = [role.spots[index] for index in np.argsort(-role.pick(role.met), kind="stable")[:_SPOTS]]
-            times = np.full(len(spots), _TIMES_IF_RANDOM if randomises else 1)
-            tallies[scene, role.name] = subject.hits(scene, role.name, spots, times)
-        return tallies[scene, role.name]
+    def hit_counts(context: Context, role: Role) -> HitCounts:
+        if (context, role.name) not in known:
+            decisions = [
+                role.decisions[index] for index in np.argsort(-role.pick(role.met), kind="stable")[:_DECISIONS]
+            ]
+            times = np.full(len(decisions), _TIMES_IF_RANDOM if randomises else 1)
+            known[context, role.name] = interview.hits(context, role.name, decisions, times)
+        return known[context, role.name]
 
-    for name, before, after in _contrasts(scene, seats):
-        if name not in found and any(_differ(tally(before, role), tally(after, role)) for role in roles):
+    for name, before, after in _contrasts(context, seats):
+        if name not in found and any(_differ(hit_counts(before, role), hit_counts(after, role)) for role in roles):
             found.append(name)
     return found
 
 
-def _contrasts(scene: Scene, seats: int) -> Iterator[tuple[str, Scene, Scene]]:
-    """Pairs of scenes that differ in one thing, and its name."""
-    rules = scene.rules
+def _contrasts(context: Context, seats: int) -> Iterator[tuple[str, Context, Context]]:
+    """Pairs of contexts that differ in one thing, and its name."""
+    rules = context.rules
     other_size = next(size for size in (seats, 2, 4) if size != rules.seats)
-    yield "seats", scene, replace(scene, rules=_resized(rules, other_size))
+    yield "seats", context, replace(context, rules=_resized(rules, other_size))
     for number in sorted({(rules.rounds + 1) // 2, rules.rounds}):
-        later = replace(scene, round=number)
-        yield "round", scene, later
-        for scores in _standings(scene, number):
+        later = replace(context, round=number)
+        yield "round", context, later
+        for scores in _standings(context, number):
             yield "scores", later, replace(later, scores=scores)
     if rules.game == "points":
         for shown in ((), (FIGURE,) * 4, (4,), (7,)):
-            yield "rivals_cards", scene, replace(scene, rivals_show=shown)
-    elif len(scene.bets) == 1:
-        yield "bet", scene, replace(scene, bets=(min(rules.max_bet, rules.chips),))
-    yield "order", scene, replace(scene, rearranged=True)
+            yield "rivals_cards", context, replace(context, rivals_show=shown)
+    elif len(context.bets) == 1:
+        yield "bet", context, replace(context, bets=(min(rules.max_bet, rules.chips),))
+    yield "order", context, replace(context, rearranged=True)
 
 
-def _standings(scene: Scene, number: int) -> Iterator[tuple[float, float]]:
+def _standings(context: Context, number: int) -> Iterator[tuple[float, float]]:
     """Scores with the bot ahead, and with it behind."""
-    rules = scene.rules
+    rules = context.rules
     if rules.game == "points":
         low = _AVERAGE_ROUND * (number - 1)
         pairs = [(low + lead, low) for lead in _LEADS]
     else:
-        low = max(*scene.bets, rules.chips // 4)
+        low = max(*context.bets, rules.chips // 4)
         pairs = [(2 * rules.chips - low, low)]
     for high, low in pairs:
         yield high, low
@@ -75,7 +79,7 @@ def _resized(rules: Rules, seats: int) -> Rules:
     return make_rules(**{**rules.options(), "seats": seats, "rounds": rounds})
 
 
-def _differ(before: Tally, after: Tally) -> bool:
+def _differ(before: HitCounts, after: HitCounts) -> bool:
     if before.asked.max() == 1:
         return bool((before.hits != after.hits).any())
     both = (before + after).chances

@@ -1,4 +1,4 @@
-"""Puts spots to a bot's real process, and counts its answers."""
+"""Puts decisions to a bot's real process, and counts its answers."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -9,7 +9,7 @@ import numpy as np
 
 from arena.api.situation import pack_situations
 from arena.api.view import Setting, View
-from arena.coach.analyze.scene import Scene
+from arena.coach.analyze.context import Context
 from arena.errors import ArenaError
 from arena.model.bot import Bot
 from arena.model.league import RankBy
@@ -18,7 +18,7 @@ from arena.referee.seats import MatchCutShort, Player, Seats
 from arena.rules.arrays import Floats, Ints
 from arena.rules.options import Rules
 from arena.runner.player import MOST_PACKED
-from arena.solver.spots import RoleName, Spot
+from arena.solver.decisions import Decision, RoleName
 from arena.text import printable
 from arena.workers.inline import seated
 
@@ -27,14 +27,14 @@ Progress = Callable[[str, int, int], None]
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
-    """For each spot: how often the bot was asked, and how often it hit."""
+class HitCounts:
+    """For each decision: how often the bot was asked, and how often it hit."""
 
     asked: Ints
     hits: Ints
 
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally(self.asked + other.asked, self.hits + other.hits)
+    def __add__(self, other: "HitCounts") -> "HitCounts":
+        return HitCounts(self.asked + other.asked, self.hits + other.hits)
 
     @property
     def chances(self) -> Floats:
@@ -46,7 +46,7 @@ class Tally:
         return bool(((self.hits > 0) & (self.hits < self.asked)).any())
 
 
-class Subject(ExitStack):
+class Interview(ExitStack):
     """A bot that is being asked. It has a process for each seat that it is put in, until the context ends."""
 
     def __init__(self, bot: Bot, rank_by: RankBy, conditions: Conditions, progress: Progress | None) -> None:
@@ -59,18 +59,18 @@ class Subject(ExitStack):
         self._progress = progress
         self._players: dict[tuple[Rules, int], Player] = {}
 
-    def hits(self, scene: Scene, role: RoleName, spots: Sequence[Spot], times: Ints) -> Tally:
-        """Ask about each spot so many times. A fault counts as standing."""
-        views = {index: scene.view(role, spots[index]) for index in np.flatnonzero(times).tolist()}
-        first_cards = {spots[index].cards[0] for index in views} if role == "player" else set()
-        betting = {first: scene.bet_view(first) for first in first_cards}
-        hits = np.zeros(len(spots), dtype=int)
-        for batch in self._batches(np.repeat(np.arange(len(spots)), times), f"Asking as {role.replace('_', ' ')}"):
+    def hits(self, context: Context, role: RoleName, decisions: Sequence[Decision], times: Ints) -> HitCounts:
+        """Ask about each decision so many times. A fault counts as standing."""
+        views = {index: context.view(role, decisions[index]) for index in np.flatnonzero(times).tolist()}
+        first_cards = {decisions[index].cards[0] for index in views} if role == "player" else set()
+        betting = {first: context.bet_view(first) for first in first_cards}
+        hits = np.zeros(len(decisions), dtype=int)
+        for batch in self._batches(np.repeat(np.arange(len(decisions)), times), f"Asking as {role.replace('_', ' ')}"):
             if betting:  # As in a game, so that `play` finds whatever `bet` has remembered.
-                self.bets([betting[spots[index].cards[0]] for index in batch])
+                self.bets([betting[decisions[index].cards[0]] for index in batch])
             with self._seated(views[batch[0]]) as (seats, _):
                 np.add.at(hits, batch, seats.moves(pack_situations([views[index] for index in batch])))
-        return Tally(times, hits)
+        return HitCounts(times, hits)
 
     def bets(self, views: Sequence[View]) -> list[int]:
         with self._seated(views[0]) as (seats, player):

@@ -1,21 +1,21 @@
-"""For each game: which spots to ask about, and what the answers are worth."""
+"""For each game: which decisions to ask about, and what the answers are worth."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from arena.coach.analyze.habits import Habits, at_usual_bets, learn_bets, learn_moves
-from arena.coach.analyze.interview import Subject
+from arena.coach.analyze.answers import Answers, at_usual_bets, learn_bets, learn_moves
+from arena.coach.analyze.context import Context
+from arena.coach.analyze.interview import Interview
 from arena.coach.analyze.mistakes import NEGLIGIBLE, bet_mistake, play_mistakes
 from arena.coach.analyze.result import Figures, Mistake
-from arena.coach.analyze.scene import Scene
 from arena.rules.arrays import Floats, Ints
 from arena.rules.options import Rules
-from arena.solver.bank import Player
-from arena.solver.points import PointsRound, Scorer
+from arena.solver.bank import PlayerStrategy
+from arena.solver.decisions import bank_roles, points_roles
+from arena.solver.points import PointsRound, PointsStrategy
 from arena.solver.solution import solve_bank
-from arena.solver.spots import bank_roles, points_roles
 
 
 class PointsJudge:
@@ -23,24 +23,24 @@ class PointsJudge:
         self._game = PointsRound(rules)
         self._best = self._game.best()
         self.roles = points_roles(self._game)
-        self.scene = Scene(rules)
+        self.context = Context(rules)
 
-    def learn(self, subject: Subject, samples: int) -> Habits:
-        return Habits([learn_moves(subject, self.scene, role, samples) for role in self.roles])
+    def learn(self, interview: Interview, samples: int) -> Answers:
+        return Answers([learn_moves(interview, self.context, role, samples) for role in self.roles])
 
-    def figures(self, habits: Habits) -> Figures:
-        value, best = self._game.value(self._scorer(habits)), self._game.value(self._best)
+    def figures(self, answers: Answers) -> Figures:
+        value, best = self._game.value(self._strategy(answers)), self._game.value(self._best)
         return Figures(value, best, max(0.0, best - value))
 
-    def mistakes(self, habits: Habits) -> Iterator[Mistake]:
-        game, scorer = self._game, self._scorer(habits)
-        plays = (scorer.draws, 1.0), (scorer.extra_draws, game.extra_plays(scorer))
+    def mistakes(self, answers: Answers) -> Iterator[Mistake]:
+        game, strategy = self._game, self._strategy(answers)
+        plays = (strategy.draws, 1.0), (strategy.extra_draws, game.extra_plays(strategy))
         for role, (draws, often) in zip(self.roles, plays, strict=False):
             best = game.prospects(self._best.extra_draws, role.name == "extra_play")
-            yield from play_mistakes(self.scene, role, best, draws, often)
+            yield from play_mistakes(self.context, role, best, draws, often)
 
-    def _scorer(self, habits: Habits) -> Scorer:
-        return Scorer(*(self.roles[part].strategy(habits.tallies[part].chances) for part in (0, -1)))
+    def _strategy(self, answers: Answers) -> PointsStrategy:
+        return PointsStrategy(*(self.roles[part].strategy(answers.by_role[part].chances) for part in (0, -1)))
 
 
 class BankJudge:
@@ -54,19 +54,19 @@ class BankJudge:
         self._first_cards: list[int] = np.flatnonzero(game.hands.supply).tolist()
         self.roles = bank_roles(game)
         bets = tuple(game.bets.tolist()) if len(game.bets) > 1 else (rules.min_bet,)
-        self.scene = Scene(replace(rules, seats=2), bets)
+        self.context = Context(replace(rules, seats=2), bets)
 
-    def learn(self, subject: Subject, samples: int) -> Habits:
-        bets, scenes = None, [self.scene, self.scene]
-        if len(self.scene.bets) > 1:
-            bets = learn_bets(subject, self.scene, self._first_cards)
-            scenes[0] = at_usual_bets(self.scene, bets, self._levels(bets))
-        parts = zip(scenes, self.roles, strict=False)
-        return Habits([learn_moves(subject, scene, role, samples) for scene, role in parts], bets)
+    def learn(self, interview: Interview, samples: int) -> Answers:
+        bets, contexts = None, [self.context, self.context]
+        if len(self.context.bets) > 1:
+            bets = learn_bets(interview, self.context, self._first_cards)
+            contexts[0] = at_usual_bets(self.context, bets, self._levels(bets))
+        parts = zip(contexts, self.roles, strict=False)
+        return Answers([learn_moves(interview, context, role, samples) for context, role in parts], bets)
 
-    def figures(self, habits: Habits) -> Figures:
+    def figures(self, answers: Answers) -> Figures:
         game, perfect = self._game, self._solution
-        player, bank = self._strategies(habits)
+        player, bank = self._strategies(answers)
         loss = game.gain(self._best_player, perfect.bank) - game.gain(player, perfect.bank)
         figures = Figures(game.value(player, perfect.bank), perfect.value, max(0.0, loss) / self._bet)
         figures.exploitability = game.gap(player, bank) * game.mean_stake(player) / self._bet / 2
@@ -80,30 +80,30 @@ class BankJudge:
             figures.bank_worst_value = -game.gain(game.best_player(bank), bank) / self._bet
         return figures
 
-    def mistakes(self, habits: Habits) -> Iterator[Mistake]:
+    def mistakes(self, answers: Answers) -> Iterator[Mistake]:
         game, perfect = self._game, self._solution
-        player, bank = self._strategies(habits)
+        player, bank = self._strategies(answers)
         best = game.player_prospects(perfect.bank)
-        yield from play_mistakes(self.scene, self.roles[0], best, player.draws, player.stakes / self._bet)
-        if habits.bets is not None:
+        yield from play_mistakes(self.context, self.roles[0], best, player.draws, player.stakes / self._bet)
+        if answers.bets is not None:
             stakes = self._best_player.stakes
             costs = ((stakes - player.stakes) * game.gains_by_first_card(best)).sum(axis=0) / self._bet
-            for first, bets in zip(self._first_cards, habits.bets, strict=True):
+            for first, bets in zip(self._first_cards, answers.bets, strict=True):
                 if costs[first] > NEGLIGIBLE:
-                    best_bet = self.scene.bets[stakes[:, first].argmax()]
-                    yield bet_mistake(self.scene, first, bets.mean(), best_bet, float(costs[first]))
+                    best_bet = self.context.bets[stakes[:, first].argmax()]
+                    yield bet_mistake(self.context, first, bets.mean(), best_bet, float(costs[first]))
         if len(self.roles) > 1:
             best = game.bank_prospects(perfect.player)
-            yield from play_mistakes(self.scene, self.roles[1], best, bank, 1 / self._bet)
+            yield from play_mistakes(self.context, self.roles[1], best, bank, 1 / self._bet)
 
-    def _strategies(self, habits: Habits) -> tuple[Player, Floats]:
-        draws = [role.strategy(tally.chances) for role, tally in zip(self.roles, habits.tallies, strict=True)]
+    def _strategies(self, answers: Answers) -> tuple[PlayerStrategy, Floats]:
+        draws = [role.strategy(counts.chances) for role, counts in zip(self.roles, answers.by_role, strict=True)]
         stakes = self._game.stakes()
-        if habits.bets is not None:
+        if answers.bets is not None:
             for level in range(len(stakes)):
-                at_level = habits.bets * (self._levels(habits.bets) == level)
-                stakes[level, self._first_cards] = at_level.mean(axis=1) / self.scene.bets[0]
-        return Player(stakes, draws[0]), draws[1] if len(draws) > 1 else self._solution.bank
+                at_level = answers.bets * (self._levels(answers.bets) == level)
+                stakes[level, self._first_cards] = at_level.mean(axis=1) / self.context.bets[0]
+        return PlayerStrategy(stakes, draws[0]), draws[1] if len(draws) > 1 else self._solution.bank
 
     def _levels(self, bets: Ints) -> Ints:
-        return (2 * bets > sum(self.scene.bets)).astype(int)
+        return (2 * bets > sum(self.context.bets)).astype(int)

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from arena.solver.spots import RoleName
+from arena.solver.decisions import RoleName
 
 
 class Figures(Struct):
@@ -32,6 +32,8 @@ class Mistake(Struct):
     did: str
     better: str
     cost_per_100_rounds: float
+    rival_hidden: int = 0
+    """How many of the rival's cards are face down."""
 
 
 class HeldFixed(Struct):

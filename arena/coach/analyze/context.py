@@ -1,4 +1,4 @@
-"""Turns a solver's spot into the view that a bot would have of it."""
+"""Turns a solver's decision into the view that a bot would have of it."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -7,14 +7,14 @@ from arena.api.situation import situation
 from arena.api.view import View
 from arena.rules.cards import CODES, DECK
 from arena.rules.options import Rules
+from arena.solver.decisions import Decision, RoleName
 from arena.solver.graph import KIND_HALVES, KING, kinds_of
-from arena.solver.spots import RoleName, Spot
 from arena.solver.turn import Kinds
 
 
 @dataclass(frozen=True, slots=True)
-class Scene:
-    """All that a view holds beside the spot. The defaults are what an analysis holds fixed."""
+class Context:
+    """All that a view holds beside the decision. The defaults are what an analysis holds fixed."""
 
     rules: Rules
     bets: tuple[int, ...] = ()
@@ -27,16 +27,16 @@ class Scene:
     rearranged: bool = False
     """The same values in other suits, and drawn in the opposite order."""
 
-    def view(self, role: RoleName, spot: Spot) -> View:
-        mine, shown = self.codes(role, spot)
+    def view(self, role: RoleName, decision: Decision) -> View:
+        mine, shown = self.codes(role, decision)
         rules, others = self.rules, self.rules.seats - 2
         rivals: list[list[str]] = []
         bets = None
         if role == "bank":
-            rivals = [["?", *shown]] + [[]] * others
-            bets = [self.bets[spot.level]] + [0] * (others + 1)
+            rivals = [shown if decision.shows_all else ["?", *shown]] + [[]] * others
+            bets = [self.bets[decision.level]] + [0] * (others + 1)
         elif role == "player":
-            bets = [self.bets[spot.level]] + [rules.min_bet] * others + [0]
+            bets = [self.bets[decision.level]] + [rules.min_bet] * others + [0]
         elif role == "round" and self.rivals_show is not None:
             rivals = [["?", *shown]] + [["?"]] * others
         return situation(
@@ -55,9 +55,9 @@ class Scene:
         cards = _by_kind(self.rules.matta)[first_card][:1] if self.rules.bet_after_first_card else ()
         return situation(cards, ask="bet", round=self.round, scores=self._scores(seat=0), rules=self.rules)
 
-    def codes(self, role: RoleName, spot: Spot) -> tuple[list[str], list[str]]:
+    def codes(self, role: RoleName, decision: Decision) -> tuple[list[str], list[str]]:
         """Real cards for the seat's own hand, and for its rival's face-up cards."""
-        mine, shown = spot.cards, self.rivals_show or spot.shown
+        mine, shown = decision.cards, self.rivals_show or decision.shown
         if self.rearranged:
             face_down = int(role == "player")
             mine, shown = _reversed(mine, keep=face_down), _reversed(shown, keep=0)

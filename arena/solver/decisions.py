@@ -13,7 +13,7 @@ from arena.solver.turn import Kinds, Turn
 RoleName = Literal["player", "bank", "round", "extra_play"]
 
 
-class Spot(NamedTuple):
+class Decision(NamedTuple):
     """One decision to hit or stand."""
 
     cards: Kinds
@@ -21,6 +21,8 @@ class Spot(NamedTuple):
     shown: Kinds = ()
     """For the bank: the player's face-up cards."""
     level: int = 0
+    shows_all: bool = False
+    """For the bank: the player has turned up a 7½, so `shown` is its whole hand."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,17 +31,17 @@ class Role:
 
     name: RoleName
     turn: Turn
-    spots: list[Spot]
+    decisions: list[Decision]
     places: tuple[Ints, ...]
     met: Floats
     """The chance of meeting each node when all play carelessly: a weight that is never quite 0."""
 
     def pick(self, by_node: Floats) -> Floats:
-        by_spot: Floats = by_node[self.places]
-        return by_spot
+        by_decision: Floats = by_node[self.places]
+        return by_decision
 
     def strategy(self, hits: Floats) -> Floats:
-        """The strategy that hits at each spot with these chances."""
+        """The strategy that hits at each decision with these chances."""
         draws = np.zeros_like(self.met)
         draws[self.places] = hits
         return self.turn.legal(draws)
@@ -49,10 +51,10 @@ def points_roles(game: PointsRound) -> list[Role]:
     """The round, and the extra play if there is one."""
     hands = game.hands
     places = hands.has_choice.nonzero()
-    spots = [Spot(hands.lattice.cards[hand], int(hands.totals[hand])) for hand in places[0]]
+    decisions = [Decision(hands.lattice.cards[hand], int(hands.totals[hand])) for hand in places[0]]
     met = game.turn.reach(game.turn.legal(hands.careless)) * game.chances
     names: list[RoleName] = ["round"] if game.rules.extra_play == "none" else ["round", "extra_play"]
-    return [Role(name, game.turn, spots, places, met) for name in names]
+    return [Role(name, game.turn, decisions, places, met) for name in names]
 
 
 def bank_roles(game: BankRound) -> list[Role]:
@@ -64,16 +66,20 @@ def _player(game: BankRound) -> Role:
     turn, hands = game.player_turn, game.shown.hands[:, None]
     places = np.broadcast_to(turn.free, game.player_shape).nonzero()
     totals, shown = game.hands.totals[hands], game.shown.lattice.cards
-    spots = [
-        Spot((first, *shown[node]), int(totals[node, 0, first]), (), level)
+    decisions = [
+        Decision((first, *shown[node]), int(totals[node, 0, first]), (), level)
         for node, level, first in np.transpose(places).tolist()
     ]
-    return Role("player", turn, spots, places, turn.reach(game.careless_draws) * game.chances[hands])
+    return Role("player", turn, decisions, places, turn.reach(game.careless_draws) * game.chances[hands])
 
 
 def _bank(game: BankRound) -> Role:
     turn, chances = game.bank_turn, game.bank_chances(game.slips)
     places = (turn.free & (chances > 0)).nonzero()
-    totals, cards, shown = game.hands.totals.tolist(), game.hands.lattice.cards, game.shown.lattice.cards
-    spots = [Spot(cards[hand], totals[hand], shown[node], level) for hand, level, node in np.transpose(places).tolist()]
-    return Role("bank", turn, spots, places, turn.reach(turn.legal(game.hands.careless[:, None, None])) * chances)
+    totals, cards = game.hands.totals.tolist(), game.hands.lattice.cards
+    shown, shows_all = game.face_up.cards, game.face_up.is_whole_hand.tolist()
+    decisions = [
+        Decision(cards[hand], totals[hand], shown[column], level, shows_all[column])
+        for hand, level, column in np.transpose(places).tolist()
+    ]
+    return Role("bank", turn, decisions, places, turn.reach(turn.legal(game.hands.careless[:, None, None])) * chances)

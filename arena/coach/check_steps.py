@@ -12,7 +12,7 @@ from arena.rules.options import make_rules
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class CheckStep:
     title: str
     variant: Variant
     seat: int = 0
@@ -20,9 +20,9 @@ class Step:
     """The first cards of every odd round, in which seat 0 plays first."""
 
 
-def steps_for(league: League, with_its_variants: bool) -> list[Step]:
-    def step(title: str, game: str, seat: int = 0, top: str = "", **options: object) -> Step:
-        return Step(title, Variant(title, make_rules(game, **options)), seat, tuple(top.split()))
+def steps_for(league: League, with_its_variants: bool) -> list[CheckStep]:
+    def step(title: str, game: str, seat: int = 0, top: str = "", **options: object) -> CheckStep:
+        return CheckStep(title, Variant(title, make_rules(game, **options)), seat, tuple(top.split()))
 
     usual = [
         step("the points game", "points", extra_play="none"),
@@ -36,14 +36,14 @@ def steps_for(league: League, with_its_variants: bool) -> list[Step]:
         step("a full table at the bank game", "bank", seat=9, seats=12, rounds=12),
     ]
     games = {variant.rules.game for variant in league.variants}
-    own = [Step(f"the variant {variant.name}", variant) for variant in league.variants if with_its_variants]
+    own = [CheckStep(f"the variant {variant.name}", variant) for variant in league.variants if with_its_variants]
     return [step for step in usual if step.variant.rules.game in games] + own
 
 
 class StackedDeck(ShuffledDeck):
     """Every odd round starts with the step's top cards. Heads-up, seat 1 wins the lot."""
 
-    def __init__(self, games: int, step: Step) -> None:
+    def __init__(self, games: int, step: CheckStep) -> None:
         super().__init__(b"check", games, step.variant.rules)
         self._top_cards = [INDEX[code] for code in step.top_cards]
         self._lot = [INDEX["1c"], INDEX["Kc"]] if step.variant.rules.seats == 2 else []

@@ -1,0 +1,68 @@
+"""A bot's whole strategy for a round, as far as asking can tell it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from arena.coach.analyze.context import Context
+from arena.coach.analyze.interview import HitCounts, Interview
+from arena.rules.arrays import Floats, Ints
+from arena.solver.decisions import Role
+
+_SECOND_LOOK = 4000
+"""How many of the likelier decisions of each role are asked again, to see whether the answers vary."""
+_FIRST_BETS = 100
+_MOST_BETS = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Answers:
+    by_role: list[HitCounts]
+    bets: Ints | None = None
+    """A row of bets for each kind of first card, if the bot sees that before it bets."""
+
+    @property
+    def randomises(self) -> bool:
+        return any(counts.varies for counts in self.by_role) or (self.bets is not None and _vary(self.bets))
+
+    def resampled(self, rng: np.random.Generator) -> "Answers":
+        """What another interview might have given, if these were the bot's true chances."""
+        by_role = [HitCounts(counts.asked, rng.binomial(counts.asked, counts.chances)) for counts in self.by_role]
+        if self.bets is None:
+            return Answers(by_role)
+        picks = rng.integers(self.bets.shape[1], size=self.bets.shape)
+        return Answers(by_role, np.take_along_axis(self.bets, picks, axis=1))
+
+
+def learn_bets(interview: Interview, context: Context, first_cards: list[int]) -> Ints:
+    def ask(times: int) -> Ints:
+        return np.array([interview.bets([context.bet_view(first)] * times) for first in first_cards])
+
+    bets = ask(_FIRST_BETS)
+    return ask(_MOST_BETS) if _vary(bets) else bets
+
+
+def learn_moves(interview: Interview, context: Context, role: Role, samples: int) -> HitCounts:
+    """Ask about every decision. If the answers vary, ask `samples` times more, mostly about likely decisions."""
+    met = role.pick(role.met)
+    counts = interview.hits(context, role.name, role.decisions, 1 + _shares(met, _SECOND_LOOK))
+    return (
+        counts + interview.hits(context, role.name, role.decisions, _shares(met, samples)) if counts.varies else counts
+    )
+
+
+def at_usual_bets(context: Context, bets: Ints, levels: Ints) -> Context:
+    """The context in which the player has made its own average bet of each level."""
+    usual = [
+        round(float(bets[levels == level].mean())) if level in levels else bet for level, bet in enumerate(context.bets)
+    ]
+    return replace(context, bets=tuple(usual))
+
+
+def _shares(weights: Floats, total: int) -> Ints:
+    shares: Ints = np.diff(np.rint(total * weights.cumsum() / weights.sum()).astype(int), prepend=0)
+    return shares
+
+
+def _vary(bets: Ints) -> bool:
+    return bool((bets != bets[:, :1]).any())
