@@ -35,7 +35,7 @@ def load_bot(folder: str, file: str, owns_process: bool = False) -> ModuleType:
     if owns_process:  # A pickle that `python bot.py` saved looks for its classes there.
         sys.modules["__main__"] = module
     loader.exec_module(module)
-    if owner_of(module, "play") is None:
+    if not (owner_of(module, "play") or owner_of(module, "play_batch")):
         functions = [key for key, value in vars(module).items() if callable(value) and key[0] != "_"]
         rename = "".join(f" Should {near} be called play?" for near in get_close_matches("play", functions, 1))
         raise NotABot(f"{file or 'bot.py'} defines no play(view), and no class Bot with that method.{rename}")

@@ -38,6 +38,6 @@ def _java_options(launch: Launch) -> str:
     """Left alone, a JVM sizes its heap and its threads by the host, and prints its errors on standard output."""
     return (
         f"-XX:+IgnoreUnrecognizedVMOptions -XX:MaxRAM={launch.memory_mb}m -XX:MaxRAMPercentage=60 "
-        "-XX:ActiveProcessorCount=1 -XX:-UsePerfData -XX:+DisplayVMOutputToStderr "
+        "-XX:ActiveProcessorCount=1 -XX:-UsePerfData -XX:+DisplayVMOutputToStderr -XX:+SuppressFatalErrorMessage "
         f'-Xlog:disable -Xlog:all=warning:stderr "-Djava.io.tmpdir={launch.folder}" "-Duser.home={launch.folder}"'
     )

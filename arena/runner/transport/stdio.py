@@ -19,15 +19,16 @@ class LineReader:
 
     def message(self) -> bytes | None:
         buffer = self.buffer
-        if buffer[:1].isspace():
-            buffer[:] = buffer.lstrip()
+        if buffer[:1].isspace() and (blank := buffer.rfind(b"\n", 0, len(buffer) - len(buffer.lstrip())) + 1):
+            del buffer[:blank]
+            self._searched = 0
         end = buffer.find(b"\n", self._searched)
         if (len(buffer) if end < 0 else end) > MOST_BYTES:
             raise ProtocolError(f"wrote a line of more than {MOST_BYTES:,} bytes, which is the limit")
         if end < 0:
             self._searched = len(buffer)
             return None
-        line = bytes(buffer[:end]).rstrip()
+        line = bytes(buffer[:end]).strip()
         del buffer[: end + 1]
         self._searched = 0
         return line

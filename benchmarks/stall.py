@@ -1,0 +1,72 @@
+"""How long one bot can hold up a match of 100 deals, within the default limits. It takes a few minutes."""
+
+import argparse
+import tempfile
+import time
+from pathlib import Path
+
+from tabulate import tabulate
+
+from arena.config.league import load_league
+from arena.model.match import Conditions
+from arena.referee.match import run_match
+from arena.schedule.matches import Schedule
+from tests.support import FIXTURES, PYTHON, Club, stands_at
+
+DAWDLES = """
+    import time
+    time.sleep(9.5)
+
+    def play(view):
+        time.sleep(0.019)
+        return "hit" if view.total < 7.5 else "stand"
+
+    def bet(view):
+        time.sleep(0.019)
+        return view.min_bet
+"""
+FIDGETS = """
+    import threading, time
+    time.sleep(9.5)
+
+    def fidget():
+        while True:
+            time.sleep(0.001)
+
+    threading.stack_size(2**18)
+    for target in [threading.Event().wait] * 100 + [fidget]:
+        threading.Thread(target=target, daemon=True).start()
+
+    def play(view):
+        time.sleep(0.9)
+        return "stand"
+"""
+
+
+def main():
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        club = Club(Path(folder))
+        restarts = {"command": [PYTHON, "speaker.py", "slow-start-garbage", "9.5"], "dir": str(FIXTURES / "raw")}
+        bots = {
+            "plays at once": stands_at(4),
+            "uses all its time, and draws as often as it can": club.write("dawdles.py", DAWDLES),
+            "starts slowly and breaks the protocol, again and again": restarts,
+            "sleeps, with threads that make it look busy": club.write("fidgets.py", FIDGETS),
+        }
+        rows = []
+        for name, entry in bots.items():
+            league = load_league(club.config([entry, stands_at(5)], deals=100))
+            spec = next(iter(Schedule(league, league.variants[0], Conditions())))
+            if not rows:
+                run_match(spec)  # Starts the fork server.
+            started = time.perf_counter()
+            seat = next(seat for seat in run_match(spec).seats if seat.bot != "at-5")
+            seconds = time.perf_counter() - started
+            outcome = "out" if seat.disqualified_for else "in"
+            rows.append((name, f"{seconds:.2f}", f"{seat.seconds:.2f}", f"{seat.decisions:,}", outcome))
+    print(tabulate(rows, ["the bot", "seconds", "charged", "decisions", ""], disable_numparse=True))
+
+
+if __name__ == "__main__":
+    main()

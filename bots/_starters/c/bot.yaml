@@ -1,0 +1,2 @@
+build: [gcc, -O2, -o, bot, bot.c]
+command: [./bot]
