@@ -35,9 +35,9 @@ def test_the_events_of_a_round_with_a_bust():
 
 
 @pytest.mark.parametrize(
-    ("show_exact", "line"), [(False, "bot-0 stands."), (True, "bot-0 has a reale, and shows the 7 of hearts.")]
+    ("show_exact", "line"), [(False, "bot-0 stands."), (True, "bot-0 has a reale, and shows 7 of hearts.")]
 )
 def test_the_bank_is_told_of_a_seven_and_a_half_only_if_it_is_shown(show_exact, line):
     lines = told("7c 4c Js", "h s", [10], viewer=1, show_exact=show_exact, deck="french")
-    assert lines[lines.index("bot-1 turns up the 4 of hearts: 4.") - 1] == line
+    assert lines[lines.index("bot-1 turns up 4 of hearts: 4.") - 1] == line
     assert any(line.startswith("  bot-0 shows") for line in lines) != show_exact
