@@ -5,5 +5,6 @@ That averages zero whatever the bots do, so subtracting it leaves every mean unb
 """
 
 from arena.luck.score import luck_in_score
+from arena.luck.wins import luck_in_wins
 
-__all__ = ["luck_in_score"]
+__all__ = ["luck_in_score", "luck_in_wins"]

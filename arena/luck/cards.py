@@ -63,15 +63,15 @@ class Shuffles:
         self._left = np.tile(SUPPLY.astype(float), (sizes.shape[1], 1))
         self._stock = np.full(sizes.shape[1], SUPPLY.sum())
 
-    def draws(self, position: int, numbers: range, reserved: int = 0) -> Iterator[Draw]:
+    def draws(self, position: int, numbers: range, reserved: Ints | int = 0) -> Iterator[Draw]:
         """These cards of a position's hands. `reserved` cards were dealt already, but still count as in the stock.
 
         Cards after a reshuffle are left out. That is known before each is drawn, so it adds no bias.
         """
         held = self._hands[position]
-        rows = np.arange(len(held))
+        rows, reserved = np.arange(len(held)), np.broadcast_to(reserved, len(held))
         for number in numbers:
-            rows = rows[(self._sizes[position].take(rows) > number) & (self._stock.take(rows) > reserved)]
+            rows = rows[(self._sizes[position].take(rows) > number) & (self._stock.take(rows) > reserved[rows])]
             if not rows.size:
                 return
             kinds = KIND_OF.take(self._cards[position, :, number][rows])
@@ -80,3 +80,10 @@ class Shuffles:
             self._left.reshape(-1)[rows * len(SUPPLY) + kinds] -= 1
             self._stock[rows] = stock - 1
             yield Draw(rows=rows, hands=hands, kinds=kinds, left=left, stock=stock)
+
+    def surprise(self, position: int, numbers: range, worth: Worth, reserved: Ints | int = 0) -> Floats:
+        """The surprises of those cards, added up for each row."""
+        total = np.zeros((len(self._stock), *worth.after.shape[2:]))
+        for draw in self.draws(position, numbers, reserved):
+            total[draw.rows] += draw.surprise(worth)
+        return total

@@ -35,8 +35,7 @@ def _points_luck(values: Worth, shape: tuple[int, ...], dealt: Shuffles) -> Floa
     luck = np.zeros(shape)
     for numbers in (FIRST_CARD, LATER_CARDS):
         for position in range(len(luck)):
-            for draw in dealt.draws(position, numbers):
-                luck[position][draw.rows] += draw.surprise(values)
+            luck[position] += dealt.surprise(position, numbers, values)
     return luck
 
 
@@ -50,9 +49,8 @@ def _bank_luck(table: Table, hands: Ints, dealt: Shuffles) -> Floats:
         # A bet placed after a card must not weigh that card, or the skill of betting would be erased.
         is_before_bets = numbers is FIRST_CARD and rules.bet_after_first_card
         for player in range(bank):
-            for draw in dealt.draws(player, numbers, reserved=1):
-                stakes = rules.min_bet if is_before_bets else bets[player].take(draw.rows)
-                luck[player][draw.rows] += stakes * draw.surprise(own_values)
+            stakes = rules.min_bet if is_before_bets else bets[player]
+            luck[player] += stakes * dealt.surprise(player, numbers, own_values, reserved=1)
     ends = outcomes(table, hands).astype(np.intp)
     for draw in dealt.draws(bank, ALL_CARDS):
         for player in range(bank):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
 
 from arena.api.view import Setting
-from arena.luck import luck_in_score
+from arena.luck import luck_in_score, luck_in_wins
 from arena.model import packing
 from arena.model.bot import Bot
 from arena.model.match import Conditions, MatchRecord, MatchSpec
@@ -12,7 +12,7 @@ from arena.referee.lockstep import play_in_lockstep
 from arena.referee.seats import MatchCutShort, Player, Seats
 from arena.referee.style import StyleMeter
 from arena.rules.deck import ShuffledDeck
-from arena.rules.game import new_games
+from arena.rules.game import WIN, new_games, wins
 from arena.rules.round import Round
 from arena.rules.transcript import Recorder
 from arena.runner.player import BotPlayer
@@ -55,6 +55,8 @@ def _play(spec: MatchSpec, seats: Seats, record: MatchRecord) -> None:
     record.results = packing.pack_results(results)
     if spec.variant.rank_by == "score":
         record.adjusted = packing.pack_adjusted(results - luck_in_score(rounds, spec.deals))
+    else:
+        record.adjusted = packing.pack_adjusted(wins(results) / WIN - luck_in_wins(rounds, spec.deals))
     record.transcript = packing.pack_transcript(recorder.transcript())
     for seat, style in zip(record.seats, meter.styles(rounds), strict=True):
         seat.style = style

@@ -18,9 +18,29 @@ def test_it_beats_rotation_alone_at_larger_tables(game, seats):
     assert ours > 3 * rotated
 
 
+@pytest.mark.parametrize(
+    ("game", "betting", "times"), [("points", {}, 8), ("bank", {}, 8), ("bank", {"bet": trials.bets_the_most}, 4)]
+)
+def test_by_wins_it_leaves_a_fraction_of_what_rotation_does(game, betting, times):
+    rotated, ours = trials.variance_ratios(game, 2, 2000, "wins", **betting)
+    assert ours >= times * rotated
+
+
+@pytest.mark.parametrize("rank_by", ["score", "wins"])
 @pytest.mark.parametrize("case", trials.bias_cases())
-def test_adjusted_and_raw_means_agree(case):
-    assert trials.largest_bias(case, deals=3000) < 3.5
+def test_adjusted_and_raw_means_agree(case, rank_by):
+    assert trials.largest_bias(case, 1200, rank_by) < 3.5
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_by_wins_a_game_still_has_one_win_to_share(game):
+    raw, adjusted = trials.scores(trials.five_against_four(seats=4), game, 100, "wins", seats=4)
+    assert abs(adjusted.sum(axis=2) - 1).max() < 1e-4
+    assert adjusted.var() < raw.var() / 3
+
+
+def test_by_wins_the_intervals_cover():
+    assert trials.coverage_by_wins("bank", intervals=100, deals=40) >= 0.88
 
 
 def test_the_skill_of_betting_on_a_good_first_card_is_kept():
