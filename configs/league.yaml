@@ -1,10 +1,13 @@
-# Every bot in bots/, at both games, heads-up and at larger tables.
+# Every bot in bots/, at both games: heads-up, at larger tables, and playing to win.
 name: league
 deals: 150
+ranking: head_to_head
 bots:
   - ../bots/*
 variants:
-  sette-e-mezzo: {game: bank, seats: 2}
-  siete-y-medio: {game: points, seats: 2}
-  sette-e-mezzo-4: {game: bank, seats: 4, rounds: 4, max_tables: 20}
-  siete-y-medio-3: {game: points, seats: 3, rounds: 3, max_tables: 20}
+  sette-e-mezzo: {game: bank, seats: 2, deals: 300}
+  siete-y-medio: {game: points, seats: 2, deals: 100}
+  sette-e-mezzo-4: {game: bank, seats: 4, rounds: 4, deals: 100, max_tables: 27}
+  siete-y-medio-3: {game: points, seats: 3, rounds: 3, deals: 60, max_tables: 36}
+  sette-e-mezzo-wins: {game: bank, seats: 2, rank_by: wins}
+  siete-y-medio-wins: {game: points, seats: 2, rank_by: wins}

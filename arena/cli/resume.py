@@ -12,10 +12,11 @@ from arena.cli.run import show
 @options.run_folder
 @options.jobs
 @options.cluster
-def command(folder: Path | None, jobs: int | None, cluster: str | None) -> None:
+@options.details
+def command(folder: Path | None, jobs: int | None, cluster: str | None, details: bool) -> None:
     """Finish an interrupted run. Without DIR, the latest."""
     if not cluster:
         options.head_start(jobs)
     with Display() as display:
         run = arena.resume(folder, jobs=jobs, cluster=cluster, progress=display)
-    show(run)
+    show(run, details)

@@ -17,17 +17,18 @@ from arena.cli.progress import Display
 @click.option("--reuse", type=options.PATH, metavar="DIR", help="Take over this run's seed and matches.")
 @options.cluster
 @options.debug
-def command(config: Path, **given: Any) -> None:
+@options.details
+def command(config: Path, details: bool, **given: Any) -> None:
     """Play a league and print its ranked tables."""
     if not (given["cluster"] or given["debug"]):
         options.head_start(given["jobs"])
     with Display(has_bar=not given["debug"]) as display:
         run = arena.run(config, **given, progress=display)
-    show(run)
+    show(run, details)
 
 
-def show(run: "arena.Run") -> None:
+def show(run: "arena.Run", details: bool) -> None:
     from arena.store.folder import REPORT_FILE
 
-    click.echo(str(run))
+    click.echo(run.text(details=details), nl=False)
     options.notice(f"The report is {run.folder / REPORT_FILE}")

@@ -19,7 +19,7 @@ from arena.ranking.sequential import Comparison, Verdict
 from arena.ranking.stakes import stakes_are_unsafe
 from arena.ranking.tally import deal_scores
 from arena.schedule.conduct import Judge
-from arena.schedule.matches import block_specs, match_deals
+from arena.schedule.matches import specs_of_deals
 from arena.workers.executors import Workers
 
 
@@ -82,12 +82,8 @@ def play_blocks(
     league: League, variant: Variant, table: Sequence[Bot], deals: int, workers: Workers
 ) -> Generator[list[MatchRecord], None, None]:
     """Each block in all its rotations, with matches as long as the league's. A disqualification is an error."""
-    conditions, size = conditions_of(league), match_deals(variant)
-    specs = (
-        spec
-        for first in range(0, deals, size)
-        for spec in block_specs(league.seed, variant, conditions, table, first, min(size, deals - first))
-    )
+    conditions = conditions_of(league)
+    specs = specs_of_deals(league.seed, variant, conditions, table, range(deals))
     judge = Judge(variant.name, conditions)
     with closing(workers.play_each(specs)) as matches:
         while block := list(islice(matches, len(table))):

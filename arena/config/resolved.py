@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from msgspec import structs
+from msgspec import structs, to_builtins
 
+from arena.config.variants import SHARED_KEYS
 from arena.model.bot import Bot
-from arena.model.league import League
+from arena.model.league import League, Variant
 from arena.model.snapshot import unpack_snapshot
 from arena.store.folder import CONFIG_FILE, SNAPSHOTS
 from arena.text import file_name
@@ -44,17 +45,22 @@ def write_resolved(league: League, folder: Path) -> None:
         "limits": structs.asdict(league.limits),
         **({} if league.gauntlet is None else {"gauntlet": league.gauntlet}),
         "bots": [_entry(bot) for bot in league.bots],
-        "variants": {
-            v.name: {**v.rules.options(), "deals": v.deals, "rank_by": v.rank_by, "max_tables": v.max_tables}
-            for v in league.variants
-        },
+        "variants": {variant.name: _variant(variant) for variant in league.variants},
     }
     draft = folder / f"{CONFIG_FILE}.new"
     draft.write_text(_HEADING + yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True), "utf-8")
     draft.rename(folder / CONFIG_FILE)
 
 
+def _variant(variant: Variant) -> dict[str, Any]:
+    return variant.rules.options() | {key: to_builtins(getattr(variant, key)) for key in SHARED_KEYS}
+
+
 def _entry(bot: Bot) -> dict[str, Any]:
     path = Path(SNAPSHOTS, file_name(bot.name), bot.file).as_posix()
-    where = {"command": list(bot.command), "dir": path} if bot.command else {"path": path}
+    where: dict[str, Any] = {"path": path}
+    if bot.command and not bot.has_manifest:
+        where = {"command": list(bot.command), "dir": path} | (
+            {"transport": "stdio"} if bot.transport == "stdio" else {}
+        )
     return {"name": bot.name, **where, **({"params": bot.params} if bot.params else {})}

@@ -21,3 +21,5 @@ class Plan(Struct, frozen=True):
     matches: int
     disqualified: tuple[Disqualification, ...] = ()
     complete: bool = False
+    final_deals: dict[str, int] = {}
+    """By table id: how many deals a final adds. In a sample, it may bring tables of its own."""

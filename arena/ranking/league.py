@@ -1,20 +1,13 @@
 """The results of a whole stored run."""
 
 from dataclasses import dataclass
-from statistics import fmean
 
-from arena.model.league import League
+from arena.model.league import Ranking
 from arena.model.plan import Disqualification, Plan
+from arena.ranking.overall import Overall, overall
 from arena.ranking.standings import VariantResult, rank_variant
 from arena.ranking.tally import Tally
 from arena.store.database import Store
-
-
-@dataclass(frozen=True, slots=True)
-class Overall:
-    bot: str
-    rank: int
-    mean_rank: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +16,8 @@ class LeagueResult:
     gauntlet: str | None
     variants: list[VariantResult]
     overall: list[Overall]
+    code_hashes: dict[str, str]
+    """By bot: the SHA-256 of the code that played."""
 
     @property
     def complete(self) -> bool:
@@ -39,29 +34,13 @@ class LeagueResult:
         return any(verdict.by_the_clock for verdict in self.disqualified) or any(t.by_the_clock for t in counted)
 
 
-def rank_league(store: Store) -> LeagueResult:
-    results = []
-    for variant in store.league.variants:
+def rank_league(store: Store, ranking: Ranking | None = None) -> LeagueResult:
+    """`ranking` takes the place of each variant's own."""
+    league, results = store.league, []
+    for variant in league.variants:
         plan = store.plan(variant.name) or Plan(variant.name, (), (), 0, 0)
         tally = Tally(variant, plan.bots)
         for block in store.blocks(plan):
             tally.add(block)
-        results.append(rank_variant(tally, plan))
-    return LeagueResult(store.league.name, store.league.gauntlet, results, _overall(store.league, results))
-
-
-def _overall(league: League, results: list[VariantResult]) -> list[Overall]:
-    ranks: dict[str, list[int]] = {}
-    for result in results:
-        for standing in result.standings:
-            ranks.setdefault(standing.bot, []).append(standing.rank)
-        if result.plan.disqualified and not result.standings:  # Those left are level, and ahead of those who are out.
-            for bot in result.plan.bots:
-                ranks.setdefault(bot, []).append(1)
-        for verdict in result.plan.disqualified:
-            ranks.setdefault(verdict.bot, []).append(len(league.bots))
-    means = {bot: fmean(places) for bot, places in ranks.items()}
-    return [
-        Overall(bot, 1 + sum(other < mean for other in means.values()), mean)
-        for bot, mean in sorted(means.items(), key=lambda item: (item[1], item[0]))
-    ]
+        results.append(rank_variant(tally, plan, league.gauntlet, ranking))
+    return LeagueResult(league.name, league.gauntlet, results, overall(results, len(league.bots)), store.code_hashes())

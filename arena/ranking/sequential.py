@@ -7,7 +7,7 @@ import math
 from typing import Literal
 
 from arena.model.league import Variant
-from arena.ranking.estimate import Moments
+from arena.ranking.estimate import Estimate, Moments
 from arena.ranking.stakes import unseen_gap
 from arena.ranking.student import ALPHA
 from arena.rules.deck import Floats
@@ -24,6 +24,22 @@ def margin_of_error(deals: int, variance: float) -> float:
     """With chance 95%, the true mean is within this of the running mean at every look at once."""
     widened = deals + _PRIOR_DEALS
     return math.sqrt(max(0.0, variance) * widened * math.log(widened / _PRIOR_DEALS / ALPHA**2)) / deals
+
+
+def chance_at_any_look(gap: Estimate) -> float:
+    """The chance that a true gap of zero ever looks this large. It is below 5% where the interval leaves out zero."""
+    if gap.deals < FIRST_LOOK or abs(gap.mean) < 1e-9:
+        return 1.0
+    widened = gap.deals + _PRIOR_DEALS
+    evidence = (gap.mean / gap.error) ** 2 * gap.deals / widened / 2 if gap.error else math.inf
+    return min(1.0, math.sqrt(widened / _PRIOR_DEALS) * math.exp(-evidence))
+
+
+def largest_gap(variant: Variant, gap: Estimate) -> float:
+    """How far from zero the true gap may be, with events too rare to have come up yet."""
+    if gap.deals < FIRST_LOOK:
+        return math.inf
+    return abs(gap.mean) + margin_of_error(gap.deals, gap.variance * gap.deals) + unseen_gap(variant, gap.deals)
 
 
 class Comparison:

@@ -9,17 +9,17 @@ ALPHA = 0.05
 _MANY = 200
 
 
-def two_sided(t: float, freedom: int) -> float:
+def two_sided(t: float, degrees: int) -> float:
     """The chance of a value at least this far from zero."""
     t = abs(t)
-    if freedom > _MANY:
-        z = math.sqrt((freedom - 0.5) * math.log1p(t * t / freedom))
+    if degrees > _MANY:
+        z = math.sqrt((degrees - 0.5) * math.log1p(t * t / degrees))
         return 2 * NormalDist().cdf(-z)
     # For whole degrees of freedom the distribution is a finite series in the angle.
-    angle = math.atan(t / math.sqrt(freedom))
-    is_odd = freedom % 2
+    angle = math.atan(t / math.sqrt(degrees))
+    is_odd = degrees % 2
     term, series = math.cos(angle) if is_odd else 1.0, 0.0
-    for power in range(is_odd, freedom - 1, 2):
+    for power in range(is_odd, degrees - 1, 2):
         series += term
         term *= math.cos(angle) ** 2 * (power + 1) / (power + 2)
     inside = math.sin(angle) * series
@@ -27,11 +27,11 @@ def two_sided(t: float, freedom: int) -> float:
 
 
 @cache
-def critical(freedom: int, alpha: float = ALPHA) -> float:
+def critical(degrees: int, alpha: float = ALPHA) -> float:
     low, high = 0.0, 1e4
     for _ in range(45):
         middle = (low + high) / 2
-        low, high = (middle, high) if two_sided(middle, freedom) > alpha else (low, middle)
+        low, high = (middle, high) if two_sided(middle, degrees) > alpha else (low, middle)
     return high
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from arena.model import packing
 from arena.model.league import Variant
 from arena.model.match import MatchRecord, Style
-from arena.ranking.estimate import Moments, Table
+from arena.ranking.estimate import Moments, TableScores
 from arena.rules.deck import Floats
 from arena.rules.game import WIN, wins
 
@@ -20,6 +20,8 @@ class Totals:
 
     games: int = 0
     result: int = 0
+    adjusted: float = 0.0
+    """What the ranking counts, in its own unit, added up over the same games."""
     wins: int = 0
     decisions: int = 0
     seconds: float = 0.0
@@ -34,11 +36,11 @@ def deal_scores(variant: Variant, block: Sequence[MatchRecord]) -> Floats:
     scores = np.zeros((block[0].deals, seats))
     for match in block:
         by_name = sorted(range(seats), key=[seat.bot for seat in match.seats].__getitem__)
-        if variant.rank_by == "wins":
-            scores += wins(packing.unpack_results(match.results, seats))[:, by_name]
-        else:
+        if match.adjusted:
             scores += packing.unpack_adjusted(match.adjusted, seats)[:, by_name]
-    return scores / (len(block) * (WIN if variant.rank_by == "wins" else variant.rules.units))
+        else:  # Store version 1 has no luck for wins.
+            scores += wins(packing.unpack_results(match.results, seats))[:, by_name] / WIN
+    return scores / (len(block) * (1 if variant.rank_by == "wins" else variant.rules.units))
 
 
 class Tally:
@@ -47,23 +49,33 @@ class Tally:
         self.names = sorted(bots)
         self.totals = {name: Totals() for name in self.names}
         self._numbers = {name: number for number, name in enumerate(self.names)}
-        self._tables: dict[str, Table] = {}
+        self._tables: dict[tuple[int, ...], TableScores] = {}
+        self.is_adjusted = True
+        """Whether luck is taken out of every match."""
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[TableScores]:
         return list(self._tables.values())
+
+    def add_scores(self, table: Sequence[str], first_deal: int, scores: Floats) -> None:
+        """`scores` is as from `deal_scores`."""
+        bots = tuple(sorted(self._numbers[name] for name in table))
+        _, moments, final_deals = self._tables.get(bots) or TableScores(bots, Moments(len(bots)))
+        moments.add(scores)
+        self._tables[bots] = TableScores(bots, moments, final_deals + len(scores) * (first_deal >= self.variant.deals))
+        for bot, total in zip(bots, scores.sum(axis=0).tolist(), strict=True):
+            self.totals[self.names[bot]].games += scores.size
+            self.totals[self.names[bot]].adjusted += total * len(bots)
 
     def add(self, block: Sequence[MatchRecord]) -> None:
         """`block` is the same deals in every rotation."""
-        seated = sorted(self._numbers[seat.bot] for seat in block[0].seats)
-        _, moments = self._tables.setdefault(block[0].table_id, (seated, Moments(len(seated))))
-        moments.add(deal_scores(self.variant, block))
+        self.add_scores([seat.bot for seat in block[0].seats], block[0].first_deal, deal_scores(self.variant, block))
+        self.is_adjusted &= all(match.adjusted for match in block)
         for match in block:
-            results = packing.unpack_results(match.results, len(seated))
+            results = packing.unpack_results(match.results, len(block))
             sums = zip(match.seats, results.sum(axis=0).tolist(), wins(results).sum(axis=0).tolist(), strict=True)
             for seat, result, won in sums:
                 totals = self.totals[seat.bot]
-                totals.games += match.deals
                 totals.result += result
                 totals.wins += won
                 totals.decisions += seat.decisions

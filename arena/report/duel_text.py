@@ -2,11 +2,7 @@
 
 from arena.coach.duel import Duel
 from arena.layout import paragraph
-
-UNSAFE_STAKES = (
-    "The rules allow bets far larger than most of those seen, so a bot that makes them rarely may do better or worse "
-    "than the interval says. Lower max_bet, or play more deals."
-)
+from arena.report.wording import UNSAFE_STAKES
 
 
 def render_duel(duel: Duel, was_interrupted: bool = False) -> str:

@@ -1,9 +1,10 @@
 """Tables as rounded text, so that the terminal, Markdown and the web page show the same figures."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from arena.ranking.league import LeagueResult
-from arena.ranking.standings import VariantResult
+from arena.ranking.standings import Standing, VariantResult
 from arena.report import wording
 from arena.report.summary import move_seconds, style_figures
 
@@ -13,25 +14,43 @@ class TextTable(NamedTuple):
     rows: list[list[str]]
     """One for each bot, in the order of the standings. Names are as they were given."""
 
+    def without(self, header: str) -> "TextTable":
+        kept = [column for column, name in enumerate(self.headers) if name != header]
+        return TextTable([self.headers[column] for column in kept], [[row[c] for c in kept] for row in self.rows])
+
 
 def standings_table(result: VariantResult) -> TextTable:
+    """The first three columns are the rank, the bot and its mean."""
     variant = result.variant
     form, total_digits = f"z.{wording.decimals(result)}f", int(variant.rules.game == "points")
-    rows = [
-        [
-            *(wording.rank_text(s), s.bot, format(s.mean, form)),
-            "-" if s.low is None else f"{s.low:{form}} to {s.high:{form}}",
-            *([] if s.luck is None else [f"{s.luck:+{form}}"]),
-            *(f"{s.raw_total:.{total_digits}f}", f"{s.wins:.1f}", str(s.faults)),
-        ]
-        for s in result.standings
-    ]
-    luck = ["luck"] if variant.rank_by == "score" else []
-    return TextTable(["rank", "bot", "mean", "95% interval", *luck, variant.currency, "wins", "faults"], rows)
+
+    def lead(standing: Standing) -> str:
+        found = result.leads.get((result.gauntlet or "", standing.bot))
+        return "-" if found is None else wording.lead_text(found)
+
+    columns: dict[str, Callable[[Standing], str]] = {
+        "rank": wording.rank_text,
+        "bot": lambda s: s.bot,
+        "mean": lambda s: format(s.mean, form),
+        "95% interval": lambda s: "-" if s.low is None else f"{s.low:{form}} to {s.high:{form}}",
+    }
+    if result.gauntlet is not None:
+        columns["lead"] = lead
+    elif result.ranking == "head_to_head":
+        columns["record"] = lambda s: f"{s.beats}–{s.beaten_by}"
+    if result.is_adjusted:
+        columns["luck"] = lambda s: f"{s.luck:+{form}}"
+    columns[variant.currency] = lambda s: f"{s.raw_total:.{total_digits}f}"
+    columns |= {"wins": lambda s: f"{s.wins:.1f}", "faults": lambda s: str(s.faults)}
+    return TextTable([*columns], [[cell(standing) for cell in columns.values()] for standing in result.standings])
 
 
 def overall_table(result: LeagueResult) -> TextTable:
-    rows = [[str(place.rank), place.bot, f"{place.mean_rank:.2f}"] for place in result.overall]
+    """A mean rank is shown as its range, since within that the games give no order."""
+    rows = [
+        [wording.rank_text(place), place.bot, " to ".join(dict.fromkeys(f"{end:.1f}" for end in place.mean_rank_range))]
+        for place in result.overall
+    ]
     return TextTable(["rank", "bot", "mean rank"], rows)
 
 

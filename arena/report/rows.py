@@ -24,23 +24,35 @@ def standings(result: LeagueResult) -> Rows:
             *standing.rank_range,
             each.variant.unit,
             each.plan.complete,
+            each.ranking,
+            standing.beats,
+            standing.beaten_by,
+            result.gauntlet,
+            result.code_hashes[standing.bot],
         )
         for each in result.variants
         for standing in each.standings
     )
-    return Rows(("variant", *figures, "best_rank", "worst_rank", "unit", "complete"), values)
+    more = ("best_rank", "worst_rank", "unit", "complete", "ranking", "beats", "beaten_by", "gauntlet", "code_hash")
+    return Rows(("variant", *figures, *more), values)
 
 
 def crosstable(result: LeagueResult) -> Rows:
     """A row for each pair that met, in both orders, so that one table holds every variant."""
     values = (
-        (each.variant.name, one.bot, other.bot, lead.mean, lead.is_real, each.variant.unit, each.plan.complete)
+        (
+            *(each.variant.name, *pair, lead.mean, lead.is_real),
+            *(each.variant.unit, each.plan.complete, lead.low, lead.high, result.gauntlet),
+        )
         for each in result.variants
-        for one in each.standings
-        for other in each.standings
-        if (lead := each.leads.get((one.bot, other.bot)))
+        for pair, lead in each.leads.items()
     )
-    return Rows(("variant", "bot", "rival", "lead", "real", "unit", "complete"), values)
+    return Rows(("variant", "bot", "rival", "lead", "real", "unit", "complete", "low", "high", "gauntlet"), values)
+
+
+def overall(result: LeagueResult) -> Rows:
+    values = ((p.rank, p.bot, p.mean_rank, *p.rank_range, result.complete, result.gauntlet) for p in result.overall)
+    return Rows(("rank", "bot", "mean_rank", "best_rank", "worst_rank", "complete", "gauntlet"), values)
 
 
 def rounds(games: Iterable[list[RoundLine]]) -> Rows:

@@ -7,6 +7,7 @@ from arena.model.match import Style
 from arena.ranking.league import LeagueResult
 from arena.ranking.standings import VariantResult
 from arena.ranking.tally import Totals
+from arena.report.warnings import warnings_of
 from arena.rules.options import Rules
 
 
@@ -19,6 +20,7 @@ def summary(result: LeagueResult, timing: bool = False) -> dict[str, Any]:
         "disqualified": [{"bot": d.bot, "variant": d.variant, "reason": d.reason} for d in result.disqualified],
         "clock_faults": result.by_the_clock,
         "gauntlet": result.gauntlet,
+        "code_hashes": result.code_hashes,
     }
 
 
@@ -42,25 +44,32 @@ def _ratio(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
 
+def _final(result: VariantResult) -> dict[str, Any] | None:
+    keys = ("places", "margin", "deals", "contenders", "ties", "undecided")
+    if result.final is None:
+        return None
+    return {key: getattr(result.final, key) for key in keys} | {"decided": not result.final.undecided}
+
+
 def _variant(result: VariantResult, timing: bool) -> dict[str, Any]:
     variant, names = result.variant, [standing.bot for standing in result.standings]
+    crosstable: dict[str, dict[str, Any]] = {bot: {} for bot in names}
+    for (bot, rival), lead in result.leads.items():
+        crosstable[bot][rival] = {"lead": lead.mean, "real": lead.is_real, "low": lead.low, "high": lead.high}
     data = {
         "standings": [asdict(standing) for standing in result.standings],
         "rules": variant.rules.options(),
         "rank_by": variant.rank_by,
-        "luck_adjusted": variant.rank_by == "score",
+        "ranking": result.ranking,
+        "warnings": [warning._asdict() for warning in warnings_of(result)],
+        "final": _final(result),
+        "pairs_by_means": result.pairs_by_means,
+        "luck_adjusted": result.is_adjusted,
         "deals": variant.deals,
         "tables": len(result.plan.table_ids),
         "possible_tables": result.plan.possible_tables,
         "sampled": result.is_sampled,
-        "crosstable": {
-            bot: {
-                rival: {"lead": lead.mean, "real": lead.is_real}
-                for rival in names
-                if (lead := result.leads.get((bot, rival)))
-            }
-            for bot in names
-        },
+        "crosstable": crosstable,
         "more_games": result.more_games and asdict(result.more_games),
         "style": {bot: style_figures(result.totals[bot].style, variant.rules) for bot in names},
         "fault_kinds": {bot: dict(sorted(result.totals[bot].fault_counts.items())) for bot in names},

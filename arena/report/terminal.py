@@ -9,14 +9,26 @@ from arena.ranking.league import LeagueResult
 from arena.ranking.standings import VariantResult
 from arena.report import wording
 from arena.report.figures import overall_table, standings_table, style_table
+from arena.report.warnings import warnings_of
 from arena.store.logs import faults_file
 from arena.text import printable
 
+_MOST_WARNINGS = 3
 
-def render(result: LeagueResult, folder: Path) -> str:
-    parts = [part for variant in result.variants for part in _variant(variant)]
+
+def render(result: LeagueResult, folder: Path, details: bool = False) -> str:
+    """Each variant's standings, and then the overall table. How to read them is said once."""
+    parts, said = [], set[str]()
+    for variant in result.variants:
+        parts.append(_variant(variant, said, details))
+        if details and variant.standings:
+            parts += [] if result.gauntlet else [_crosstable(variant)]
+            parts.append(f"How they play, on average over their hands:\n{grid(*style_table(variant), names=0)}")
     if result.overall:
-        parts.append("== Overall ==\n" + grid(*overall_table(result)))
+        parts.append(f"== Overall ==\n{grid(*overall_table(result))}")
+    if details:
+        rows = [[bot, code[:16]] for bot, code in result.code_hashes.items()]
+        parts.append(f"== The code that played ==\n{grid(['bot', 'SHA-256, in part'], rows, names=0)}")
     if result.disqualified:
         lines = [paragraph(f"{d.bot}, in {d.variant}: {d.reason}", "  ") for d in result.disqualified]
         parts.append("\n".join(["== Disqualified ==", *lines]))
@@ -31,18 +43,28 @@ def render(result: LeagueResult, folder: Path) -> str:
     return "\n\n".join([*parts, *map(paragraph, wording.league_notes(result))])
 
 
-def _variant(result: VariantResult) -> list[str]:
-    variant = result.variant
-    heading = [paragraph(f"== {variant.name} =="), paragraph(wording.describe_play(result))]
-    notes = [paragraph(note) for note in wording.variant_notes(result)]
+def _variant(result: VariantResult, said: set[str], details: bool) -> str:
+    heading = [paragraph(f"== {result.variant.name} =="), paragraph(wording.describe_play(result))]
     if not result.standings:
-        return ["\n".join([*heading, *notes])]
-    explained = paragraph(wording.what_mean_is(variant))
-    return [
-        "\n".join([*heading, "", grid(*standings_table(result)), "", explained, *notes]),
-        _crosstable(result),
-        f"How they play, on average over their hands:\n{grid(*style_table(result), names=0)}",
-    ]
+        return "\n".join([*heading, *map(paragraph, wording.variant_notes(result))])
+    notes = [note for note in (*wording.how_to_read(result), *wording.variant_notes(result)) if note not in said]
+    said.update(wording.how_to_read(result))
+    warnings = [f"Warning: {warning.message}" for warning in warnings_of(result)]
+    if not details and (more := len(warnings) - _MOST_WARNINGS) > 1:
+        warnings[_MOST_WARNINGS:] = [f"--details and the report have {more:,} more warnings."]
+    below = [paragraph(" ".join(notes))] * bool(notes) + [paragraph(warning, "  ") for warning in warnings]
+    return "\n".join([*heading, "", _standings(result), *[""] * bool(below), *below])
+
+
+def _standings(result: VariantResult) -> str:
+    """Where the columns do not fit, those that say least go."""
+    table = standings_table(result)
+    for spare in (*["faults"] * (not any(standing.faults for standing in result.standings)), "luck", "wins"):
+        text = grid(*table)
+        if wcswidth(text.split("\n")[1]) <= WIDTH and text.count("\n") == len(table.rows) + 1:
+            return text
+        table = table.without(spare)
+    return grid(*table)
 
 
 def _crosstable(result: VariantResult) -> str:

@@ -1,17 +1,35 @@
 """The sentences and number formats that every kind of report shares. Names come out as they were given."""
 
 import math
+from collections.abc import Sequence
 
 from arena.model.league import Variant
+from arena.ranking.final import FinalState
 from arena.ranking.league import LeagueResult
+from arena.ranking.overall import Overall
 from arena.ranking.standings import Lead, Standing, VariantResult
 from arena.rules.options import Rules, make_rules
 from arena.text import count
 
+OVERALL = (
+    "A bot's mean rank is the mean of its ranks in the variants. It is surely above another only if its worst "
+    "ranks, on average, are better than the other's best."
+)
+UNSAFE_STAKES = (
+    "The rules allow bets far larger than most of those seen, so a bot that makes them rarely may do better or worse "
+    "than the interval says. Lower max_bet, or play more deals."
+)
 
-def rank_text(standing: Standing) -> str:
-    best, worst = standing.rank_range
+
+def rank_text(place: Standing | Overall) -> str:
+    best, worst = place.rank_range
     return str(best) if best == worst else f"{best}–{worst}"
+
+
+def names_text(names: Sequence[str], most: int = 6) -> str:
+    """`a, b and c`, or with many, `a, b and 7 more`."""
+    shown = [*names] if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1:,} more"]
+    return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else shown[0]
 
 
 def lead_text(lead: Lead) -> str:
@@ -39,10 +57,28 @@ def describe_play(result: VariantResult) -> str:
     return f"{describe_rules(result.variant.rules)}; {size}"
 
 
-def what_mean_is(variant: Variant) -> str:
-    if variant.rank_by == "wins":
-        return "Mean is the share of games won. It is the raw figure: luck is not adjusted when wins rank."
-    return f"Mean is {variant.currency} a game, with luck taken out; luck is what the cards added."
+def what_mean_is(variant: Variant, is_adjusted: bool = True) -> str:
+    if not is_adjusted:
+        return "Mean is the share of games won. It is the raw figure: luck is not adjusted in this run."
+    unit = "the share of games won" if variant.rank_by == "wins" else f"{variant.currency} a game"
+    return f"Mean is {unit}, with luck taken out; luck is what the cards added."
+
+
+def how_to_read(result: VariantResult) -> list[str]:
+    """What the order and the columns of the standings mean."""
+    mean = what_mean_is(result.variant, result.is_adjusted)
+    if result.gauntlet is not None:
+        return [
+            f"Lead is how far {result.gauntlet} is ahead of that bot, and sets the order; * marks a real lead.",
+            mean,
+        ]
+    if result.ranking == "field":
+        return [mean]
+    return [
+        "The order is by record: the rivals that a bot really beats, and those that really beat it. "
+        "Winning more from one rival raises the mean, and not the record.",
+        mean,
+    ]
 
 
 def variant_notes(result: VariantResult) -> list[str]:
@@ -60,16 +96,38 @@ def variant_notes(result: VariantResult) -> list[str]:
             f"A balanced sample of {len(plan.table_ids):,} of the {plan.possible_tables:,} tables is played "
             f"(max_tables: {variant.max_tables}). The intervals allow for that."
         )
+    if result.pairs_by_means:
+        pairs = count(result.pairs_by_means, "pair")
+        notes.append(f"{pairs} met too seldom for a lead of their own, so their means are compared instead.")
+    if result.final:
+        notes += _final_notes(result.final, variant, plan.complete)
+    return notes + _range_notes(result)
+
+
+def _range_notes(result: VariantResult) -> list[str]:
     if any(standing.low is None for standing in result.standings):
-        notes.append(f"An interval is missing where there are too few {'tables' if result.is_sampled else 'deals'}.")
-    elif more := result.more_games:
+        return [f"An interval is missing where there are too few {'tables' if result.is_sampled else 'deals'}."]
+    if more := result.more_games:
         source = ", at more tables," if result.is_sampled else ""
-        notes.append(
+        return [
             f"A range of ranks means too close to call. About {more.games:,} more games each{source} would "
             f"separate {more.ahead} from {more.behind}, if their gap is real."
-        )
-    elif any(standing.rank_range[0] < standing.rank_range[1] for standing in result.standings):
-        notes.append("A range of ranks means too close to call.")
+        ]
+    return ["A range of ranks means too close to call."] * any(len({*s.rank_range}) > 1 for s in result.standings)
+
+
+def _final_notes(final: FinalState, variant: Variant, is_over: bool) -> list[str]:
+    def pairs(some: Sequence[tuple[str, str]]) -> str:
+        return names_text([f"{one} with {other}" for one, other in some], most=4)
+
+    places = "first place" if final.places == 1 else f"the top {final.places} places"
+    notes = [f"The final for {places} {'added' if is_over else 'has added'} {count(final.deals, 'deal')}."]
+    if final.ties:
+        notes.append(f"Tied, within {final.margin:g} {variant.unit} a game: {pairs(final.ties)}.")
+    if is_over and (spent := [pair for pair in final.undecided if pair not in final.hopeless]):
+        notes.append(f"Still undecided when the final ended: {pairs(spent)}.")
+    if final.hopeless:
+        notes.append(f"More deals cannot decide {pairs(final.hopeless)}. That takes more tables.")
     return notes
 
 
@@ -79,15 +137,9 @@ def league_notes(result: LeagueResult) -> list[str]:
         notes.append("These standings are partial: the run has not finished. `arena resume` finishes it.")
     if result.gauntlet is not None and any(variant.standings for variant in result.variants):
         notes.append(
-            f"This is a gauntlet: only the tables of {result.gauntlet} were played, so the other bots' figures "
-            "are against it. Its row of the crosstable is the fair comparison."
+            f"This is a gauntlet: only the tables of {result.gauntlet} were played. The other bots' figures are "
+            "against it, so their order says little about how they would do against each other."
         )
     if result.by_the_clock:
         notes.append("There were clock faults (timeouts or slowness), so the same seed may give other results.")
     return notes
-
-
-def row_notes(result: LeagueResult) -> list[str]:
-    """What a reader must know, and the rows have no place for."""
-    out = [f"{d.bot} is disqualified from {d.variant}: {d.reason}" for d in result.disqualified]
-    return out + league_notes(result)

@@ -3,7 +3,6 @@
 import hashlib
 import math
 import random
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import combinations
@@ -11,7 +10,7 @@ from itertools import combinations
 import msgspec
 
 from arena.model.bot import Bot
-from arena.model.engine import ENGINE
+from arena.model.engine import SAME_CARDS
 from arena.model.league import League, Variant
 from arena.model.match import Conditions, MatchSpec
 from arena.model.plan import Disqualification, Plan
@@ -74,20 +73,17 @@ class Schedule:
         self._league = league
         self._variant = variant
         self._conditions = conditions
-        out = {verdict.bot for verdict in disqualified}
+        out = {each.bot for each in disqualified}
         bots = sorted((bot for bot in league.bots if bot.name not in out), key=lambda bot: bot.name)
         possible = 0 if league.gauntlet in out else count_tables(league, variant, len(bots))[1]
-        self._tables = self._choose_tables(bots) if possible else []
+        self.tables = self._choose_tables(bots) if possible else []
         each = matches_per_table(variant)
-        self.matches_of = Counter[str]()
-        for table in self._tables:
-            self.matches_of.update({bot.name: each for bot in table})
         self.plan = Plan(
             variant.name,
             bots=tuple(bot.name for bot in bots),
-            table_ids=tuple(_table_id(_table_key(league.seed, variant, table)) for table in self._tables),
+            table_ids=tuple(table_id(league.seed, variant, table) for table in self.tables),
             possible_tables=possible,
-            matches=len(self._tables) * each,
+            matches=len(self.tables) * each,
             disqualified=tuple(disqualified),
         )
 
@@ -97,7 +93,7 @@ class Schedule:
         blocks = math.ceil(deals / block_size(self._variant))
         for block in range(blocks):
             first, end = block * deals // blocks, (block + 1) * deals // blocks
-            for table in self._tables:
+            for table in self.tables:
                 yield from block_specs(self._league.seed, self._variant, self._conditions, table, first, end - first)
 
     def _choose_tables(self, bots: list[Bot]) -> list[tuple[Bot, ...]]:
@@ -119,16 +115,33 @@ def block_specs(
     """The same deals in every rotation of a freshly drawn seating."""
     table_key = _table_key(seed, variant, table)
     order = sorted(table, key=lambda bot: derive(table_key, "seating", first, bot.fingerprint))
-    terms = (ENGINE, _in_a_key(variant.rules), variant.rank_by, conditions.limits, conditions.sandbox == "off")
+    terms = (SAME_CARDS[0], _in_a_key(variant.rules), variant.rank_by, conditions.limits, conditions.sandbox == "off")
     for rotation in range(len(order)):
         yield MatchSpec(
-            derive(table_key, "match", first, deals, rotation, terms),
-            *(variant, _table_id(table_key), first, deals, rotation),
+            key=derive(table_key, "match", first, deals, rotation, terms),
+            variant=variant,
+            table_id=_table_id(table_key),
+            first_deal=first,
+            deals=deals,
+            rotation=rotation,
             seating=(*order[rotation:], *order[:rotation]),
             deck_key=bytes.fromhex(derive(table_key, "deck", first)),
             rng_keys=tuple(derive(table_key, "rng", first, rotation, seat) for seat in range(len(order))),
             conditions=conditions,
         )
+
+
+def specs_of_deals(
+    seed: str, variant: Variant, conditions: Conditions, table: Sequence[Bot], deals: range
+) -> Iterator[MatchSpec]:
+    """These deals of a table, in matches as long as the league's."""
+    size = match_deals(variant)
+    for first in deals[::size]:
+        yield from block_specs(seed, variant, conditions, table, first, min(size, deals.stop - first))
+
+
+def table_id(seed: str, variant: Variant, table: Sequence[Bot]) -> str:
+    return _table_id(_table_key(seed, variant, table))
 
 
 def _in_a_key(rules: Rules) -> dict[str, object]:

@@ -1,116 +1,129 @@
-"""Hands matches to an executor, stores what comes back, and plans again after a disqualification."""
+"""Plays each variant: its round robin, its final, and both again without the bots that they disqualify."""
 
-from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from collections.abc import Iterable
+from itertools import islice
 from typing import Protocol
 
 from msgspec import structs
 
 from arena.model.league import League, Variant
-from arena.model.match import Conditions, MatchRecord, MatchSpec
-from arena.model.plan import Disqualification
-from arena.schedule.conduct import Judge
-from arena.schedule.matches import Schedule
-from arena.store.database import Store
-from arena.store.logs import append_logs
-from arena.text import printable
-from arena.workers.executors import Workers
+from arena.model.match import Conditions, MatchSpec
+from arena.model.plan import Disqualification, Plan
+from arena.ranking.standings import rank_variant
+from arena.ranking.tally import Tally
+from arena.schedule.final import FinalPlanner
+from arena.schedule.hearing import Hearing, Ruling, appeals
+from arena.schedule.matches import Schedule, specs_of_deals, table_id
+from arena.schedule.supply import MatchSupply
 
 
 class Watcher(Protocol):
-    def notice(self, text: str) -> None: ...
-
     def planned(self, variant: str, matches: int) -> None:
         """This many of its matches are still to come."""
 
     def played(self, variant: str, is_new: bool) -> None:
-        """One more of its matches is in the store."""
+        """One of them is in the store."""
+
+    def disqualified(self, out: Disqualification) -> None: ...
+
+    def heard_again(self, variant: str, bot: str) -> None: ...
+
+    def planned_again(self, variant: str, matches: int) -> None: ...
+
+    def reused(self, variant: str, copied: int, matches: int) -> None: ...
 
 
 class Scheduler:
-    """A match that is in the store is never played again. That gives resume, reuse and re-planning."""
-
-    def __init__(
-        self,
-        store: Store,
-        workers: Workers,
-        conditions: Conditions,
-        progress: Watcher,
-        earlier: Store | None,
-        idle_work: list[Callable[[], object]],
-    ) -> None:
-        """`idle_work` is done one piece at a time, while there is nothing to do but wait for a match."""
-        self._store = store
-        self._workers = workers
+    def __init__(self, league: League, conditions: Conditions, supply: MatchSupply, watcher: Watcher) -> None:
+        self._league = league
         self._conditions = conditions
-        self._progress = progress
-        self._earlier = earlier
-        self._idle_work = idle_work
-        self._running: dict[str, Future[MatchRecord]] = {}
+        self._supply = supply
+        self._store = supply.store
+        self._watcher = watcher
+        self._counted: set[str] = set()
+        """The keys of this variant's matches that the watcher has been told of."""
 
-    def play(self, league: League) -> None:
-        for variant in league.variants:
-            stored = self._store.plan(variant.name)
-            if stored and stored.complete:
-                self._progress.planned(variant.name, 0)
+    def play(self) -> None:
+        for variant in self._league.variants:
+            if (stored := self._store.plan(variant.name)) and stored.complete:
+                self._watcher.planned(variant.name, 0)
             else:
-                self._play_variant(league, variant, list(stored.disqualified) if stored else [])
+                self._counted.clear()
+                self._play_variant(variant)
 
-    def _play_variant(self, league: League, variant: Variant, disqualified: list[Disqualification]) -> None:
+    def _play_variant(self, variant: Variant) -> None:
+        """It always starts with every bot, since stored matches are quick to hear, and so a resume ends alike."""
+        rulings: dict[str, Ruling] = {}
+        appealed: set[str] = set()
         while True:
-            schedule = Schedule(league, variant, self._conditions, disqualified)
-            self._store.save_plan(schedule.plan)
-            self._progress.planned(variant.name, schedule.plan.matches)
-            verdicts = self._first_verdicts(schedule)
-            if not verdicts:
+            out = [ruling.disqualification for ruling in rulings.values()]
+            schedule, hearing = (
+                Schedule(self._league, variant, self._conditions, out),
+                Hearing(variant.name, self._conditions),
+            )
+            if self._counted and (more := sum(spec.key not in self._counted for spec in schedule)):
+                self._watcher.planned_again(variant.name, more)
+            plan = schedule.plan
+            self._hear(hearing, plan, schedule)
+            if variant.final and not hearing.rulings:
+                plan = self._play_final(hearing, variant, schedule)
+            for ruling in hearing.rulings.values():
+                self._watcher.disqualified(ruling.disqualification)
+            rulings |= hearing.rulings
+            again = [bot for bot in appeals(rulings, self._conditions) if bot not in appealed]
+            if not hearing.rulings and not again:
                 break
-            for verdict in verdicts:
-                self._progress.notice(printable(f"{verdict.bot} is out of {variant.name}: {verdict.reason}"))
-            disqualified += verdicts
-            self._running = {key: future for key, future in self._running.items() if not future.cancel()}
-        self._store.save_plan(structs.replace(schedule.plan, complete=True))
-        if earlier := self._earlier:
-            reused = sum(earlier.has(spec.key) for spec in schedule)
-            self._progress.notice(f"{printable(variant.name)}: reused {reused:,} of {schedule.plan.matches:,} matches.")
+            for bot in again:
+                appealed.add(bot)
+                del rulings[bot]
+                self._watcher.heard_again(variant.name, bot)
+        self._store.save_plan(structs.replace(plan, complete=True))
+        if self._supply.earlier:
+            self._watcher.reused(variant.name, sum(spec.key in self._supply.copied for spec in schedule), plan.matches)
 
-    def _first_verdicts(self, schedule: Schedule) -> list[Disqualification]:
-        judge = Judge(schedule.plan.variant, self._conditions, schedule.matches_of)
-        for key, is_new in self._in_order(iter(schedule)):
-            if verdicts := judge.hear(self._store.seats(key)):
-                return verdicts
-            self._progress.played(schedule.plan.variant, is_new)
-        return []
+    def _play_final(self, hearing: Hearing, variant: Variant, schedule: Schedule) -> Plan:
+        league, plan, tally = self._league, schedule.plan, Tally(variant, schedule.plan.bots)
+        bots = {bot.name: bot for bot in league.bots}
+        self._add_up(tally, schedule)
+        result = rank_variant(tally, plan, league.gauntlet)
+        planner = FinalPlanner(result, [tuple(sorted(bot.name for bot in table)) for table in schedule.tables])
+        while step := planner.next_deals(result):
+            specs = [
+                spec
+                for table, deals in step.items()
+                for spec in specs_of_deals(
+                    league.seed, variant, self._conditions, [*map(bots.__getitem__, table)], deals
+                )
+            ]
+            added = {table_id(league.seed, variant, [*map(bots.__getitem__, t)]): n for t, n in planner.added.items()}
+            plan = structs.replace(plan, final_deals=added)
+            self._hear(hearing, plan, specs)
+            if hearing.rulings:
+                break
+            self._add_up(tally, specs)
+            result = rank_variant(tally, plan, league.gauntlet)
+        return plan
 
-    def _in_order(self, specs: Iterator[MatchSpec]) -> Iterator[tuple[str, bool]]:
-        """The keys in the schedule's order, each once its match is stored, and whether it had to be played."""
-        waiting: deque[tuple[str, bool]] = deque()
-        spec = next(specs, None)
-        while spec or waiting:
-            if waiting and waiting[0][0] not in self._running:
-                yield waiting.popleft()
-            elif spec and len(self._running) < self._workers.room():
-                waiting.append((spec.key, self._obtain(spec)))
-                spec = next(specs, None)
-            else:
-                self._collect()
+    def _hear(self, hearing: Hearing, plan: Plan, specs: Schedule | list[MatchSpec]) -> None:
+        """Until the hearing has ruled. It hears them in order, so that what it puts off does not depend on timing."""
+        self._store.save_plan(plan)
+        self._supply.reuse(specs)
+        heard: set[str] = set()
+        while True:
+            unheard = (spec for spec in specs if spec.key not in heard and hearing.counts(spec))
+            self._watcher.planned(plan.variant, sum(spec.key not in self._counted for spec in unheard))
+            for spec, is_new in self._supply.in_order(s for s in specs if s.key not in heard and hearing.wants(s)):
+                if hearing.wants(spec):
+                    hearing.hear(spec, self._store.seats(spec.key))
+                    heard.add(spec.key)
+                if spec.key not in self._counted:
+                    self._counted.add(spec.key)
+                    self._watcher.played(plan.variant, is_new)
+            self._watcher.planned(plan.variant, 0)
+            if hearing.rule():
+                return
 
-    def _obtain(self, spec: MatchSpec) -> bool:
-        if spec.key in self._running:
-            return True
-        if self._store.has(spec.key):
-            return False
-        if self._earlier and self._earlier.has(spec.key):
-            self._store.add(self._earlier.match(spec.key))
-            return False
-        self._running[spec.key] = self._workers.submit(spec)
-        return True
-
-    def _collect(self) -> None:
-        done, _ = wait(self._running.values(), timeout=0 if self._idle_work else 1, return_when=FIRST_COMPLETED)
-        if self._idle_work and not done:
-            self._idle_work.pop(0)()
-        for key in [key for key, future in self._running.items() if future in done]:
-            match = self._workers.result(self._running.pop(key))
-            self._store.add(match)
-            append_logs(self._store.folder, match)
+    def _add_up(self, tally: Tally, specs: Iterable[MatchSpec]) -> None:
+        matches = (self._store.match(spec.key, transcript=False) for spec in specs)
+        while block := list(islice(matches, tally.variant.rules.seats)):
+            tally.add(block)

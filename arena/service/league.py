@@ -16,12 +16,13 @@ from arena.config.lookup import BotChoice, find_bot
 from arena.config.resolved import write_resolved
 from arena.config.source import Config
 from arena.errors import ArenaError, UsageError
-from arena.model.engine import ENGINE
+from arena.model.engine import ENGINE, SAME_CARDS
 from arena.model.league import League
 from arena.ranking.league import rank_league
 from arena.report.league_text import size_text
 from arena.runner import sandbox
 from arena.schedule.scheduler import Scheduler
+from arena.schedule.supply import MatchSupply
 from arena.service.events import Listener
 from arena.service.job import Job, new_job
 from arena.service.league_progress import LeagueProgress
@@ -76,7 +77,12 @@ def resume(
     """Finish an interrupted run: without `folder`, the latest in `results/`."""
     with new_job(progress) as job, Store(run_folder(folder)) as store, locked(store.folder):
         check_engine(store)
-        rank_league(store)  # A damaged run is refused before anything is written.
+        result = rank_league(store)  # A damaged run is refused before anything is written.
+        if not all(each.is_adjusted or each.plan.complete for each in result.variants):
+            raise ArenaError(
+                f"{store.folder} was begun by a release that took no luck out of wins. Its results still open; "
+                "to finish it, run its config.yaml with --reuse."
+            )
         league = store.league_with_files()
         with job.workers(league, jobs, cluster) as workers:
             play_league(job, store, league, workers)
@@ -93,8 +99,8 @@ def play_league(
     if league.sandbox != "off" and sandbox.exposed(store.folder):
         job.notice("That folder is among the system's libraries, which bots may read. Use another --out.")
     try:
-        watcher = LeagueProgress(league, job)
-        Scheduler(store, workers, conditions_of(league, debug), watcher, earlier, _warming_up()).play(league)
+        supply = MatchSupply(store, workers, earlier, _warming_up())
+        Scheduler(league, conditions_of(league, debug), supply, LeagueProgress(league, job)).play()
     except KeyboardInterrupt:
         how = "" if debug else f" To go on: arena resume {shlex.quote(str(store.folder))}"
         job.notice(f"Finished matches are kept.{how}")
@@ -106,7 +112,7 @@ def play_league(
 
 def check_engine(store: Store) -> None:
     """New matches may join stored ones only if they are played in the same way."""
-    if store.engine != ENGINE:
+    if store.engine not in SAME_CARDS:
         how = "with --debug, and so without a clock" if store.engine.endswith("debug") else "by another release"
         raise ArenaError(
             f"{store.folder} was played {how}. Its results still open; to play it again, run its config.yaml."
@@ -131,7 +137,7 @@ def _warming_up() -> list[Callable[[], object]]:
     """Getting ready for the report is a sixth of a short run, unless it happens while the workers play."""
 
     def compile_templates() -> None:
-        from arena.report.page.build import compile_templates
+        from arena.report.page.render import compile_templates
 
         compile_templates()
 

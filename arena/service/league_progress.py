@@ -1,9 +1,11 @@
 """Turns what the scheduler does into events."""
 
 from arena.model.league import League
+from arena.model.plan import Disqualification
 from arena.schedule.size import count_matches, match_seconds
 from arena.service.events import Progress
 from arena.service.job import Job
+from arena.text import count
 
 
 class LeagueProgress:
@@ -17,8 +19,17 @@ class LeagueProgress:
         self._done = 0
         self._spent = 0.0
 
-    def notice(self, text: str) -> None:
-        self._job.notice(text)
+    def disqualified(self, out: Disqualification) -> None:
+        self._job.notice(f"{out.bot} is out of {out.variant}: {out.reason}")
+
+    def heard_again(self, variant: str, bot: str) -> None:
+        self._job.notice(f"{bot} is back in {variant}: the matches that put it out no longer count.")
+
+    def planned_again(self, variant: str, matches: int) -> None:
+        self._job.notice(f"{variant} is planned again, which takes {count(matches, 'more match', 'more matches')}.")
+
+    def reused(self, variant: str, copied: int, matches: int) -> None:
+        self._job.notice(f"{variant}: reused {copied:,} of {matches:,} matches.")
 
     def planned(self, variant: str, matches: int) -> None:
         self._left[variant] = matches

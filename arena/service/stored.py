@@ -4,17 +4,21 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, get_args
 
 import msgspec
 
+from arena.errors import UsageError
+from arena.model.league import Ranking
 from arena.ranking.league import LeagueResult, rank_league
 from arena.replay.rounds import RoundLine, all_games
 from arena.replay.search import Filter, find_games
-from arena.report import rows, wording
+from arena.report import rows
 from arena.report.figures import TextTable, overall_table, standings_table
 from arena.report.summary import summary
+from arena.report.warnings import row_notes
 from arena.service.events import Listener
 from arena.service.job import argument, explained, new_job
 from arena.service.result import Result, as_json
@@ -33,19 +37,23 @@ class Run(Result):
     def __init__(self, folder: Path) -> None:
         self.folder = folder.absolute()
         self._as_given = folder
-        self._finished: LeagueResult | None = None
+        self._finished: dict[str | None, LeagueResult] = {}
 
-    def results(self, *, timing: bool = False) -> dict[str, Any]:
-        """What `arena results --format json` prints."""
-        return as_json(summary(self._ranked(), timing))
+    def results(self, *, ranking: str | None = None, timing: bool = False) -> dict[str, Any]:
+        """What `arena results --format json` prints. `ranking` takes the place of the league's own, here and below."""
+        return as_json(summary(self._ranked(ranking), timing))
 
-    def standings(self) -> list[dict[str, Any]]:
+    def standings(self, *, ranking: str | None = None) -> list[dict[str, Any]]:
         """The rows of `arena results --format csv`."""
-        return rows.standings(self._ranked()).as_dicts()
+        return rows.standings(self._ranked(ranking)).as_dicts()
 
-    def crosstable(self) -> list[dict[str, Any]]:
-        """The rows of `arena results --format csv --crosstable`."""
-        return rows.crosstable(self._ranked()).as_dicts()
+    def crosstable(self, *, ranking: str | None = None) -> list[dict[str, Any]]:
+        """The same with `--crosstable`."""
+        return rows.crosstable(self._ranked(ranking)).as_dicts()
+
+    def overall(self, *, ranking: str | None = None) -> list[dict[str, Any]]:
+        """The same with `--overall`."""
+        return rows.overall(self._ranked(ranking)).as_dicts()
 
     def rounds(self) -> list[dict[str, Any]]:
         """The rows of `arena export --format csv`. For a run too long to hold in memory, use `export`."""
@@ -56,20 +64,29 @@ class Run(Result):
         for lines in self._games():
             yield from msgspec.to_builtins(lines)
 
-    def text(self, format: str = "table", *, crosstable: bool = False) -> str:
+    def text(
+        self,
+        format: str = "table",
+        *,
+        ranking: str | None = None,
+        details: bool = False,
+        crosstable: bool = False,
+        overall: bool = False,
+    ) -> str:
         """What `arena results` prints in the format `table`, `csv` or `markdown`."""
         from arena.report import csv_tables, markdown, terminal
 
-        format, result = argument("format", format, read_choice, ("table", "csv", "markdown")), self._ranked()
+        format, result = argument("format", format, read_choice, ("table", "csv", "markdown")), self._ranked(ranking)
         if format == "csv":
-            return b"".join(csv_tables.csv_bytes((rows.crosstable if crosstable else rows.standings)(result))).decode()
+            table = rows.overall if overall else rows.crosstable if crosstable else rows.standings
+            return b"".join(csv_tables.csv_bytes(table(result))).decode()
         if format == "markdown":
             return markdown.render(result, crosstable)
-        return terminal.render(result, self._folder()) + "\n"
+        return terminal.render(result, self._folder(), details or crosstable) + "\n"
 
-    def notes(self) -> list[str]:
-        """What a reader of the rows must also know, such as who was disqualified."""
-        return wording.row_notes(self._ranked())
+    def notes(self, *, ranking: str | None = None) -> list[str]:
+        """What a reader of the rows must also know: disqualifications and warnings."""
+        return row_notes(self._ranked(ranking))
 
     def write_export(self, file: BinaryIO, format: str = "json") -> None:
         """Write what `arena export` prints, in constant memory."""
@@ -80,18 +97,34 @@ class Run(Result):
         else:
             file.writelines(map(msgspec.json.Encoder().encode_lines, self._games()))
 
-    def report(self, out: str | os.PathLike[str] | None = None) -> Path:
-        """Write the web page, by default as `report.html` in the run's folder, and return its path."""
-        from arena.report.page.build import write_report
+    def report(
+        self,
+        out: str | os.PathLike[str] | None = None,
+        *,
+        ranking: str | None = None,
+        public: bool = False,
+        aliases: bool = False,
+    ) -> Path:
+        """Write the web page, and return its path: by default `report.html`, or `public.html`, in the run's folder.
 
+        The `public` form is safe to post. With `aliases` it names no bot, and the key is the folder's `aliases.csv`.
+        """
+        from arena.report.page.build import write_public_report, write_report
+
+        if aliases and not public:
+            raise UsageError("--aliases goes with --public: the full report's faults and replays can name a bot.")
+        path = None if out is None else Path(out)
         with self._store() as store:
-            return write_report(store, self._ranked(), None if out is None else Path(out))
+            if public:
+                return write_public_report(store, partial(rank_league, ranking=_ranking(ranking)), path, aliases)
+            return write_report(store, self._ranked(ranking), path)
 
     def games(
         self,
         *,
         variant: str | None = None,
         bot: str | None = None,
+        rival: str | None = None,
         lost: bool = False,
         faults: bool = False,
         min_swing: float = 0,
@@ -102,6 +135,7 @@ class Run(Result):
             limit=argument("limit", limit, read_whole, 1, 10**9),
             variant=variant,
             bot=bot,
+            rival=rival,
             lost=lost,
             faults=faults,
             min_swing=argument("min_swing", min_swing, read_within, 0, 10**18),
@@ -158,12 +192,13 @@ class Run(Result):
         with explained(), Store(self._folder()) as store:
             yield store
 
-    def _ranked(self) -> LeagueResult:
-        if self._finished:
-            return self._finished
+    def _ranked(self, ranking: str | None = None) -> LeagueResult:
+        if ranking in self._finished:
+            return self._finished[ranking]
         with self._store() as store:
-            result = rank_league(store)
-        self._finished = result if result.complete else None
+            result = rank_league(store, _ranking(ranking))
+        if result.complete:
+            self._finished[ranking] = result
         return result
 
     def _games(self) -> Iterator[list[RoundLine]]:
@@ -179,3 +214,7 @@ def open_run(folder: str | os.PathLike[str] | None = None) -> Run:
 
 def run_folder(folder: str | os.PathLike[str] | None) -> Path:
     return latest_run() if folder is None else Path(folder)
+
+
+def _ranking(wanted: str | None) -> Ranking | None:
+    return None if wanted is None else argument("ranking", wanted, read_choice, get_args(Ranking))

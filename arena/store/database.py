@@ -1,8 +1,9 @@
 """The run's SQLite file: the league, the bots' snapshots, and a row for each match."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from datetime import datetime
 from itertools import groupby
 from pathlib import Path
 from types import TracebackType
@@ -12,12 +13,13 @@ import msgspec
 from msgspec import structs
 
 from arena.errors import ArenaError, UsageError
+from arena.model.code_hash import code_hash
 from arena.model.league import League, Variant
 from arena.model.match import MatchRecord, SeatRecord
 from arena.model.plan import Plan
 from arena.model.snapshot import STORE_FILE, sha256
 
-VERSION = 1
+VERSION = 2
 """Raise it with any change to the tables, their JSON or their packing, and keep reading the old ones."""
 _APPLICATION_ID = int.from_bytes(b"7.5A")
 _LONGEST_PATH = 490
@@ -26,7 +28,7 @@ _LONGEST_PATH = 490
 _SCHEMA = f"""
 PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {VERSION};
-CREATE TABLE run (league TEXT NOT NULL, engine TEXT NOT NULL);
+CREATE TABLE run (league TEXT NOT NULL, engine TEXT NOT NULL, started TEXT NOT NULL);
 CREATE TABLE snapshots (hash TEXT PRIMARY KEY, archive BLOB NOT NULL);
 CREATE TABLE plans (variant TEXT PRIMARY KEY, plan TEXT NOT NULL);
 CREATE TABLE matches (
@@ -55,10 +57,12 @@ class Store:
         _check_header(self._path)
         with _explained(self._path):
             self._db = _connect(self._path, "rw")
-        runs = self._query("SELECT league, engine FROM run")
+        runs = self._query("SELECT * FROM run")
         self.league = self._decode(runs[0][0] if runs else "", League)
         """Without the bots' files: see `league_with_files`."""
         self.engine: str = runs[0][1]
+        self.started: str = runs[0][2] if len(runs[0]) > 2 else ""
+        """The local time in ISO form, with its offset. A run that version 1 began has none."""
 
     @classmethod
     def create(cls, folder: Path, league: League, engine: str) -> Self:
@@ -69,7 +73,8 @@ class Store:
         try:
             with _explained(draft), closing(_connect(draft, "rwc")) as db:
                 db.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {_SCHEMA}")
-                db.execute("INSERT INTO run VALUES (?, ?)", (_json(bare), engine))
+                started = datetime.now().astimezone().isoformat(timespec="seconds")
+                db.execute("INSERT INTO run VALUES (?, ?, ?)", (_json(bare), engine, started))
                 archives = {bot.snapshot: bot.archive for bot in league.bots}
                 db.executemany("INSERT INTO snapshots VALUES (?, ?)", archives.items())
                 db.execute("COMMIT")
@@ -92,6 +97,9 @@ class Store:
                 raise ArenaError(f"{self._path} is damaged: the snapshot of {bot.name!r} is not as it was stored.")
         return structs.replace(self.league, bots=bots)
 
+    def code_hashes(self) -> dict[str, str]:
+        return {bot.name: code_hash(bot) for bot in self.league_with_files().bots}
+
     def variant(self, name: str) -> Variant:
         return next(variant for variant in self.league.variants if variant.name == name)
 
@@ -101,6 +109,9 @@ class Store:
         return self._decode(rows[0][0], Plan) if rows else None
 
     def save_plan(self, plan: Plan) -> None:
+        """A plan comes before any match, so this is also where an older run takes on today's version."""
+        if self._query("PRAGMA user_version")[0][0] < VERSION:
+            self._query(f"PRAGMA user_version = {VERSION}")
         self._query("INSERT OR REPLACE INTO plans VALUES (?, ?)", plan.variant, _json(plan))
 
     def add(self, match: MatchRecord) -> None:
@@ -109,6 +120,14 @@ class Store:
             *(match.key, match.variant, match.table_id, match.first_deal, match.deals, match.rotation),
             *(_json(match.seats), match.results, match.adjusted, match.transcript),
         )
+
+    def copy(self, earlier: "Store", keys: Sequence[str]) -> list[str]:
+        """Add those of these matches that `earlier` has, and return their keys."""
+        rows = earlier._query("SELECT * FROM matches WHERE key IN (SELECT value FROM json_each(?))", _json(keys))
+        with _explained(self._path), self._db:
+            self._db.execute("BEGIN")
+            self._db.executemany("INSERT OR IGNORE INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        return [row[0] for row in rows]
 
     def has(self, key: str) -> bool:
         return bool(self._query("SELECT 1 FROM matches WHERE key = ?", key))
@@ -124,11 +143,15 @@ class Store:
 
     def blocks(self, plan: Plan, transcripts: bool = False) -> Iterator[list[MatchRecord]]:
         """The matches that count, in the schedule's order: a list for each block that has all its rotations."""
-        seats = self.variant(plan.variant).rules.seats
-        for table_id in plan.table_ids:
+        variant = self.variant(plan.variant)
+        seats, planned = variant.rules.seats, set(plan.table_ids)
+        for table_id in dict.fromkeys((*plan.table_ids, *plan.final_deals)):
             rows = self._query(
-                "SELECT first_deal, key FROM matches WHERE table_id = ? ORDER BY first_deal, rotation",
+                "SELECT first_deal, key FROM matches WHERE table_id = ? AND first_deal >= ? AND first_deal < ? "
+                "ORDER BY first_deal, rotation",
                 table_id,
+                0 if table_id in planned else variant.deals,
+                variant.deals + plan.final_deals.get(table_id, 0),
             )
             for _, block in groupby(rows, key=lambda row: row[0]):
                 matches = [self.match(key, transcripts) for _, key in block]

@@ -81,7 +81,8 @@ def test_the_runs_own_config_reproduces_it_and_nothing_else_shows_the_seed(run):
 
 def test_results_prints_what_run_printed(run):
     assert run.club.arena("results", run.folder).stdout == run.stdout
-    assert "luck is not adjusted" in run.stdout
+    assert "Head to head" not in run.stdout
+    assert run.club.arena("results", run.folder, "--details").stdout.count("Head to head") == len(VARIANTS)
 
 
 @pytest.mark.parametrize("copies", [2, 3])

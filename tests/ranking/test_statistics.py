@@ -8,7 +8,8 @@ from scipy import stats
 
 from arena import make_rules
 from arena.model.league import Variant
-from arena.ranking.estimate import Field, Moments
+from arena.ranking.estimate import Moments, TableScores
+from arena.ranking.field import Field
 from arena.ranking.sequential import FIRST_LOOK, margin_of_error
 from arena.ranking.student import critical, holm, two_sided
 from arena.schedule.sampling import balanced_tables
@@ -16,11 +17,11 @@ from tests.lab import GAMES, Lab, stands_at
 from tests.ranking import trials
 
 
-@pytest.mark.parametrize("freedom", [3, 4, 7, 30, 199, 200, 201, 5000])
-def test_students_t_matches_scipy(freedom):
-    assert critical(freedom) == pytest.approx(stats.t.isf(0.025, freedom), rel=1e-4)
+@pytest.mark.parametrize("degrees", [3, 4, 7, 30, 199, 200, 201, 5000])
+def test_students_t_matches_scipy(degrees):
+    assert critical(degrees) == pytest.approx(stats.t.isf(0.025, degrees), rel=1e-4)
     for t in (0.1, 2, 4.5):
-        assert two_sided(t, freedom) == pytest.approx(2 * stats.t.sf(t, freedom), rel=1e-3)
+        assert two_sided(t, degrees) == pytest.approx(2 * stats.t.sf(t, degrees), rel=1e-3)
 
 
 def test_holm_stops_at_the_first_failure():
@@ -41,7 +42,7 @@ def test_moments_add_up_block_by_block():
 
 def test_one_table_gives_the_textbook_interval():
     rows = np.random.default_rng(0).normal(size=(12, 2))
-    field = Field(2, [([0, 1], moments_of(rows))], 1)
+    field = Field(2, [TableScores([0, 1], moments_of(rows))], 1)
     assert field.of(0).interval() == pytest.approx(stats.ttest_1samp(rows[:, 0], 0).confidence_interval())
     assert field.gap(0, 1).chance_if_zero() == pytest.approx(stats.ttest_rel(*rows.T).pvalue)
 
@@ -54,14 +55,14 @@ def test_a_samples_interval_covers_the_mean_of_the_whole_round_robin():
     covered = []
     for seed in range(300):
         sample = balanced_tables(10, 3, 30, random.Random(seed))
-        tables = [(list(table), moments_of(rng.normal(truth[table], 1, (20, 3)))) for table in sample]
+        tables = [TableScores(table, moments_of(rng.normal(truth[table], 1, (20, 3)))) for table in sample]
         low, high = Field(10, tables, len(truth)).of(0).interval()
         covered.append(low <= exact <= high)
     assert 0.92 <= fmean(covered) <= 0.99
 
 
 @pytest.mark.parametrize(("bots", "fixed", "most"), [(9, 0, 18), (14, 0, 28), (14, 1, 26)])
-def test_a_balanced_sample_cancels_the_company(bots, fixed, most):
+def test_a_balanced_sample_cancels_what_each_bot_gives_its_table(bots, fixed, most):
     """Each bot adds up to 100 to its table-mates' scores. The errors claimed must be near the real ones."""
     rng = np.random.default_rng(0)
     gifts, seats = rng.uniform(0, 100, bots), 4
@@ -72,7 +73,7 @@ def test_a_balanced_sample_cancels_the_company(bots, fixed, most):
     for seed in range(60):
         free = balanced_tables(bots - fixed, seats - fixed, most, random.Random(seed))
         sample = [(*table, *[bots - 1] * fixed) for table in free]
-        tables = [([*table], moments_of(rng.normal(truth[table], 1, (20, seats)))) for table in sample]
+        tables = [TableScores(table, moments_of(rng.normal(truth[table], 1, (20, seats)))) for table in sample]
         found += zip(map(Field(bots, tables, len(every)).of, range(bots)), exact, strict=True)
     assert fmean(mine.interval()[0] <= true <= mine.interval()[1] for mine, true in found) >= 0.93
     assert fmean(mine.variance for mine, _ in found) < 1.5 * fmean((mine.mean - true) ** 2 for mine, true in found)
@@ -108,10 +109,10 @@ def test_rank_ranges_span_the_bots_that_cannot_be_told_apart():
     assert {result.more_games.ahead, result.more_games.behind} == {"a", "b"}
 
 
-def test_wins_are_ranked_raw():
+def test_a_share_of_wins_and_its_luck_add_up_to_the_games_won():
     result = Lab({"a": stands_at(4), "b": stands_at(7)}, Variant("v", make_rules("points"), 50, "wins"), 0).rank()
-    assert [(row.mean, row.luck) for row in result.standings] == [
-        (pytest.approx(row.wins / 100), None) for row in result.standings
+    assert [row.mean + (row.luck or 0) for row in result.standings] == [
+        pytest.approx(row.wins / 100) for row in result.standings
     ]
 
 

@@ -35,6 +35,7 @@ def test_a_dict_plays_the_league_that_its_file_does(played):
     club, run = played
     by_command = club.run(club.config(LEAGUE["bots"], LEAGUE["variants"]))
     assert run.results() == json.loads(club.arena("results", by_command.folder, "--format", "json").stdout)
+    assert f"{run}\n" == by_command.stdout
     assert (run.folder / "report.html").exists()
 
 

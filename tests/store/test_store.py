@@ -11,6 +11,7 @@ from arena.store.database import VERSION
 from tests.support import FIXTURES, Run
 
 STORED = FIXTURES / "stored"
+VERSIONS = range(1, VERSION + 1)
 
 
 def copy_of(club, version):
@@ -27,7 +28,7 @@ def holds(found, expected):
     return found == (pytest.approx(expected, abs=1e-6) if isinstance(expected, float) else expected)
 
 
-@pytest.mark.parametrize("version", range(1, VERSION + 1))
+@pytest.mark.parametrize("version", VERSIONS)
 def test_a_stored_run_opens_whole_and_unchanged(club, version):
     path, expected = copy_of(club, version), STORED / f"v{version}"
     run = Run(club, path.parent)
@@ -37,13 +38,43 @@ def test_a_stored_run_opens_whole_and_unchanged(club, version):
     assert path.read_bytes() == (expected / "run.sqlite").read_bytes()
 
 
-def test_this_engine_still_plays_the_stored_run_card_for_card(club):
-    """If this fails, the same match now has another record: change ENGINE, so that none is reused."""
-    stored = Run(club, copy_of(club, VERSION).parent)
+@pytest.mark.parametrize("version", VERSIONS)
+def test_the_same_seed_still_plays_a_stored_run_card_for_card(club, version):
+    stored = Run(club, copy_of(club, version).parent)
     club.arena("resume", "run")
-    again = club.run("run/config.yaml")
+    again = club.play("run/config.yaml")
     assert again.export() == stored.export()
-    assert holds(again.results, stored.results)
+    if version == VERSION:  # If this fails, the same match now has another record: change ENGINE.
+        assert holds(again.results, stored.results)
+
+
+def unfinished(club, variant):
+    path = copy_of(club, 1)
+    execute(path, f"DELETE FROM matches WHERE rowid = (SELECT max(rowid) FROM matches WHERE variant = '{variant}')")
+    execute(path, f"UPDATE plans SET plan = json_set(plan, '$.complete', json('false')) WHERE variant = '{variant}'")
+    return path
+
+
+def test_an_unfinished_run_of_version_1_resumes(club):
+    path = unfinished(club, "points")
+    club.arena("resume", "run")
+    assert holds(Run(club, path.parent).results, json.loads((STORED / "v1/results.json").read_text()))
+
+
+def test_one_that_was_ranking_raw_wins_is_refused_and_left_alone(club):
+    path = unfinished(club, "wins")
+    before = path.read_bytes()
+    assert "took no luck out of wins" in club.arena("resume", "run", status=1).stderr
+    assert path.read_bytes() == before
+
+
+def test_reusing_version_1_equals_a_full_run(club):
+    path = copy_of(club, 1)
+    club.arena("resume", "run")
+    reused = club.play("run/config.yaml", reuse=path.parent)
+    assert reused.results == club.play("run/config.yaml").results
+    assert "wins: reused 0 of" in reused.stderr
+    assert "points: reused 0 of" not in reused.stderr
 
 
 def execute(path, statement):

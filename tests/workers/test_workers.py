@@ -28,7 +28,7 @@ def run_with(club):
 
 def test_an_interrupt_that_leaves_futures_locked_ends_the_run(run_with):
     mishap = """
-        from arena.schedule import scheduler
+        from arena.schedule import supply
 
         def wait(futures, **_):  # The real one starts like this.
             for future in futures:
@@ -36,7 +36,7 @@ def test_an_interrupt_that_leaves_futures_locked_ends_the_run(run_with):
             os.kill(os.getpid(), signal.SIGTERM)
             time.sleep(30)
 
-        scheduler.wait = wait
+        supply.wait = wait
     """
     assert run_with(mishap, status=130).endswith("To go on: arena resume out\nInterrupted.\n")
 

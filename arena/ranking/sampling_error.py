@@ -1,7 +1,7 @@
 """How far a mean over a sample of tables may be from the mean over all of them.
 
 Tables differ mostly in who else sits there: a wild bettor enriches everyone. A balanced sample gives each bot
-nearly the same company, so most of that spread cancels, and counting it all would make intervals far too wide.
+nearly the same rivals, so most of that spread cancels, and counting it all would make intervals far too wide.
 So each bot's effect on its table-mates is fitted by least squares. The error is then the spread that those
 effects leave unexplained, plus what the sample's unevenness makes of them.
 """
@@ -22,16 +22,16 @@ def sampling_error(seated: Ints, scores: Floats, weights: Floats, means: Floats)
     """
     bots = len(means)
     seen = np.bincount(seated.ravel(), minlength=bots)
-    residuals, shift, freedom = scores - means[seated], np.zeros(bots), seen - 1
+    residuals, shift, degrees = scores - means[seated], np.zeros(bots), seen - 1
     if seen.min() >= _LEAST_TABLES:
         effects = _effects(seated, residuals, seen)
-        company = effects[seated].sum(axis=1, keepdims=True)
-        met = np.bincount(seated.ravel(), (weights * company).ravel(), bots)
-        residuals = residuals - (company - met[seated])
-        shift = met - _usual_company(effects, seen == len(seated), seated.shape[1])
-        freedom = seen - 2
-    spreads = weights * residuals * np.sqrt(seen / np.maximum(1, freedom))[seated]
-    return _sum_of_products(seated, spreads, bots), shift, freedom
+        table_effects = effects[seated].sum(axis=1, keepdims=True)
+        met = np.bincount(seated.ravel(), (weights * table_effects).ravel(), bots)
+        residuals = residuals - (table_effects - met[seated])
+        shift = met - _usual_table_effects(effects, seen == len(seated), seated.shape[1])
+        degrees = seen - 2
+    spreads = weights * residuals * np.sqrt(seen / np.maximum(1, degrees))[seated]
+    return _sum_of_products(seated, spreads, bots), shift, degrees
 
 
 def _sum_of_products(seated: Ints, values: Floats, bots: int) -> Floats:
@@ -50,7 +50,7 @@ def _effects(seated: Ints, residuals: Floats, seen: Ints) -> Floats:
     return effects
 
 
-def _usual_company(effects: Floats, is_always_seated: Bools, seats: int) -> Floats:
+def _usual_table_effects(effects: Floats, is_always_seated: Bools, seats: int) -> Floats:
     """The sum of the effects at each bot's average table of the whole round robin, or of the whole gauntlet."""
     fixed, free = effects[is_always_seated], effects[~is_always_seated]
     others = seats - len(fixed)

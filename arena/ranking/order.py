@@ -1,0 +1,72 @@
+"""Puts bots in order. Each function returns groups that share a place, the best first."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.ranking.evidence import Evidence
+from arena.ranking.leads import Pair
+
+DIGITS = 9
+"""Means are rounded to this many, so that the last bits of a float never break a tie."""
+Groups = list[list[int]]
+
+
+class Place(NamedTuple):
+    rank: int
+    best: int
+    worst: int
+
+
+def by_value(values: Mapping[int, float]) -> Groups:
+    def lower_first(bot: int) -> float:
+        return -round(values[bot], DIGITS)
+
+    return [list(group) for _, group in groupby(sorted(sorted(values), key=lower_first), key=lower_first)]
+
+
+def by_real_wins(bots: Iterable[int], evidence: Evidence) -> Groups:
+    """By the rivals really beaten less those really lost to, so that a thrown table is one win, however large."""
+    wins, losses = records(evidence.real)
+    level = by_value({bot: wins[bot] - losses[bot] for bot in bots})
+    return [group for equals in level for group in _run_off(equals, evidence)]
+
+
+def join_ties(groups: Groups, ties: Collection[Pair]) -> Groups:
+    """Neighbours share a place if each of them is tied with each of the others."""
+    joined: Groups = []
+    for group in groups:
+        if joined and all((min(a, b), max(a, b)) in ties for a in joined[-1] for b in group):
+            joined[-1] = sorted(joined[-1] + group)
+        else:
+            joined.append(group)
+    return joined
+
+
+def places(groups: Groups, real: Collection[Pair]) -> dict[int, Place]:
+    """Best first. A range leaves out a place for each bot that is really ahead or behind, and holds the rank."""
+    (wins, losses), bots = records(real), sum(map(len, groups))
+    found: dict[int, Place] = {}
+    for group in groups:
+        rank = len(found) + 1
+        found |= {bot: Place(rank, min(rank, 1 + losses[bot]), max(rank, bots - wins[bot])) for bot in group}
+    return found
+
+
+def records(real: Collection[Pair]) -> tuple[Counter[int], Counter[int]]:
+    return Counter(winner for winner, _ in real), Counter(loser for _, loser in real)
+
+
+def _run_off(bots: Sequence[int], evidence: Evidence) -> Groups:
+    """The bankroll instant run-off of the computer poker competition: drop the lowest, and add up again."""
+    gaps = np.array([[gap.mean if (gap := evidence.gap(one, other)) else 0.0 for other in bots] for one in bots])
+    sums, dropped = gaps.sum(axis=1), []
+    while np.isfinite(sums).any():
+        (lowest,) = np.nonzero(sums <= sums.min() + 10**-DIGITS)
+        dropped.append([bots[place] for place in lowest.tolist()])
+        sums -= gaps[:, lowest].sum(axis=1)
+        sums[lowest] = np.inf
+    return dropped[::-1]
