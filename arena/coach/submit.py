@@ -13,9 +13,14 @@ from arena.store.folder import locked
 REPLACED = "_replaced"
 
 
+def is_file_name(name: str) -> bool:
+    """With room for an ending, and not one that a league's glob skips."""
+    is_clean = name.isprintable() and name == name.strip() and not set(name) & set("/\\")
+    return is_clean and not name.startswith(("_", ".")) and 0 < len(name) <= 100 and len(name.encode()) <= 250
+
+
 def check_name(name: str) -> None:
-    is_file_name = name.isprintable() and name == name.strip() and not set(name) & set("/\\")
-    if not is_file_name or name.startswith(("_", ".")) or not 0 < len(name) <= 100 or len(name.encode()) > 250:
+    if not is_file_name(name):
         raise UsageError(
             f"{name!r} cannot name a submitted bot. Use --name with up to 100 characters and no slashes, "
             "and do not start with _ or a dot, which a league's glob skips."

@@ -4,16 +4,19 @@ import glob
 import os
 import shlex
 from pathlib import Path
+from typing import get_args
 
 from arena.config import values
 from arena.config.document import Node
-from arena.config.source import Source, file_of
+from arena.config.skipped import skip_texts
+from arena.config.source import Config, Source, file_of, read_source
 from arena.errors import UsageError, suggest
-from arena.model.bot import Bot
-from arena.model.snapshot import is_bot, take_snapshot
+from arena.model.bot import Bot, TransportName
+from arena.model.snapshot import enter_bot, is_bot
+from arena.values import read_choice
 
 MOST_BOTS = 1000
-_KEYS = ("path", "name", "params", "command", "dir")
+_KEYS = ("path", "name", "params", "command", "dir", "transport")
 
 
 def read_bots(bots: Node, source: Source) -> tuple[Bot, ...]:
@@ -31,7 +34,7 @@ def read_bots(bots: Node, source: Source) -> tuple[Bot, ...]:
 
 
 def read_entry(node: Node, source: Source) -> list[Bot]:
-    entry = {"path": node} if isinstance(node.value, str) else values.mapping(node, "a bot's entry", _KEYS)
+    entry = _entry(node)
     name = values.check_name(node, values.text(entry["name"], "name")) if "name" in entry else None
     given = values.mapping(entry["params"], "params") if "params" in entry else {}
     params = {key: values.free_value(item) for key, item in given.items()}
@@ -45,10 +48,19 @@ def read_entry(node: Node, source: Source) -> list[Bot]:
         paths = [_literal(values.text(entry["dir"], "dir"), source.base)]
     else:
         node.fail("a bot's entry needs either `path`, or `command` and `dir` (the folder of its files).")
+    transport: TransportName = "zmq"
+    if "transport" in entry:
+        if not command:
+            node.fail("transport goes with `command`. A bot.yaml bot always uses stdio, and a Python bot ZeroMQ.")
+        transport = values.read(entry["transport"], "transport", read_choice, get_args(TransportName))
     try:
-        return [take_snapshot(path, name, params, command, leave_out=file_of(source.file)) for path in paths]
+        return [enter_bot(path, name, params, command, file_of(source.file), transport) for path in paths]
     except UsageError as error:
         node.fail(str(error))
+
+
+def _entry(node: Node) -> dict[str, Node]:
+    return {"path": node} if isinstance(node.value, str) else values.mapping(node, "a bot's entry", _KEYS)
 
 
 def _command(node: Node) -> list[str]:
@@ -75,14 +87,38 @@ def _matches(node: Node, source: Source) -> list[Path]:
     path = _literal(written, base)
     if os.path.lexists(path):
         if path.is_dir() and not is_bot(path):
-            node.fail(f"{written} has no bot.py. For all the bots in it, write {written.rstrip('/')}/*.")
+            node.fail(f"{written} has no bot.py or bot.yaml. For all the bots in it, write {written.rstrip('/')}/*.")
         return [path]
     if not any(mark in written for mark in "*?["):
         nearby = [other.name for other in path.parent.glob("*") if is_bot(other)]
         hint = suggest(path.name, sorted(nearby)) if nearby else source.base_text
         node.fail(f"{written} does not exist. {hint}")
-    found = [base / match for match in sorted(glob.glob(_forward(written), root_dir=base))]  # noqa: PTH207
-    bots = [match for match in found if not match.name.startswith(("_", ".")) and is_bot(match)]
+    found = _expand(written, base)
+    bots = [match for match in found if is_bot(match)]
     if not bots:
-        node.fail(f"{written} matches no bot. {source.base_text}")
+        node.fail(" ".join([f"{written} matches no bot. {source.base_text}", *skip_texts(found[:5])]))
     return bots
+
+
+def _expand(written: str, base: Path) -> list[Path]:
+    found = (base / match for match in sorted(glob.glob(_forward(written), root_dir=base)))  # noqa: PTH207
+    return [match for match in found if not match.name.startswith(("_", "."))]
+
+
+def listed_paths(config: Config) -> dict[Path, bool]:
+    """All that the `bots` of a valid config name or match, and whether each is entered."""
+    source, paths = read_source(config), dict[Path, bool]()
+    for node in values.sequence(values.mapping(source.root, "a league file")["bots"]):
+        entry = _entry(node)
+        written = values.text(entry.get("path") or entry["dir"], "path")
+        path = _literal(written, source.base)
+        paths |= {path: True} if os.path.lexists(path) else {p: is_bot(p) for p in _expand(written, source.base)}
+    return paths
+
+
+def skip_notices(config: Config) -> list[str]:
+    """For each thing that a glob of a valid config matches, and that no entry makes a bot of."""
+    paths = listed_paths(config)
+    entered = [Path(os.path.realpath(path)) for path, is_entered in paths.items() if is_entered]
+    used = {file_of(config), *entered, *(folder for path in entered for folder in path.parents)}
+    return list(skip_texts([path for path in paths if Path(os.path.realpath(path)) not in used]))

@@ -22,6 +22,7 @@ _DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"
 _OTHER_FORMATS = {b"Rar!": "RAR", b"7z\xbc\xaf": "7z"}
 _ZIP_INDEX_BYTES, _TAR_INDEX_BYTES = 8 * 2**20, 48 * 2**20
 """Room for some 30,000 names, since a virtual environment that will be left out is listed too."""
+_TAR_REACH = 4 * MOST_BYTES
 _UTF8_NAME, _ENCRYPTED = 0x800, 0x1
 
 
@@ -52,8 +53,8 @@ def is_archive(name: str) -> bool:
     return bool(ENDING.search(name))
 
 
-def list_archive(file: IO[bytes], name: str, reach: float = 4 * MOST_BYTES) -> list[Member]:
-    """The contents say which kind it is, since people rename them. `reach` is how long an unpacked tar may be."""
+def list_archive(file: IO[bytes], name: str, scale: int = 1) -> list[Member]:
+    """The contents say which kind it is, since people rename them. `scale` multiplies the limits."""
     start = file.read(262)
     file.seek(0)
     if other := next((kind for sign, kind in _OTHER_FORMATS.items() if start.startswith(sign)), None):
@@ -61,10 +62,10 @@ def list_archive(file: IO[bytes], name: str, reach: float = 4 * MOST_BYTES) -> l
     try:
         decompress = next((opener for sign, opener in _DECOMPRESSORS.items() if start.startswith(sign)), None)
         if decompress or start.endswith(b"ustar"):
-            metered = _Metered(decompress(file) if decompress else file, _TAR_INDEX_BYTES, reach)
+            metered = _Metered(decompress(file) if decompress else file, scale * _TAR_INDEX_BYTES, scale * _TAR_REACH)
             members = list(_tar_members(metered))
         else:
-            metered = _Metered(file, _ZIP_INDEX_BYTES, float("inf"))
+            metered = _Metered(file, scale * _ZIP_INDEX_BYTES, float("inf"))
             members = list(_zip_members(metered))
     except Refusal:
         raise

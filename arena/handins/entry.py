@@ -29,6 +29,10 @@ def is_manifest(name: str) -> bool:
     return bool(_MANIFEST_NAME.fullmatch(name))
 
 
+def says_entry(name: str) -> bool:
+    return bool(SOURCE_ENDING.search(name) and (_is_named(name) or stem(name).lower() == "main")) or is_manifest(name)
+
+
 def stem(name: str) -> str:
     return SOURCE_ENDING.sub("", name)
 
@@ -80,7 +84,7 @@ def _may_be_entry(name: str, source: bytes) -> bool:
     if name == "bot.py" or is_manifest(name):
         return True
     text = decode_file(source)
-    if _is_named(name) or stem(name).lower() in ("main", "__main__"):
+    if says_entry(name):
         return bool(_DEFINES.search(text) or _TAKES_OVER.search(text))
     return not name.lower().startswith("test_") and bool(_DEFINES.search(text))
 

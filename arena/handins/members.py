@@ -141,7 +141,7 @@ def _walk(folder: Path, parts: Parts, leave_out: Path | None) -> Iterator[Member
 
 
 def _on_disk(path: Path, parts: Parts, within: Path) -> Member:
-    """A link may lead to a file in its own folder or below, which cannot be another entrant's."""
+    """A link may lead to a file in its own folder or below."""
     is_inside = Path(os.path.realpath(path)).is_relative_to(within)
     if not is_inside or not os.path.isfile(path):  # noqa: PTH113 - Path may raise
         return Member(parts, 0, None, flaw=NOT_A_FILE)

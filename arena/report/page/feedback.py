@@ -1,0 +1,103 @@
+"""One entrant's private page. It is made from that bot's own assessment, so it can hold nothing of another's."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from arena.coach.analyze.result import Analysis
+from arena.coach.grade import Assessment, Grade
+from arena.coach.pairing import GradeTerms, Pairing
+from arena.coach.submit import is_file_name
+from arena.report import wording
+from arena.report.analysis_text import render as render_analysis
+from arena.report.page.render import render, write_page
+from arena.report.page.viewer import ShownGame, viewer
+from arena.text import file_name, printable_lines
+
+_MOST_HANDS = 1500
+"""In all the replays of a page. Past that, a game shows only the round in which it opens."""
+_MISTAKES, _LEAST_COST = 5, 0.005
+_VERDICTS = {"beats": "ahead", "loses": "behind", "close": "level", "void": "no result"}
+_GAME_TITLES = {"fault": "A fault, against {}", "loss": "A heavy loss to {}", "win": "A big win over {}"}
+_ROLES = {"player": "As player", "bank": "As bank", "round": "In a round", "extra_play": "In an extra play"}
+
+
+class _Bar(NamedTuple):
+    """In percent of a track that has zero at its middle."""
+
+    left: float
+    width: float
+    mean: float
+
+
+def page_names(grades: Sequence[Grade]) -> Iterator[tuple[Grade, str]]:
+    """The bot's own name, unless a disk could not hold it or tell it from another."""
+    uses = Counter(grade.bot.casefold() for grade in grades)
+    for grade in grades:
+        is_plain = is_file_name(grade.bot) and uses[grade.bot.casefold()] == 1
+        yield grade, f"{grade.bot if is_plain else file_name(grade.bot)}.html"
+
+
+def write_feedback(path: Path, grade: Grade, found: Assessment, terms: GradeTerms) -> None:
+    write_page(path, "feedback.html", **_values(grade, found, terms))
+
+
+def feedback_html(grade: Grade, found: Assessment, terms: GradeTerms) -> str:
+    return render("feedback.html", **_values(grade, found, terms))
+
+
+def _values(grade: Grade, found: Assessment, terms: GradeTerms) -> dict[str, Any]:
+    return {
+        "title": f"Feedback for {grade.name or grade.bot}",
+        "league": terms.league.name,
+        "max_deals": terms.max_deals,
+        "grade": grade,
+        "found": found,
+        "lines": printable_lines,
+        "roles": _ROLES,
+        "verdicts": _VERDICTS,
+        "variants": [
+            {
+                "variant": variant,
+                "summary": wording.describe_rules(variant.rules),
+                "pairings": list(_with_bars([p for p in found.pairings if p.variant == variant.name])),
+                **_advice(found.analyses.get(variant.name, "")),
+            }
+            for variant in (terms.league.variants if found.pairings else ())
+        ],
+        "viewer": viewer(list(_games(grade.bot, found, terms))),
+    }
+
+
+def _with_bars(pairings: Sequence[Pairing]) -> Iterator[tuple[Pairing, _Bar | None]]:
+    scale = 50 / max([1e-9, *(abs(end) for p in pairings for end in (p.low or 0, p.high or 0))])
+    for p in pairings:
+        if p.lead is None or p.low is None or p.high is None:
+            yield p, None
+        else:
+            yield p, _Bar(left=50 + scale * p.low, width=scale * (p.high - p.low), mean=50 + scale * p.lead)
+
+
+def _advice(analysis: Analysis | str) -> dict[str, Any]:
+    if isinstance(analysis, str):
+        return {"mistakes": None, "analysis": analysis}
+    mistakes = [mistake for mistake in analysis.mistakes[:_MISTAKES] if mistake.cost_per_100_rounds >= _LEAST_COST]
+    return {"mistakes": mistakes, "analysis": render_analysis(analysis, "", 0).strip("\n")}
+
+
+def _games(bot: str, found: Assessment, terms: GradeTerms) -> Iterator[ShownGame]:
+    rules = {variant.name: variant.rules for variant in terms.league.variants}
+    room = _MOST_HANDS / max(1, len(found.games))
+    for kept in found.games:
+        its_rules, seat = rules[kept.match.variant], kept.match.rotation
+        yield ShownGame(
+            title=_GAME_TITLES[kept.kind].format(kept.baseline),
+            rules=its_rules,
+            match=kept.match,
+            game=kept.game,
+            seat=seat,
+            fault_texts_of={bot},
+            fault_of=seat if kept.kind == "fault" else None,
+            one_round=its_rules.seats * its_rules.rounds > room,
+        )

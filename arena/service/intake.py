@@ -1,0 +1,153 @@
+"""Takes in a whole class's hand-ins."""
+
+import os
+import tempfile
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from msgspec import Struct
+
+from arena.coach.check import check_bot
+from arena.coach.ledger import Ledger, Receipt, Trial, read_ledger, write_ledger
+from arena.coach.likeness import answers_hash, groups_alike
+from arena.coach.roll import call_roll
+from arena.coach.submit import namesakes, put_in_place
+from arena.config.choice import choose, conditions_of
+from arena.config.lookup import shipped
+from arena.config.source import Config, file_of
+from arena.errors import UsageError
+from arena.handins.bot import read_members
+from arena.handins.downloads import Parcel, open_download
+from arena.handins.members import Refusal
+from arena.handins.roster import read_roster
+from arena.model.bot import Bot
+from arena.model.code_hash import code_hash
+from arena.model.engine import ENGINE
+from arena.model.league import League
+from arena.model.snapshot import default_name, is_bot, take_snapshot
+from arena.report.figures import TextTable
+from arena.report.intake_text import check_reason, intake_table, render_intake
+from arena.schedule.matches import derive
+from arena.service.events import Listener
+from arena.service.init import STARTER
+from arena.service.job import Job, new_job
+from arena.service.parallel import as_they_end
+from arena.service.result import Result
+from arena.store.folder import locked
+
+
+class IntakeResult(Struct, Result):
+    entrants: list[Receipt]
+    folder: str
+    """Where the accepted bots are."""
+
+    def __str__(self) -> str:
+        return render_intake(self.entrants, self.folder)
+
+    def _tables(self) -> dict[str, TextTable]:
+        return {f"Hand-ins, in {self.folder}": intake_table(self.entrants)}
+
+
+def intake(
+    download: str | os.PathLike[str],
+    *,
+    to: str | os.PathLike[str] = "bots",
+    roster: str | os.PathLike[str] | None = None,
+    config: Config | None = None,
+    jobs: int | None = None,
+    progress: Listener | None = None,
+) -> IntakeResult:
+    """Check every hand-in of a Moodle or Canvas download, or of a plain folder, and enter those that pass.
+
+    A refused hand-in is no error. Nothing in `to` changes until all are checked.
+    """
+    folder, source = Path(to), Path(download)
+    with new_job(progress) as job, open_download(source, file_of(roster)) as parcels:
+        if folder.resolve().is_relative_to(source.resolve()):
+            raise UsageError(f"The bots cannot go into the download itself, {source}. Name another folder with --to.")
+        people = None if roster is None else read_roster(Path(roster))
+        if not parcels and not people:
+            raise UsageError(f"{source} holds no hand-ins.")
+        league, known = choose(config, None), _known_bots()
+        folder.mkdir(parents=True, exist_ok=True)
+        with locked(folder):
+            earlier = read_ledger(folder)
+            taken = [*(bot.name for bot in known), *map(default_name, folder.iterdir())]
+            receipts = call_roll(parcels, people, earlier.entrants, taken)
+            bots = _read(job, parcels, receipts)
+            trials = _try_all(job, bots, known, league, config is not None, earlier, jobs)
+            alike = groups_alike({name: trial.answers for name, trial in sorted(trials.items())})
+            for receipt in receipts:
+                if bot := bots.get(receipt.bot):
+                    _settle(receipt, bot, trials[bot.name], folder)
+                    receipt.plays_like = alike[bot.name]
+            receipts.sort(key=lambda receipt: receipt.bot.casefold())
+            write_ledger(Ledger(entrants=receipts, trials={name: trials[name] for name in bots}), folder)
+        return IntakeResult(entrants=receipts, folder=str(folder))
+
+
+def _read(job: Job, parcels: Sequence[Parcel], receipts: Sequence[Receipt]) -> dict[str, Bot]:
+    bots = {}
+    for done, (parcel, receipt) in enumerate(zip(parcels, receipts, strict=False), 1):
+        try:
+            bots[receipt.bot], notes = read_members(parcel.members, receipt.bot)
+            receipt.notes += notes
+        except Refusal as refusal:
+            receipt.status, receipt.reason = "refused", str(refusal)
+        job.advance("Reading the hand-ins", done, len(parcels))
+    return bots
+
+
+def _try_all(
+    job: Job,
+    bots: dict[str, Bot],
+    known: Sequence[Bot],
+    league: League,
+    with_its_variants: bool,
+    earlier: Ledger,
+    jobs: int | None,
+) -> dict[str, Trial]:
+    """A bot that passed under these settings is not run again. One that failed is: its library may be there now."""
+    settings = derive(ENGINE, with_its_variants, league.variants, league.limits, league.sandbox)
+    trials, calls = {}, {}
+    for name, bot in bots.items():
+        old = earlier.trials.get(name, Trial())
+        if old.answers and (old.fingerprint, old.settings) == (bot.fingerprint, settings):
+            trials[name] = old
+        else:
+            calls[name] = partial(_try, bot, league, with_its_variants, settings)
+    calls |= {bot.name: partial(_ask_known, bot, league) for bot in known}
+    with job.workers(league, jobs, bots=[*bots.values()]) as workers:
+        return trials | dict(as_they_end(job, "Checking the bots", workers, calls))
+
+
+def _try(bot: Bot, league: League, with_its_variants: bool, settings: str) -> Trial:
+    check = check_bot(bot, league, with_its_variants, conditions_of(league))
+    answers = answers_hash(bot, league) if check.passed else None
+    return Trial(fingerprint=bot.fingerprint, settings=settings, check=check, answers=answers)
+
+
+def _ask_known(bot: Bot, league: League) -> Trial:
+    return Trial(answers=answers_hash(bot, league))
+
+
+def _settle(receipt: Receipt, bot: Bot, trial: Trial, folder: Path) -> None:
+    assert trial.check
+    if not trial.check.passed:
+        receipt.status, receipt.reason = "refused", check_reason(trial.check)
+        return
+    code, old = code_hash(bot), namesakes(bot.name, folder, replace=True)
+    receipt.change = "new" if receipt.code is None else "unchanged" if code == receipt.code else "updated"
+    receipt.status, receipt.reason, receipt.code = "accepted", "", code
+    receipt.notes += trial.check.warnings
+    if receipt.change != "unchanged" or not old:  # What the teacher has mended by hand stays, until a new hand-in.
+        put_in_place(bot, folder, old)
+
+
+def _known_bots() -> list[Bot]:
+    """The house bots, and the starter."""
+    with tempfile.TemporaryDirectory() as scratch:
+        (starter := Path(scratch, "starter.py")).write_text(STARTER, encoding="utf-8")
+        house = [path for path in sorted(shipped("bots").iterdir()) if is_bot(path) and not path.name.startswith("_")]
+        return [take_snapshot(path) for path in (*house, starter)]
