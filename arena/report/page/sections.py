@@ -110,8 +110,8 @@ def _drawings(store: Store, result: VariantResult) -> Drawings:
     ends, has_luck = totals[:, -1].tolist(), variant.rank_by == "score"
     return Drawings(
         bots=bots,
-        scale=_scale(result),
-        heat=_heat(result, bots),
+        scale=interval_scale(result),
+        heat=heat_map(result, bots),
         lines=[
             Line(bots[row], line_class(row), f"{ends[row]:+z,.0f}")
             for row in sorted(range(len(bots)), key=lambda row: -ends[row])
@@ -122,7 +122,7 @@ def _drawings(store: Store, result: VariantResult) -> Drawings:
     )
 
 
-def _scale(result: VariantResult) -> Scale:
+def interval_scale(result: VariantResult) -> Scale:
     """Bots far behind are left off it, or the others' intervals would be too narrow to see."""
     ends = [
         Interval(s.mean if s.low is None else s.low, s.mean, s.mean if s.high is None else s.high)
@@ -135,7 +135,7 @@ def _scale(result: VariantResult) -> Scale:
     return Scale(format(least, form), format(most, form), [*places[:shown], *[None] * (len(ends) - shown)])
 
 
-def _heat(result: VariantResult, bots: list[str]) -> list[list[Heat | None]]:
+def heat_map(result: VariantResult, bots: list[str]) -> list[list[Heat | None]]:
     # The root, and leaving out the largest tenth, keep a very poor bot from washing out the other differences.
     sizes = sorted(abs(lead.mean) for lead in result.leads.values())
     large = sizes[len(sizes) * 9 // 10] or 1
@@ -159,3 +159,6 @@ def _skill_and_luck(result: VariantResult) -> list[SkillAndLuck]:
         SkillAndLuck(bot, format(skill, form), format(luck, form), 50 * skill / largest, 50 * luck / largest)
         for bot, (skill, luck) in pairs.items()
     ]
+
+
+_scale, _heat = interval_scale, heat_map

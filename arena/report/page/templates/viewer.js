@@ -95,7 +95,6 @@ class Viewer {
     byId("about").replaceChildren("Variant ", make("b", "", this.replay.variant), `: ${this.replay.summary}.${part}`);
     byId("ids").textContent = `Game ${this.replay.game_id}, deal ${this.replay.deal_id}.`;
     byId("viewer").classList.toggle("crowded", bots.length > 4);
-    byId("viewer").style.setProperty("--seats", bots.length);
     this.listFaults();
     this.goTo(start);
   }
