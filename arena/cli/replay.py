@@ -10,7 +10,7 @@ from arena.cli.progress import Display
 from arena.errors import UsageError
 from arena.text import printable
 
-_FILTERS = ("variant", "bot", "lost", "faults", "min_swing", "limit")
+_FILTERS = ("variant", "bot", "rival", "lost", "faults", "min_swing", "limit")
 _FOR_ONE_GAME = ("seat", "round", "html", "ask")
 
 
@@ -24,6 +24,7 @@ _FOR_ONE_GAME = ("seat", "round", "html", "ask")
 @click.option("--list", "listing", is_flag=True, help="List games, the biggest swing first.")
 @click.option("--variant", metavar="NAME", help="List only this variant's games.")
 @click.option("--bot", metavar="NAME", help="List only this bot's games.")
+@click.option("--rival", metavar="BOT", help="List only games with this bot at the table too.")
 @click.option("--lost", is_flag=True, help="List only games in which --bot came last.")
 @click.option("--faults", is_flag=True, help="List only games with a fault; with --bot, of its own.")
 @click.option("--min-swing", type=click.FloatRange(0), default=0, metavar="N", help="List only swings of N or more.")

@@ -70,6 +70,15 @@ def test_games_are_listed_by_swing_bot_and_fault(run, games):
     assert "play returned None" in replay(run, re.search(GAME_ID, run.log("shaky.faults.txt"))[0]).stdout
 
 
+def test_games_are_listed_by_rival(run, games):
+    tables = {id: {s["bot"] for s in lines[0]["seats"]} for id, lines in games.items() if lines[0]["variant"] == "p"}
+    everything = ("--variant", "p", "--limit", 999, "--rival", "random")
+    assert set(listed(run, *everything)) == {id for id in tables if "random" in tables[id]}
+    between = set(listed(run, *everything, "--bot", "at-4"))
+    assert between == {id for id in tables if tables[id] == {"at-4", "random"}}
+    assert len(between) == 2 * 20
+
+
 def test_the_same_bot_answers_as_it_did_even_by_chance(run, games):
     said = replay(run, next(iter(games)), "--ask", HOUSE / "random.py").stdout
     assert re.search(r"[1-9]\d* decisions, 0 answered differently", said)
@@ -90,6 +99,9 @@ def test_a_new_version_is_shown_where_it_differs(run, games):
         ((), "either a game's id or --list"),
         (("nonsense",), "has no game 'nonsense'"),
         (("--list", "--bot", "shakey"), "Did you mean 'shaky'?"),
+        (("--list", "--rival", "shakey"), "Did you mean 'shaky'?"),
+        (("--list", "--bot", "shaky", "--rival", "shaky"), "no bot meets itself"),
+        (("ID", "--rival", "shaky"), "--rival goes with --list"),
         (("--list", "--seat", "0"), "--seat goes with a game's id"),
         (("ID", "--seat", "3"), "no seat '3'"),
         (("ID", "--round", "11"), "no round 11"),

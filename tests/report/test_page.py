@@ -1,9 +1,12 @@
 """The web page, in a real browser."""
 
 import re
+from datetime import date
 
 import pytest
 
+from arena.config.league import load_league
+from arena.report.page.house import house_bots
 from tests.support import BANK, FIXTURES, HOUSE, POINTS, Club, stands_at
 
 VARIANTS = {
@@ -139,6 +142,61 @@ def test_a_seats_view_hides_the_other_first_cards_until_the_showdown(visit, run)
     assert seen & firsts == {line["seats"][1]["cards"][0]}
     assert page.locator(".card.back").count() == 0
     assert page.locator(".card:not(.spanish)").count() == 0
+
+
+@pytest.mark.parametrize("key", ["ArrowRight", "End", "PageDown"])
+def test_after_choosing_a_seat_the_keys_move_the_game_and_not_the_menu(page, key):
+    page.focus("#seat")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("ArrowRight")
+    before = page.text_content("#told")
+    page.keyboard.press(key)
+    assert page.input_value("#seat") == "0"
+    assert page.text_content("#told") != before
+    page.keyboard.press("Home")
+    for _ in range(3):
+        page.keyboard.press("ArrowRight")
+    assert [seat.locator(".card.back").count() for seat in page.locator(".seat").all()] == [0, 1]
+
+
+def test_the_next_game_stays_with_the_bot_whose_view_was_chosen(page):
+    page.select_option("#seat", index=1)
+    chosen = page.text_content("#seat option:checked")
+    page.select_option("#game", label="The same deal, with the seats rotated")
+    assert (page.text_content("#seat option:checked"), page.input_value("#seat")) == (chosen, "1")
+
+
+def test_it_labels_what_a_newcomer_cannot_guess(page, run):
+    assert "mean of their ranks in the variants" in page.text_content("#overall")
+    assert "blank diagonal is a bot against itself." in page.text_content("#variant-1")
+    assert page.text_content("#about") == "Variant v: bank game, 2 seats, 10 rounds."
+    assert abs(date.fromisoformat(page.get_attribute("header time", "datetime")) - date.today()).days <= 1
+    assert page.locator("article h3.house").all_text_contents() == [
+        place["bot"] for place in run.results["overall"] if place["bot"] in ("bold", "at-4")
+    ]
+
+
+def test_a_renamed_copy_or_a_namesake_is_no_house_bot(club):
+    club.write("ada.py", (HOUSE / "bold.py").read_bytes())
+    club.write("timid.py", "def play(view): return 'hit'")
+    assert house_bots(load_league(club.config(["ada.py", "timid.py", HOUSE / "bold.py"]))) == {"bold"}
+
+
+def test_an_extra_play_is_labelled(visit, run):
+    line = next(line for line in run.export() if any(seat["extra_plays"] for seat in line["seats"]))
+    run.stored.replay(line["game_id"], round=line["round"], html=run.club.folder / "extra.html")
+    page = visit(run.club.folder / "extra.html")
+    page.click("text='Round'")
+    assert [seat.locator(".extra").all_text_contents() for seat in page.locator(".seat").all()] == [
+        [f"Extra play {n}, earned by 7½" for n, _ in enumerate(seat["extra_plays"], 1)] for seat in line["seats"]
+    ]
+
+
+def test_bots_that_never_met_are_marked(visit, club):
+    run = club.league([stands_at(total) for total in range(2, 7)], {"v": BANK | {"max_tables": 5}}, deals=2)
+    page = visit(run.folder / "report.html")
+    assert page.locator(".heat td:text-is('·')").count() == 2 * (10 - 5)
+    assert "· marks two bots that never met" in page.text_content("#variant-1")
 
 
 def test_hostile_names_stay_text_and_fit_a_phone(visit, club):

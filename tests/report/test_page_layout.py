@@ -1,0 +1,78 @@
+"""The web page on a phone, and with a full table."""
+
+import pytest
+
+from tests.support import BANK, Club, stands_at
+
+NAMES = [
+    *("Alessandro", "Bartolomeo", "Caterina", "Domenico", "Elisabetta", "Francesca", "Giuseppina", "Hildegard"),
+    *("Immacolata", "Jacopo", "Konstantinos", "Maria Antonietta Bianchi"),
+]
+PHONE, DESKTOP = {"width": 390, "height": 844}, {"width": 1280, "height": 720}
+# Whether each corner of an element's text is on the screen, with nothing over it.
+IS_SEEN = """element => {
+    const range = document.createRange();
+    range.selectNodeContents(element);
+    const box = element.matches('.card, .bot-name') ? element.getBoundingClientRect() : range.getBoundingClientRect();
+    return [[box.left + 3, box.top + 3], [box.right - 3, box.bottom - 3]].every(
+        ([x, y]) => element.contains(document.elementFromPoint(x, y)));
+}"""
+BROKEN_WORDS = """elements => elements.flatMap(element => [...element.textContent.matchAll(/\\w+/g)].filter(word => {
+    const range = document.createRange();
+    range.setStart(element.firstChild, word.index);
+    range.setEnd(element.firstChild, word.index + word[0].length);
+    return new Set([...range.getClientRects()].map(box => box.top)).size > 1;
+}).map(word => word[0]))"""
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    bots = [stands_at(3 + number % 7 / 2, name) for number, name in enumerate(NAMES)]
+    variants = {"full": {**BANK, "seats": 12, "rounds": 20}}
+    return Club(tmp_path_factory.mktemp("layout")).league(bots, variants, deals=2).folder / "report.html"
+
+
+@pytest.fixture(scope="module")
+def standings(tmp_path_factory):
+    bots = [stands_at(2 * number + 1, name) for number, name in enumerate(NAMES[-3:])]
+    variants = {"usual": BANK, "rich": {**BANK, "chips": 100_000, "min_bet": 2000, "max_bet": 5000}}
+    return Club(tmp_path_factory.mktemp("standings")).league(bots, variants).folder / "report.html"
+
+
+def unseen(page, selector):
+    texts = page.eval_on_selector_all(selector, f"all => all.map(e => ({IS_SEEN})(e) ? null : e.textContent)")
+    assert texts
+    return [text for text in texts if text is not None]
+
+
+@pytest.mark.parametrize("table", ["#overall table", "#variant-1 .standings", "#variant-2 .standings"])
+def test_a_phone_shows_rank_name_and_estimate_together_and_pins_the_names(visit, standings, table):
+    page = visit(standings, viewport=PHONE)
+    page.eval_on_selector(table, "table => table.scrollIntoView({block: 'start', inline: 'start'})")
+    assert unseen(page, f"{table} tbody tr > :nth-child(-n + 4)") == []
+    page.eval_on_selector(table, "table => table.parentElement.scrollTo(9999, 0)")
+    assert unseen(page, f"{table} tbody tr > :is(:nth-child(-n + 2), :last-child)") == []
+    assert page.eval_on_selector(table, "table => table.parentElement.scrollLeft") > 0
+    assert page.eval_on_selector_all("th.name a", BROKEN_WORDS) == []
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+
+
+@pytest.mark.parametrize("screen", [PHONE, DESKTOP, {"width": 360, "height": 560}], ids=["phone", "desktop", "small"])
+def test_with_twelve_seats_the_buttons_and_the_play_are_on_screen_together(visit, report, screen):
+    page = visit(report, viewport=screen)
+    page.click("text='Step'")
+    for _ in range(10):
+        page.keyboard.press("ArrowRight")
+        assert unseen(page, "button.main, #told, .acting .bot-name, .acting .card") == []
+    if screen in (PHONE, DESKTOP):
+        assert unseen(page, ".seat .bot-name") == []
+
+
+@pytest.mark.parametrize("screen", [PHONE, DESKTOP], ids=["phone", "desktop"])
+def test_after_twenty_rounds_the_names_are_whole_and_in_view(visit, report, screen):
+    page = visit(report, viewport=screen)
+    page.click("text='End'")
+    page.eval_on_selector("#sheet", "sheet => sheet.parentElement.scrollIntoView({block: 'end'})")
+    assert page.eval_on_selector("#sheet", "sheet => sheet.parentElement.scrollTop") > 0
+    assert unseen(page, "#sheet th:nth-child(2) .bot-name, #sheet tbody tr:last-child td:nth-child(-n + 2)") == []
+    assert page.eval_on_selector_all(".bot-name, th.name a", BROKEN_WORDS) == []
