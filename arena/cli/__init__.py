@@ -6,7 +6,6 @@ import importlib.util
 import io
 import logging
 import os
-import signal
 import sys
 from typing import NoReturn
 
@@ -14,6 +13,7 @@ import click
 
 from arena.cli.interrupts import INTERRUPTED, interruptible
 from arena.errors import ArenaError
+from arena.runner.system import program
 from arena.text import printable_lines
 
 _ORDER = (
@@ -73,15 +73,12 @@ def _fail(message: str, status: int) -> int:
 
 
 def _prepare_process() -> None:
-    if sys.getfilesystemencoding() != "utf-8":
-        # File names must mean the same here, in the config and in the bots' processes.
-        os.environ.setdefault("PYTHONIOENCODING", sys.stdout.encoding)
-        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    program.use_utf8()
     codecs.register_error("plain", _plain_form)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="plain")
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # If our parent ignored it, no child's exit status could be read.
+    program.keep_exit_statuses()
     # numpy's linear algebra would start a thread for each core, in every worker.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.disable()  # Dask and its libraries log tracebacks when a connection closes. What matters is an error.

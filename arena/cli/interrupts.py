@@ -8,15 +8,15 @@ has a deadline.
 import _thread
 import functools
 import os
-import select
 import signal
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from arena.runner.system import program
+
 INTERRUPTED = 130
-_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGALRM)
 _AGAIN_SECONDS = 0.1
 _CLEAN_UP_SECONDS = 10
 
@@ -28,7 +28,7 @@ class _Interrupt(KeyboardInterrupt):
 @contextmanager
 def interruptible() -> Iterator[None]:
     """Afterwards the signals do nothing: the program is about to exit."""
-    for number in _SIGNALS:
+    for number in program.INTERRUPTS:
         signal.signal(number, _interrupt)
     try:
         yield
@@ -37,14 +37,14 @@ def interruptible() -> Iterator[None]:
             raise _Interrupt from error
         raise
     finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        for number in _SIGNALS:
+        program.stop_interrupting()
+        for number in program.INTERRUPTS:
             signal.signal(number, lambda *_: None)
 
 
 def _interrupt(*_: object) -> None:
     _begin_exit()
-    signal.setitimer(signal.ITIMER_REAL, _AGAIN_SECONDS)
+    program.interrupt_again(_AGAIN_SECONDS)
     if not _is_interrupt(sys.exception()):  # Nothing may break into the clean-up, not even a second Ctrl-C.
         raise _Interrupt
 
@@ -59,7 +59,7 @@ def _exit_at_deadline() -> None:
     """This is as safe as SIGKILL: the store stays whole, and the janitors end the bots."""
     time.sleep(_CLEAN_UP_SECONDS)
     try:
-        if select.select([], [2], [], 0)[1]:  # A full pipe may be what is stuck.
+        if program.can_write(2):  # A full pipe may be what is stuck.
             os.write(2, b"Stopped without waiting any longer for the clean-up.\n")
     finally:
         os._exit(INTERRUPTED)

@@ -1,6 +1,5 @@
 """Finding, claiming and locking a run's folder."""
 
-import fcntl
 import itertools
 import os
 import time
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from arena.errors import ArenaError, UsageError
 from arena.model.snapshot import STORE_FILE
+from arena.runner.system import program
 from arena.text import file_name
 
 RESULTS = Path("results")
@@ -44,24 +44,15 @@ def new_run(league_name: str, out: Path | None) -> Iterator[Path]:
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """The right to write a run. The kernel takes it back when the process ends, however it ends."""
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        give_up = time.monotonic() + _LOCK_PATIENCE
-        while not _try_lock(handle):
-            if time.monotonic() > give_up:
-                raise ArenaError(f"Another arena is writing {folder}. Wait for it to end, or stop it.")
-            time.sleep(0.05)
-        yield
-    finally:
-        os.close(handle)
-
-
-def _try_lock(handle: int) -> bool:
-    try:
-        fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
+    give_up = time.monotonic() + _LOCK_PATIENCE
+    while True:
+        with program.try_lock(folder) as has_it:
+            if has_it:
+                yield
+                return
+        if time.monotonic() > give_up:
+            raise ArenaError(f"Another arena is writing {folder}. Wait for it to end, or stop it.")
+        time.sleep(0.05)
 
 
 def _unused_folder(league_name: str) -> Path:

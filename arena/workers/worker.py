@@ -1,5 +1,6 @@
 """One worker process, forked or started afresh: the scheduler's end of it, and its own."""
 
+import _thread
 import multiprocessing
 import os
 import pickle
@@ -7,6 +8,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,10 +17,12 @@ from queue import SimpleQueue
 from typing import Any, BinaryIO, Protocol
 
 from arena.runner.launcher import close_launchers
+from arena.runner.system import program
 
 Call = Callable[[], object]
 Outcome = tuple[Any, Exception | None]
 HELD_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_SECONDS_TO_END = 2
 
 
 class Worker(Protocol):
@@ -68,7 +72,7 @@ class FreshWorker:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env={"OPENBLAS_NUM_THREADS": "1", **os.environ},
-            start_new_session=True,
+            **program.APART,
         )
 
     def call(self, call: Call) -> Outcome:
@@ -84,7 +88,7 @@ class FreshWorker:
         return outcome
 
     def terminate(self) -> None:
-        self._process.terminate()
+        program.ask_to_end(self._process)
 
     def has_ended(self, seconds: float) -> bool:
         try:
@@ -99,21 +103,26 @@ class FreshWorker:
 
 def serve_fresh() -> None:
     _take_signals()
-    replies = os.fdopen(os.dup(1), "wb")
+    # The pipes move aside. On Windows, no library could even be loaded while a thread waits on standard input.
+    orders, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     calls: SimpleQueue[Call] = SimpleQueue()
-    threading.Thread(target=_read_calls, args=(sys.stdin.buffer, calls), daemon=True).start()
+    threading.Thread(target=_read_calls, args=(orders, calls), daemon=True).start()
     while True:
         replies.write(pickle.dumps(_outcome(calls.get())))
         replies.flush()
 
 
 def _read_calls(orders: BinaryIO, calls: SimpleQueue[Call]) -> None:
-    """If the scheduler is killed, the janitors clean up after us."""
+    """The worker ends with its orders, busy or idle. If it is stuck, the janitors clean up after it."""
     try:
         while True:
             calls.put(pickle.load(orders))
     finally:
+        _thread.interrupt_main(signal.SIGTERM)
+        calls.put(_end_worker)
+        time.sleep(_SECONDS_TO_END)
         os._exit(1)
 
 
@@ -135,10 +144,9 @@ def _end_with_scheduler() -> None:
 
 def _take_signals() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, _end_worker)
-    if sys.platform != "win32":
-        signal.signal(signal.SIGHUP, _end_worker)
-        signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # If the caller ignores it, no bot's exit status could be read.
+    for number in program.ENDINGS:
+        signal.signal(number, _end_worker)
+    program.keep_exit_statuses()
 
 
 def _outcome(call: Call) -> Outcome:
