@@ -40,6 +40,7 @@ def _structure(*groups: tuple[type, str]) -> Any:
 
 close = _function("CloseHandle", BOOL, HANDLE)
 set_event = _function("SetEvent", BOOL, HANDLE)
+has_console = _function("GetConsoleCP", DWORD, can_fail=False)
 _create_event = _function("CreateEventW", HANDLE, LPVOID, BOOL, BOOL, LPCWSTR)
 _create_mutex = _function("CreateMutexW", HANDLE, LPVOID, BOOL, LPCWSTR)
 _wait = _function("WaitForSingleObject", DWORD, HANDLE, DWORD, can_fail=False)

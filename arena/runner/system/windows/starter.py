@@ -89,9 +89,10 @@ def _start(job: kernel.Job, launch: Launch, handles: list[int]) -> int:
         | dict.fromkeys(("TEMP", "TMP", "USERPROFILE"), launch.folder)
         | {"USERNAME": "bot"}
     )
-    flags = 0 if launch.shares_terminal else subprocess.CREATE_NO_WINDOW  # With a console of its own, no Ctrl-C comes.
+    # Either flag keeps Ctrl-C away. The second also keeps a window from opening, but costs one more process.
+    apart = subprocess.CREATE_NEW_PROCESS_GROUP if kernel.has_console() else subprocess.CREATE_NO_WINDOW
     try:
-        return job.start(command, launch.folder, environment, handles, flags)
+        return job.start(command, launch.folder, environment, handles, 0 if launch.shares_terminal else apart)
     except OSError as error:
         if launch.command and (error.winerror in _NOT_A_PROGRAM or isinstance(error, PermissionError)):
             why = "it is no program for this Windows" if error.winerror in _NOT_A_PROGRAM else error.strerror
