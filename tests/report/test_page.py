@@ -69,8 +69,11 @@ def test_its_figures_are_those_of_arena_results(page, run, place, variant):
 
 
 def test_it_has_the_overall_ranking_the_rules_and_the_faults(page, run):
-    assert [row[:2] for row in rows(page, "#overall")] == [[str(p["rank"]), p["bot"]] for p in run.results["overall"]]
+    assert [row[:2] for row in rows(page, "#overall")] == [
+        ["–".join(dict.fromkeys(map(str, place["rank_range"]))), place["bot"]] for place in run.results["overall"]
+    ]
     assert run.reasons()["no_play"] in page.text_content("#disqualified")
+    assert run.results["code_hashes"]["bold"] in page.text_content("article:has(h3:text-is('bold'))")
     assert "a tie returns the bet" in page.text_content("#variant-3 details")
     faults = sum(run.standings(variant)["shaky"]["faults"] for variant in VARIANTS)
     assert f"error {faults}." in page.text_content("article:has(h3:text-is('shaky'))")
@@ -167,7 +170,7 @@ def test_the_next_game_stays_with_the_bot_whose_view_was_chosen(page):
 
 
 def test_it_labels_what_a_newcomer_cannot_guess(page, run):
-    assert "mean of their ranks in the variants" in page.text_content("#overall")
+    assert "mean of its ranks in the variants" in page.text_content("#overall")
     assert "blank diagonal is a bot against itself." in page.text_content("#variant-1")
     assert page.text_content("#about") == "Variant v: bank game, 2 seats, 10 rounds."
     assert abs(date.fromisoformat(page.get_attribute("header time", "datetime")) - date.today()).days <= 1

@@ -49,7 +49,7 @@ def unseen(page, selector):
 def test_a_phone_shows_rank_name_and_estimate_together_and_pins_the_names(visit, standings, table):
     page = visit(standings, viewport=PHONE)
     page.eval_on_selector(table, "table => table.scrollIntoView({block: 'start', inline: 'start'})")
-    assert unseen(page, f"{table} tbody tr > :nth-child(-n + 4)") == []
+    assert unseen(page, f"{table} tbody tr > :nth-child(-n + {3 if 'overall' in table else 4})") == []
     page.eval_on_selector(table, "table => table.parentElement.scrollTo(9999, 0)")
     assert unseen(page, f"{table} tbody tr > :is(:nth-child(-n + 2), :last-child)") == []
     assert page.eval_on_selector(table, "table => table.parentElement.scrollLeft") > 0

@@ -9,7 +9,6 @@ import pytest
 import arena
 from arena.report.page.aliases import make_aliases
 from arena.report.public import public_reason
-from arena.store.database import Store
 from tests.support import BANK, HOUSE, POINTS, Club, stands_at
 
 BOTS = {
@@ -61,8 +60,7 @@ def test_with_aliases_no_name_is_in_the_file_and_the_key_gives_them_back(visit, 
     assert [name for name in [*NAMES, "quirk"] if name.lower() in html] == []
     assert (sorted(key), len(set(key.values()))) == (sorted(NAMES), len(NAMES))
     assert (run.folder / "aliases.secret").read_text() not in html
-    with Store(run.folder) as store:
-        assert [bot for bot in store.league.bots if bot.fingerprint[:8] in html or bot.snapshot[:8] in html] == []
+    assert [code for code in run.results["code_hashes"].values() if code[:8] in html] == []
     page = visit(run.club.folder / "post.html")
     named = [[rank, key[bot], *rest] for rank, bot, *rest in standings(visit(run.folder / "report.html"))]
     assert sorted(standings(page)) == sorted(named)

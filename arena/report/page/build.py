@@ -1,28 +1,24 @@
 """Writes a run's report, and the page of one game."""
 
 from collections.abc import Callable
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any
-
-import msgspec
-from markupsafe import Markup
 
 from arena.model.match import MatchRecord
 from arena.model.snapshot import STORE_FILE
 from arena.ranking.league import LeagueResult
 from arena.report import wording
+from arena.report.figures import overall_table
 from arena.report.page.aliases import AliasedStore, make_aliases
 from arena.report.page.faults import BotFaults
 from arena.report.page.house import house_bots
 from arena.report.page.notable import notable_games
 from arena.report.page.profiles import Profile, add_styles, profiles
-from arena.report.page.render import compile_templates as compile_templates
-from arena.report.page.render import render, write_page
+from arena.report.page.render import write_page
 from arena.report.page.sections import section
-from arena.report.page.viewer import ShownGame, _for_script, viewer
+from arena.report.page.viewer import ShownGame, viewer
 from arena.report.public import public_reason
-from arena.report.replays import Replay
 from arena.report.rules_text import rule_sentences
 from arena.store.database import Store
 from arena.store.folder import REPORT_FILE
@@ -68,7 +64,10 @@ def _write(path: Path, store: Store, result: LeagueResult, by_name: dict[str, Pr
         path,
         "report.html",
         title=result.name,
-        date=date.fromtimestamp((store.folder / STORE_FILE).stat().st_mtime),
+        started=store.started,
+        date=_date(store),
+        overall=overall_table(result),
+        what_overall_is=wording.OVERALL,
         result=result,
         notes=[note.replace("`", "") for note in wording.league_notes(result)],
         sections=[section(store, variant) for variant in result.variants],
@@ -76,6 +75,12 @@ def _write(path: Path, store: Store, result: LeagueResult, by_name: dict[str, Pr
         **values,
     )
     return path
+
+
+def _date(store: Store) -> date:
+    if store.started:
+        return datetime.fromisoformat(store.started).date()
+    return date.fromtimestamp((store.folder / STORE_FILE).stat().st_mtime)
 
 
 def write_game_page(
@@ -90,15 +95,4 @@ def write_game_page(
         variant=match.variant,
         rules=rule_sentences(rules),
         viewer=viewer([shown]),
-    )
-
-
-def write_game(league: str, replay: Replay, seat: int | None, first_round: int, path: Path) -> None:
-    """Like `write_game_page`, without the faults."""
-    match, title = MatchRecord("", replay.variant, "", 0, 0, 0, []), f"Game {replay.game_id}"
-    shown = ShownGame(title=title, rules=replay.rules, match=match, game=0, seat=seat, round=first_round)
-    markup = Markup(render("viewer.html", games=[shown], data=[_for_script(shown, msgspec.to_builtins(replay))]))
-    rules = rule_sentences(replay.rules)
-    write_page(
-        path, "game.html", title=f"{league}: game {replay.game_id}", variant=replay.variant, rules=rules, viewer=markup
     )

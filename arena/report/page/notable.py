@@ -18,7 +18,7 @@ _MOST_HANDS = 2500
 
 def notable_games(store: Store, result: LeagueResult, faulty: Sequence[FaultyGame]) -> list[ShownGame]:
     """The biggest swings, and every one of `faulty`: as its faulty round alone, once the page is full."""
-    counted = frozenset(table for each in result.variants for table in each.plan.table_ids)
+    counted = frozenset(table for each in result.variants for table in (*each.plan.table_ids, *each.plan.final_deals))
     swings = find_games(store, Filter(_SWINGS, tables=counted))
     chosen = []
     for variant in store.league.variants:

@@ -1,5 +1,6 @@
 """What the page shows of one variant. Places and lengths are percentages of a track's width."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import median
 from typing import NamedTuple
@@ -7,12 +8,13 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from arena.model.league import Variant
-from arena.ranking.standings import VariantResult
+from arena.ranking.standings import Lead, VariantResult
 from arena.report import wording
 from arena.report.figures import TextTable, standings_table
 from arena.report.page.charts import line_chart, line_class
 from arena.report.page.history import history
 from arena.report.rules_text import rule_sentences
+from arena.report.warnings import warnings_of
 from arena.store.database import Store
 
 MOST_DRAWN = 60
@@ -40,6 +42,12 @@ class Heat(NamedTuple):
     """From -4 to 4."""
 
 
+class RivalLead(NamedTuple):
+    rival: str
+    heat: Heat
+    interval: str
+
+
 class Line(NamedTuple):
     bot: str
     classes: str
@@ -59,6 +67,8 @@ class Drawings:
     bots: list[str]
     scale: Scale
     heat: list[list[Heat | None]]
+    leads: list[RivalLead]
+    """A gauntlet has these in place of the heat map."""
     lines: list[Line]
     totals_chart: Markup
     luck_chart: Markup | None
@@ -76,6 +86,9 @@ class Section:
     summary: str
     rules: list[str]
     notes: list[str]
+    warnings: list[str]
+    has_final: bool
+    gauntlet: str | None
     standings: TextTable
     drawings: Drawings | None
     """None if no game counts."""
@@ -93,12 +106,15 @@ class Section:
 
 def section(store: Store, result: VariantResult) -> Section:
     variant = result.variant
-    notes = [wording.what_mean_is(variant)] if result.standings else []
+    notes = wording.how_to_read(result) if result.standings else []
     return Section(
         variant=variant,
         summary=wording.describe_play(result),
         rules=rule_sentences(variant.rules),
         notes=notes + wording.variant_notes(result),
+        warnings=[warning.message for warning in warnings_of(result)],
+        has_final=bool(result.plan.final_deals),
+        gauntlet=result.gauntlet,
         standings=standings_table(result),
         drawings=_drawings(store, result) if result.standings else None,
     )
@@ -111,14 +127,15 @@ def _drawings(store: Store, result: VariantResult) -> Drawings:
     return Drawings(
         bots=bots,
         scale=interval_scale(result),
-        heat=heat_map(result, bots),
+        heat=[] if result.gauntlet else heat_map(result, bots),
+        leads=_gauntlet_leads(result),
         lines=[
             Line(bots[row], line_class(row), f"{ends[row]:+z,.0f}")
             for row in sorted(range(len(bots)), key=lambda row: -ends[row])
         ],
         totals_chart=line_chart(games, totals, f"Each bot's {variant.currency} over the games. The list has the ends."),
         luck_chart=line_chart(games, luck, "Each bot's luck over the games.") if has_luck else None,
-        skill_and_luck=_skill_and_luck(result) if has_luck else [],
+        skill_and_luck=_skill_and_luck(result) if result.is_adjusted else [],
     )
 
 
@@ -129,24 +146,40 @@ def interval_scale(result: VariantResult) -> Scale:
         for s in result.standings
     ]
     most, width = max(end.high for end in ends), median(end.high - end.low for end in ends)
-    shown = max(len(ends) // 2 + 1, sum(not width or most - end.low <= _WIDTHS * width for end in ends))
-    least, form = min(end.low for end in ends[:shown]), f"z.{wording.decimals(result)}f"
-    places = [Interval(*(100 * (at - least) / (most - least) if most > least else 50 for at in end)) for end in ends]
-    return Scale(format(least, form), format(most, form), [*places[:shown], *[None] * (len(ends) - shown)])
+    lows = sorted((end.low for end in ends), reverse=True)
+    shown = max(len(ends) // 2 + 1, sum(not width or most - low <= _WIDTHS * width for low in lows))
+    least, form = lows[shown - 1], f"z.{wording.decimals(result)}f"
+
+    def placed(end: Interval) -> Interval:
+        return Interval._make(100 * (at - least) / (most - least) if most > least else 50 for at in end)
+
+    return Scale(format(least, form), format(most, form), [placed(end) if end.low >= least else None for end in ends])
 
 
 def heat_map(result: VariantResult, bots: list[str]) -> list[list[Heat | None]]:
+    heat = _heat_scale(result)
+    return [[heat(lead) if (lead := result.leads.get((bot, rival))) else None for rival in bots] for bot in bots]
+
+
+def _heat_scale(result: VariantResult) -> Callable[[Lead], Heat]:
     # The root, and leaving out the largest tenth, keep a very poor bot from washing out the other differences.
     sizes = sorted(abs(lead.mean) for lead in result.leads.values())
     large = sizes[len(sizes) * 9 // 10] or 1
 
-    def heat(bot: str, rival: str) -> Heat | None:
-        if (lead := result.leads.get((bot, rival))) is None:
-            return None
+    def heat(lead: Lead) -> Heat:
         strength = max(round(4 * min(1, abs(lead.mean) / large) ** 0.5), int(lead.is_real))
         return Heat(wording.lead_text(lead), strength if lead.mean > 0 else -strength)
 
-    return [[heat(bot, rival) for rival in bots] for bot in bots]
+    return heat
+
+
+def _gauntlet_leads(result: VariantResult) -> list[RivalLead]:
+    heat, form = _heat_scale(result), f"z.{wording.decimals(result)}f"
+    return [
+        RivalLead(s.bot, heat(lead), "-" if lead.low is None else f"{lead.low:{form}} to {lead.high:{form}}")
+        for s in result.standings
+        if result.gauntlet and (lead := result.leads.get((result.gauntlet, s.bot)))
+    ]
 
 
 def _skill_and_luck(result: VariantResult) -> list[SkillAndLuck]:
@@ -159,6 +192,3 @@ def _skill_and_luck(result: VariantResult) -> list[SkillAndLuck]:
         SkillAndLuck(bot, format(skill, form), format(luck, form), 50 * skill / largest, 50 * luck / largest)
         for bot, (skill, luck) in pairs.items()
     ]
-
-
-_scale, _heat = interval_scale, heat_map
