@@ -1,0 +1,15 @@
+"""The site's worker, as `arena serve` starts it: with `--jobs` and `--cluster`, either of which may be empty."""
+
+import sys
+
+from arena.errors import ArenaError
+from arena.web.opening import start_django
+
+if __name__ == "__main__":
+    start_django()
+    from arena.web.worker import work_for_ever
+
+    try:
+        work_for_ever(int(sys.argv[1]) if sys.argv[1] else None, sys.argv[2] or None)
+    except ArenaError as error:
+        sys.exit(f"The worker cannot start: {error}")

@@ -1,0 +1,85 @@
+"""The league that the contest plays: the organiser's file, and the entrants' bots."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import msgspec
+from django.db import transaction
+from django.db.models import QuerySet
+from msgspec import structs
+
+from arena.errors import ArenaError
+from arena.model.bot import Bot
+from arena.model.league import League
+from arena.model.snapshot import sha256
+from arena.runner import sandbox
+from arena.service.contest import contest_league
+from arena.web import queue
+from arena.web.denial import Denial
+from arena.web.models import Contest, Entrant, LeagueCopy, VersionFiles
+from arena.web.names import name_key
+
+_BASELINES = ("random", "threshold", "nash")
+
+
+def read_league_file(config: Path) -> None:
+    """A file with a mistake in it changes nothing."""
+    league = contest_league(config, Contest.objects.get().seed)
+    with transaction.atomic():
+        if clash := Entrant.objects.filter(key__in=[name_key(bot.name) for bot in league.bots]).first():
+            raise Denial(f"{config} has a bot named {clash.name!r}, and so is an entrant. Give the bot another name.")
+        LeagueCopy.objects.all().delete()
+        packed = msgspec.msgpack.encode(league)
+        LeagueCopy.objects.create(digest=sha256(packed), packed=packed)
+        Contest.objects.update(config=str(config.absolute()))
+        Contest.objects.filter(title="").update(title=league.name)
+        queue.ladder_changed()
+
+
+def house_league() -> League:
+    """With the house bots alone."""
+    return _unpacked(LeagueCopy.objects.values_list("digest", flat=True).get())
+
+
+def usual_baselines() -> list[Bot]:
+    """A weak, a fair and a strong house bot, where the league has the shipped ones; or else its first."""
+    house = {bot.name: bot for bot in house_league().bots}
+    return [house[name] for name in _BASELINES if name in house] or list(house.values())[: len(_BASELINES)]
+
+
+def league_with(bots: list[Bot]) -> League:
+    """With these entrants' bots too. Unless the organiser trusts them, they play in the full sandbox or not at all."""
+    league = house_league()
+    mode = "required" if bots and not Contest.objects.get().trusts_uploads else league.sandbox
+    return structs.replace(league, bots=tuple(sorted([*league.bots, *bots], key=lambda bot: bot.name)), sandbox=mode)
+
+
+def playing_entrants() -> QuerySet[Entrant]:
+    return Entrant.objects.filter(is_withdrawn=False, playing__isnull=False).select_related("playing")
+
+
+def playing_bots(entrants: list[Entrant]) -> list[Bot]:
+    return [bot_of(entrant.playing_id) for entrant in entrants if entrant.playing_id]
+
+
+def bot_of(version_id: int) -> Bot:
+    packed = VersionFiles.objects.values_list("bot", flat=True).get(pk=version_id)
+    return msgspec.msgpack.decode(packed or b"", type=Bot)
+
+
+def missing_sandbox(contest: Contest) -> str:
+    """Why uploads are refused, or nothing."""
+    if contest.trusts_uploads:
+        return ""
+    if house_league().sandbox == "off":
+        return "the league file turns the sandbox off"
+    try:
+        sandbox.check("required")
+    except ArenaError:
+        return "this machine lacks the full sandbox"
+    return ""
+
+
+@lru_cache(maxsize=1)
+def _unpacked(digest: str) -> League:
+    return msgspec.msgpack.decode(LeagueCopy.objects.get().packed, type=League)

@@ -1,0 +1,127 @@
+"""Serves the pages, and keeps a worker running beside them."""
+
+import logging
+import os
+import socket
+import subprocess
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.handlers.wsgi import WSGIHandler
+from waitress.server import create_server
+
+from arena.errors import ArenaError, UsageError
+from arena.runner import sandbox
+from arena.runner.sandbox import places
+from arena.store.folder import locked
+from arena.text import printable
+from arena.web.accounts import first_path
+from arena.web.league import missing_sandbox, read_league_file
+from arena.web.models import MOST_UPLOAD_MB, Contest
+
+_THREADS = 8
+_CONNECTIONS = 900
+_RESTART_SECONDS = 1
+
+
+def serve(
+    config: Path,
+    *,
+    host: str,
+    port: int,
+    trust_uploads: bool,
+    jobs: int | None,
+    cluster: str | None,
+    say: Callable[[str], None],
+) -> None:
+    """Until it is interrupted. `open_site` comes first."""
+    folder, public = settings.SITE_FOLDER, os.environ["ARENA_SITE_URL"]
+    if sandbox.exposed(folder) or sandbox.exposed(config):
+        raise UsageError(f"{folder} or {config} lies among the system's libraries, which bots may read. Move it.")
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(locked(folder))
+        except ArenaError:
+            raise ArenaError(f"Another `arena serve` is using {folder}. Stop it first.") from None
+        listener = stack.enter_context(_listen(host, port))
+        url = public or f"http://{_reachable_name(host)}:{listener.getsockname()[1]}"
+        Contest.objects.update(url=url, trusts_uploads=trust_uploads)
+        read_league_file(config)
+        logging.disable(logging.NOTSET)  # A page that fails leaves its traceback on stderr.
+        server = create_server(application(), sockets=[listener], **_options(public))
+        stack.enter_context(_worker(jobs, cluster, say))
+        contest = Contest.objects.get()
+        say(f"{printable(contest.title)} is at {url}/ and keeps its data in {folder}. Ctrl-C stops it.")
+        if lack := missing_sandbox(contest):
+            say(f"Uploads are refused, because {lack}. If you trust every entrant, add --trust-uploads.")
+        if path := first_path():
+            say(f"To become its organiser, open {url}{path}")
+        server.run()
+        raise KeyboardInterrupt  # Waitress returns only when it has caught one.
+
+
+def application() -> WSGIHandler:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "No directory at")  # Static files come from the packages.
+        return WSGIHandler()
+
+
+def _options(public: str) -> dict[str, Any]:
+    options: dict[str, Any] = {
+        "threads": _THREADS,
+        "connection_limit": _CONNECTIONS,
+        "asyncore_use_poll": True,
+        "max_request_body_size": (MOST_UPLOAD_MB + 1) * 2**20,
+        "ident": "arena",
+    }
+    if public.startswith("https:"):
+        # Waitress speaks no TLS, so every request comes through the proxy, which says whose it is.
+        options |= {"url_scheme": "https", "trusted_proxy": "*", "trusted_proxy_headers": {"x-forwarded-for"}}
+    return options
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address here"
+        raise ArenaError(f"Cannot listen on {host}, port {port}: {cause}. Try another --port or --host.") from error
+
+
+def _reachable_name(host: str) -> str:
+    return socket.gethostname() if host in ("0.0.0.0", "::", "") else f"[{host}]" if ":" in host else host
+
+
+@contextmanager
+def _worker(jobs: int | None, cluster: str | None, say: Callable[[str], None]) -> Iterator[None]:
+    """A worker that dies is replaced. Ctrl-C reaches it only through us."""
+    command = [sys.executable, "-P", "-X", "utf8", "-m", "arena.web", str(jobs or ""), cluster or ""]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(_import_path())}
+    stop, (lifeline, our_end) = threading.Event(), os.pipe()
+
+    def keep_running() -> None:
+        while not stop.is_set():
+            status = subprocess.call(command, stdin=lifeline, env=environment, start_new_session=True)
+            if not stop.wait(_RESTART_SECONDS):
+                say(f"The worker ended with status {status}. Another takes over its jobs.")
+
+    keeper = threading.Thread(target=keep_running, daemon=True)
+    keeper.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        os.close(our_end)
+        keeper.join()
+
+
+def _import_path() -> list[str]:
+    """The worker must run this very arena, and nothing from the league folder."""
+    home, given = str(places.PACKAGE.parent), os.environ.get("PYTHONPATH")
+    return [*([] if home in places.libraries() else [home]), *([given] if given else [])]

@@ -1,0 +1,65 @@
+"""The Jinja environment of the site's pages."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+
+from arena.model.snapshot import sha256
+from arena.report.page.render import script, stylesheet
+from arena.text import count, printable, printable_lines
+from arena.web import clock
+from arena.web.access import SiteRequest, sees_ladder
+from arena.web.models import SiteRun
+
+_ASSETS = Path(__file__).with_name("assets")
+
+
+@cache
+def assets() -> dict[str, str]:
+    """By file name. The report's look and viewer come first, and the site's own rules after them."""
+    own = {path.name: path.read_text("utf-8") for path in _ASSETS.iterdir()}
+    return own | {"site.css": stylesheet() + own["site.css"], "viewer.js": script()}
+
+
+def show(request: SiteRequest, template: str, status: int = 200, **values: Any) -> HttpResponse:
+    around = {
+        "contest": request.contest,
+        "account": request.account,
+        "sees_ladder": sees_ladder(request),
+        "published": SiteRun.objects.filter(is_published=True).first(),
+        "messages": list(messages.get_messages(request)),
+    }
+    return render(request, template, around | values, status=status)
+
+
+def whole_page(html: str | bytes) -> HttpResponse:
+    """A page of the report's. It brings its own policy, and is kept from the site's cookies."""
+    policy = "sandbox allow-scripts; frame-ancestors 'none'"
+    return HttpResponse(html, headers={"Content-Security-Policy": policy})
+
+
+def environment(**options: Any) -> jinja2.Environment:
+    options.update(undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    made = jinja2.Environment(**options)
+    made.globals.update(url=lambda name, *parts: reverse(name, args=parts), asset=_asset_url)
+    made.filters.update(
+        text=printable,
+        lines=printable_lines,
+        counted=count,
+        moment=clock.moment_text,
+        short=clock.short_moment,
+        left=clock.time_left,
+    )
+    return made
+
+
+@cache
+def _asset_url(name: str) -> str:
+    """It changes with the file, so a browser may keep it for ever."""
+    return f"{reverse('asset', args=[name])}?{sha256(assets()[name].encode())[:12]}"

@@ -1,0 +1,1 @@
+"""The pages. Who may open each is said in `arena.web.urls`."""

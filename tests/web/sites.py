@@ -1,0 +1,209 @@
+"""A contest site for a test: in this process, with its jobs done on demand; or as the real command."""
+
+import contextlib
+import json
+import re
+import subprocess
+import time
+import urllib.error
+import urllib.request
+
+import psutil
+
+from tests.support import BANK, stands_at, wait_until
+
+PASSWORD = "sette-e-mezzo-42"
+SEED = "918273645546372819"
+SECRET = "the-secret-of-this-bot"
+
+
+def stands(total):
+    return f'def play(view):\n    return "hit" if view.total < {total} else "stand"\n'
+
+
+BROKEN = f'def play(view):\n    raise RuntimeError("{SECRET}")\n'
+
+
+def fails_when(condition):
+    """A check plays 16 games at once, so a bot that raises only with more `games` passes it."""
+    return f"""games = set()
+
+
+def play(view):
+    games.add(view.rng)
+    print("{SECRET}")
+    if {condition}:
+        raise RuntimeError("{SECRET}")
+    return "hit" if view.total < 5 else "stand"
+"""
+
+
+def write_league(club, bots=None, variants=None, **top):
+    bots = [stands_at(3, "low"), stands_at(5, "fair")] if bots is None else bots
+    variants = variants or {"v": BANK | {"rounds": 2}}
+    return club.config(bots, variants, file="configs/league.yaml", **{"name": "Cup", "seed": SEED} | top)
+
+
+class LocalSite:
+    """Django has one set of settings in a process, so each test points them at its own folder."""
+
+    def __init__(self, club):
+        from django.conf import settings
+        from django.core.cache import cache
+        from django.db import connections
+
+        from arena.web import opening
+
+        self.club, self.folder = club, opening.make_folder(club.folder)
+        connections.close_all()
+        cache.clear()
+        settings.SITE_FOLDER = self.folder
+        connections["default"].settings_dict["NAME"] = self.folder / "site.sqlite"
+        opening.migrate()
+        self.stranger = Visitor()
+
+    def read_league(self, *args, **options):
+        from arena.web.league import read_league_file
+
+        read_league_file(write_league(self.club, *args, **options))
+        return self
+
+    def set(self, **fields):
+        from arena.web.models import Contest
+
+        Contest.objects.update(**fields)
+
+    def member(self, name, is_organiser=False):
+        from arena.web import accounts
+
+        return Visitor(accounts.create_account(name, PASSWORD, is_organiser=is_organiser))
+
+    def organiser(self):
+        return self.member("Teacher", is_organiser=True)
+
+    def work(self, *kinds):
+        """Do the jobs that may start, until none is left. Feedback is slow, and is written only if asked for."""
+        from arena.web import queue, worker
+        from arena.web.models import QueuedJob
+        from arena.web.work import Work
+
+        done = []
+        while job := queue.start_next():
+            if job.kind == "feedback" and "feedback" not in kinds:
+                job.delete()
+                continue
+            worker.do(Work(job, jobs=1))
+            done.append(job.kind)
+        worker.sweep()
+        if "failures" not in kinds:
+            assert list(QueuedJob.objects.exclude(error="").values_list("error", flat=True)) == []
+        return done
+
+
+class Visitor:
+    """One person's browser, and their token."""
+
+    def __init__(self, account=None):
+        from django.test import Client
+
+        from arena.web import accounts
+
+        self.account, self.client = account, Client(SERVER_NAME="localhost")
+        self.token = account and accounts.new_token(account)
+        if account:
+            self.client.force_login(account)
+
+    def get(self, path, status=200, **query):
+        return _text(self.client.get(path, query or None, follow=True), status)
+
+    def post(self, path, status=200, **data):
+        return _text(self.client.post(path, data, follow=True), status)
+
+    def api(self, path, status=200, method="get", **options):
+        headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
+        response = getattr(self.client, method)(f"/api/{path}", headers=headers, **options)
+        return json.loads(_text(response, status))
+
+    def upload(self, source, name="bot.py", status=202):
+        return self.api("versions", status, "post", data={"file": as_file(source, name)})
+
+    def ladder(self):
+        return [place["bot"] for place in self.api("standings")["overall"]]
+
+
+def as_file(source, name="bot.py"):
+    from django.core.files.uploadedfile import SimpleUploadedFile
+
+    return SimpleUploadedFile(name, source if isinstance(source, bytes) else source.encode())
+
+
+def body_of(response):
+    return b"".join(response.streaming_content) if response.streaming else response.content
+
+
+def _text(response, status):
+    text = body_of(response).decode()
+    assert response.status_code == status, re.sub(r"\s+", " ", re.sub("<[^>]*>", " ", text))
+    return text
+
+
+class ServedSite:
+    """`arena serve`, on a free port that it keeps when it is started again."""
+
+    def __init__(self, club, *options):
+        self.club, self._options, self.port, self.process = club, options, 0, None
+        self._output = club.folder / "serve.txt"
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.kill()
+
+    def start(self):
+        with self._output.open("w") as output:
+            command = ("serve", "--port", self.port, *self._options)
+            self.process = self.club.start(*command, stdout=output, stderr=subprocess.STDOUT)
+        wait_until(lambda: "Ctrl-C" in self.output or self.process.poll() is not None)
+        assert self.process.poll() is None, self.output
+        (listening,) = (each for each in psutil.Process(self.process.pid).net_connections() if each.status == "LISTEN")
+        self.port = listening.laddr.port
+        self.url = f"http://127.0.0.1:{self.port}"
+        return self
+
+    @property
+    def output(self):
+        return self._output.read_text()
+
+    def worker(self):
+        def find():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                children = psutil.Process(self.process.pid).children()
+                return next((child for child in children if "arena.web" in child.cmdline()), None)
+
+        return wait_until(find)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def invite(self, name, *options):
+        return json.loads(self.club.arena("invite", name, "--format", "json", *options).stdout)
+
+    def api(self, path, token, source=None):
+        from arena.service.upload import as_form
+
+        request = urllib.request.Request(
+            f"{self.url}/api/{path}", **(as_form("bot.py", source.encode()) if source else {})
+        )
+        request.add_header("Authorization", f"Bearer {token}")
+        with urllib.request.urlopen(request, timeout=60) as response:
+            return json.load(response)
+
+    def settled(self, token, seconds=120):
+        """The ladder, once no job is left."""
+        give_up = time.monotonic() + seconds
+        while jobs := self.api("queue", token):
+            assert time.monotonic() < give_up, f"{jobs}\n{self.output}"
+            time.sleep(0.2)
+        return self.api("standings", token)

@@ -1,0 +1,71 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from tests.web.sites import stands
+
+pytestmark = pytest.mark.quick
+
+
+@pytest.fixture
+def queue(site):
+    from arena.web import queue
+
+    queue.finish(queue.start_next())  # The house bots' ladder.
+    return queue
+
+
+def started(queue):
+    return [(job.kind, job.entrant and job.entrant.name) for job in iter(queue.start_next, None)]
+
+
+def test_an_entrant_takes_one_place_however_much_they_upload(site, queue):
+    ana, ben = site.member("ana"), site.member("ben")
+    for visitor in (ana, ana, ana, ana, ana, ben):
+        visitor.upload(stands(4))
+    assert started(queue) == [("check", "ana"), ("check", "ben")]
+
+
+def test_changes_share_one_ladder_job_and_never_run_two(site, queue):
+    for _ in range(3):
+        queue.ladder_changed()
+    running = queue.start_next()
+    queue.ladder_changed()
+    assert started(queue) == []
+    queue.finish(running)
+    assert started(queue) == [("ladder", None)]
+
+
+def test_the_closing_run_waits_for_earlier_uploads(site, queue):
+    site.member("ana").upload(stands(4))
+    site.organiser().post("/organiser/closing/")
+    check = queue.start_next()
+    assert started(queue) == []
+    queue.finish(check)
+    assert started(queue) == [("closing", None)]
+
+
+def test_a_failing_job_is_tried_three_times_and_then_left_to_the_organiser(site, queue, monkeypatch):
+    ana, teacher, now = site.member("ana"), site.organiser(), timezone.now()
+    sent = ana.upload(stands(4))
+    for minutes in (1, 2, 3):
+        monkeypatch.setattr(timezone, "now", lambda minutes=minutes: now + timedelta(minutes=minutes))
+        job = queue.start_next()
+        queue.fail(job, "Cannot use /srv/<disk>")
+        assert started(queue) == []
+    assert ana.api(f"versions/{sent['id']}")["state"] == "stalled"
+    assert "could not check it" in ana.get(f"/versions/{sent['id']}/")
+    assert "/srv" not in ana.get("/queue/")
+    assert "Cannot use /srv/&lt;disk&gt;" in teacher.get("/queue/")
+    teacher.post(f"/organiser/jobs/{job.pk}/retry/")
+    assert started(queue) == [("check", "ana")]
+
+
+def test_a_job_that_was_cut_off_starts_again_but_not_for_ever(site, queue):
+    site.member("ana").upload(stands(4))
+    for _ in range(30):
+        assert started(queue) == [("check", "ana")]
+        queue.recover()
+    assert started(queue) == []
+    assert "The worker died 30 times" in site.organiser().get("/queue/")
