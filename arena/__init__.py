@@ -30,6 +30,7 @@ _LAZY = {
     "solve": ("solve", "SolveResult"),
     "stored": ("open_run", "Run"),
     "submit": ("submit",),
+    "sweep": ("sweep", "SweepResult"),
 }
 
 if TYPE_CHECKING:
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from arena.service.solve import SolveResult, solve
     from arena.service.stored import Run, open_run
     from arena.service.submit import submit
+    from arena.service.sweep import SweepResult, sweep
 else:
 
     def __getattr__(name: str) -> object:
@@ -88,4 +90,6 @@ __all__ = [
     "solve",
     "submit",
     "total",
+    "sweep",
+    "SweepResult",
 ]

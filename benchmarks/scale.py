@@ -1,4 +1,4 @@
-"""How time, memory and disk grow: with the games, with the bots, and for the shipped league. Linux only."""
+"""How time, memory and disk grow: with the games, and with the bots. Linux only."""
 
 import json
 import tempfile
@@ -33,43 +33,21 @@ def a_class(club):
     print(f"40 bots, heads-up at 100 deals in both games: {spent.seconds:.0f} s", flush=True)
 
 
-def claims(club, folder):
-    """For each variant, the ordered pairs whose rank ranges do not overlap, and its number of pairs."""
-    results = json.loads(club.arena("results", folder, "--format", "json").stdout)
-    for name, variant in results["variants"].items():
-        pairs = list(permutations(variant["standings"], 2))
-        apart = {(a["bot"], b["bot"]) for a, b in pairs if a["rank_range"][1] < b["rank_range"][0]}
-        yield name, apart, len(pairs) // 2
+def gauntlets(club):
+    def costs(rivals):
+        bots = [stands_at(3 + number % 8 / 2, f"bot-{number}") for number in range(rivals)]
+        _, folder = run_cost(club, club.config(bots, {"v": {**BANK, "rounds": 2}}, deals=10, gauntlet="bot-0"))
+        printed = len(club.arena("results", folder, "--details").stdout)
+        page = (folder / "report.html").stat().st_size
+        return np.array([cost(club, "results", folder).seconds, cost(club, "report", folder).seconds, printed, page])
 
-
-def variance_ratios(folder):
-    """The variances of every pair's gap at every table, added up."""
-    with Store(folder) as store:
-        for variant in store.league.variants:
-            sums = np.zeros(3)
-            for block in store.blocks(store.plan(variant.name)):
-                raw, adjusted = lab.by_bot(block, [seat.bot for seat in block[0].seats])
-                for pair in permutations(range(variant.rules.seats), 2):
-                    sums += variances(raw[..., pair], adjusted[..., pair])
-            yield variant.name, sums[0] / sums[2], sums[0] / sums[1]
-
-
-def shipped_league(club, seeds=20):
-    runs = [run_cost(club, ROOT / "configs/league.yaml", "--seed", seed) for seed in range(seeds)]
-    seconds = [spent.seconds for spent, _ in runs]
-    print(f"The shipped league, {seeds} seeds: median {np.median(seconds):.1f} s, longest {max(seconds):.1f} s")
-    claimed = [claim for _, folder in runs for claim in claims(club, folder)]
-    for name, ours, rotated in variance_ratios(runs[0][1]):
-        apart = [pairs for variant, pairs, _ in claimed if variant == name]
-        ever = set().union(*apart)
-        share = np.mean([len(pairs) / possible for variant, pairs, possible in claimed if variant == name])
-        opposite = sum((b, a) in ever for a, b in ever) // 2
-        print(f"  {name}: {share:.0%} of pairs apart, {opposite} in opposite orders; ", end="")
-        print(f"variance {ours:.0f} times lower, by rotation alone {rotated:.1f}")
+    small, large = costs(100), costs(1000)
+    for title, one, other in zip(("results, s", "report, s", "printed, bytes", "page, bytes"), small, large, strict=True):
+        print(f"A gauntlet of 100 bots and of 1,000, {title}: {one:,.2f} and {other:,.2f}, {other / one:.1f} times")
 
 
 def main():
-    for measure in (more_games, a_class, shipped_league):
+    for measure in (more_games, a_class, gauntlets):
         with tempfile.TemporaryDirectory() as folder:
             measure(Club(Path(folder)))
 

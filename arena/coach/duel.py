@@ -23,6 +23,16 @@ from arena.schedule.matches import specs_of_deals
 from arena.workers.executors import Workers
 
 
+class Disqualified(ArenaError):
+    def __init__(self, bot: str, reason: str) -> None:
+        super().__init__(bot, reason)
+        self.bot = bot
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"{self.bot} is disqualified: {self.reason}\n`arena check` says more about it."
+
+
 class Duel(Struct, kw_only=True):
     """As JSON, these fields are public. `lead` is how far A is ahead of B in a game."""
 
@@ -88,7 +98,7 @@ def play_blocks(
     with closing(workers.play_each(specs)) as matches:
         while block := list(islice(matches, len(table))):
             for out in (out for match in block for out in judge.hear(match.seats)):
-                raise ArenaError(f"{out.bot} is disqualified: {out.reason}\n`arena check` says more about it.")
+                raise Disqualified(out.bot, out.reason)
             yield block
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import structs
 
 from arena.config.document import python_document
-from arena.config.league import load_settings, new_seed
+from arena.config.league import load_settings, new_seed, with_seed
 from arena.config.source import Config, name_of
 from arena.config.variants import read_variant
 from arena.errors import UsageError, suggest
@@ -41,6 +41,14 @@ def choose(config: Config | None, variant: VariantChoice | None) -> League:
         where = "Without --config there is" if config is None else f"{name_of(config)} has"
         raise UsageError(f"{where} no variant {name!r}. {suggest(name, by_name)}")
     return structs.replace(league, variants=(by_name[name],))
+
+
+def choose_one(
+    config: Config | None, variant: VariantChoice | None, changes: RuleChanges | None, seed: str | int | None
+) -> League:
+    """The same with just one variant: the first, if none is given."""
+    league = with_seed(choose(config, variant), seed)
+    return structs.replace(league, variants=(with_rules(league.variants[0], changes),))
 
 
 def with_rules(variant: Variant, changes: RuleChanges | None) -> Variant:

@@ -3,7 +3,7 @@
 from msgspec import structs
 
 from arena.coach.duel import Duel, play_duel
-from arena.config.choice import RuleChanges, VariantChoice, choose, with_rules
+from arena.config.choice import RuleChanges, VariantChoice, choose_one
 from arena.config.league import with_seed
 from arena.config.lookup import AnyBot, find_any_bot
 from arena.config.source import Config
@@ -40,10 +40,9 @@ def duel(
 ) -> DuelResult:
     """Play until A is found better, or B, or they are within `margin` a game, or `max_deals` are played."""
     with new_job(progress) as job:
-        league = with_seed(choose(config, variant), seed)
-        chosen = with_rules(league.variants[0], rule)
-        league = structs.replace(league, variants=(chosen,))
-        margin = chosen.default_margin if margin is None else argument("margin", margin, read_within, 0, 10**18)
+        league = choose_one(config, variant, rule, seed)
+        usual = league.variants[0].default_margin
+        margin = usual if margin is None else argument("margin", margin, read_within, 0, 10**18)
         max_deals = argument("max_deals", max_deals, read_whole, 1, 10**9)
         bots = find_any_bot(a, config), find_any_bot(b, config)
         with job.workers(league, jobs, bots=bots) as workers:
