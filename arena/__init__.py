@@ -75,6 +75,7 @@ __all__ = [
     "Run",
     "Seat",
     "SolveResult",
+    "SweepResult",
     "View",
     "analyze",
     "check",
@@ -89,7 +90,6 @@ __all__ = [
     "situation",
     "solve",
     "submit",
-    "total",
     "sweep",
-    "SweepResult",
+    "total",
 ]

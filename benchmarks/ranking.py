@@ -41,7 +41,9 @@ def collusion(share, seeds):
 
 
 def finals(share, seeds):
-    deals = np.array([[trials.deals_to_settle(40, seed, final) for final in (True, False)] for seed in range(seeds // 400)])
+    deals = np.array(
+        [[trials.deals_to_settle(40, seed, final) for final in (True, False)] for seed in range(seeds // 400)]
+    )
     with_final, without = np.median(deals, axis=0)
     ratios = deals[:, 0] / deals[:, 1]
     print(f"The top three of 40 bots: {with_final:,.0f} deals with a final and {without:,.0f} without, as medians.")

@@ -1,17 +1,12 @@
 """How time, memory and disk grow: with the games, and with the bots. Linux only."""
 
-import json
 import tempfile
-from itertools import permutations
 from pathlib import Path
 
 import numpy as np
 
-from arena.store.database import Store
 from benchmarks.measure import cost, run_cost
-from tests import lab
-from tests.luck.trials import variances
-from tests.support import BANK, POINTS, ROOT, Club, stands_at
+from tests.support import BANK, POINTS, Club, stands_at
 
 
 def more_games(club):
@@ -42,7 +37,9 @@ def gauntlets(club):
         return np.array([cost(club, "results", folder).seconds, cost(club, "report", folder).seconds, printed, page])
 
     small, large = costs(100), costs(1000)
-    for title, one, other in zip(("results, s", "report, s", "printed, bytes", "page, bytes"), small, large, strict=True):
+    for title, one, other in zip(
+        ("results, s", "report, s", "printed, bytes", "page, bytes"), small, large, strict=True
+    ):
         print(f"A gauntlet of 100 bots and of 1,000, {title}: {one:,.2f} and {other:,.2f}, {other / one:.1f} times")
 
 

@@ -62,7 +62,9 @@ def play_sweep(
     """On the league's first variant. The rival fills every other seat. `on_block` is told the deals so far."""
     variant = league.variants[0]
     # Cards, seats and generators follow from the fingerprints, so these leave out all that tells two values apart.
-    rivals = [structs.replace(rival, name=f"rival {n}", fingerprint=f"rival {n}") for n in range(1, variant.rules.seats)]
+    rivals = [
+        structs.replace(rival, name=f"rival {n}", fingerprint=f"rival {n}") for n in range(1, variant.rules.seats)
+    ]
     rows, leads = [SweptValue(value=value) for value in values], dict[int, Floats]()
     for number, row in enumerate(rows):
         swept = structs.replace(bot, name="bot", fingerprint="bot", params=bot.params | {key: row.value})

@@ -1,7 +1,6 @@
 """A sweep as a table, as a plot of characters, and as a picture."""
 
 import json
-from html import escape
 
 from arena.coach.sweep import Sweep, SweptValue
 from arena.layout import grid, paragraph

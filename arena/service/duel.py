@@ -4,7 +4,6 @@ from msgspec import structs
 
 from arena.coach.duel import Duel, play_duel
 from arena.config.choice import RuleChanges, VariantChoice, choose_one
-from arena.config.league import with_seed
 from arena.config.lookup import AnyBot, find_any_bot
 from arena.config.source import Config
 from arena.report.duel_text import render_duel

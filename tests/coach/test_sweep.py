@@ -69,7 +69,9 @@ def test_values_are_read_as_a_league_file_reads_params(written, values):
 
 
 @pytest.mark.quick
-@pytest.mark.parametrize("written", ["k", "=1", "k=", "k=1:5:0", "k=5:1", "k=a:b", "k=1:1e9", "k=1:2:3:4", {"k": 4}, {}])
+@pytest.mark.parametrize(
+    "written", ["k", "=1", "k=", "k=1:5:0", "k=5:1", "k=a:b", "k=1:1e9", "k=1:2:3:4", {"k": 4}, {}]
+)
 def test_other_values_are_refused(written):
     with pytest.raises(arena.ArenaError):
         read_sweep(written)
