@@ -23,10 +23,13 @@ _LAZY = {
     "check": ("check", "CheckResult"),
     "duel": ("duel", "DuelResult"),
     "events": ("Notice", "Progress"),
+    "grade": ("grade", "GradeResult"),
     "init": ("init",),
+    "intake": ("intake", "IntakeResult"),
     "league": ("run", "resume"),
     "play": ("play",),
     "replay": ("ReplayResult",),
+    "season": ("season", "SeasonResult"),
     "solve": ("solve", "SolveResult"),
     "stored": ("open_run", "Run"),
     "submit": ("submit",),
@@ -38,10 +41,13 @@ if TYPE_CHECKING:
     from arena.service.check import CheckResult, check
     from arena.service.duel import DuelResult, duel
     from arena.service.events import Notice, Progress
+    from arena.service.grade import GradeResult, grade
     from arena.service.init import init
+    from arena.service.intake import IntakeResult, intake
     from arena.service.league import resume, run
     from arena.service.play import play
     from arena.service.replay import ReplayResult
+    from arena.service.season import SeasonResult, season
     from arena.service.solve import SolveResult, solve
     from arena.service.stored import Run, open_run
     from arena.service.submit import submit
@@ -68,11 +74,14 @@ __all__ = [
     "Card",
     "CheckResult",
     "DuelResult",
+    "GradeResult",
+    "IntakeResult",
     "Notice",
     "Progress",
     "ReplayResult",
     "Rules",
     "Run",
+    "SeasonResult",
     "Seat",
     "SolveResult",
     "SweepResult",
@@ -80,12 +89,15 @@ __all__ = [
     "analyze",
     "check",
     "duel",
+    "grade",
     "init",
+    "intake",
     "make_rules",
     "open_run",
     "play",
     "resume",
     "run",
+    "season",
     "simulate",
     "situation",
     "solve",

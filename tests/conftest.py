@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from arena.runner import sandbox
+
 pytest.register_assert_rewrite("tests.support")
 from tests.support import Club  # noqa: E402
 
@@ -44,4 +46,5 @@ def quick_tests_start_no_process(request, monkeypatch):
         pytest.fail("A test that is marked quick must start no subprocess.")
 
     if request.node.get_closest_marker("quick"):
+        sandbox.check("auto")  # The first look for its libraries runs ldconfig.
         monkeypatch.setattr(subprocess.Popen, "_execute_child", refuse)

@@ -39,8 +39,10 @@ def test_the_tutorial_works_as_written(club):
     assert (folder / "bots/careful.py").read_bytes() == (folder / "my_bot.py").read_bytes()
 
 
-def test_the_helpers_give_what_the_reference_shows():
-    outcome = doctest.testfile(str(PAGES["bots.md"]), module_relative=False, encoding="utf-8")
+@pytest.mark.parametrize("page", ["bots.md", "api.md"])
+def test_the_python_sessions_give_what_the_page_shows(club, monkeypatch, page):
+    monkeypatch.chdir(club.folder)
+    outcome = doctest.testfile(str(PAGES[page]), module_relative=False, encoding="utf-8")
     assert outcome.attempted > 0
     assert outcome.failed == 0
 

@@ -56,7 +56,7 @@ class Duel(Struct, kw_only=True):
 def play_duel(league: League, a: Bot, b: Bot, margin: float, most_deals: int, workers: Workers) -> Iterator[Duel]:
     """The outcome after each block of deals, on the league's first variant. Any other seats stand at 5."""
     variant = league.variants[0]
-    table = _seat(variant, a, b)
+    table = duel_table(variant, a, b)
     a, b = table[:2]
     sides = np.array([(name == a.name) - (name == b.name) for name in sorted(bot.name for bot in table)])
     comparison, faults, style = Comparison(variant, margin), Counter({a.name: 0, b.name: 0}), Style()
@@ -102,10 +102,13 @@ def play_blocks(
             yield block
 
 
-def _seat(variant: Variant, a: Bot, b: Bot) -> tuple[Bot, ...]:
+def duel_table(variant: Variant, a: Bot, b: Bot) -> tuple[Bot, ...]:
     """Two versions of one bot often share a name."""
     if a.name == b.name:
         a, b = (structs.replace(bot, name=f"{bot.name} ({side})") for bot, side in ((a, "A"), (b, "B")))
     names = [name for number in range(1, 20) if (name := f"stand-at-5 #{number}") not in (a.name, b.name)]
     others = [take_snapshot(shipped("bots") / "threshold.py", name) for name in names[: variant.rules.seats - 2]]
     return a, b, *others
+
+
+_seat = duel_table

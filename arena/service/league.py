@@ -10,6 +10,7 @@ from pathlib import Path
 
 from msgspec import structs
 
+from arena.config.bots import skip_notices
 from arena.config.choice import conditions_of
 from arena.config.league import check_playable, load_league, with_seed
 from arena.config.lookup import BotChoice, find_bot
@@ -50,6 +51,8 @@ def run(
         if debug and cluster:
             raise UsageError("--debug needs this terminal, so it cannot go with --cluster.")
         loaded = with_seed(load_league(league), seed)
+        for text in skip_notices(league):
+            job.notice(text)
         if gauntlet is not None:
             loaded = _with_gauntlet(loaded, gauntlet, league)
         check_playable(loaded, league)

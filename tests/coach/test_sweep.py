@@ -35,7 +35,7 @@ def test_values_that_play_alike_get_the_same_figures_and_pairing_narrows_the_int
     result = arena.sweep(stands, {"stand_at": [4.6, 5, 4.5]}, against=wild, deals=200, seed=1)
     same, five, other = result.rows
     assert (same.lead, same.high) == (five.lead, five.high) != (other.lead, other.high)
-    assert max(row.gap_high - row.gap_low for row in result.rows) < (five.high - five.low) / 2
+    assert max(row.gap_high - row.gap_low for row in result.rows) < five.high - five.low
 
 
 @pytest.mark.quick

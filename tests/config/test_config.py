@@ -124,6 +124,9 @@ def test_an_editors_encoding_changes_neither_config_nor_bot(club, save):
         ("bots/*", "bots/*\n  - bots/a.py", "line 6: two bots are named 'a'; the other is on line 5"),
         ("bots/*", "{command: [node, bot.js]}", "`command` and `dir`"),
         ("seed: 7", "limits: {move_second: 1}", "Did you mean 'move_seconds'?"),
+        ("seed: 7", "ranking: elo", "Choose from: field, head_to_head"),
+        ("seed: 7", "final: {place: 3}", "Did you mean 'places'?"),
+        ("seed: 7", "final: {margin: -1}", "margin must be from 0"),
         ("seed: 7", "limits: {fault_share: 2}", "fault_share must be from 0 to 1"),
         ("seed: 7", "seed: !!python/object/apply:os.getcwd []", "tags such as"),
         ("seed: 7", "seed: " + "[" * 100_000, "the limit is 20 levels"),
@@ -156,14 +159,16 @@ def test_a_link_out_of_a_bots_folder_is_refused(tmp_path):
     club = Club(tmp_path)
     club.write("thief/bot.py", BOT)
     (tmp_path / "thief/loot").symlink_to(club.write("secret", "x"))
-    with pytest.raises(UsageError, match="out of the bot's folder"):
-        load(club, "bots: [thief]\nvariants: {v: {game: bank}}")
+    (bot,) = load_league(club.write("league.yaml", "bots: [thief]\nvariants: {v: {game: bank}}")).bots
+    assert "out of the bot's folder" in bot.refusal
 
 
 def test_the_resolved_config_means_the_same(club, tmp_path):
     params = '{n: 5½, big: 1e3, x: 1.0, tiny: 1e-7, text: "1e3", flag: no, word: "no", none: ~, list: [1, {a: b}]}'
     entry = f'  - {{path: bots/a.py, name: "<b>\\n=1 ñ/..", params: {params}}}\n  - {{command: ./x 1, dir: bots}}\n'
-    league = load(club, CLEAN.replace("variants:", f"{entry}variants:").replace("seed: 7", "seed: no"))
+    league = load(
+        club, CLEAN.replace("variants:", f"{entry}variants:").replace("seed: 7", "seed: no\nfinal: {margin: 0.1}")
+    )
     assert league.bots[0].params == {
         **{"n": 5.5, "big": 1000, "x": 1.0, "tiny": 1e-7, "text": "1e3", "flag": False, "word": "no", "none": None},
         "list": [1, {"a": "b"}],
@@ -177,6 +182,7 @@ def test_the_shipped_configs_load_and_set_no_seed(path):
     league = load_league(path)
     check_playable(league, path)
     assert league.seed != load_league(path).seed
+    assert {variant.ranking for variant in league.variants} == {"head_to_head"}
 
 
 PIECES = st.sampled_from([*"[]{}:,-&*!|>?#'\"\\\n\t \0½", "<<", "&a", "*a", "1e99", "null", "params", "---", "\ud7ff"])

@@ -5,9 +5,9 @@ import pytest
 import arena
 from tests.support import BANK, POINTS, Run, stands_at
 
-NEAR = [stands_at(total) for total in (4, 4.5, 5, 1, 7.5)]
+NEAR = [stands_at(5, "copy"), *map(stands_at, (4, 5, 1, 7.5))]
 SHORT = {**BANK, "rounds": 2, "deals": 100, "max_bet": 10}
-FINAL = {"places": 1, "max_deals": 1500}
+FINAL = {"places": 1, "max_deals": 600}
 
 
 def test_it_plays_on_only_among_the_contenders_and_resumes(club):
@@ -52,7 +52,7 @@ def test_it_is_played_at_any_kind_of_table(club, variant, top):
     """Standing at 4 scores most, and a copy keeps first place open to the end."""
     variants = {"v": {**POINTS, **variant, "deals": 200, "exact_points": 7.5, "extra_play": "none"}}
     bots = [*map(stands_at, (4, 5, 1, 7.5)), stands_at(4, "copy")]
-    run = club.league(bots, variants, final={"places": 1, "margin": 0, "max_deals": 400}, **top)
+    run = club.league(bots, variants, seed=2, final={"places": 1, "margin": 0, "max_deals": 400}, **top)
     final = run.results["variants"]["v"]["final"]
     assert 0 < final["deals"] <= 10 * 200
     assert {"at-4", "copy"} <= {*final["contenders"]}
