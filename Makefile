@@ -20,6 +20,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --follow-imports=silent --cache-dir .mypy_cache/win32 arena/runner/system/windows
 	$(BIN)/lint-imports
 
 $(BIN)/python:

@@ -36,6 +36,8 @@ def shorten(text: str, limit: int) -> str:
 def file_name(name: str) -> str:
     """A harmless file name. Different names get different ones, even where a disk ignores letter case."""
     plain = re.sub(r"[^a-z0-9_-]+", "_", name.lower()).strip("_-")[:48]
+    if re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", plain):  # On Windows these are devices, with any ending.
+        plain += "_"
     if plain == name:
         return name
     return f"{plain or 'x'}.{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:8]}"

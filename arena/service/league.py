@@ -2,7 +2,6 @@
 
 import importlib
 import os
-import shlex
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -22,6 +21,7 @@ from arena.model.league import League
 from arena.ranking.league import rank_league
 from arena.report.league_text import size_text
 from arena.runner import sandbox
+from arena.runner.system import program
 from arena.schedule.scheduler import Scheduler
 from arena.schedule.supply import MatchSupply
 from arena.service.events import Listener
@@ -105,7 +105,7 @@ def play_league(
         supply = MatchSupply(store, workers, earlier, _warming_up())
         Scheduler(league, conditions_of(league, debug), supply, LeagueProgress(league, job)).play()
     except KeyboardInterrupt:
-        how = "" if debug else f" To go on: arena resume {shlex.quote(str(store.folder))}"
+        how = "" if debug else f" To go on: arena resume {program.quoted(str(store.folder))}"
         job.notice(f"Finished matches are kept.{how}")
         raise
     finally:

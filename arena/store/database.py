@@ -206,7 +206,9 @@ def _connect(path: Path, mode: str) -> sqlite3.Connection:
     path = path.resolve()
     if len(bytes(path)) > _LONGEST_PATH:
         raise ArenaError(f"SQLite cannot open a path of more than {_LONGEST_PATH} bytes. Use a shorter one: {path}")
-    return sqlite3.connect(f"{path.as_uri()}?mode={mode}", uri=True, timeout=60, isolation_level=None)
+    # SQLite takes a network drive as part of the path, and refuses it as a host.
+    uri = path.as_uri().replace("file://", "file:////", 1) if path.drive.startswith("\\\\") else path.as_uri()
+    return sqlite3.connect(f"{uri}?mode={mode}", uri=True, timeout=60, isolation_level=None)
 
 
 def _check_header(path: Path) -> None:
