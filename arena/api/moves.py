@@ -1,5 +1,6 @@
 """The answers that a bot may give."""
 
+import math
 import numbers
 import reprlib
 from typing import Final
@@ -16,8 +17,8 @@ class IllegalAnswer(ValueError):
 
 
 def read_move(answer: object) -> str:
-    if isinstance(answer, str):
-        move = str.strip(answer).lower()
+    if isinstance(text := _unwrapped(answer), str):
+        move = str.strip(text).lower()
         if move in (HIT, STAND):
             return move
     hint = " Does every path through it end in a return?" if answer is None else ""
@@ -25,11 +26,17 @@ def read_move(answer: object) -> str:
 
 
 def read_bet(answer: object, least: int, most: int) -> int:
-    if isinstance(answer, numbers.Real) and not isinstance(answer, bool):
-        number: float = answer  # type: ignore[assignment]
+    if isinstance(value := _unwrapped(answer), numbers.Real) and not isinstance(value, bool):
+        number: float = value  # type: ignore[assignment]
         if least <= number <= most and number == int(number):
             return int(number)
     raise IllegalAnswer(f"bet returned {_describe(answer)}. Return whole chips from {least} to {most}.")
+
+
+def _unwrapped(answer: object) -> object:
+    """The one item of an array, such as `np.where` and models return. Anything else stays as it is."""
+    shape = getattr(answer, "shape", None)
+    return answer.item() if isinstance(shape, tuple) and math.prod(shape) == 1 and hasattr(answer, "item") else answer
 
 
 def _describe(answer: object) -> str:

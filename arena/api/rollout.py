@@ -67,10 +67,12 @@ def roll_out(
     return [rules.amount(gain) for gain in state.table.by_seat(state.gains)[:, view.seat].tolist()]
 
 
-def settle(rules: Rules, round: int, hands: Sequence[bytes], scores: Sequence[int], bets: Sequence[int]) -> Round:
-    """The showdown of these finished hands. The last seat deals, and no extra play follows."""
+def settle(
+    rules: Rules, round: int, dealer: int, hands: Sequence[bytes], scores: Sequence[int], bets: Sequence[int]
+) -> Round:
+    """The showdown of these finished hands. No extra play follows."""
     state = new_games(replace(rules, extra_play="none"), ShuffledDeck(b"", 1, rules))
-    state.table.rounds[:], state.table.dealers[:] = round, rules.seats - 1
+    state.table.rounds[:], state.table.dealers[:] = round, dealer
     for seat, hand in enumerate(hands):
         _lay_out(state, seat, bets[seat], scores[seat], STOOD if hand else OUT, [*map(np.array, hand)])
     state.showdown(state.all)

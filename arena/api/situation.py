@@ -28,6 +28,8 @@ def situation(
     rank_by: str = "score",
     seed: int | str = 0,
     rules: Rules | None = None,
+    seat: int | None = None,
+    dealer: int | None = None,
     **options: Any,
 ) -> View:
     """The view of a seat that holds `cards`, such as `situation("Jc 4s", game="points")`.
@@ -36,6 +38,7 @@ def situation(
     They sit from seat 0, I sit next, and the last seat deals. `scores` and `bets` go by seat.
     With no cards, or with `ask="bet"`, I am about to bet. With `ask="round_over"`, `rivals` are all
     the other hands, face up, and I sit first unless I am the bank.
+    `seat` and `dealer` move us round the table; `rivals` then start after the dealer.
     Other keywords are the options of a variant, such as `game`, `seats` or `matta`.
     """
     _check_arguments(rivals, rules, rank_by)
@@ -48,44 +51,48 @@ def situation(
         rules = make_rules(**{**rules.options(), **options})
     if not 1 <= round <= rules.rounds:
         raise ValueError(f"round must be from 1 to {rules.rounds}, not {round}.")
-    seat = rules.seats - 1 if is_bank else 0 if ask == "round_over" else len(others)
-    _check_role(rules, ask, seat, is_bank, is_extra_play, len(others))
+    position = rules.seats - 1 if is_bank else 0 if ask == "round_over" else len(others)
+    _check_role(rules, ask, position, is_bank, is_extra_play, len(others))
+    seat, order = _seating(rules, position, seat, dealer, is_fixed=is_bank or ask != "round_over")
+    position, dealer = order.index(seat), order[-1]
 
-    dealt = bytes([FACE_DOWN] if mine and not is_extra_play else [])
-    others += [dealt] * (rules.seats - 1 - len(others))
-    hands = [*others[:seat], mine, *others[seat:]]
-    _check_cards(rules, ask, hands, seat)
     units = [int(score * rules.units) for score in _by_seat("scores", scores, rules.starting_score, rules)]
     if ask == "bet" and units[seat] < rules.min_bet:
         raise ValueError(f"With {units[seat]} chips I would sit out, and not be asked to bet.")
+    short = {number for number in order[:-1] if rules.game == "bank" and units[number] < rules.min_bet}
+    given = dict(zip([number for number in order if number != seat], others, strict=False)) | {seat: mine}
+    dealt = bytes([FACE_DOWN] if mine and not is_extra_play else [])
+    hands = [given.get(number, b"" if number in short else dealt) for number in range(rules.seats)]
+    _check_cards(rules, ask, hands, seat, is_void=len(short) == rules.seats - 1)
     if bets is None:
-        bettors = 0 if rules.game == "points" else seat if ask == "bet" else rules.seats - 1
-        bets = [rules.min_bet * (number < bettors) for number in range(rules.seats)]
+        bettors = [] if rules.game == "points" else order[:position] if ask == "bet" else order[:-1]
+        is_out = [number in short and not hand for number, hand in enumerate(hands)]
+        bets = [rules.min_bet * (number in bettors and not is_out[number]) for number in range(rules.seats)]
     stakes = _by_seat("bets", bets, 0, rules)
 
     if ask == "round_over":
         from arena.api.packer import pack_showdown
         from arena.api.rollout import settle
 
-        packed = pack_showdown(settle(rules, round, hands, units, stakes), seat)
+        packed = pack_showdown(settle(rules, round, dealer, hands, units, stakes), seat)
     else:
-        statuses = [_status(rules, ask, is_extra_play, seat, number, hand) for number, hand in enumerate(hands)]
-        shown = [
-            *hands[:seat],
-            mine if is_bank else bytes([FACE_DOWN] * bool(mine)) + mine[1:],
-            *hands[seat + 1 :],
+        statuses = [
+            OUT
+            if number in short and not hand
+            else _status(rules, ask, is_extra_play, order.index(number) - position, hand)
+            for number, hand in enumerate(hands)
         ]
-        places = b"".join(map(PLACE.pack, stakes, units, statuses, map(len, shown), shown))
+        hands[seat] = mine if is_bank else bytes([FACE_DOWN] * bool(mine)) + mine[1:]
         packed = PackedViews(
             ask=ask,
             seat=seat,
             games=array(GAME_HANDLE, [0]).tobytes(),
             rounds=array(ROUND_NUMBER, [round]).tobytes(),
             is_extra_play=bytes([bool(is_extra_play)]),
-            dealers=bytes([rules.seats - 1]),
+            dealers=bytes([dealer]),
             first_cards=mine[:1] or bytes([FACE_DOWN]),
             totals=bytes([total_of(mine, rules)]),
-            places=places,
+            places=b"".join(map(PLACE.pack, stakes, units, statuses, map(len, hands), hands)),
         )
     return next(views(Setting(rules, rank_by, dict(params or {}), str(seed)), packed))
 
@@ -93,6 +100,21 @@ def situation(
 def pack_situations(situations: Sequence[View]) -> PackedViews:
     """Views of one seat and kind of decision as one batch, each in a game of its own."""
     return PackedViews.joined([view._packed.part(view._row, view._row + 1) for view in situations])
+
+
+def _seating(
+    rules: Rules, position: int, seat: int | None, dealer: int | None, is_fixed: bool
+) -> tuple[int, list[int]]:
+    """My seat, and all the seats in playing order. `position` is how many play before me, if nothing says otherwise."""
+    for name, number in (("seat", seat), ("dealer", dealer)):
+        if number is not None and number not in range(rules.seats):
+            raise ValueError(f"{name} must be from 0 to {rules.seats - 1}, not {number!r}.")
+    if dealer is None:
+        dealer = (-1 if seat is None else seat - position - 1) % rules.seats
+    order = [*range(dealer + 1, rules.seats), *range(dealer + 1)]
+    if seat is not None and seat != order[position] and (is_fixed or (rules.game == "bank" and seat == dealer)):
+        raise ValueError(f"With that dealer, role and rivals, I sit in seat {order[position]}, and not in {seat}.")
+    return order[position] if seat is None else seat, order
 
 
 def _parse(cards: Cards) -> bytes:
@@ -128,27 +150,27 @@ def _check_role(rules: Rules, ask: Ask, seat: int, is_bank: bool, is_extra_play:
         raise ValueError(f"{rivals} rivals before me do not fit a table of {rules.seats} seats.")
 
 
-def _check_cards(rules: Rules, ask: Ask, hands: list[bytes], seat: int) -> None:
+def _check_cards(rules: Rules, ask: Ask, hands: list[bytes], seat: int, is_void: bool) -> None:
     cards = b"".join(hands)
     for card in set(cards) - {FACE_DOWN}:
         if cards.count(card) > 1:
             raise ValueError(f"{CODES[card]} is on the table twice.")
     if FACE_DOWN in hands[seat] or any(FACE_DOWN in hand[1:] for hand in hands):
         raise ValueError("Only a rival's first card can be face down.")
-    if ask == "round_over" and (FACE_DOWN in cards or not cards):
+    if ask == "round_over" and (FACE_DOWN in cards or (not cards and not is_void)):
         raise ValueError("Every card is shown when a round is over: give all the hands, without '?'.")
     for hand in hands:
         if total_of(hand[:-1].replace(bytes([FACE_DOWN]), b""), rules) > SEVEN_AND_A_HALF:
             raise ValueError(f"The hand that ends in {CODES[hand[-1]]} was bust before that card.")
 
 
-def _status(rules: Rules, ask: Ask, is_extra_play: bool, me: int, seat: int, hand: bytes) -> int:
+def _status(rules: Rules, ask: Ask, is_extra_play: bool, places_after_me: int, hand: bytes) -> int:
     if ask == "bet":
         return WAITING
-    if seat == me:
+    if places_after_me == 0:
         return PLAYING
     if is_extra_play or not hand:
         return OUT
-    if seat > me:
+    if places_after_me > 0:
         return WAITING
     return BUST if FACE_DOWN not in hand and total_of(hand, rules) > SEVEN_AND_A_HALF else STOOD

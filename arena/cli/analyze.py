@@ -9,6 +9,7 @@ from arena.cli.progress import Display
 
 @click.command("analyze")
 @click.argument("bot")
+@click.option("--against", metavar="BOT", help="Judge it against this rival, and show the best reply.")
 @options.variant_choice
 @options.rule
 @options.output_format("table", "json")

@@ -1,14 +1,19 @@
 """The steps of a check: short real games, with the cards stacked so that each kind of situation comes up."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from arena.model.league import League, Variant
 from arena.rules.arrays import Ints
-from arena.rules.cards import DECK, INDEX
+from arena.rules.cards import DECK, INDEX, SUITS
 from arena.rules.deck import LOT, ShuffledDeck
-from arena.rules.options import make_rules
+from arena.rules.options import Rules, make_rules
+
+_MATTA = "Kd"
+_SEVEN_AND_A_HALF = "Jc Js 7b"
+"""Heads-up, for the first seat to play if it hits."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,45 +21,76 @@ class CheckStep:
     title: str
     variant: Variant
     seat: int = 0
-    top_cards: tuple[str, ...] = ()
-    """The first cards of every odd round, in which seat 0 plays first."""
+    top_cards: str = ""
+    """The first cards of every odd round."""
+    first_dealer: int | None = None
+    """Without one, each seat deals first in some of the games."""
+    chips: int | None = None
+    """What the bot has left, if not all that it started with."""
 
 
 def steps_for(league: League, with_its_variants: bool) -> list[CheckStep]:
-    def step(title: str, game: str, seat: int = 0, top: str = "", **options: object) -> CheckStep:
-        return CheckStep(title, Variant(title, make_rules(game, **options)), seat, tuple(top.split()))
+    """A bot is held only to the rules of its league. Without a league, it must cope with all the rules."""
+    if with_its_variants:
+        return _own_steps(league.variants)
+    games = {variant.rules.game for variant in league.variants}
+    return [step for step in _general_steps() if step.variant.rules.game in games]
 
-    usual = [
+
+def _general_steps() -> list[CheckStep]:
+    def step(title: str, game: str, seat: int = 0, top: str = "", **options: object) -> CheckStep:
+        variant = Variant(title, make_rules(game, **options))
+        return CheckStep(title, variant, seat=seat, top_cards=top, first_dealer=None if "seats" in options else 1)
+
+    return [
         step("the points game", "points", extra_play="none"),
-        step("extra plays", "points", top="Jc Js 7b"),
+        step("extra plays", "points", top=_SEVEN_AND_A_HALF),
         step("the bank game, as a player", "bank", matta="none", bank_passes="never"),
         step("the bank game, as the bank", "bank", seat=1, matta="none", bank_passes="never"),
-        step("the matta", "bank", top="Kd"),
+        step("the matta", "bank", top=_MATTA),
         step("a bet after the first card", "bank", bet_after_first_card=True, matta="whole"),
         step("a short stack", "bank", chips=15),
         step("a full table at the points game", "points", seat=5, seats=8, rounds=8),
-        step("a full table at the bank game", "bank", seat=9, seats=12, rounds=12),
+        step("a full table at the bank game", "bank", seat=9, seats=12, rounds=12, show_exact=True),
     ]
-    games = {variant.rules.game for variant in league.variants}
-    own = [CheckStep(f"the variant {variant.name}", variant) for variant in league.variants if with_its_variants]
-    return [step for step in usual if step.variant.rules.game in games] + own
+
+
+def _own_steps(variants: Sequence[Variant]) -> list[CheckStep]:
+    steps = [CheckStep(f"the variant {each.name}", each, top_cards=_rare_cards(each.rules)) for each in variants]
+    for variant in variants:
+        rules = variant.rules
+        few = (3 * rules.min_bet) // 2
+        if rules.game == "bank" and rules.chips - (rules.rounds - 1) * rules.max_bet <= few < rules.max_bet:
+            return [*steps, CheckStep(f"a short stack in {variant.name}", variant, chips=min(few, rules.chips))]
+    return steps
+
+
+def _rare_cards(rules: Rules) -> str:
+    """The matta for the first to play, or else a figure with a 7 to come."""
+    figures = [rank + suit for rank in "JNK" for suit in SUITS]
+    return _MATTA if rules.has_matta else " ".join([*figures[: rules.seats], "7b"])
 
 
 class StackedDeck(ShuffledDeck):
-    """Every odd round starts with the step's top cards. Heads-up, seat 1 wins the lot."""
+    """Every odd round starts with the step's top cards, and the lot goes as the step says."""
 
     def __init__(self, games: int, step: CheckStep) -> None:
         super().__init__(b"check", games, step.variant.rules)
-        self._top_cards = [INDEX[code] for code in step.top_cards]
-        self._lot = [INDEX["1c"], INDEX["Kc"]] if step.variant.rules.seats == 2 else []
+        self._step = step
         self._stacked: list[list[int]] = [[] for _ in range(games)]
 
     def shuffle(self, games: Ints, rounds: Ints | int, again: Ints | int = 0) -> None:
         super().shuffle(games, rounds, again)
         for game, number, is_again in np.broadcast(games, rounds, again):
-            top = self._lot if number == LOT else self._top_cards if number % 2 and not is_again else []
+            codes = self._step.top_cards.split() if number % 2 and not is_again else []
+            top = self._lot(game) if number == LOT else [INDEX[code] for code in codes]
             self._stacked[game] = top[::-1]
             self.restock(game, [card for card in DECK if card not in top])
+
+    def _lot(self, game: int) -> list[int]:
+        seats, dealer = self._step.variant.rules.seats, self._step.first_dealer
+        winner = game % seats if dealer is None else dealer
+        return [DECK[-1] if seat == winner else DECK[seat] for seat in range(seats)]
 
     def draw(self, games: Ints) -> Ints:
         is_stacked = np.array([bool(self._stacked[game]) for game in games], dtype=bool)

@@ -1,15 +1,16 @@
 """Best play for a variant: its value, its charts, and how the simple strategies compare."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
 
 from arena.coach.chart import Chart, make_chart
 from arena.model.league import Variant
+from arena.rules.arrays import Floats
 from arena.rules.options import Rules
+from arena.solver.bank import BankRound, PlayerStrategy
 from arena.solver.decisions import bank_roles, points_roles
-from arena.solver.points import PointsRound
+from arena.solver.points import PointsRound, PointsStrategy
 from arena.solver.solution import Solution, solve_bank
 
 _THRESHOLDS = [halves / 2 for halves in range(6, 15)]
@@ -52,11 +53,15 @@ def _points(name: str, rules: Rules) -> BestPlay:
         rules=rules.options(),
         value=game.value(best),
         thresholds=[Threshold(total, game.value(game.standing_at(total))) for total in _THRESHOLDS],
-        charts=[
-            make_chart(role, draws, game.turn.reach(draws) * game.chances)
-            for role, draws in zip(points_roles(game), (best.draws, best.extra_draws), strict=False)
-        ],
+        charts=points_charts(game, best),
     )
+
+
+def points_charts(game: PointsRound, strategy: PointsStrategy) -> list[Chart]:
+    return [
+        make_chart(role, draws, game.turn.reach(draws) * game.chances)
+        for role, draws in zip(points_roles(game), (strategy.draws, strategy.extra_draws), strict=False)
+    ]
 
 
 def _bank(name: str, rules: Rules) -> BestPlay:
@@ -70,7 +75,7 @@ def _bank(name: str, rules: Rules) -> BestPlay:
         exploitability=solution.exploitability,
         exploitability_with_order=solution.exploitability_with_order,
         thresholds=[_threshold(solution, total) for total in _THRESHOLDS],
-        charts=list(_bank_charts(solution)),
+        charts=bank_charts(game, player, solution.bank, player),
     )
     if len(game.bets) > 1:
         play.mean_bet = game.mean_stake(player) * rules.min_bet
@@ -86,10 +91,11 @@ def _threshold(solution: Solution, total: float) -> Threshold:
     return Threshold(total, game.value(player, solution.bank), worst)
 
 
-def _bank_charts(solution: Solution) -> Iterator[Chart]:
-    game, player, bank = solution.game, solution.player, solution.bank
+def bank_charts(game: BankRound, player: PlayerStrategy, bank: Floats, banks_rival: PlayerStrategy) -> list[Chart]:
     player_met = game.player_turn.reach(player.draws, player.stakes) * game.chances[game.shown.hands][:, None]
-    bank_met = game.bank_turn.reach(bank) * game.bank_chances(game.player_stands(player))
-    for role, draws, met in zip(bank_roles(game), (player.draws, bank), (player_met, bank_met), strict=False):
-        for level, bet in enumerate(game.bets.tolist()):
-            yield make_chart(role, draws, met, level, bet if len(game.bets) > 1 else None)
+    bank_met = game.bank_turn.reach(bank) * game.bank_chances(game.player_stands(banks_rival))
+    return [
+        make_chart(role, draws, met, level, bet if len(game.bets) > 1 else None)
+        for role, draws, met in zip(bank_roles(game), (player.draws, bank), (player_met, bank_met), strict=False)
+        for level, bet in enumerate(game.bets.tolist())
+    ]

@@ -15,12 +15,11 @@ from arena.rules.state import BET, NEXT_ROUND, NEXT_TURN, PLAY, START, Games
 
 
 def play_in_lockstep(state: Games, seats: Seats) -> Iterator[Round]:
-    """Play every game to its end, and give the rounds as they are settled.
+    """Play every started game to its end, and give the rounds as they are settled.
 
     Games need not be at the same round. Those whose first dealers differ soon fall in with each other,
     so that one request serves nearly all.
     """
-    state.start(state.all)
     seat = 0
     while (state.waits_for != START).any():
         while (games := state.waiting_for(BET)).size:

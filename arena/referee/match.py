@@ -50,6 +50,7 @@ def _play(spec: MatchSpec, seats: Seats, record: MatchRecord) -> None:
     rules = spec.variant.rules
     state = new_games(rules, ShuffledDeck(spec.deck_key, spec.deals, rules))
     recorder, meter = Recorder(state), StyleMeter(state)
+    state.start(state.all)
     rounds = Round.joined(list(play_in_lockstep(state, seats)))
     results = state.table.by_seat(state.table.scores) - rules.starting_score
     record.results = packing.pack_results(results)

@@ -58,6 +58,8 @@ class Seats:
         self._rules = rules
         self._players = players
         self._fault_games: list[set[int]] = [set() for _ in players]
+        self.asked_at_faults: list[PackedViews] = []
+        """What was asked at each fault that a seat's record keeps in full."""
 
     def hit(self, state: Games, seat: int, games: Ints) -> Bools:
         return self.moves(pack_views(state.table, "play", seat, games))
@@ -122,7 +124,8 @@ class Seats:
             return answer
         record, game = self._players[packed.seat].record, handles(packed)[row]
         if record.keeps(answer.kind):
-            view = next(views(Setting(self._rules), packed.part(row, row + 1)))
+            self.asked_at_faults.append(asked := packed.part(row, row + 1))
+            view = next(views(Setting(self._rules), asked))
             answer = structs.replace(answer, situation=f"{packed.ask}: {describe(view)}", game=game, round=view.round)
         record.note(answer)
         if game not in self._fault_games[packed.seat]:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from arena.coach.analyze.result import Analysis, Mistake
+from arena.coach.analyze.result import Analysis, Mistake, Rival
 from arena.layout import grid, paragraph
+from arena.report.solve_text import charts_text
 from arena.text import count
 
 _LEAST_COST = 0.005
@@ -20,8 +21,12 @@ _DEPENDENCE = {
 
 def render(analysis: Analysis, title: str, most_mistakes: int) -> str:
     parts = [paragraph(title), _figures(analysis), paragraph(" ".join(_meaning(analysis)))]
+    parts += map(paragraph, [*_lead(analysis), *_betting(analysis)])
     if most_mistakes:
         parts.append("\n".join(["== Costliest mistakes ==", *_mistakes(analysis, most_mistakes)]))
+    if analysis.against:
+        heading = paragraph(f"The best reply to {analysis.against.bot}:")
+        parts += [heading, charts_text(analysis.against.best_reply, analysis.rules)]
     parts.append(paragraph(" ".join(_method(analysis))))
     return "\n\n".join([*parts, *map(paragraph, _warnings(analysis))])
 
@@ -54,12 +59,35 @@ def _meaning(analysis: Analysis) -> Iterator[str]:
     if analysis.bank_value is None:
         yield "These are gains per chip bet, against the fixed bank."
     else:
-        yield "These are gains per chip bet, against perfect play."
+        yield f"These are gains per chip bet, against {analysis.against.bot if analysis.against else 'perfect play'}."
         yield "The worst case is against a rival that knows this bot's habits."
     if analysis.held_fixed.bet is None:
         yield "Bets follow the first card, so losses and costs are counted in best play's average bet."
     yield f"Exploitability: {_figure(analysis, 'exploitability')} of a bet."
     yield "The best rival wins that much a round, if each is the bank half of the time."
+
+
+def _lead(analysis: Analysis) -> Iterator[str]:
+    if analysis.against:
+        lead, best = (_chips_or_points(analysis, name) for name in ("lead", "best_lead"))
+        unit = "points" if _is_points(analysis) else "chips"
+        yield f"Its lead over {analysis.against.bot} is {lead} {unit} a game. The best reply would lead by {best}."
+
+
+def _chips_or_points(analysis: Analysis, name: str) -> str:
+    error = getattr(analysis.errors, name, 0)
+    return f"{getattr(analysis, name):+,.2f}" + (f" ± {error:,.2f}" if error >= 0.005 else "")
+
+
+def _betting(analysis: Analysis) -> Iterator[str]:
+    mean, best = analysis.mean_bet, analysis.best_bet
+    if mean and best and analysis.held_fixed.bet is not None and abs(mean - best) >= 0.5:
+        chips = abs((mean - best) * analysis.best_value) * analysis.rules["rounds"] / 2
+        yield (
+            f"It bets {mean:,.0f} chips on average, and best play bets {best:,.0f}. "
+            f"That alone costs it {chips:,.0f} chips a game. "
+            f"Its loss as a player includes this, and is counted in bets of {best:,.0f}."
+        )
 
 
 def _mistakes(analysis: Analysis, most: int) -> Iterator[str]:
@@ -87,7 +115,8 @@ def mistake_sentence(mistake: Mistake) -> str:
     cards = " ".join(mistake.cards)
     if mistake.role == "bank":
         cards += " against " + " ".join(["?"] * mistake.rival_hidden + mistake.rival_cards)
-    return f"{_ROLES[mistake.role]} {mistake.situation} ({cards}), it {mistake.did}. Better: {mistake.better}."
+    example = f" ({cards})" if cards else ""
+    return f"{_ROLES[mistake.role]} {mistake.situation}{example}, it {mistake.did}. Better: {mistake.better}."
 
 
 def _method(analysis: Analysis) -> Iterator[str]:
@@ -95,6 +124,9 @@ def _method(analysis: Analysis) -> Iterator[str]:
     yield f"It was asked about all {analysis.situations:,} situations of a round."
     if analysis.randomises:
         yield f"It randomises, so the figures are estimates from {analysis.decisions:,} answers,"
+        yield "with 95% errors. --samples narrows them."
+    elif analysis.against and analysis.against.randomises:
+        yield f"{analysis.against.bot} randomises, so the figures are estimates,"
         yield "with 95% errors. --samples narrows them."
     else:
         yield "Its answers did not vary, so the figures are exact."
@@ -106,13 +138,25 @@ def _method(analysis: Analysis) -> Iterator[str]:
 
 
 def _warnings(analysis: Analysis) -> Iterator[str]:
-    if analysis.depends_on:
-        things = ", and on ".join(_DEPENDENCE[name] for name in analysis.depends_on)
-        yield f"Warning: its play depends on {things}. In a real game it may do better or worse than this."
+    if analysis.rank_by == "wins":
+        unit = "points" if _is_points(analysis) else "chips"
+        yield (
+            f"Warning: the variant is ranked by wins, and that is not judged here. These figures are for {unit}, and "
+            f"a bot may give up {unit} to win more games. `arena duel` compares two bots by wins."
+        )
+    yield from _doubts("its", analysis)
+    if analysis.against:
+        yield from _doubts(f"{analysis.against.bot}'s", analysis.against)
     if analysis.rules["seats"] != analysis.held_fixed.seats:
         yield f"Warning: the variant has {analysis.rules['seats']} seats, and the solver knows only a table of 2."
-    if analysis.faults:
+
+
+def _doubts(whose: str, bot: Analysis | Rival) -> Iterator[str]:
+    if bot.depends_on:
+        things = ", and on ".join(_DEPENDENCE[name] for name in bot.depends_on)
+        yield f"Warning: {whose} play depends on {things}. In a real game it may do better or worse than this."
+    if bot.faults:
         yield (
-            f"Warning: {count(analysis.faults, 'fault')}, each played as the referee would: stand, or the "
-            f"minimum bet. The first: {analysis.first_fault}"
+            f"Warning: {count(bot.faults, 'fault')} in {whose} answers, each played as the referee would: "
+            f"stand, or the minimum bet. The first: {bot.first_fault}"
         )

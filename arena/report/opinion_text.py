@@ -10,9 +10,13 @@ from arena.text import count
 
 Opinion = tuple[View, str, str, str]
 """The situation, the stored answer, the new one, and the message of the new bot's fault."""
+_NO_MEMORY = (
+    "memory of the match is missing: it was started afresh and shown only this game. A bot that learns from other "
+    "games, or takes chance from anywhere but view.rng, can answer differently for that reason alone."
+)
 
 
-def render_opinions(replay: Replay, seat: int, bot: str, opinions: Sequence[Opinion]) -> str:
+def render_opinions(replay: Replay, seat: int, bot: str, opinions: Sequence[Opinion], is_unchanged: bool) -> str:
     heading = paragraph(f"Game {replay.game_id}: the decisions of {replay.bots[seat]} in seat {seat}, put to {bot}.")
     rows = [
         [str(view.round), _situation(view), then, now, "differs" * (then != now)]
@@ -24,6 +28,7 @@ def render_opinions(replay: Replay, seat: int, bot: str, opinions: Sequence[Opin
     summary = f"{count(len(rows), 'decision')}, {changed:,} answered differently."
     if changed:
         summary += " Each is asked in the game as it was played, whatever the new answers before it."
+        summary += f" {'This is the very bot that played, but its' if is_unchanged else 'Its'} {_NO_MEMORY}"
     table = [grid(["round", "situation", "then", "now", ""], rows)] if rows else []
     return "\n\n".join(
         [heading, *table, "\n".join([*(paragraph(fault, "  ") for fault in faults), paragraph(summary)])]

@@ -1,12 +1,16 @@
 """Best play in words and charts, for a terminal of 80 columns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from arena.coach.chart import Chart
 from arena.coach.solve import BestPlay
 from arena.layout import grid, paragraph
+from arena.model.bot import Bot
+from arena.model.league import Variant
 from arena.report.chart_text import LEGEND, chart_lines, label
 from arena.rules.cards import points_text
+from arena.solver.tables import lacks_table
 
 _TITLES = {"player": "The player", "bank": "The bank", "round": "In a round", "extra_play": "In an extra play"}
 
@@ -17,9 +21,12 @@ def render(play: BestPlay, title: str) -> str:
     if play.high_bets:
         rows = [["most bet, times in 100", *(f"{100 * chance:.0f}" for chance in play.high_bets.values())]]
         parts.append("== The bet ==\n" + grid(["face down", *map(label, play.high_bets)], rows, names=0))
-    matta = " M: a total of 7 with the matta." if play.rules.get("matta", "none") != "none" else ""
-    parts += [*map(_chart, play.charts), paragraph(LEGEND + matta), _thresholds(play)]
-    return "\n\n".join(parts)
+    return "\n\n".join([*parts, charts_text(play.charts, play.rules), _thresholds(play)])
+
+
+def charts_text(charts: Sequence[Chart], rules: Mapping[str, Any]) -> str:
+    matta = " M: a total of 7 with the matta." if rules.get("matta", "none") != "none" else ""
+    return "\n\n".join([*(_chart(chart) for chart in charts), paragraph(LEGEND + matta)])
 
 
 def _points_summary(play: BestPlay) -> str:
@@ -65,3 +72,15 @@ def _thresholds(play: BestPlay) -> str:
         for row in play.thresholds
     ]
     return "== Standing at a fixed total ==\n" + grid(["stands at", *headers], rows, names=0)
+
+
+def missing_tables(bots: Iterable[Bot], variants: Sequence[Variant]) -> list[str]:
+    """A notice for each copy of nash that would play some of these variants by the wrong table."""
+    notices = []
+    for bot in bots:
+        if names := [variant.name for variant in variants if lacks_table(bot, variant.rules)]:
+            notices.append(
+                f"{bot.name} has no table for the rules of {', '.join(names)}, so it is not perfect there and a simple "
+                "bot may beat it. To make the tables, give `arena solve` those rules and --tables bots/nash/tables."
+            )
+    return notices

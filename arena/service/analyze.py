@@ -10,6 +10,7 @@ from arena.config.source import Config
 from arena.report.analysis_text import render
 from arena.report.figures import TextTable
 from arena.report.notebook import record_table
+from arena.report.solve_text import missing_tables
 from arena.report.wording import describe_rules
 from arena.rules.options import make_rules
 from arena.service.events import Listener
@@ -44,6 +45,7 @@ class AnalysisResult(Analysis, Result):
 def analyze(
     bot: AnyBot,
     *,
+    against: AnyBot | None = None,
     config: Config | None = None,
     variant: VariantChoice | None = None,
     rule: RuleChanges | None = None,
@@ -51,13 +53,19 @@ def analyze(
     mistakes: int | None = None,
     progress: Listener | None = None,
 ) -> AnalysisResult:
-    """Ask the bot about every situation of a round. `mistakes` keeps only that many, the costliest."""
+    """Ask the bot about every situation of a round, and judge it against perfect play or against a rival.
+
+    `mistakes` keeps only that many, the costliest.
+    """
     with new_job(progress) as job:
         samples = argument("samples", samples, read_whole, 0, 10**7)
         kept = None if mistakes is None else argument("mistakes", mistakes, read_whole, 0, 10**9)
         league = choose(config, variant)
         found, chosen = find_any_bot(bot, config), first_variant(job, league, rule)
+        rival = None if against is None else find_any_bot(against, config)
         job.check_sandbox(league)
-        result = analysis.analyze(found, chosen, conditions_of(league), samples, job.advance)
+        for notice in missing_tables([found] if rival is None else [found, rival], [chosen]):
+            job.notice(notice)
+        result = analysis.analyze(found, chosen, conditions_of(league), samples, job.advance, rival)
         result.mistakes = result.mistakes[:kept]
         return AnalysisResult(**structs.asdict(result))

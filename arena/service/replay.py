@@ -72,7 +72,9 @@ def replay_game(
         viewer = replay.bots.index(bot.name) if viewer is None else viewer
         job.check_sandbox(store.league)
         opinions = second_opinions(store.league, match, game, viewer, bot)
-        text = render_opinions(replay, viewer, bot.name, [o for o in opinions if only in (None, o.view.round)])
+        played = next(each for each in store.league.bots if each.name == replay.bots[viewer])
+        shown = [opinion for opinion in opinions if only in (None, opinion.view.round)]
+        text = render_opinions(replay, viewer, bot.name, shown, is_unchanged=bot.snapshot == played.snapshot)
     (lines,) = game_lines(match, rules, [game])
     return ReplayResult(replay.game_id, replay.bots, [line for line in lines if only in (None, line.round)], text)
 

@@ -1,26 +1,31 @@
-"""Best play at level bets as a small JSON file, in the form that bots/nash reads.
+"""Best play as a small JSON file, in the form that bots/nash reads.
 
 A table has a row for each thing that a seat can know beside its own hand. A row is the total to stand at,
 and the exceptions: the chance of hitting with particular hands. Cards are written in sorted order as
 `1` to `7`, `F` for a figure and `M` for the matta. A 7½ that is turned up has no row: the bank can only draw.
+
+Where it pays to bet more than the least, `bet` has the chance of betting the most, by first card or for none.
+If the bet follows the first card, play after the higher bet has rows of its own.
 """
 
+import io
 import json
-from dataclasses import replace
+import zipfile
 
 import numpy as np
 
+from arena.model.bot import Bot
 from arena.rules.arrays import Floats, Ints
 from arena.rules.hands import SEVEN_AND_A_HALF
-from arena.rules.options import Rules
+from arena.rules.options import Rules, make_rules
 from arena.solver.graph import EMPTY
 from arena.solver.live import LiveHands
 from arena.solver.points import PointsRound
-from arena.solver.solution import solve_bank
+from arena.solver.solution import Solution, solve_bank
 from arena.solver.turn import Kinds
 
 Row = tuple[float, dict[str, float]]
-StrategyTable = dict[str, dict[str, Row]]
+StrategyTable = dict[str, dict[str, Row] | dict[str, float]]
 
 _LETTERS = "F1234567M"
 _RARE = 3e-6
@@ -33,7 +38,16 @@ def table_name(rules: Rules) -> str:
     reale = f"{rules.reale_pays}{'w' if rules.reale_wins_ties else ''}"
     bank = "free" if rules.bank_stands_at is None else f"{rules.bank_stands_at:g}"
     exact = f"-exact-{rules.exact_pays}" * (rules.exact_pays > 1) + "-shown" * rules.show_exact
-    return f"bank-{rules.matta}-{rules.ties}-{reale}-{bank}{exact}.json"
+    bets = f"-bets-{rules.min_bet}-{min(rules.max_bet, rules.chips)}" * rules.bet_after_first_card
+    return f"bank-{rules.matta}-{rules.ties}-{reale}-{bank}{exact}{bets}.json"
+
+
+def lacks_table(bot: Bot, rules: Rules) -> bool:
+    """Whether the bot is nash, by any name, and has no table for these rules."""
+    if not bot.archive:
+        return False
+    files = zipfile.ZipFile(io.BytesIO(bot.archive)).namelist()
+    return f"tables/{table_name(make_rules())}" in files and f"tables/{table_name(rules)}" not in files
 
 
 def table_text(rules: Rules) -> str:
@@ -58,24 +72,35 @@ def _points_table(rules: Rules) -> StrategyTable:
 
 
 def _bank_table(rules: Rules) -> StrategyTable:
-    solution = solve_bank(replace(rules, bet_after_first_card=False))
-    game, draws = solution.game, solution.player.draws
-    met = game.player_turn.reach(draws)[:, 0] * game.chances[game.shown.hands]
-    table = {
-        "player": {
-            _LETTERS[first]: _row(game.hands, game.shown.hands[:, first], draws[:, 0, first], met[:, first])
-            for first in np.flatnonzero(game.hands.supply).tolist()
+    solution = solve_bank(rules)
+    game, table = solution.game, StrategyTable()
+    firsts = np.flatnonzero(game.hands.supply).tolist()
+    if len(game.bets) > 1:
+        table["bet"] = {
+            _LETTERS[first]: _plain(round(1 - float(solution.player.stakes[0, first]), 3)) for first in firsts
         }
-    }
-    if rules.bank_stands_at is None:
-        any_player = game.player_turn.reach(game.player_standing_at(7.5).draws)
-        met = (game.bank_turn.reach(solution.bank) * game.bank_chances(any_player))[:, 0]
-        hands = np.arange(len(met))
-        table["bank"] = {
-            _spell(cards): _row(game.hands, hands, solution.bank[:, 0, shown], met[:, shown])
-            for shown, cards in enumerate(game.shown.lattice.cards)
+    elif solution.value > 0:
+        table["bet"] = {"": 1.0}
+    for level, suffix in enumerate(["", "_high"][: len(game.bets)]):
+        draws = solution.player.draws[:, level]
+        met = game.player_turn.reach(solution.player.draws)[:, level] * game.chances[game.shown.hands]
+        table[f"player{suffix}"] = {
+            _LETTERS[first]: _row(game.hands, game.shown.hands[:, first], draws[:, first], met[:, first])
+            for first in firsts
         }
+        if rules.bank_stands_at is None:
+            table[f"bank{suffix}"] = _banks_rows(solution, level)
     return table
+
+
+def _banks_rows(solution: Solution, level: int) -> dict[str, Row]:
+    game = solution.game
+    any_player = game.player_turn.reach(game.player_standing_at(7.5).draws)
+    met = (game.bank_turn.reach(solution.bank) * game.bank_chances(any_player))[:, level]
+    return {
+        _spell(cards): _row(game.hands, np.arange(len(met)), solution.bank[:, level, shown], met[:, shown])
+        for shown, cards in enumerate(game.shown.lattice.cards)
+    }
 
 
 def _row(live: LiveHands, hands: Ints, draws: Floats, met: Floats) -> Row:

@@ -1,6 +1,6 @@
 """Looks its moves up in tables of perfect play, which `arena solve --tables` writes.
 
-At a bank table of two, no rival can exploit it. It exploits no one either, and bets the minimum.
+At a bank table of two, no rival can exploit it. It exploits no one either.
 Where a table gives a chance of hitting, it tosses for it: a hand played one way only can be read.
 """
 
@@ -13,13 +13,27 @@ LETTERS = dict(zip("1234567JNK", "1234567FFF", strict=True))
 
 
 def play(view):
-    chance = hit_chance(view)
-    return "hit" if chance == 1 or (chance > 0 and view.rng.random() < chance) else "stand"
+    return "hit" if toss(hit_chance(view), view) else "stand"
+
+
+def bet(view):
+    """Under the usual rules a player loses on average, so the table has no bets and it bets the least."""
+    chances = table_for(view.rules).get("bet")
+    is_high = chances and toss(chances.get(spell(view.cards), chances.get("", 0)), view)
+    return view.max_bet if is_high else view.min_bet
+
+
+def toss(chance, view):
+    return chance == 1 or (chance > 0 and view.rng.random() < chance)
 
 
 def hit_chance(view):
     table, cards = table_for(view.rules), view.cards
     hand = spell(cards)
+
+    def rows(role, seat):
+        is_high = "player_high" in table and 2 * seat.bet > view.min_bet + min(view.rules.max_bet, view.rules.chips)
+        return table[f"{role}_high" if is_high else role]
 
     def look_up(row):
         stand_at, exceptions = row
@@ -28,11 +42,11 @@ def hit_chance(view):
     if view.game == "points":
         return look_up(table["points"]["extra" if view.is_extra_play else "round"])
     if not view.is_bank:
-        return look_up(table["player"][spell(cards[:1])])
+        return look_up(rows("player", view.seats[view.seat])[spell(cards[:1])])
 
     players = [seat for seat in view.seats if seat.status == "stood"]
     # A hand that is all face up is a 7½, and against that there is nothing to lose by drawing.
-    chances = [look_up(table["bank"][spell(seat.cards)]) if seat.hidden else 1 for seat in players]
+    chances = [look_up(rows("bank", seat)[spell(seat.cards)]) if seat.hidden else 1 for seat in players]
     if len(players) == 1:
         return chances[0]
     # The tables are for one player. Against several, each chip at stake gets a vote.
@@ -53,7 +67,8 @@ def table_for(rules):
         reale = f"{rules.reale_pays}{'w' if rules.reale_wins_ties else ''}"
         bank = "free" if rules.bank_stands_at is None else f"{rules.bank_stands_at:g}"
         exact = f"-exact-{rules.exact_pays}" * (rules.exact_pays > 1) + "-shown" * rules.show_exact
-        own = f"bank-{rules.matta}-{rules.ties}-{reale}-{bank}{exact}"
+        bets = f"-bets-{rules.min_bet}-{min(rules.max_bet, rules.chips)}" * rules.bet_after_first_card
+        own = f"bank-{rules.matta}-{rules.ties}-{reale}-{bank}{exact}{bets}"
         usual = f"bank-{rules.matta}-bank-2-free"
     name = own if (TABLES / f"{own}.json").exists() else usual
     return json.loads((TABLES / f"{name}.json").read_bytes())

@@ -2,10 +2,12 @@ import subprocess
 import sys
 from statistics import fmean
 
+import numpy as np
 import pytest
 
 import arena
 from arena import simulate, situation
+from arena.api.moves import IllegalAnswer, read_bet, read_move
 
 
 def test_the_public_names_stay():
@@ -67,6 +69,8 @@ def test_the_rng_follows_the_seed():
         ("4c", {"rules": "points"}, "must come from make_rules"),
         ("4c", {"rank_by": "win"}, "'score' or 'wins'"),
         ("", {"scores": [5, 995]}, "would sit out"),
+        ("4c", {"seat": 2}, "seat must be from 0 to 1"),
+        ("4c", {"seat": 1, "dealer": 1}, "I sit in seat 0"),
         ("4c", {"round": 11}, "round must be from 1 to 10"),
     ],
 )
@@ -102,3 +106,21 @@ def test_under_show_exact_a_card_that_is_still_down_makes_no_seven_and_a_half():
     view = situation("7c", rivals=["? 6s Js"], is_bank=True, matta="none", show_exact=True)
     assert set(simulate(view, "stand")) == {10}
     assert set(simulate(situation("7c", rivals=["1d 6s Js"], is_bank=True, exact_pays=3), "stand")) == {-30}
+
+
+@pytest.mark.parametrize("answer", [np.where(True, "hit", "stand"), np.array(["hit"]), np.str_("hit")])
+def test_a_move_may_come_in_an_array(answer):
+    assert read_move(answer) == "hit"
+
+
+@pytest.mark.parametrize("answer", [np.array(20), np.array([[20.0]]), np.int8(20), np.float32(20)])
+def test_a_bet_may_come_in_an_array(answer):
+    assert (bet := read_bet(answer, 10, 100)) == 20 and type(bet) is int
+
+
+@pytest.mark.parametrize("answer", [np.array(True), np.array([20, 20]), np.array([]), np.array(20.5), np.array("20")])
+def test_other_arrays_are_illegal(answer):
+    with pytest.raises(IllegalAnswer, match="array"):
+        read_move(answer)
+    with pytest.raises(IllegalAnswer, match="array"):
+        read_bet(answer, 1, 100)

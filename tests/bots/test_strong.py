@@ -2,13 +2,18 @@
 
 import ast
 import json
+import runpy
+import shutil
 import sys
 from dataclasses import replace
 
 import pytest
 
-from arena import make_rules, situation
+from arena import analyze, make_rules, situation, solve
 from arena.config.league import load_settings
+from arena.model.league import Variant
+from arena.model.snapshot import take_snapshot
+from arena.report.solve_text import missing_tables
 from arena.solver.solution import solve_bank
 from arena.solver.tables import table_name, table_text
 from tests.solver.strategies import bank_strategies, hit_chance_of
@@ -121,3 +126,23 @@ def test_they_use_only_the_standard_library_and_the_view(path):
     modules += [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
     assert set(modules) <= sys.stdlib_module_names
     assert not [node.attr for node in nodes if isinstance(node, ast.Attribute) and node.attr.startswith("_")]
+
+
+def test_nash_says_when_it_has_no_table_and_is_perfect_once_it_has(club):
+    """Having seen its card, a player should bet the most on a good one."""
+    rule, folder = {"bet_after_first_card": True, "bank_stands_at": 5, "matta": "none"}, club.folder / "copy"
+    shutil.copytree(NASH, folder)
+    variants = [Variant("usual", make_rules()), Variant("late", make_rules(**rule))]
+    (notice,) = missing_tables([take_snapshot(folder), take_snapshot(INFERRER)], variants)
+    assert notice.startswith("copy has no table for the rules of late,")
+    solve(rule=rule, variant="bank", tables=folder / "tables")
+    assert missing_tables([take_snapshot(folder)], variants) == []
+    result = analyze(folder, rule=rule)
+    assert result.loss < 0.001 and result.mean_bet == pytest.approx(result.best_bet) and result.mean_bet > 20
+
+
+def test_nash_bets_the_most_where_the_player_has_the_edge(club):
+    shutil.copytree(NASH, club.folder / "nash")
+    solve(rule={"bank_stands_at": 1}, variant="bank", tables=club.folder / "nash" / "tables")
+    bet = runpy.run_path(club.folder / "nash" / "bot.py")["bet"]
+    assert (bet(situation(bank_stands_at=1)), bet(situation())) == (100, 10)

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+import arena
 from tests.support import BANK, HOUSE, POINTS, stands_at
 
 FIXED = "--rule", "bank_stands_at=5"
@@ -146,3 +147,64 @@ def test_the_bot_runs_in_the_sandbox(club):
 
 def test_a_missing_bot_is_a_usage_error(club):
     assert "threshold" in club.arena("analyze", "treshold", status=2).stderr
+
+
+class Plunger:
+    def play(self, view):
+        return "hit" if view.total < 5 else "stand"
+
+    def bet(self, view):
+        return view.max_bet
+
+
+def stands_at_five(view):
+    return "hit" if view.total < 5 else "stand"
+
+
+def test_a_bet_that_is_too_large_is_the_costliest_mistake():
+    result = arena.analyze(Plunger, rule={"bank_stands_at": 5})
+    assert (round(result.value, 5), result.mean_bet, result.best_bet) == (
+        -0.12490,
+        pytest.approx(100),
+        pytest.approx(10),
+    )
+    assert result.loss == pytest.approx(10 * 0.12490 - 0.08458, abs=1e-4)
+    assert result.loss == pytest.approx(cost(result.to_dict()))
+    assert (result.mistakes[0].did, result.mistakes[0].better) == ("bets 100", "bet 10")
+    assert "That alone costs it 38 chips a game." in " ".join(str(result).split())  # 5 rounds × 90 chips × 0.08458
+
+
+def test_where_the_player_has_the_edge_the_least_bet_is_a_mistake():
+    result = arena.analyze(stands_at_five, rule={"bank_stands_at": 1, "chips": 60})
+    assert result.best_value > 0
+    assert (result.mistakes[0].did, result.mistakes[0].better) == ("bets 10", "bet 60")
+    assert result.loss == pytest.approx(result.best_value - result.value / 6)
+
+
+def test_it_says_that_wins_are_not_judged_and_that_bets_follow_the_round():
+    class Late(Plunger):
+        def bet(self, view):
+            return view.min_bet * view.round
+
+    result = arena.analyze(Late, variant={**BANK, "bank_stands_at": 5, "rank_by": "wins"})
+    assert result.depends_on == ["round"]
+    assert "ranked by wins, and that is not judged" in " ".join(str(result).split())
+
+
+def test_against_a_rival_it_gives_the_exact_value_and_the_best_reply():
+    """The rival stands at 5 in both roles and bets 100, so the reference values apply."""
+    result = arena.analyze(stands_at_five, against=Plunger)
+    figures = result.value, result.best_value, result.bank_value, result.bank_best_value
+    assert [round(figure, 5) for figure in figures] == [-0.12490, -0.08458, 0.12490, 0.18672]
+    assert result.lead == pytest.approx(2 * 5 * (100 - 10) * 0.12490, abs=0.01)
+    assert result.best_lead == pytest.approx(2 * 5 * (100 * 0.18672 - 10 * 0.08458), abs=0.01)
+    assert cost(result.to_dict()) == pytest.approx(result.loss + result.bank_loss)
+    player, bank = result.against.best_reply
+    assert (player.rows["matta"]["matta"], bank.rows["6"]["6"]) == (1, 1)
+    assert "The best reply to Plunger" in str(result)
+
+
+def test_against_a_rival_in_the_points_game(club):
+    config = club.config([stands_at(4), stands_at(5)], {"v": POINTS})
+    result = analyze(club, "at-5", "--against", "at-4", "--config", config)
+    assert (result["lead"], result["best_lead"]) == pytest.approx((12 * (4.983943 - 5.187924), 0), abs=1e-4)

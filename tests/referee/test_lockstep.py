@@ -34,6 +34,7 @@ class Listening(InlinePlayer):
 
 def play_out(state, **functions):
     players = [Listening(state.rules, seat, **functions) for seat in range(state.rules.seats)]
+    state.start(state.all)
     list(play_in_lockstep(state, Seats(state.rules, players)))
     return players
 

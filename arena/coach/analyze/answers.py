@@ -19,11 +19,15 @@ _MOST_BETS = 2000
 class Answers:
     by_role: list[HitCounts]
     bets: Ints | None = None
-    """A row of bets for each kind of first card, if the bot sees that before it bets."""
+    """In the bank game: a row of bets for each kind of first card, whether or not the bot sees that before it bets."""
+
+    @property
+    def moves_vary(self) -> bool:
+        return any(counts.varies for counts in self.by_role)
 
     @property
     def randomises(self) -> bool:
-        return any(counts.varies for counts in self.by_role) or (self.bets is not None and _vary(self.bets))
+        return self.moves_vary or (self.bets is not None and _vary(self.bets))
 
     def resampled(self, rng: np.random.Generator) -> "Answers":
         """What another interview might have given, if these were the bot's true chances."""

@@ -1,7 +1,8 @@
 """Turns a solver's decision into the view that a bot would have of it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from arena.api.situation import situation
 from arena.api.view import View
@@ -26,6 +27,11 @@ class Context:
     """In the points game: I play last, and the first rival shows these cards if the deck still has them."""
     rearranged: bool = False
     """The same values in other suits, and drawn in the opposite order."""
+
+    def views(self, role: RoleName, decisions: Iterable[Decision]) -> list[View]:
+        """They are kept for the next bot, since to build them is most of what an analysis costs."""
+        built = _built(self, role)
+        return [built.get(each) or built.setdefault(each, self.view(role, each)) for each in decisions]
 
     def view(self, role: RoleName, decision: Decision) -> View:
         mine, shown = self.codes(role, decision)
@@ -69,6 +75,11 @@ class Context:
         if self.scores is None:
             return None
         return [self.scores[number != seat] for number in range(self.rules.seats)]
+
+
+@lru_cache(maxsize=64)
+def _built(context: Context, role: RoleName) -> dict[Decision, View]:
+    return {}
 
 
 @cache

@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
+from arena.coach.analyze.answers import Answers
 from arena.coach.analyze.context import Context
 from arena.coach.analyze.interview import HitCounts, Interview
+from arena.rules.arrays import Ints
 from arena.rules.options import Rules, make_rules
-from arena.solver.decisions import Role
+from arena.solver.decisions import Decision, Role, RoleName
 from arena.solver.graph import FIGURE
 
 _DECISIONS = 200
+_BETS = 100
 _TIMES_IF_RANDOM = 24
 _SIGMAS = 5
 """A bot that randomises is tried at thousands of decisions, so chance alone must almost never reach this."""
@@ -20,25 +24,33 @@ _LEADS = (4, 15)
 
 
 def find_dependence(
-    interview: Interview, context: Context, roles: list[Role], seats: int, randomises: bool
+    interview: Interview, context: Context, roles: list[Role], seats: int, answers: Answers
 ) -> list[str]:
-    """Try the likeliest decisions in other contexts. `seats` is the size of the variant's own table."""
+    """Try the bet and the likeliest decisions in other contexts. `seats` is the size of the variant's own table."""
+    likeliest = {role.name: _likeliest(role) for role in roles}
+
+    @cache
+    def hit_counts(context: Context, role: RoleName) -> HitCounts:
+        times = np.full(len(likeliest[role]), _TIMES_IF_RANDOM if answers.moves_vary else 1)
+        return interview.hits(context, role, likeliest[role], times)
+
+    @cache
+    def bets(context: Context) -> Ints:
+        return np.array(interview.bets([context.bet_view(FIGURE)] * _BETS))
+
+    def differ(before: Context, after: Context) -> bool:
+        moves_differ = any(_differ(hit_counts(before, role), hit_counts(after, role)) for role in likeliest)
+        return moves_differ or (answers.bets is not None and _bets_differ(bets(before), bets(after)))
+
     found = []
-    known: dict[tuple[Context, str], HitCounts] = {}
-
-    def hit_counts(context: Context, role: Role) -> HitCounts:
-        if (context, role.name) not in known:
-            decisions = [
-                role.decisions[index] for index in np.argsort(-role.pick(role.met), kind="stable")[:_DECISIONS]
-            ]
-            times = np.full(len(decisions), _TIMES_IF_RANDOM if randomises else 1)
-            known[context, role.name] = interview.hits(context, role.name, decisions, times)
-        return known[context, role.name]
-
     for name, before, after in _contrasts(context, seats):
-        if name not in found and any(_differ(hit_counts(before, role), hit_counts(after, role)) for role in roles):
+        if name not in found and differ(before, after):
             found.append(name)
     return found
+
+
+def _likeliest(role: Role) -> list[Decision]:
+    return [role.decisions[index] for index in np.argsort(-role.pick(role.met), kind="stable")[:_DECISIONS]]
 
 
 def _contrasts(context: Context, seats: int) -> Iterator[tuple[str, Context, Context]]:
@@ -85,3 +97,7 @@ def _differ(before: HitCounts, after: HitCounts) -> bool:
     both = (before + after).chances
     spread = np.sqrt(2 * both * (1 - both) / before.asked)
     return bool((np.abs(before.chances - after.chances) > _SIGMAS * spread).any())
+
+
+def _bets_differ(before: Ints, after: Ints) -> bool:
+    return bool(abs(before.mean() - after.mean()) > _SIGMAS * np.sqrt((before.var() + after.var()) / _BETS))

@@ -47,7 +47,7 @@ class HitCounts:
 
 
 class Interview(ExitStack):
-    """A bot that is being asked. It has a process for each seat that it is put in, until the context ends."""
+    """A bot that is being asked. It has a process for each seat that it is put in, until it is closed."""
 
     def __init__(self, bot: Bot, rank_by: RankBy, conditions: Conditions, progress: Progress | None) -> None:
         super().__init__()
@@ -61,11 +61,14 @@ class Interview(ExitStack):
 
     def hits(self, context: Context, role: RoleName, decisions: Sequence[Decision], times: Ints) -> HitCounts:
         """Ask about each decision so many times. A fault counts as standing."""
-        views = {index: context.view(role, decisions[index]) for index in np.flatnonzero(times).tolist()}
+        asked = np.flatnonzero(times).tolist()
+        views = dict(zip(asked, context.views(role, [decisions[index] for index in asked]), strict=True))
         first_cards = {decisions[index].cards[0] for index in views} if role == "player" else set()
         betting = {first: context.bet_view(first) for first in first_cards}
         hits = np.zeros(len(decisions), dtype=int)
-        for batch in self._batches(np.repeat(np.arange(len(decisions)), times), f"Asking as {role.replace('_', ' ')}"):
+        for batch in self._batches(
+            np.repeat(np.arange(len(decisions)), times), f"Asking {self._bot.name} as {role.replace('_', ' ')}"
+        ):
             if betting:  # As in a game, so that `play` finds whatever `bet` has remembered.
                 self.bets([betting[decisions[index].cards[0]] for index in batch])
             with self._seated(views[batch[0]]) as (seats, _):

@@ -44,11 +44,21 @@ def play_mistakes(
         )
 
 
-def bet_mistake(context: Context, first_card: int, mean_bet: float, best_bet: int, cost: float) -> Mistake:
-    decision = Decision((first_card,), 0)
-    situation = f"about to bet, with {_face_down(cell_of('player', decision).known)}"
-    cards, _ = context.codes("player", decision)
-    return Mistake("player", situation, cards, [], f"bets {mean_bet:,.0f}", f"bet {best_bet:,}", 100 * cost)
+def bet_mistake(context: Context, first_card: int | None, mean_bet: float, best_bet: float, cost: float) -> Mistake:
+    situation, cards = "about to bet", list[str]()
+    if first_card is not None:
+        decision = Decision(cards=(first_card,), total=0)
+        situation += f", with {_face_down(cell_of('player', decision).known)}"
+        cards, _ = context.codes("player", decision)
+    return Mistake(
+        role="player",
+        situation=situation,
+        cards=cards,
+        rival_cards=[],
+        did=f"bets {mean_bet:,.0f}",
+        better=f"bet {best_bet:,.0f}",
+        cost_per_100_rounds=100 * cost,
+    )
 
 
 def _situation(role: RoleName, cell: Cell, context: Context) -> str:

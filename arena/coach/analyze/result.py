@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from arena.coach.chart import Chart
 from arena.solver.decisions import RoleName
 
 
@@ -11,9 +12,10 @@ class Figures(Struct):
     """Points a round, or bets a round. A figure that the variant does not have is None."""
 
     value: float
-    """Against the fixed bank, or else a perfect one."""
+    """Against the fixed bank, or else the rival's or a perfect one."""
     best_value: float
     loss: float
+    """Its bets included."""
     worst_value: float | None = None
     """Against the bank that replies best to this very bot."""
     bank_value: float | None = None
@@ -21,6 +23,12 @@ class Figures(Struct):
     bank_loss: float | None = None
     bank_worst_value: float | None = None
     exploitability: float | None = None
+    mean_bet: float | None = None
+    """In chips."""
+    best_bet: float | None = None
+    lead: float | None = None
+    """Its result less the rival's, in points or chips a game."""
+    best_lead: float | None = None
 
 
 class Mistake(Struct):
@@ -44,13 +52,27 @@ class HeldFixed(Struct):
     bet: int | None
 
 
+class Rival(Struct, kw_only=True):
+    """The bot against which another is judged."""
+
+    bot: str
+    randomises: bool
+    depends_on: list[str]
+    faults: int
+    first_fault: str | None
+    best_reply: list[Chart]
+
+
 class Analysis(Figures, kw_only=True):
     bot: str
     variant: str
     rules: dict[str, Any]
+    rank_by: str = "score"
+    """The figures are for the score, whatever this is."""
+    against: Rival | None = None
     randomises: bool
     errors: Figures | None
-    """Half the 95% interval of each figure, if the bot randomises."""
+    """Half the 95% interval of each figure, if a bot randomises."""
     mistakes: list[Mistake]
     held_fixed: HeldFixed
     depends_on: list[str]
