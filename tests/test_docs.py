@@ -61,6 +61,7 @@ def test_the_example_league_loads(club):
     assert [variant.deals for variant in league.variants] == [200, 50]
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("name", PAGES)
 def test_every_link_leads_somewhere(name):
     inline = [child for token in tokens(PAGES[name]) for child in token.children or ()]

@@ -1,8 +1,7 @@
-"""The run's SQLite file: the league, the bots' snapshots, and a row for each match."""
+"""What a run stores: the league, the bots' snapshots, and a row for each match."""
 
-import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing
 from datetime import datetime
 from itertools import groupby
 from pathlib import Path
@@ -18,26 +17,8 @@ from arena.model.league import League, Variant
 from arena.model.match import MatchRecord, SeatRecord
 from arena.model.plan import Plan
 from arena.model.snapshot import STORE_FILE, sha256
+from arena.store.file import SCHEMA, VERSION, check_header, connect, explained
 
-VERSION = 2
-"""Raise it with any change to the tables, their JSON or their packing, and keep reading the old ones."""
-_APPLICATION_ID = int.from_bytes(b"7.5A")
-_LONGEST_PATH = 490
-"""SQLite's own limit, less room for the journal's name."""
-
-_SCHEMA = f"""
-PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {VERSION};
-CREATE TABLE run (league TEXT NOT NULL, engine TEXT NOT NULL, started TEXT NOT NULL);
-CREATE TABLE snapshots (hash TEXT PRIMARY KEY, archive BLOB NOT NULL);
-CREATE TABLE plans (variant TEXT PRIMARY KEY, plan TEXT NOT NULL);
-CREATE TABLE matches (
-    key TEXT PRIMARY KEY, variant TEXT NOT NULL, table_id TEXT NOT NULL,
-    first_deal INTEGER NOT NULL, deals INTEGER NOT NULL, rotation INTEGER NOT NULL,
-    seats TEXT NOT NULL, results BLOB NOT NULL, adjusted BLOB NOT NULL, transcript BLOB NOT NULL
-);
-CREATE INDEX matches_in_order ON matches (table_id, first_deal, rotation);
-"""
 _COLUMNS = "key, variant, table_id, first_deal, deals, rotation, seats, results, adjusted"
 
 T = TypeVar("T")
@@ -54,9 +35,9 @@ class Store:
         """Open the run in `folder`. A file that is not ours, or is newer, is refused before SQLite sees it."""
         self.folder = folder
         self._path = folder / STORE_FILE
-        _check_header(self._path)
-        with _explained(self._path):
-            self._db = _connect(self._path, "rw")
+        check_header(self._path)
+        with explained(self._path):
+            self._db = connect(self._path, "rw")
         runs = self._query("SELECT * FROM run")
         self.league = self._decode(runs[0][0] if runs else "", League)
         """Without the bots' files: see `league_with_files`."""
@@ -71,8 +52,8 @@ class Store:
         draft.unlink(missing_ok=True)
         bare = structs.replace(league, bots=tuple(structs.replace(bot, archive=b"") for bot in league.bots))
         try:
-            with _explained(draft), closing(_connect(draft, "rwc")) as db:
-                db.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {_SCHEMA}")
+            with explained(draft), closing(connect(draft, "rwc")) as db:
+                db.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {SCHEMA}")
                 started = datetime.now().astimezone().isoformat(timespec="seconds")
                 db.execute("INSERT INTO run VALUES (?, ?, ?)", (_json(bare), engine, started))
                 archives = {bot.snapshot: bot.archive for bot in league.bots}
@@ -124,7 +105,7 @@ class Store:
     def copy(self, earlier: "Store", keys: Sequence[str]) -> list[str]:
         """Add those of these matches that `earlier` has, and return their keys."""
         rows = earlier._query("SELECT * FROM matches WHERE key IN (SELECT value FROM json_each(?))", _json(keys))
-        with _explained(self._path), self._db:
+        with explained(self._path), self._db:
             self._db.execute("BEGIN")
             self._db.executemany("INSERT OR IGNORE INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         return [row[0] for row in rows]
@@ -192,7 +173,7 @@ class Store:
         raise UsageError(f"{self.folder} has no game {game_id!r}. `arena replay --list` shows some that it has.")
 
     def _query(self, statement: str, *values: object) -> list[Any]:
-        with _explained(self._path):
+        with explained(self._path):
             return self._db.execute(statement, values).fetchall()
 
     def _decode(self, text: str, kind: type[T]) -> T:
@@ -200,42 +181,3 @@ class Store:
             return msgspec.json.decode(text, type=kind)
         except (msgspec.DecodeError, TypeError, ValueError) as error:
             raise ArenaError(f"{self._path} is damaged: {error}.") from error
-
-
-def _connect(path: Path, mode: str) -> sqlite3.Connection:
-    path = path.resolve()
-    if len(bytes(path)) > _LONGEST_PATH:
-        raise ArenaError(f"SQLite cannot open a path of more than {_LONGEST_PATH} bytes. Use a shorter one: {path}")
-    # SQLite takes a network drive as part of the path, and refuses it as a host.
-    uri = path.as_uri().replace("file://", "file:////", 1) if path.drive.startswith("\\\\") else path.as_uri()
-    return sqlite3.connect(f"{uri}?mode={mode}", uri=True, timeout=60, isolation_level=None)
-
-
-def _check_header(path: Path) -> None:
-    if path.parent.is_file():
-        raise UsageError(f"{path.parent} is a file. Name the run's folder.")
-    if not path.is_file():
-        raise UsageError(f"{path.parent} is not a run's folder: it has no {STORE_FILE}.")
-    with path.open("rb") as file:
-        header = file.read(100)
-    if not header.startswith(b"SQLite format 3\0") or int.from_bytes(header[68:72]) != _APPLICATION_ID:
-        raise ArenaError(f"{path} is damaged, or was not written by arena.")
-    if (version := int.from_bytes(header[60:64])) > VERSION:
-        raise ArenaError(
-            f"{path} is from a newer arena: it has format {version}, and this one reads up to {VERSION}. "
-            "Upgrade arena to open it."
-        )
-
-
-@contextmanager
-def _explained(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (sqlite3.Error, UnicodeDecodeError) as error:
-        cause = getattr(error, "sqlite_errorname", "")
-        if cause.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")):
-            advice = "Is the disk full, or the folder read-only? What was stored is safe."
-            raise ArenaError(f"Cannot use {path}: {error}. {advice}") from error
-        if cause.startswith("SQLITE_BUSY"):
-            raise ArenaError(f"Another program keeps {path} locked. What was stored is safe.") from error
-        raise ArenaError(f"{path} is damaged: {error}.") from error

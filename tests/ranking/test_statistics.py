@@ -16,6 +16,8 @@ from arena.schedule.sampling import balanced_tables
 from tests.lab import GAMES, Lab, stands_at
 from tests.ranking import trials
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.mark.parametrize("degrees", [3, 4, 7, 30, 199, 200, 201, 5000])
 def test_students_t_matches_scipy(degrees):

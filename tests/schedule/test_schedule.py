@@ -14,6 +14,8 @@ from arena.model.match import Conditions
 from arena.schedule.matches import Schedule
 from arena.schedule.sampling import balanced_tables, sample_size
 
+pytestmark = pytest.mark.quick
+
 
 def schedule(names, seats=2, deals=10, seed="s", **options):
     variant = Variant("v", make_rules(seats=seats), deals, **options)

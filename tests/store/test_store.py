@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from arena.store.database import VERSION
+from arena.store.file import VERSION
 from tests.support import FIXTURES, Run
 
 STORED = FIXTURES / "stored"
