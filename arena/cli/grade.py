@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+import arena
 from arena.cli import options
 from arena.cli.intake import roster
 from arena.cli.progress import Display
@@ -26,10 +27,8 @@ def command(config: Path, output: str, **given: Any) -> None:
     It writes a gradebook, and a private page for each entrant. Without --seed the cards are new.
     """
     options.head_start(given["jobs"])
-    from arena.service.grade import grade
-
     with Display() as display:
-        result = grade(config, **given, progress=display)
+        result = arena.grade(config, **given, progress=display)
     if output == "json":
         options.echo_json(result.to_dict())
     else:

@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+import arena
 from arena.cli import options
 from arena.cli.progress import Display
 
@@ -22,10 +23,8 @@ def command(download: Path, output: str, **given: Any) -> None:
     DOWNLOAD is Moodle's or Canvas's, or has one file, folder or archive for each entrant. It may be zipped.
     """
     options.head_start(given["jobs"])
-    from arena.service.intake import intake
-
     with Display() as display:
-        result = intake(download, **given, progress=display)
+        result = arena.intake(download, **given, progress=display)
     if output == "json":
         options.echo_json(result.to_dict())
     else:

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 
+import arena
 from arena.cli import options
 from arena.cli.progress import Display
 
@@ -16,9 +17,7 @@ def command(runs: tuple[Path, ...], weights: str | None, output: str) -> None:
 
     First place in a run earns 100 points, last of n earns 100/n, and a missed run earns 0.
     """
-    from arena.service.season import season
-
-    result = season(runs, weights=weights, progress=Display(has_bar=False))
+    result = arena.season(runs, weights=weights, progress=Display(has_bar=False))
     if output == "json":
         options.echo_json(result.to_dict())
     elif output == "table":

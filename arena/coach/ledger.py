@@ -51,7 +51,7 @@ class Trial(Struct, kw_only=True):
 class Ledger(Struct, kw_only=True):
     entrants: list[Receipt] = []
     trials: dict[str, Trial] = {}
-    """By bot."""
+    """By bot. Those of the house bots have no check."""
 
 
 def read_ledger(folder: Path) -> Ledger:

@@ -72,7 +72,7 @@ def list_archive(file: IO[bytes], name: str, scale: int = 1) -> list[Member]:
     except Exception as error:  # zipfile, tarfile and their decompressors have a dozen ways to say "damaged".
         raise Refusal(f"{name} is damaged, or is not a zip or tar file. Pack it again.") from error
     metered.left = float("inf")
-    filled = {member.parts[:depth] for member in members for depth in range(min(len(member.parts), 50))}
+    filled = {member.parts[:-1] for member in members}
     return [member for member in members if member.open or member.flaw or member.parts not in filled]
 
 

@@ -8,7 +8,8 @@ from collections import deque
 from arena.handins.members import Refusal
 from arena.text import decode_file
 
-_MOST_BYTES = 30 * 2**20
+_MOST_BYTES, _MOST_ITEMS = 30 * 2**20, 500_000
+"""An item of JSON may take a hundred times its size in memory."""
 _FOR_IPYTHON = re.compile(r"(\s*)(?:[%!?]|[\w, ]+=\s*[%!]|[\w.]+\?\??\s*$|(?:pip|conda) install )")
 """`%time`, `!ls`, `files = !ls`, `view?` and a bare `pip install`."""
 _CELLS_OF_PYTHON = ("time", "timeit", "capture", "prun", "writefile", "file")
@@ -20,8 +21,8 @@ _MOST_TESTS = 20
 def notebook_source(data: bytes, name: str) -> bytes:
     import nbformat.reader  # It is slow to import, and few hand-ins need it.
 
-    if len(data) > _MOST_BYTES:
-        raise Refusal(f"{name} has more than {_MOST_BYTES >> 20} MB. Clear its outputs, and save it again.")
+    if len(data) > _MOST_BYTES or sum(map(data.count, (b",", b"[", b"{"))) > _MOST_ITEMS:
+        raise Refusal(f"{name} is too large for a notebook. Clear its outputs, and save it again.")
     try:
         # Not `nbformat.reads`, which logs whatever departs from the schema. Colab's files often do.
         notebook = nbformat.convert(nbformat.reader.reads(decode_file(data)), 4)  # type: ignore[no-untyped-call]

@@ -70,7 +70,7 @@ def parse_roster(text: str) -> list[Person]:
     people: list[Person] = []
     by_id: dict[str, Person] = {}
     for line, row in _rows(text, delimiter, strict=True):
-        if line <= header_line or row == header or (row and row[0].startswith("# ")):
+        if line <= header_line or row == header or (row and row[0].startswith(("# ", "```"))):
             continue
         if any(row[len(header) :]):
             raise ValueError(f'line {line} has more cells than the header. Put "quotes" around a name with a comma.')

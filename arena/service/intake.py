@@ -2,7 +2,8 @@
 
 import os
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -25,7 +26,7 @@ from arena.model.bot import Bot
 from arena.model.code_hash import code_hash
 from arena.model.engine import ENGINE
 from arena.model.league import League
-from arena.model.snapshot import default_name, is_bot, take_snapshot
+from arena.model.snapshot import default_name, enter_bot, is_bot, take_snapshot
 from arena.report.figures import TextTable
 from arena.report.intake_text import check_reason, intake_table, render_intake
 from arena.schedule.matches import derive
@@ -73,7 +74,7 @@ def intake(
         folder.mkdir(parents=True, exist_ok=True)
         with locked(folder):
             earlier = read_ledger(folder)
-            taken = [*(bot.name for bot in known), *map(default_name, folder.iterdir())]
+            taken = [*(bot.name for bot in known), *_others_in(folder, parcels, earlier)]
             receipts = call_roll(parcels, people, earlier.entrants, taken)
             bots = _read(job, parcels, receipts)
             trials = _try_all(job, bots, known, league, config is not None, earlier, jobs)
@@ -83,8 +84,19 @@ def intake(
                     _settle(receipt, bot, trials[bot.name], folder)
                     receipt.plays_like = alike[bot.name]
             receipts.sort(key=lambda receipt: receipt.bot.casefold())
-            write_ledger(Ledger(entrants=receipts, trials={name: trials[name] for name in bots}), folder)
+            write_ledger(Ledger(entrants=receipts, trials=trials), folder)
         return IntakeResult(entrants=receipts, folder=str(folder))
+
+
+def _others_in(folder: Path, parcels: Sequence[Parcel], earlier: Ledger) -> Iterator[str]:
+    """The names of files that are no entrant's. One that is a hand-in's very code got there by `submit`, say."""
+    entrants = {receipt.bot for receipt in earlier.entrants}
+    paths = [path for path in folder.iterdir() if default_name(path) not in entrants]
+    codes = set()
+    for parcel in parcels if any(map(is_bot, paths)) else ():
+        with suppress(Refusal):
+            codes.add(code_hash(read_members(parcel.members, "any").bot))
+    return (default_name(path) for path in paths if not is_bot(path) or code_hash(enter_bot(path)) not in codes)
 
 
 def _read(job: Job, parcels: Sequence[Parcel], receipts: Sequence[Receipt]) -> dict[str, Bot]:
@@ -111,25 +123,22 @@ def _try_all(
     """A bot that passed under these settings is not run again. One that failed is: its library may be there now."""
     settings = derive(ENGINE, with_its_variants, league.variants, league.limits, league.sandbox)
     trials, calls = {}, {}
-    for name, bot in bots.items():
-        old = earlier.trials.get(name, Trial())
+    for bot in (*bots.values(), *(known if bots else ())):
+        old = earlier.trials.get(bot.name, Trial())
         if old.answers and (old.fingerprint, old.settings) == (bot.fingerprint, settings):
-            trials[name] = old
+            trials[bot.name] = old
         else:
-            calls[name] = partial(_try, bot, league, with_its_variants, settings)
-    calls |= {bot.name: partial(_ask_known, bot, league) for bot in known}
+            calls[bot.name] = partial(_try, bot, league, with_its_variants, settings, is_checked=bot.name in bots)
+    if not calls:
+        return trials
     with job.workers(league, jobs, bots=[*bots.values()]) as workers:
         return trials | dict(as_they_end(job, "Checking the bots", workers, calls))
 
 
-def _try(bot: Bot, league: League, with_its_variants: bool, settings: str) -> Trial:
-    check = check_bot(bot, league, with_its_variants, conditions_of(league))
-    answers = answers_hash(bot, league) if check.passed else None
+def _try(bot: Bot, league: League, with_its_variants: bool, settings: str, is_checked: bool) -> Trial:
+    check = check_bot(bot, league, with_its_variants, conditions_of(league)) if is_checked else None
+    answers = answers_hash(bot, league) if check is None or check.passed else None
     return Trial(fingerprint=bot.fingerprint, settings=settings, check=check, answers=answers)
-
-
-def _ask_known(bot: Bot, league: League) -> Trial:
-    return Trial(answers=answers_hash(bot, league))
 
 
 def _settle(receipt: Receipt, bot: Bot, trial: Trial, folder: Path) -> None:

@@ -6,7 +6,6 @@ import pytest
 
 import arena
 from arena.coach.season import Finish, season_table
-from arena.service.season import season
 from tests.support import POINTS, stands_at
 
 
@@ -36,10 +35,13 @@ def test_ranges_carry_over_and_equal_totals_share_a_rank():
 
 def test_a_season_of_real_runs_in_every_format(club):
     good, twin, bad = stands_at(4), stands_at(4, "=twin|"), stands_at(0.5)
-    first, second = (club.league(bots, {"v": POINTS}, deals=50).folder for bots in ([good, bad], [good, twin, bad]))
+    first, second = (
+        club.league(bots, {"v": POINTS}, deals=50, ranking="head_to_head").folder
+        for bots in ([good, bad], [good, twin, bad])
+    )
     data = json.loads(club.arena("season", first, second, "--weights", "2, 3", "--format", "json").stdout)
     assert {row["bot"]: row["points"][0] for row in data["standings"]} == {"at-4": 100, "=twin|": None, "at-0.5": 50}
-    result = season([first, second], weights=[2, 3])
+    result = arena.season([first, second], weights=[2, 3])
     assert result.to_dict() == data
     rows = {row["bot"]: row for row in csv.DictReader(io.StringIO(result.text("csv")))}
     assert (rows["'=twin|"]["low"], rows["'=twin|"]["high"], rows["at-0.5"]["total"]) == ("200.0", "300.0", "200.0")
@@ -52,6 +54,6 @@ def test_a_season_of_real_runs_in_every_format(club):
         ("0,0", "above"),
     ]:
         with pytest.raises(arena.ArenaError, match=why):
-            season(first, second, weights=weights)
+            arena.season(first, second, weights=weights)
     with pytest.raises(arena.ArenaError, match="is a gauntlet"):
-        season(club.league([good, bad], {"v": POINTS}, gauntlet="at-4").folder)
+        arena.season(club.league([good, bad], {"v": POINTS}, gauntlet="at-4").folder)

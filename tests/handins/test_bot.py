@@ -67,6 +67,11 @@ def test_a_file_that_another_imports_is_not_the_entry_and_keeps_its_name(hand_in
     assert found["bot.py"] == found["main.py"] == files["main.py"].encode()
 
 
+def test_a_bot_in_another_language_is_found_by_its_bot_yaml(hand_in):
+    bot = hand_in({"x/x/Bot.yml": "command: [node, bot.js]", "x/x/bot.js": "", "x/x/node_modules/a/bot.py": ""}).bot
+    assert (bot.command, bot.transport, "bot.js" in files_of(bot)) == (("node", "bot.js"), "stdio", True)
+
+
 def test_notes_say_what_was_passed_over_and_left_out(hand_in):
     notes = hand_in({"src/Bot.py": MINE, "src/draft.py": OTHER, "report.pdf": PDF}).notes
     assert notes == [
@@ -101,6 +106,7 @@ def test_an_ambiguous_entry_lists_the_candidates(hand_in, names):
         ({"bot.zip": zipped({"bot.py": MINE})[:-30]}, "bot.zip is damaged"),
         ({"bot.zip": zipped({"bot.py": MINE}, zipfile.ZIP_BZIP2)}, "unusual method"),
         ({"bot.zip": zipped({"bot.py": MINE, "a": "", "a/b": ""})}, "both a file and a folder"),
+        ({"bot.ipynb": "[" + "{}," * 300_000 + "1]"}, "Clear its outputs"),
         ({"bot.ipynb": "[1, 2]"}, "not a Jupyter notebook"),
     ],
 )

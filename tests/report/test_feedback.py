@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.service.grade import grade
+import arena
 from tests.support import POINTS, Club
 
 NAME = "<img src=x onerror=alert(1)>/&"
@@ -18,7 +18,7 @@ def play(view):
 def feedback(tmp_path_factory):
     club = Club(tmp_path_factory.mktemp("feedback"))
     config = club.config([{"path": str(club.write("mine.py", BOT)), "name": NAME}], {"v": POINTS})
-    (row,) = grade(config, baselines="threshold", out=club.folder, seed=1, max_deals=200).grades
+    (row,) = arena.grade(config, baselines="threshold", out=club.folder, seed=1, max_deals=200).grades
     (page,) = (club.folder / "feedback").iterdir()
     assert row.feedback == str(page)
     return page

@@ -4,8 +4,6 @@ import json
 import pytest
 
 import arena
-from arena.service.grade import grade
-from arena.service.intake import intake
 from tests.handins.packing import PDF, stands, write_all
 from tests.support import BANK, HOUSE, POINTS, Club, stands_at
 
@@ -35,7 +33,7 @@ def graded(tmp_path_factory):
     config = club.config(["bots/*"], {"two": POINTS | SHORT, "=three": POINTS | {"seats": 3, "rounds": 3}})
     files = {"aaron.py": CHANCY, "zelda/bot.py": f"# A comment.\n{CHANCY}", "zelda/report.pdf": PDF}
     files |= {"kept.py": "def play(view):\n    return view.kept_secret\n", "paper.pdf": PDF}
-    intake(write_all(club.folder / "week", files), to=club.folder / "bots", config=config)
+    arena.intake(write_all(club.folder / "week", files), to=club.folder / "bots", config=config)
     club.write("bots/flaky.py", FLAKY)
     club.write(
         "bots/crasher.py",
@@ -79,7 +77,7 @@ def test_a_page_has_its_own_tracebacks_and_nothing_of_anyone_else(graded):
 def test_the_lead_is_the_exact_gap_within_its_interval(club):
     """Standing at 4 makes 5.187924 points a round, and at 5 makes 4.983943."""
     league = {"bots": [stands_at(4), stands_at(5), stands_at(5, "twin")], "variants": {"v": POINTS | {"rounds": 10}}}
-    result = grade(league, baselines=["at-5"], out=club.folder, seed=1, max_deals=500, match_deals=250)
+    result = arena.grade(league, baselines=["at-5"], out=club.folder, seed=1, max_deals=500, match_deals=250)
     (better,), (twin,) = (row.pairings for row in result.grades)
     assert (better.verdict, better.deals) == ("beats", 250)
     assert better.low < 10 * (5.187924 - 4.983943) < better.high
@@ -90,24 +88,26 @@ def test_the_lead_is_the_exact_gap_within_its_interval(club):
 
 def test_the_cards_are_new_unless_a_seed_is_given_and_no_page_shows_it(club):
     league = {"seed": 1, "bots": [stands_at(4)], "variants": {"v": POINTS | SHORT}}
-    first, second = (grade(league, baselines="timid", out=club.folder / out, max_deals=20) for out in "ab")
-    again = grade(league, baselines=HOUSE / "timid.py", out=club.folder / "c", max_deals=20, seed=first.seed, jobs=1)
+    first, second = (arena.grade(league, baselines="timid", out=club.folder / out, max_deals=20) for out in "ab")
+    again = arena.grade(
+        league, baselines=HOUSE / "timid.py", out=club.folder / "c", max_deals=20, seed=first.seed, jobs=1
+    )
     assert first.grades[0].pairings == again.grades[0].pairings != second.grades[0].pairings
     assert first.seed not in (club.folder / "a/feedback/at-4.html").read_text("utf-8")
     with pytest.raises(arena.ArenaError, match="never overwrites"):
-        grade(league, baselines="timid", out=club.folder / "a")
+        arena.grade(league, baselines="timid", out=club.folder / "a")
 
 
 def test_a_baseline_that_fails_is_no_ones_win(club):
     club.write("bots/odd.py", stands(5) + "def bet(view):\n    return min(77, view.max_bet)\n")
-    fussy = club.write(
-        "fussy.py", "def play(view):\n    assert all(seat.bet != 77 for seat in view.seats)\n    return 'stand'\n"
-    )
-    league = {"bots": [str(club.folder / "bots/*")], "variants": {"v": BANK}}
+    fussy = stands(5) + "def round_over(view):\n    assert all(seat.bet != 77 for seat in view.seats)\n"
+    league = {"bots": [str(club.folder / "bots/*")], "variants": {"v": BANK | SHORT | {"bank_stands_at": 5}}}
     with pytest.raises(arena.ArenaError, match="broken cannot be a baseline"):
-        grade(league, baselines=[club.write("broken.py", "1/0")], out=club.folder)
+        arena.grade(league, baselines=[club.write("broken.py", "1/0")], out=club.folder)
     events = []
-    (row,) = grade(league, baselines=[fussy], out=club.folder, max_deals=200, progress=events.append).grades
+    (row,) = arena.grade(
+        league, baselines=[club.write("fussy.py", fussy)], out=club.folder, max_deals=200, progress=events.append
+    ).grades
     assert (row.status, row.beaten, row.pairings[0].verdict) == ("graded", 0, "void")
     assert any("fussy was disqualified against odd" in str(event) for event in events)
     assert "AssertionError" not in (club.folder / "feedback/odd.html").read_text("utf-8")

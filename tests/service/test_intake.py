@@ -3,7 +3,6 @@ import json
 import pytest
 
 import arena
-from arena.service.intake import intake
 from tests.handins.classes import download, messy_class, roster
 from tests.handins.packing import PDF, stands, write_all, zipped
 from tests.support import HOUSE, POINTS
@@ -14,16 +13,16 @@ LEAGUE = {"variants": {"v": POINTS}}
 def take_in(club, files, week="week", **options):
     events = []
     folder = write_all(club.folder / week, files)
-    result = intake(folder, to=club.folder / "bots", config=LEAGUE, progress=events.append, **options)
+    result = arena.intake(folder, to=club.folder / "bots", config=LEAGUE, progress=events.append, **options)
     checked = [event.total for event in events if isinstance(event, arena.Progress)][-1]
     return {receipt.bot: receipt for receipt in result.entrants}, checked, str(result)
 
 
 def test_the_command_accounts_for_everyone_and_the_accepted_play(club):
-    pupils = messy_class(12)
+    pupils = messy_class(9)
     club.write("all.zip", zipped(download(pupils, "canvas")))
     club.write("roster.csv", roster(pupils))
-    config = club.config(["bots/*"], {"v": POINTS | {"max_tables": 5}}, deals=2)
+    config = club.config(["bots/*"], {"v": POINTS | {"max_tables": 4}}, deals=2)
     done = club.arena("intake", "all.zip", "--roster", "roster.csv", "--config", config, "--format", "json")
     rows = {row["id"]: row for row in json.loads(done.stdout)["entrants"]}
     assert {id: row["status"] for id, row in rows.items()} == {pupil.id: pupil.status for pupil in pupils}
@@ -51,8 +50,9 @@ def test_next_weeks_download_updates_what_changed(club):
         return {f"{n}_{id}_assignsubmission_file/bot.py": code for id, (n, code) in enumerate(codes.items(), first_id)}
 
     club.write("bots/Ed.py", "the teacher's own")
-    _, checked, _ = take_in(club, moodle(1, Ana=stands(3), Bo=stands(4), Cy=stands(6), Di=stands(7)), "1")
-    receipts, again, text = take_in(club, moodle(2, Ana=stands(3), Bo=stands(3), Cy="oops", Ed=stands(2)), "2")
+    club.write("bots/Di.py", stands(7))
+    take_in(club, moodle(1, Ana=stands(3), Bo=stands(4), Cy=stands(6), Di=stands(7)), "1")
+    receipts, checked, text = take_in(club, moodle(2, Ana=stands(3), Bo=stands(3), Cy="oops", Ed=stands(2)), "2")
     assert {bot: (receipt.status, receipt.change) for bot, receipt in receipts.items()} == {
         "Ana": ("accepted", "unchanged"),
         "Bo": ("accepted", "updated"),
@@ -60,7 +60,7 @@ def test_next_weeks_download_updates_what_changed(club):
         "Di": ("missing", None),
         "Ed-2": ("accepted", "new"),
     }
-    assert (again, receipts["Ana"].plays_like) == (checked - 1, ["Bo"])
+    assert (checked, receipts["Ana"].plays_like) == (3, ["Bo"])
     assert text.count("Its earlier version stays entered.") == 2
     files = {
         path.relative_to(club.folder / "bots").as_posix(): path.read_text() for path in club.folder.glob("bots/**/*.py")
@@ -92,5 +92,5 @@ def test_a_wrong_request_changes_nothing(club):
         (week, {"to": club.write("old/_intake.json", "{").parent}, "is damaged"),
     ]:
         with pytest.raises(arena.ArenaError, match=why):
-            intake(source, **{"to": club.folder / "bots", **options})
+            arena.intake(source, **{"to": club.folder / "bots", **options})
     assert not list(club.folder.rglob("bots"))

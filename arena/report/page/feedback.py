@@ -10,6 +10,7 @@ from arena.coach.grade import Assessment, Grade
 from arena.coach.pairing import GradeTerms, Pairing
 from arena.coach.submit import is_file_name
 from arena.report import wording
+from arena.report.analysis_text import cost_text, mistake_sentence
 from arena.report.analysis_text import render as render_analysis
 from arena.report.page.render import render, write_page
 from arena.report.page.viewer import ShownGame, viewer
@@ -20,7 +21,6 @@ _MOST_HANDS = 1500
 _MISTAKES, _LEAST_COST = 5, 0.005
 _VERDICTS = {"beats": "ahead", "loses": "behind", "close": "level", "void": "no result"}
 _GAME_TITLES = {"fault": "A fault, against {}", "loss": "A heavy loss to {}", "win": "A big win over {}"}
-_ROLES = {"player": "As player", "bank": "As bank", "round": "In a round", "extra_play": "In an extra play"}
 
 
 class _Bar(NamedTuple):
@@ -55,7 +55,6 @@ def _values(grade: Grade, found: Assessment, terms: GradeTerms) -> dict[str, Any
         "grade": grade,
         "found": found,
         "lines": printable_lines,
-        "roles": _ROLES,
         "verdicts": _VERDICTS,
         "variants": [
             {
@@ -82,7 +81,8 @@ def _with_bars(pairings: Sequence[Pairing]) -> Iterator[tuple[Pairing, _Bar | No
 def _advice(analysis: Analysis | str) -> dict[str, Any]:
     if isinstance(analysis, str):
         return {"mistakes": None, "analysis": analysis}
-    mistakes = [mistake for mistake in analysis.mistakes[:_MISTAKES] if mistake.cost_per_100_rounds >= _LEAST_COST]
+    costly = [mistake for mistake in analysis.mistakes[:_MISTAKES] if mistake.cost_per_100_rounds >= _LEAST_COST]
+    mistakes = [(mistake_sentence(mistake), cost_text(analysis, mistake)) for mistake in costly]
     return {"mistakes": mistakes, "analysis": render_analysis(analysis, "", 0).strip("\n")}
 
 
