@@ -32,6 +32,7 @@ def test_a_refused_submission_changes_nothing(club):
     before = contents(club.folder)
     club.arena("submit", "ana.py", "--to", "entries", "--replace", status=1)
     club.arena("submit", "ana.py", status=1)
+    assert "--to cannot go" in club.arena("submit", "ana.py", "--to", "x", "--server", "", status=2).stderr
     for name in ("../up", "_skipped", "", "a\nb"):
         with pytest.raises(arena.ArenaError, match="cannot name"):
             arena.submit(club.folder / "entries/ana.py", name=name, to=club.folder / "bots")
