@@ -1,6 +1,5 @@
 """Adjusts a library for a bot, at the moment that it is imported. Importing it for every bot would be slow."""
 
-import importlib.abc
 import importlib.machinery
 import sys
 from collections.abc import Callable, Sequence
@@ -20,7 +19,7 @@ def after_import(name: str, adjust: Adjustment) -> None:
     _finder.waiting[name] = adjust
 
 
-class _Finder(importlib.abc.MetaPathFinder):
+class _Finder:
     def __init__(self) -> None:
         self.waiting: dict[str, Adjustment] = {}
 

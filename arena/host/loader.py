@@ -27,14 +27,14 @@ def load_bot(folder: str, file: str, owns_process: bool = False) -> ModuleType:
     name = "arena_bot" if file else "bot"
     if not file:
         sys.path.insert(0, folder)
-    loader = importlib.machinery.SourceFileLoader(name, str(Path(folder, file or "bot.py")))
+    loader = importlib.machinery.SourceFileLoader(name, f"{folder}{os.sep}{file or 'bot.py'}")
     search = None if file else [folder]
     spec = importlib.util.spec_from_file_location(name, loader.path, loader=loader, submodule_search_locations=search)
     assert spec is not None
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     if owns_process:  # A pickle that `python bot.py` saved looks for its classes there.
         sys.modules["__main__"] = module
-    loader.exec_module(module)
+    exec(compile(loader.get_data(loader.path), loader.path, "exec", dont_inherit=True), vars(module))
     if not (owner_of(module, "play") or owner_of(module, "play_batch")):
         functions = [key for key, value in vars(module).items() if callable(value) and key[0] != "_"]
         rename = "".join(f" Should {near} be called play?" for near in get_close_matches("play", functions, 1))

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 
 import msgspec
-import zmq
+import zmq.backend
 
 import arena
 from arena.api.view import Setting
@@ -16,6 +16,7 @@ from arena.host.responder import Responder
 from arena.host.semaphores import keep_semaphores_private
 from arena.protocol.messages import VERSION, PackedRequest, Ready, Reply, Start
 
+_PAIR = int(zmq.PAIR)
 _read_start = msgspec.json.Decoder(Start).decode
 _read_request = msgspec.msgpack.Decoder(PackedRequest).decode
 _encode = msgspec.json.Encoder().encode
@@ -23,7 +24,8 @@ _encode = msgspec.json.Encoder().encode
 
 def serve(address: str, folder: str, file: str, once_connected: Callable[[], None]) -> None:
     """Answer requests until the process is killed. `once_connected` runs before any of the bot's code."""
-    socket = zmq.Context().socket(zmq.PAIR)
+    # pyzmq's compiled classes, without their wrappers: those add about a tenth to a forked bot's start.
+    socket = zmq.backend.Socket(zmq.backend.Context(), _PAIR)
     socket.connect(address)
     start = _read_start(socket.recv())
     once_connected()

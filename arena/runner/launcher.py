@@ -55,7 +55,7 @@ class Launcher:
         """Unpack and build the bot, if that is still to do. The fault says why it cannot play."""
         if bot.refusal:
             return Fault(kind="error", message=bot.refusal, situation="starting")
-        key = (bot.snapshot, bot.file, bot.command, conditions.sandbox)
+        key = (bot.snapshot, bot.file, bot.command, bot.build, conditions.sandbox)
         if key not in self._prepared:
             self._prepared[key] = self._prepare(bot, conditions)
         return self._prepared[key]

@@ -43,9 +43,10 @@ def notices() -> list[str]:
     """What an organiser should know about this machine before a run."""
     found = []
     if not this_system().has_fair_clock:
+        reason = " (it has no schedstat)" * (sys.platform == "linux")
         found.append(
-            "Bots are timed by the wall clock, since this system does not tell when one waits for a core "
-            "(it has no schedstat). Keep the machine free of other work, or an honest bot may time out."
+            f"Bots are timed by the wall clock, since this system does not tell when one waits for a core{reason}. "
+            "Keep the machine free of other work, or an honest bot may time out."
         )
     if usable_cores() < _visible_cores():
         found.append(f"A CPU quota allows {count(usable_cores(), 'core')} of this machine's {_visible_cores()}.")

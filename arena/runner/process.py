@@ -12,6 +12,7 @@ from arena.runner.clock import Clock
 from arena.runner.folders import Size, exceeds
 from arena.runner.last_words import LastWords
 from arena.runner.launch import MOST_THREADS, MOST_WRITTEN_BYTES, MOST_WRITTEN_FILES, Launch
+from arena.runner.sandbox import not_confined
 from arena.runner.system.interface import ProcessGroup
 
 _BETWEEN_ROUNDS = 0.2
@@ -84,7 +85,7 @@ class Process:
         if status < 0:
             cause = f"was killed by signal {-status} ({signal.strsignal(-status)})"
         if self._setup_failure is not None:
-            raise ArenaError(_not_set_up(self._setup_failure or self.last_words.error_line() or f"it {cause}"))
+            raise not_confined(self._setup_failure or self.last_words.error_line() or f"it {cause}")
         return cause
 
     def _mind(self) -> None:
@@ -123,8 +124,3 @@ class Process:
 
 
 OVERFILLED = f"filled its scratch folder ({MOST_WRITTEN_BYTES >> 20} MB, {MOST_WRITTEN_FILES:,} files)"
-
-
-def _not_set_up(reason: str) -> str:
-    hint = " Bots do not get PYTHONPATH: install arena's libraries with pip." * ("ModuleNotFoundError" in reason)
-    return f"A bot was not run, as its process could not be set up and confined: {reason}. No bot is to blame.{hint}"

@@ -5,7 +5,7 @@ import sys
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import islice
@@ -83,6 +83,8 @@ class _PoolWorkers(Workers):
 
     def outcome(self, future: Future[_T]) -> _T:
         try:
+            while not wait([future], 0.5).done:  # On Windows, Ctrl-C cannot break into an endless wait.
+                pass
             return future.result()
         except BrokenExecutor as error:
             raise ArenaError(_WORKER_DIED) from error

@@ -10,7 +10,7 @@ import arena
 from arena.model.snapshot import take_snapshot
 from arena.runner import build, sandbox
 from tests.runner.matches import match, start
-from tests.support import FIXTURES, HOUSE, PYTHON
+from tests.support import BANK, FIXTURES, HOUSE, POINTS, PYTHON, stands_at
 
 PROGRAMS = {"c": "gcc", "java": "javac", "javascript": "node"}
 confined = pytest.mark.skipif(bool(sandbox.check("auto")), reason="this machine has no full sandbox")
@@ -108,3 +108,24 @@ def test_a_link_that_a_build_makes_opens_nothing_up(club, command):
     assert "Permission denied" in player.record.disqualified_for
     assert b"the seed" not in player.log
     assert secret.stat().st_mode & 0o777 == 0o700
+
+
+def test_a_league_builds_each_bot_once_and_a_broken_one_stops_no_one(club):
+    script = f"cat stamp >&2; exec {PYTHON} speaker.py honest"
+    building(club, "sleep 0.3; date +%N >stamp", ["sh", "-c", script], name="bots/stamped")
+    building(club, "echo error: no good; exit 2", name="bots/unbuilt")
+    club.write("bots/typo/bot.yaml", "comand: [x]")
+    club.write("bots/linked/bot.py", "")
+    (club.folder / "bots/linked/data").symlink_to(club.write("secret", ""))
+    organisers = {"command": [PYTHON, "speaker.py", "honest"], "dir": "bots/unbuilt", "transport": "stdio"}
+    bots = ["bots/*", {**organisers, "name": "listed"}, stands_at(4)]
+    run = club.play(club.config(bots, {"bank": BANK, "points": POINTS}, deals=2), jobs=2)
+    assert run.reasons() == {
+        "unbuilt": "cannot start: the build exited with status 2: error: no good",
+        "typo": "cannot start: bot.yaml, line 1: unknown key 'comand'. Did you mean 'command'?",
+        "linked": "cannot start: data is a link to a folder, or out of the bot's folder. Copy the files in.",
+    }
+    assert set(run.standings("bank")) == {"stamped", "listed", "at-4"}
+    stamps = [line for line in run.log("stamped.log").splitlines() if line.isdigit()]
+    assert (len(stamps) >= 8, len(set(stamps))) == (True, 1)
+    assert club.play(run.folder / "config.yaml").results == run.results

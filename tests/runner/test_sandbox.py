@@ -116,26 +116,19 @@ def test_a_bot_whose_own_process_lacks_a_layer_is_never_run(club, call, kind, mo
 
 @pytest.mark.parametrize("portable", [False, True])
 def test_libraries_that_only_the_referee_finds_leave_no_bot_unconfined(spies, monkeypatch, portable):
-    """The bot's interpreter finds a py_landlock that is not there, as when ours came through PYTHONPATH."""
+    """The bot's interpreter cannot import them, as when ours came through PYTHONPATH."""
     from arena.runner.system.posix import servers, starter
 
-    def without_landlock(*args):
+    def without_them(*args):
         *python, code, argument = python_command(*args)
-        return [*python, f"import sys; sys.modules['py_landlock'] = None; {code}", argument]
+        return [*python, f"import sys; sys.modules.update(py_landlock=None, pyseccomp=None); {code}", argument]
 
     python_command = servers.python_command
     for module in (servers, starter):
-        monkeypatch.setattr(module, "python_command", without_landlock)
+        monkeypatch.setattr(module, "python_command", without_them)
     close_launchers()
-    with launching(), pytest.raises(ArenaError, match=r"py_landlock.*PYTHONPATH"):
-        start(spies["python"], sandbox="required", portable=portable)
-
-
-def test_a_landlock_older_than_the_run_counts_on_runs_no_bot(spies, monkeypatch):
-    newer = sandbox.landlock_abi() + 1
-    monkeypatch.setattr(sandbox, "landlock_abi", lambda: newer)
-    with pytest.raises(ArenaError, match=f"the run counts on {newer}"):
-        start(spies["python"])
+    with launching():
+        assert set(printed(start(spies["python"], sandbox="required", portable=portable))[0]["done"]) == ITS_OWN
 
 
 @pytest.mark.parametrize(

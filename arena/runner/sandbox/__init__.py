@@ -13,6 +13,13 @@ if TYPE_CHECKING:
     from arena.runner.launch import Confinement
 
 
+def not_confined(reason: str) -> ArenaError:
+    hint = " Bots do not get PYTHONPATH: install arena's libraries with pip." * ("ModuleNotFoundError" in reason)
+    return ArenaError(
+        f"A bot was not run, as its process could not be set up and confined: {reason}. No bot is to blame.{hint}"
+    )
+
+
 @cache
 def landlock_abi() -> int:
     """The version of this kernel's Landlock, or 0 if there is none."""
@@ -43,6 +50,10 @@ def check(mode: SandboxMode) -> str:
     """A warning if `auto` finds less than the whole sandbox. `required` raises in that case."""
     if mode == "off":
         return ""
+    if sys.platform == "win32":
+        if mode == "required":
+            raise ArenaError("The config says sandbox: required, and there is no sandbox on Windows. Use Linux.")
+        return "There is no sandbox on Windows: a bot can do all that you can. Run only bots that you trust."
     lacks = ["Landlock (Linux 5.13 or later)"] * (not landlock_abi())
     lacks += [f"seccomp ({seccomp_lack()})"] * bool(seccomp_lack())
     missing = " and ".join(lacks)

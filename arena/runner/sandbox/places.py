@@ -12,7 +12,7 @@ _SYSTEM = (
     *("/usr/lib", "/usr/lib64", "/usr/local/lib", "/lib", "/lib64", "/usr/share", "/etc/ld.so.cache"),
     *("/etc/localtime", "/etc/timezone", "/etc/os-release", "/dev/urandom", "/dev/random", "/dev/zero"),
     # Libraries size themselves by these, and some fail on a file that exists and cannot be read.
-    *("/proc/self", "/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu"),
+    *("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu"),
     *("/sys/fs/cgroup/cpu.max", "/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "/sys/fs/cgroup/cpu/cpu.cfs_period_us"),
 )
 _FOR_COMMANDS = (
@@ -50,6 +50,6 @@ def for_a_command(program: str) -> tuple[str, ...]:
 
 
 def _outermost(paths: list[str]) -> tuple[str, ...]:
-    """Those that exist and lie in no other, since each costs every bot a rule. Only a bot can resolve /proc/self."""
-    real = {path if path == "/proc/self" else os.path.realpath(path) for path in filter(os.path.exists, paths)}
+    """Those that exist and lie in no other, since each costs every bot a rule."""
+    real = {os.path.realpath(path) for path in filter(os.path.exists, paths)}
     return tuple(sorted(path for path in real if real.isdisjoint(map(str, Path(path).parents))))

@@ -17,7 +17,7 @@ from arena.runner.launch import MOST_FILE_BYTES, MOST_OPEN_FILES, SEALED, Launch
 from arena.runner.sandbox import kernel
 
 
-def become_bot(launch: Launch, report: int, preloaded_bytes: int = 0) -> NoReturn:
+def become_bot(launch: Launch, report: int, ruleset: int | None = None, *, preloaded_bytes: int = 0) -> NoReturn:
     """`report` gets `SEALED`, or why it did not come to that. It is closed first, so a bot can forge neither."""
     status, is_sealed = 1, False
 
@@ -31,7 +31,7 @@ def become_bot(launch: Launch, report: int, preloaded_bytes: int = 0) -> NoRetur
         os.close(report)
 
     try:
-        _prepare(launch)
+        _prepare(launch, ruleset)
         if launch.command:
             seal()
             _execute(launch)
@@ -49,22 +49,22 @@ def become_bot(launch: Launch, report: int, preloaded_bytes: int = 0) -> NoRetur
 
 def spawned() -> NoReturn:
     """The entry point on the portable path."""
-    become_bot(msgspec.json.decode(sys.argv[1], type=Launch), report=int(sys.argv[2]))
+    become_bot(msgspec.json.decode(sys.argv[1], type=Launch), *map(int, sys.argv[2:]))
 
 
-def _prepare(launch: Launch) -> None:
+def _prepare(launch: Launch, ruleset: int | None) -> None:
     os.chdir(launch.folder)
     os.environ.update(bot_environment(launch))
     # A forked bot's streams are no longer the files that Python opened them on.
     sys.stdin = os.fdopen(0, closefd=False)
     sys.stdout, sys.stderr = (os.fdopen(fd, "w", 1, errors="backslashreplace", closefd=False) for fd in (1, 2))
     confinement = launch.confinement
-    if confinement.landlock_abi:
-        from arena.runner.sandbox import landlock
-
-        landlock.restrict(confinement.landlock_abi, confinement.readable, launch.folder, launch.address)
     if confinement.landlock_abi or confinement.filter:
-        kernel.drop_capabilities()
+        kernel.drop_privileges()
+    if confinement.landlock_abi:
+        if ruleset is None:
+            raise RuntimeError("Landlock's rules did not arrive")
+        kernel.apply_ruleset(ruleset)
     if sys.platform == "linux":
         kernel.die_with_parent()
         if os.getppid() != launch.parent:  # It died too soon to send that signal, and no janitor knows of us.

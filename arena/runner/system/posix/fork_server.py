@@ -5,7 +5,6 @@ import importlib
 import os
 import socket
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -18,16 +17,14 @@ _read_order = msgspec.json.Decoder(Launch | int).decode
 
 
 def main() -> None:
-    """Take orders until the referee is gone: a `Launch` with the bot's four streams, or a pid to reap."""
+    """Take orders until the referee is gone: a `Launch` with the files that the bot needs, or a pid to reap."""
     control = socket.socket(fileno=int(sys.argv[1]))
-    with suppress(Exception):  # A bot that needs it tries again, and says why it cannot.
-        importlib.import_module("arena.runner.sandbox.landlock")
     resident, reserved = _preload(sys.argv[2:]) if sys.argv[2:] else (0, 0)
     modules = {name.partition(".")[0] for name in sys.modules}
     control.send(msgspec.json.encode({"modules": modules, "preloaded_bytes": resident}))
     gc.freeze()  # Otherwise each bot's collector would touch, and so copy, every page.
     while True:
-        message, streams, _, _ = socket.recv_fds(control, _MOST_BYTES, 4)
+        message, streams, _, _ = socket.recv_fds(control, _MOST_BYTES, 5)
         if not message:
             os._exit(0)
         order = _read_order(message)
@@ -39,7 +36,7 @@ def main() -> None:
             for number, stream in enumerate(streams[:3]):
                 os.dup2(stream, number)
                 os.close(stream)
-            become_bot(order, report=streams[3], preloaded_bytes=reserved)
+            become_bot(order, *streams[3:], preloaded_bytes=reserved)
         for stream in streams:
             os.close(stream)
         control.send(b"%d" % result)

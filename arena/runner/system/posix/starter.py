@@ -15,6 +15,7 @@ from arena.errors import ArenaError
 from arena.runner.launch import Launch, Preload
 from arena.runner.starting import python_command, spares
 from arena.runner.system.interface import ProcessGroup
+from arena.runner.system.pipes import pipe
 from arena.runner.system.posix import janitor
 from arena.runner.system.posix.group import PosixGroup
 from arena.runner.system.posix.servers import ForkServer, start_clean
@@ -29,22 +30,25 @@ class PosixStarter:
 
     def start(self, launch: Launch, preload: Preload) -> ProcessGroup:
         server = None if launch.portable else self._server_for(preload)
-        order = msgspec.json.encode(structs.replace(launch, parent=server.pid if server else os.getpid()))
+        confinement = structs.replace(launch.confinement, readable=())
+        parent = server.pid if server else os.getpid()
+        order = msgspec.json.encode(structs.replace(launch, confinement=confinement, parent=parent))
         with ExitStack() as theirs, ExitStack() as ours:
-            log, errors = _pipe(reading=ours, writing=theirs)
-            report, reporting = _pipe(reading=ours, writing=theirs)
+            log, errors = pipe(reading=ours, writing=theirs)
+            report, reporting = pipe(reading=ours, writing=theirs)
             if launch.shares_terminal:
                 errors = 2
             stdio = None
             if launch.uses_stdio:
-                stdin, requests = _pipe(reading=theirs, writing=ours)
-                replies, stdout = _pipe(reading=ours, writing=theirs)
+                stdin, requests = pipe(reading=theirs, writing=ours)
+                replies, stdout = pipe(reading=ours, writing=theirs)
                 stdio = FileStream(reading=replies, writing=requests)
             elif launch.shares_terminal:
                 stdin, stdout = 0, errors
             else:
                 stdin, stdout = theirs.enter_context(Path(os.devnull).open("rb")).fileno(), errors
-            pid, wait = (server.fork if server else _spawn)(order, (stdin, stdout, errors, reporting))
+            files = (stdin, stdout, errors, reporting, *_ruleset(launch, theirs))
+            pid, wait = (server.fork if server else _spawn)(order, files)
             self._tell_janitor(pid)
             ours.pop_all()
         return PosixGroup(
@@ -87,15 +91,19 @@ class PosixStarter:
         return server
 
 
-def _pipe(reading: ExitStack, writing: ExitStack) -> tuple[int, int]:
-    ends = os.pipe()
-    reading.callback(os.close, ends[0])
-    writing.callback(os.close, ends[1])
-    return ends
+def _ruleset(launch: Launch, closing: ExitStack) -> list[int]:
+    """Landlock's rules, if the run has that layer."""
+    if not (version := launch.confinement.landlock_abi):
+        return []
+    from arena.runner.sandbox import landlock
+
+    rules = landlock.ruleset(version, launch.confinement.readable, launch.folder, launch.address)
+    closing.callback(os.close, rules)
+    return [rules]
 
 
-def _spawn(order: bytes, streams: Sequence[int]) -> tuple[int, Callable[[], int]]:
-    stdin, stdout, stderr, report = streams
-    command = [*python_command("system.posix.child", "spawned", order.decode()), str(report)]
-    process = start_clean(command, stdin=stdin, stdout=stdout, stderr=stderr, pass_fds=[report])
+def _spawn(order: bytes, files: Sequence[int]) -> tuple[int, Callable[[], int]]:
+    stdin, stdout, stderr, *others = files
+    command = [*python_command("system.posix.child", "spawned", order.decode()), *map(str, others)]
+    process = start_clean(command, stdin=stdin, stdout=stdout, stderr=stderr, pass_fds=others)
     return process.pid, process.wait
