@@ -36,8 +36,7 @@ def read_files(path: Path, leave_out: Path | None) -> list[BotFile]:
         paths: dict[str, Path] = {}
         size = files = 0
         for name, source in found:
-            if paths.setdefault(name, source) != source:
-                raise BadFiles(f"two of its files are both named {name} once read as UTF-8. Rename them.")
+            paths[name] = source
             if not name.endswith("/"):
                 files, size = files + 1, size + source.stat().st_size
             if max(files, len(paths) - files) > MOST_FILES or size > MOST_BYTES:
@@ -55,7 +54,10 @@ def as_text(file_name: str) -> str:
 def _walk(folder: Path, root: Path, leave_out: Path | None, prefix: str = "") -> Iterator[tuple[str, Path]]:
     skipped = SKIPPED | MADE_BY_VENV if (folder / "pyvenv.cfg").exists() else SKIPPED  # After `python -m venv .`
     is_empty = True
-    for path in sorted(folder.iterdir()):
+    paths = sorted(folder.iterdir())
+    if len({as_text(path.name) for path in paths}) < len(paths):
+        raise BadFiles(f"two names in {prefix or 'its folder'} are not UTF-8, and would become the same. Rename them.")
+    for path in paths:
         name, target = prefix + as_text(path.name), Path(os.path.realpath(path))
         if path.name in skipped or target == leave_out or _is_run_or_environment(path):
             continue

@@ -27,7 +27,7 @@ def bot_environment(launch: Launch) -> dict[str, str]:
     own = {"HOME": launch.folder, "TMPDIR": launch.folder}
     if launch.address:
         own["ARENA_ADDRESS"] = launch.address
-    if launch.confinement.landlock_abi or launch.confinement.filter:
+    if launch.confinement.has_a_layer:
         own["ARENA_SANDBOX"] = "1"
     if launch.command:
         own["JAVA_TOOL_OPTIONS"] = _java_options(launch)

@@ -5,6 +5,7 @@ import re
 
 from arena.runner.environment import JAVA_BANNER
 from arena.runner.sandbox.places import PACKAGE
+from arena.text import shorten
 
 _KEPT_BYTES = 2000
 _BANNER = re.compile(re.escape(JAVA_BANNER) + rb".*\n")
@@ -12,11 +13,14 @@ _HOSTS_FRAME = (str(PACKAGE), '"<string>"', "<frozen importlib")
 _JVM_HEADING = "Error occurred during initialization"
 _THROWN = re.compile(r"\S*(Error|Exception)\b|thread '.*' panicked|panic:")
 _REPORTED = re.compile(r"\berror\b|undefined reference|not found|denied|not permitted", re.IGNORECASE)
+_REFUSED = re.compile(r"Permission denied|not permitted|EACCES|EPERM|AccessDenied")
+_RULES = "The sandbox keeps a bot to its own folder, and off the network."
 
 
 class LastWords:
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, is_confined: bool) -> None:
         self._folder = folder
+        self._is_confined = is_confined
         self._first = self._last = b""
 
     def add(self, data: bytes) -> bytes:
@@ -39,18 +43,23 @@ class LastWords:
 
     def error_line(self) -> str:
         """The line that best says why a program ended."""
-        lines = self._lines(self._last)
-        for seen in (lines, self._lines(self._first)):  # A long traceback may start with its cause.
-            for number, line in reversed(list(enumerate(seen))):
+        for lines in map(self._lines, (self._last, self._first)):  # A long traceback may start with its cause.
+            for number, line in reversed(list(enumerate(lines))):
                 if _THROWN.match(line):
-                    return ": ".join(seen[number : number + 1 + line.startswith(_JVM_HEADING)])
-        return self.first_error(lines)
+                    return self._explained(": ".join(lines[number : number + 1 + line.startswith(_JVM_HEADING)]))
+        return self._reported(self._lines(self._last))
 
-    def first_error(self, lines: list[str] | None = None) -> str:
-        """The line that best says why a build failed. Failing that, the last one."""
-        last = self._lines(self._last)
-        reported = filter(_REPORTED.search, [*self._lines(self._first), *last] if lines is None else lines)
-        return next(reported, last[-1] if last else "").strip()
+    def first_error(self) -> str:
+        """The line that best says why a build failed."""
+        return self._reported(self._lines(self._first) + self._lines(self._last))
+
+    def _reported(self, lines: list[str]) -> str:
+        """The first that speaks of an error, or else the last."""
+        return self._explained(next(filter(_REPORTED.search, lines), lines[-1] if lines else ""))
+
+    def _explained(self, line: str) -> str:
+        line = shorten(line.strip(), 220)
+        return f"{line}. {_RULES}" if self._is_confined and _REFUSED.search(line) else line
 
     def _lines(self, data: bytes) -> list[str]:
         lines = data.decode(errors="replace").replace(f"{self._folder}{os.sep}", "").splitlines()

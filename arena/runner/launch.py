@@ -26,6 +26,10 @@ class Confinement(Struct, frozen=True):
     readable: tuple[str, ...] = ()
     filter: Filter | None = None
 
+    @property
+    def has_a_layer(self) -> bool:
+        return bool(self.landlock_abi or self.filter)
+
 
 class Launch(Struct, frozen=True, kw_only=True):
     """The fork server sees these, and later bots inherit its memory: so no seed, card, name or params."""

@@ -18,7 +18,7 @@ from arena.runner.build import built
 from arena.runner.folders import Original
 from arena.runner.launch import Preload
 from arena.runner.preload import preload_for
-from arena.runner.programs import needs_to_execute
+from arena.runner.programs import check_can_execute
 from arena.runner.system import this_system
 
 
@@ -66,15 +66,13 @@ class Launcher:
 
     def _prepare(self, bot: Bot, conditions: Conditions) -> Prepared | Fault:
         if bot.build:
-            if needs_to_execute(bot.build, None):
-                this_system().check_can_execute(self.temp)
+            check_can_execute(bot, None, self.temp)
             folder = built(bot, self.builds_folder(), self.starter, conditions)
             if isinstance(folder, Fault):
                 return folder
         else:
             unpack_snapshot(bot.archive, folder := self.new_path())
-        if needs_to_execute(bot.command, folder):
-            this_system().check_can_execute(self.temp)
+        check_can_execute(bot, folder, self.temp)
         return Prepared(Original(folder), Preload() if bot.command else preload_for(folder, bot.file))
 
 

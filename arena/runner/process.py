@@ -44,7 +44,7 @@ class Process:
         self.group = group
         self.clock = Clock(group)
         self.log = b""
-        self.last_words = LastWords(launch.folder)
+        self.last_words = LastWords(launch.folder, is_confined=launch.confinement.has_a_layer)
         self.complaint = ""
         """The limit for which it was killed."""
         self._launch = launch

@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
+from arena.errors import ArenaError
+from arena.model.bot import Bot
 from arena.runner.process import ProcessFailure
 from arena.runner.system import this_system
 from arena.runner.system.interface import CannotRun
-
-_NATIVE_SUFFIXES = {".so", ".node"}
 
 
 def resolve(command: tuple[str, ...], folder: Path) -> tuple[tuple[str, ...], str]:
@@ -25,12 +25,22 @@ def resolve(command: tuple[str, ...], folder: Path) -> tuple[tuple[str, ...], st
     return (str(program), *command[1:]), "" if is_own else str(program)
 
 
-def needs_to_execute(command: tuple[str, ...], folder: Path | None) -> bool:
-    """Whether the bot runs a program, or loads a compiled library, of its own."""
-    if command and "/" in command[0] and not Path(command[0]).is_absolute():
-        return True
-    names = (name for _, _, files in os.walk(folder) for name in files) if folder else ()
-    return any(_NATIVE_SUFFIXES.intersection(Path(name).suffixes) for name in names)
+def check_can_execute(bot: Bot, folder: Path | None, temp: Path) -> None:
+    """A disk that runs no programs stops the run, but only for a bot that has a program or a library of its own."""
+    try:
+        this_system().check_can_execute(temp)
+    except ArenaError:
+        programs = [command[0] for command in (bot.command, bot.build) if command]
+        files = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names) if folder else ()
+        if any("/" in name and not name.startswith("/") for name in programs) or any(map(_is_compiled, files)):
+            raise
+
+
+def _is_compiled(path: Path) -> bool:
+    if path.is_symlink() or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(4) == b"\x7fELF"
 
 
 def _make_runnable(program: Path, name: str) -> None:

@@ -69,6 +69,11 @@ def too_deep(club, folder):
     folder.joinpath(*["deeper"] * 130).mkdir(parents=True)
 
 
+def same_names(club, folder):
+    (folder / os.fsdecode(b"a\xfe")).touch()
+    (folder / os.fsdecode(b"a\xff")).mkdir()
+
+
 def bad_manifest(club, folder):
     (folder / "bot.py").rename(folder / "bot.yaml")
 
@@ -79,6 +84,7 @@ def bad_manifest(club, folder):
         (link_out, "data/loot is a link"),
         (too_many_bytes, "too large"),
         (too_deep, "too long"),
+        (same_names, "not UTF-8"),
         (bad_manifest, "bot.yaml"),
     ],
 )

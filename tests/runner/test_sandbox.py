@@ -1,9 +1,11 @@
 """What a bot cannot reach. Every target is a file, a process or a loopback listener that the test made."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
+import sysconfig
 
 import pytest
 
@@ -11,7 +13,8 @@ from arena.errors import ArenaError
 from arena.model.snapshot import take_snapshot
 from arena.runner import folders, sandbox
 from arena.runner.launcher import close_launchers, launching
-from tests.runner.matches import printed, start
+from arena.runner.sandbox import places
+from tests.runner.matches import STANDS, printed, start
 from tests.support import ARENA, FIXTURES, POINTS, PYTHON, Club, stands_at
 
 pytestmark = pytest.mark.skipif(bool(sandbox.check("auto")), reason="this machine has no full sandbox")
@@ -151,6 +154,14 @@ def test_a_call_that_cannot_be_filtered_makes_seccomp_count_as_missing(monkeypat
     else:
         with pytest.raises(ArenaError, match=f"lacks seccomp .a libseccomp that can filter {call}"):
             sandbox.check("required")
+
+
+def test_the_time_zones_that_come_with_python_are_readable(club, monkeypatch):
+    """conda keeps them beside its own Python."""
+    zones = club.write("share/zoneinfo/Rome", "1")
+    monkeypatch.setitem(sysconfig.get_config_vars(), "TZPATH", f"/nowhere{os.pathsep}{zones.parent}")
+    monkeypatch.setattr(places, "for_every_bot", places.for_every_bot.__wrapped__)
+    assert printed(start(take_snapshot(club.write("bot.py", f"print(open('{zones}').read())" + STANDS)))) == [1]
 
 
 def test_the_seed_and_the_rivals_are_nowhere_in_a_bots_memory(club):

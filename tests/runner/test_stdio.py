@@ -6,6 +6,7 @@ import re
 import pytest
 
 from arena.model.snapshot import take_snapshot
+from arena.runner import sandbox
 from tests.runner.matches import match, start
 from tests.runner.test_faults import sleepers
 from tests.support import FIXTURES, HOUSE, PYTHON
@@ -78,7 +79,7 @@ def test_a_crowd_of_children_is_stopped_and_none_is_left():
     [
         (
             f"""#!/bin/sh\nexec {PYTHON} -c 'import sys; print("{{}}"); sys.stdin.read()'""",
-            "never flushed: flush standard output after each line",
+            "never flushed: flush standard output",
         ),
         ("""#!/bin/sh\nprintf '{"protocol": 1}'; sleep 9""", "and no newline"),
         (f"#!/bin/sh\necho starting up; {GREETS}", "b'starting up'.* Print for debugging on standard error"),
@@ -92,6 +93,18 @@ def test_a_crowd_of_children_is_stopped_and_none_is_left():
 )
 def test_a_slip_is_named(club, script, cause):
     assert re.search(cause, start(shell(club, script), limits=QUICK).record.first_faults[0].message)
+
+
+@pytest.mark.parametrize("delay", ["sleep 0.4", f"{PYTHON} -c 'sum(range(20_000_000))'"], ids=["asleep", "busy"])
+def test_a_bot_that_is_just_late_is_not_told_to_flush(club, delay):
+    record = start(shell(club, f"#!/bin/sh\n{delay}; {GREETS}"), limits={"start_seconds": 0.02}).record
+    assert record.disqualified_for == "cannot start: no answer within start_seconds (0.02 s)"
+
+
+@pytest.mark.skipif(bool(sandbox.check("auto")), reason="this machine has no full sandbox")
+def test_a_blocked_call_names_the_sandbox(club):
+    reason = start(shell(club, f"#!/bin/sh\ncat {club.write('notes', '')}")).record.disqualified_for
+    assert reason.endswith("notes: Permission denied. The sandbox keeps a bot to its own folder, and off the network.")
 
 
 @pytest.mark.parametrize(

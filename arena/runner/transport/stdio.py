@@ -1,6 +1,9 @@
 """One message a line, on the bot's standard input and output."""
 
+from contextlib import suppress
+
 from arena.protocol.messages import MOST_BYTES, ProtocolError
+from arena.runner.system import this_system
 from arena.runner.system.interface import ProcessGroup
 from arena.runner.transport.base import Disconnected, Transport
 
@@ -41,9 +44,10 @@ class StdioTransport(Transport):
     def __init__(self) -> None:
         super().__init__()
         self._reader = LineReader()
+        self._group: ProcessGroup | None = None
 
     def attach(self, group: ProcessGroup) -> None:
-        self._stream = group.stdio
+        self._group, self._stream = group, group.stdio
 
     def send(self, message: bytes) -> None:
         self._write(message + b"\n")
@@ -60,14 +64,16 @@ class StdioTransport(Transport):
             return f"It wrote {bytes(self._reader.buffer[:40])!r} and no newline: end each message with one, and flush."
         if self._unsent:
             return "It does not read its standard input."
-        assert self._stream
+        assert self._stream and self._group
+        can_tell = this_system().has_fair_clock
+        if can_tell and not any(self._group.is_asleep() for _ in range(3)):
+            return ""
         self._stream.end_writing()
-        try:
-            if not self._read(_SECONDS_TO_LEAVE):
+        has_stirred = not can_tell or not self._group.is_asleep()
+        with suppress(Disconnected):
+            if not self._read(_SECONDS_TO_LEAVE if has_stirred else 0):
                 return ""
-        except Disconnected:
-            pass
-        return "It was waiting for more input, so its answer was never flushed: flush standard output after each line."
+        return "It was waiting for input, so its answer was never written or never flushed: flush standard output."
 
     def keep_alive(self) -> None:
         """Pipes need no care."""

@@ -59,7 +59,7 @@ def _prepare(launch: Launch, ruleset: int | None) -> None:
     sys.stdin = os.fdopen(0, closefd=False)
     sys.stdout, sys.stderr = (os.fdopen(fd, "w", 1, errors="backslashreplace", closefd=False) for fd in (1, 2))
     confinement = launch.confinement
-    if confinement.landlock_abi or confinement.filter:
+    if confinement.has_a_layer:
         kernel.drop_privileges()
     if confinement.landlock_abi:
         if ruleset is None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from arena.errors import ArenaError
 from arena.runner.launch import MOST_OPEN_FILES
 from arena.runner.system.interface import CannotRun, Starter, Stream
-from arena.runner.system.posix import janitor
+from arena.runner.system.posix import janitor, usage
 from arena.runner.system.posix.starter import PosixStarter
 from arena.runner.system.posix.stream import FileStream
 
@@ -23,8 +23,7 @@ _SPARE_FILES = 24
 
 class Posix:
     def __init__(self) -> None:
-        # A kernel that lacks this file, such as gVisor, shows a thread that waits for a core as one that runs.
-        self.has_fair_clock = Path("/proc/self/schedstat").exists()
+        self.has_fair_clock = usage.has_schedstat()
 
     def temp_folder(self) -> Path:
         """`tempfile.gettempdir` writes a file to try each folder, and a signal can leave that file behind."""

@@ -14,6 +14,13 @@ _STATUS = re.compile(rb"^(RssAnon|RssShmem|VmRSS|Threads):\s*(\d+)", re.MULTILIN
 _TICKS_A_SECOND = os.sysconf("SC_CLK_TCK")
 
 
+def has_schedstat() -> bool:
+    """A kernel without it, such as gVisor, shows a thread that waits for a core as one that runs."""
+    with suppress(PermissionError):
+        return bool(_read("/proc/self/schedstat"))
+    return False
+
+
 def group_members(group: int) -> list[int]:
     members = []
     for pid in psutil.pids():
