@@ -123,6 +123,7 @@ def test_a_sample_is_planned_again_once_for_all_who_go_out():
 TROUBLE = st.dictionaries(st.sampled_from("abcde"), st.sampled_from(["crash", 0.04, 0.12, 0.17, 0.3, 1.0]), max_size=4)
 
 
+@pytest.mark.quick
 @given(
     st.dictionaries(st.sampled_from("abcde"), TROUBLE, max_size=4), st.permutations("vwxyz"), st.sampled_from([2, 3])
 )
