@@ -22,7 +22,20 @@ def read_move(answer: object) -> str:
         if move in (HIT, STAND):
             return move
     hint = " Does every path through it end in a return?" if answer is None else ""
-    raise IllegalAnswer(f'play returned {_describe(answer)}. Return "hit" or "stand".{hint}')
+    raise IllegalAnswer(f'play returned {describe_answer(answer)}. Return "hit" or "stand".{hint}')
+
+
+def read_action(answer: object) -> str:
+    """A move of `play_batch`, which may also be the training environment's action."""
+    value = _unwrapped(answer)
+    if isinstance(value, numbers.Real) and value % 1 == 0:
+        return HIT if value else STAND
+    try:
+        return read_move(value)
+    except IllegalAnswer:
+        raise IllegalAnswer(
+            f'play_batch returned {describe_answer(answer)}. Return "hit" or 1, "stand" or 0.'
+        ) from None
 
 
 def read_bet(answer: object, least: int, most: int) -> int:
@@ -30,7 +43,7 @@ def read_bet(answer: object, least: int, most: int) -> int:
         number: float = value  # type: ignore[assignment]
         if least <= number <= most and number == int(number):
             return int(number)
-    raise IllegalAnswer(f"bet returned {_describe(answer)}. Return whole chips from {least} to {most}.")
+    raise IllegalAnswer(f"bet returned {describe_answer(answer)}. Return whole chips from {least} to {most}.")
 
 
 def _unwrapped(answer: object) -> object:
@@ -39,7 +52,7 @@ def _unwrapped(answer: object) -> object:
     return answer.item() if isinstance(shape, tuple) and math.prod(shape) == 1 and hasattr(answer, "item") else answer
 
 
-def _describe(answer: object) -> str:
+def describe_answer(answer: object) -> str:
     try:
         return _brief.repr(answer)
     except ValueError:  # An integer with more digits than Python will print.

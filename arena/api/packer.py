@@ -1,6 +1,7 @@
 """Packs what one seat may see of a table."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arena.api.packed import GAME_HANDLE, ROUND_NUMBER, PackedViews
 from arena.rules.arrays import Ints
@@ -17,12 +18,6 @@ def pack_views(table: Table, ask: Ask, seat: int, rows: Ints, games: Ints | None
     """What all may see of these rows, and the seat's own first card and total. `games` defaults to the rows."""
     hands = table.hands(rows)
     own = hands[seat :: table.rules.seats]
-    places = np.empty(len(hands), dtype=PLACES)
-    places["bet"] = table.bets[hands]
-    places["score"] = table.scores[hands]
-    places["status"] = table.status[hands]
-    places["size"] = table.sizes[hands]
-    places["cards"] = table.shown_hands.take(hands)
     return PackedViews(
         ask=ask,
         seat=seat,
@@ -32,8 +27,19 @@ def pack_views(table: Table, ask: Ask, seat: int, rows: Ints, games: Ints | None
         dealers=table.dealers[rows].astype(np.uint8).tobytes(),
         first_cards=table.first_cards[own].tobytes(),
         totals=table.totals[own].tobytes(),
-        places=places.tobytes(),
+        places=places_of(table, hands).tobytes(),
     )
+
+
+def places_of(table: Table, hands: Ints) -> NDArray[np.void]:
+    """What all may see of these hands."""
+    places = np.empty(len(hands), dtype=PLACES)
+    places["bet"] = table.bets[hands]
+    places["score"] = table.scores[hands]
+    places["status"] = table.status[hands]
+    places["size"] = table.sizes[hands]
+    places["cards"] = table.shown_hands.take(hands)
+    return places
 
 
 def pack_showdown(settled: Round, seat: int) -> PackedViews:

@@ -1,13 +1,15 @@
-"""Puts each situation of a batch to the bot's own functions."""
+"""Puts each view of a request to the bot's own functions."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from time import perf_counter
 from types import ModuleType
 from typing import Any
 
+from arena.api.batch import Views
 from arena.api.moves import HIT, STAND, IllegalAnswer, read_bet, read_move
 from arena.api.packed import PackedViews
 from arena.api.view import Setting, View, handles, views
+from arena.host.batches import read_batch
 from arena.host.loader import explain, own_trace, owner_of
 from arena.protocol.messages import FLUSH_SECONDS, Answer, Failure
 from arena.rules.status import Ask
@@ -16,19 +18,33 @@ _ASKS: tuple[Ask, ...] = ("play", "bet", "round_over")
 _TRACES = 5
 _FAILURES_PER_REPLY = 200
 """Keeps a reply full of error messages under the protocol's size limit."""
+MOST_IN_A_BATCH = 256
+"""`move_seconds` limits each call of `play_batch`, so a batch must not grow with the match."""
 
 
 class Responder:
     def __init__(self, module: ModuleType, setting: Setting, folder: str) -> None:
         self._owners = {ask: owner for ask in _ASKS if (owner := owner_of(module, ask))}
+        self._batch_owners = {
+            ask: owner for ask in _ASKS[:2] if ask not in self._owners and (owner := owner_of(module, f"{ask}_batch"))
+        }
         self._setting = setting
         self._folder = folder
         self._instances: dict[int, Any] = {}
+        self._batch_instance: Any = None
         self._failures = 0
-        self.asks = frozenset(self._owners)
+        self.asks = frozenset([*self._owners, *self._batch_owners])
+
+    def forget(self, games: Iterable[int]) -> None:
+        """New games will come under these numbers."""
+        for game in games if self._instances else ():
+            self._instances.pop(game, None)
 
     def replies(self, packed: PackedViews) -> Iterator[list[Answer]]:
         """The answers in order, in pieces, so that the referee can tell a long batch from a hang."""
+        return self._by_batches(packed) if packed.ask in self._batch_owners else self._one_by_one(packed)
+
+    def _one_by_one(self, packed: PackedViews) -> Iterator[list[Answer]]:
         decide = self._function(packed)
         is_play = packed.ask == "play"
         answers: list[Answer] = []
@@ -50,6 +66,37 @@ class Responder:
                 due = perf_counter() + FLUSH_SECONDS
         if answers:
             yield answers
+
+    def _by_batches(self, packed: PackedViews) -> Iterator[list[Answer]]:
+        """A batch that raises is tried again in halves, so that only the views that cause it are faults."""
+        whole, answers = Views(self._setting, packed), list[Answer]()
+        due = perf_counter() + FLUSH_SECONDS
+        to_ask = [range(len(whole))[start : start + MOST_IN_A_BATCH] for start in range(0, len(whole), MOST_IN_A_BATCH)]
+        while to_ask:
+            rows = to_ask.pop(0)
+            part = whole._part(rows.start, rows.stop)
+            try:
+                given = read_batch(packed.ask, self._batch_function(packed.ask)(part), part)
+            except Exception as error:
+                if len(rows) > 1:
+                    to_ask[:0] = rows[: len(rows) // 2], rows[len(rows) // 2 :]
+                    continue
+                given = [self._failure(error)]
+            answers += given
+            if perf_counter() > due or Failure in map(type, given):
+                yield answers
+                answers = []
+                due = perf_counter() + FLUSH_SECONDS
+        if answers:
+            yield answers
+
+    def _batch_function(self, ask: Ask) -> Callable[[Views], Any]:
+        """A batch spans many games, so one instance of a class serves them all."""
+        bot = self._batch_owners[ask]
+        if isinstance(bot, type):
+            bot = self._batch_instance = bot() if self._batch_instance is None else self._batch_instance
+        function: Callable[[Views], Any] = getattr(bot, f"{ask}_batch")
+        return function
 
     def _function(self, packed: PackedViews) -> Callable[[View], Any]:
         bot, instances, ask = self._owners[packed.ask], self._instances, packed.ask

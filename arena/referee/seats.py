@@ -56,7 +56,7 @@ class Seats:
 
     def __init__(self, rules: Rules, players: Sequence[Player]) -> None:
         self._rules = rules
-        self._players = players
+        self.players = players
         self._fault_games: list[set[int]] = [set() for _ in players]
         self.asked_at_faults: list[PackedViews] = []
         """What was asked at each fault that a seat's record keeps in full."""
@@ -68,13 +68,13 @@ class Seats:
         """The games may wait for different seats."""
         bets = np.full(len(games), self._rules.min_bet)
         for seat, its in state.by_seat_asked(games):
-            if "bet" in self._players[seat].asks:
+            if "bet" in self.players[seat].asks:
                 limits = state.table.most_bet(state.hand[games[its]]).tolist()
                 bets[its] = self.bets(pack_views(state.table, "bet", seat, games[its]), limits)
         return bets
 
     def announce(self, settled: Round) -> None:
-        for seat, player in enumerate(self._players):
+        for seat, player in enumerate(self.players):
             if "round_over" in player.asks:
                 self.tell(pack_showdown(settled, seat))
 
@@ -97,7 +97,7 @@ class Seats:
         return bets
 
     def tell(self, packed: PackedViews) -> None:
-        player = self._players[packed.seat]
+        player = self.players[packed.seat]
         record, faults_before = player.record, player.record.faults
         answers = player.answer(packed)
         for row, answer in enumerate(answers):
@@ -108,13 +108,13 @@ class Seats:
         self._stop_if_out(packed.seat)
 
     def _ask(self, packed: PackedViews) -> Sequence[Answer | Fault]:
-        player = self._players[packed.seat]
+        player = self.players[packed.seat]
         answers = player.answer(packed)
         player.record.decisions += len(answers)
         return answers
 
     def _stop_if_out(self, seat: int) -> None:
-        if self._players[seat].record.disqualified_for:
+        if self.players[seat].record.disqualified_for:
             raise MatchCutShort
 
     def _checked(self, packed: PackedViews, row: int, answer: Answer | Fault, most: int = 0) -> str | int | None:
@@ -122,7 +122,7 @@ class Seats:
         answer = meaning_of(packed.ask, answer, self._rules.min_bet, most)
         if not isinstance(answer, Fault):
             return answer
-        record, game = self._players[packed.seat].record, handles(packed)[row]
+        record, game = self.players[packed.seat].record, handles(packed)[row]
         if record.keeps(answer.kind):
             self.asked_at_faults.append(asked := packed.part(row, row + 1))
             view = next(views(Setting(self._rules), asked))

@@ -72,8 +72,9 @@ class Games(ABC):
 
     @if_any
     def start(self, games: Ints) -> None:
+        """A game that is under way is given up."""
         self.table.scores[self.table.hands(games)] = self.rules.starting_score
-        self.table.rounds[games] = 0
+        self.table.rounds[games], self.table.is_extra_play[games] = 0, False
         self.table.dealers[games] = self._draw_lots(games)
         self._start_round(games)
 

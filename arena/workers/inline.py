@@ -28,6 +28,7 @@ class InlinePlayer:
         self._responder = Responder(bot.module, setting, folder="\0")  # No path starts so, and none is shortened.
         self.record = SeatRecord(bot.name)
         self.asks = self._responder.asks
+        self.forget = self._responder.forget
         self.log = b""
 
     def answer(self, packed: PackedViews) -> list[Answer]:

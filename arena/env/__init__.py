@@ -1,0 +1,49 @@
+"""Environments for training a bot, on the referee's own rules. docs/training.md describes them.
+
+Importing this registers `SevenAndAHalf-v0` with Gymnasium.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from arena.errors import ArenaError
+
+if TYPE_CHECKING:
+    from pettingzoo import AECEnv
+
+
+class _MissingExtra(ArenaError, ImportError):
+    pass
+
+
+@contextmanager
+def _needs_the_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise _MissingExtra(f"arena.env needs {error.name}. Run: pip install 'sette-arena[train]'") from error
+
+
+with _needs_the_extra():
+    import gymnasium
+
+    from arena.env.single import SevenAndAHalfEnv
+    from arena.env.vector import SevenAndAHalfVectorEnv
+
+gymnasium.register(
+    "SevenAndAHalf-v0", entry_point="arena.env:SevenAndAHalfEnv", vector_entry_point="arena.env:SevenAndAHalfVectorEnv"
+)
+
+
+def aec(**options: Any) -> "AECEnv":
+    """A PettingZoo environment in which every seat is an agent. The options are those of Gymnasium's, but `rivals`."""
+    with _needs_the_extra():
+        from pettingzoo.utils import OrderEnforcingWrapper
+
+        from arena.env.every_seat import SevenAndAHalfAECEnv
+
+    return OrderEnforcingWrapper(SevenAndAHalfAECEnv(**options))
+
+
+__all__ = ["SevenAndAHalfEnv", "SevenAndAHalfVectorEnv", "aec"]
