@@ -8,7 +8,7 @@ from tests.test_docs import blocks
 
 DOWNLOAD = {
     "Ana Ruiz_71_assignsubmission_file/work.zip": zipped({"work/main.py": stands(4), "work/report.pdf": PDF}),
-    "Bo Ek_72_assignsubmission_file/bot.ipynb": notebook("!pip install numpy", stands(6)),
+    "Bo Ek_72_assignsubmission_file/bot.ipynb": notebook("!pip install numpy", stands(5.5)),
     "Cy Diaz_73_assignsubmission_file/bot.py": "def play(view)",
 }
 

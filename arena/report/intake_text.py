@@ -10,6 +10,8 @@ from arena.layout import grid, paragraph
 from arena.report.figures import TextTable
 from arena.text import count
 
+NOT_RUNNING = {"starting": "loading the bot", "building": "building the bot"}
+"""By a fault's situation."""
 _ALIKE = (
     f"The bots on one line gave the same answers throughout the same {GAMES} games of each variant. "
     "That is no proof of copying: simple bots often agree."
@@ -19,8 +21,8 @@ _ALIKE = (
 def check_reason(check: Check) -> str:
     step = next(step for step in check.steps if step.fault)
     assert step.fault
-    where = "when loading" if step.fault.situation == "starting" else f"in {step.title}"
-    return f"It fails the check {where}: {step.fault.message}"
+    where = NOT_RUNNING.get(step.fault.situation, step.title)
+    return f"It fails the check in {where}: {step.fault.message}"
 
 
 def intake_table(receipts: Sequence[Receipt]) -> TextTable:

@@ -12,6 +12,8 @@ from arena.coach.submit import is_file_name
 from arena.report import wording
 from arena.report.analysis_text import cost_text, mistake_sentence
 from arena.report.analysis_text import render as render_analysis
+from arena.report.check_text import failure_context
+from arena.report.intake_text import NOT_RUNNING
 from arena.report.page.render import render, write_page
 from arena.report.page.viewer import ShownGame, viewer
 from arena.text import file_name, printable_lines
@@ -55,6 +57,8 @@ def _values(grade: Grade, found: Assessment, terms: GradeTerms) -> dict[str, Any
         "grade": grade,
         "found": found,
         "lines": printable_lines,
+        "not_running": NOT_RUNNING,
+        "failure_context": failure_context,
         "verdicts": _VERDICTS,
         "variants": [
             {
