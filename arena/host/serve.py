@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from typing import Any
 
 import msgspec
 import zmq.backend
@@ -14,10 +15,11 @@ from arena.api.view import Setting
 from arena.host.loader import explain, load_bot, own_trace, seed_globals
 from arena.host.responder import Responder
 from arena.host.semaphores import keep_semaphores_private
-from arena.protocol.messages import VERSION, PackedRequest, Ready, Reply, Start
+from arena.protocol.messages import VERSION, PackedRequest, Ready, Reply
+from arena.rules.options import Rules
 
 _PAIR = int(zmq.PAIR)
-_read_start = msgspec.json.Decoder(Start).decode
+_read_start = msgspec.json.Decoder(dict[str, Any]).decode
 _read_request = msgspec.msgpack.Decoder(PackedRequest).decode
 _encode = msgspec.json.Encoder().encode
 
@@ -27,7 +29,7 @@ def serve(address: str, folder: str, file: str, once_connected: Callable[[], Non
     # pyzmq's compiled classes, without their wrappers: those add about a tenth to a forked bot's start.
     socket = zmq.backend.Socket(zmq.backend.Context(), _PAIR)
     socket.connect(address)
-    start = _read_start(socket.recv())
+    setting = _setting(_read_start(socket.recv()))
     once_connected()
     log = sys.stderr
     # The log then shows where the bot was at a segfault, or when the referee gave up waiting.
@@ -35,9 +37,8 @@ def serve(address: str, folder: str, file: str, once_connected: Callable[[], Non
     if sys.platform != "win32":
         faulthandler.register(signal.SIGUSR1, all_threads=False)
     _make_at_home(file)
-    seed_globals(start.rng_key)
+    seed_globals(setting.rng_key)
     try:
-        setting = Setting(start.rules, start.rank_by, start.params, start.rng_key)
         responder = Responder(load_bot(folder, file, owns_process=True), setting, folder)
     except BaseException as error:
         socket.send(_encode(Ready(VERSION, error=explain(error, folder), trace=own_trace(error, folder))))
@@ -52,6 +53,14 @@ def serve(address: str, folder: str, file: str, once_connected: Callable[[], Non
     except BaseException as error:
         print(own_trace(error, folder), file=log, flush=True)
         raise
+
+
+def _setting(start: dict[str, Any]) -> Setting:
+    """The referee has checked the rules, and to do so again would slow every start."""
+    rules = object.__new__(Rules)
+    for name, value in start["rules"].items():
+        object.__setattr__(rules, name, value)
+    return Setting(rules=rules, rank_by=start["rank_by"], params=start["params"], rng_key=start["rng_key"])
 
 
 def _make_at_home(file: str) -> None:

@@ -1,6 +1,6 @@
 """The time that a bot is charged for: all that it runs, and the time that it sleeps while the referee waits.
 
-The kernel counts the running. The sleeping is sampled: after about every 10 ms of waiting, the referee looks whether
+The kernel counts the running. The sleeping is sampled: after about every 20 ms of waiting, the referee looks whether
 any of the bot's threads wants a core. So a bot pays nothing for a busy machine, nor for a referee that was stopped.
 """
 
@@ -11,7 +11,7 @@ from time import perf_counter
 from arena.runner.system import this_system
 from arena.runner.system.interface import ProcessGroup
 
-_BETWEEN_LOOKS = (0.005, 0.015)
+_BETWEEN_LOOKS = (0.01, 0.03)
 """Drawn at random, so that a bot cannot wake up for them."""
 _LONGEST_STEP = 0.1
 _LONGEST_GAP = 1.0
@@ -63,7 +63,7 @@ class Clock:
         """The seconds until the next look."""
         self._marked_at, self._last_look, self.silence = perf_counter(), None, 0.0
         if self._due <= self._unseen:  # It fell between two waits, and now the bot has only just been woken.
-            self._due = self._unseen + _chance.uniform(0, _BETWEEN_LOOKS[0])
+            self._due = self._unseen + _chance.uniform(0, _BETWEEN_LOOKS[0] / 2)
         return self._due - self._unseen
 
     def mark(self) -> float:

@@ -25,7 +25,8 @@ class Original:
 
     folder: Path
     folders: list[str] = field(default_factory=list)
-    copied: list[str] = field(default_factory=list)
+    copied: dict[str, int] = field(default_factory=dict)
+    """With their modes."""
     linked: list[str] = field(default_factory=list)
     """These stay read-only. A hard link would not: it would carry what a bot writes into its next match."""
     own_links: list[str] = field(default_factory=list)
@@ -46,7 +47,7 @@ class Original:
                 elif entry.is_dir() or entry.stat().st_size > MOST_FILE_BYTES:
                     self.linked.append(path)
                 elif entry.is_file():
-                    self.copied.append(path)
+                    self.copied[path] = entry.stat().st_mode & 0o777
                     self.copied_bytes += entry.stat().st_size
 
     @property
@@ -59,8 +60,10 @@ class Original:
         folder.mkdir()
         for path in self.folders:
             (folder / path).mkdir()
-        for path in self.copied:
-            shutil.copy(self.folder / path, folder / path)
+        for path, mode in self.copied.items():  # Without pathlib, which would take longer than the copying.
+            copy = shutil.copyfile(f"{self.folder}/{path}", f"{folder}/{path}")
+            if mode & 0o100:
+                os.chmod(copy, mode)  # noqa: PTH101
         for path in self.linked:
             this_system().link(self.folder / path, folder / path)
         for path in self.own_links:

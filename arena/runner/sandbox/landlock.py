@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import cache
 
 from py_landlock import AccessFs, AccessNet, LandlockError
 from py_landlock.abi import ABIVersion, get_supported_fs, get_supported_net, get_supported_scope
@@ -35,23 +36,29 @@ def abi() -> int:
 
 def ruleset(version: int, readable: Sequence[str], folder: str, address: str) -> int:
     """An open file that holds the rules for one process, with all that this ABI can do. The caller closes it."""
-    known = ABIVersion(version)
-    files = int(get_supported_fs(known)) | (_RESOLVE_UNIX if version >= _RESOLVE_UNIX_ABI else 0)
+    handled = _handled(version)
     rights = [*((path, _READ) for path in readable), (folder, _ALL), (os.devnull, _ALL)]
     if address.startswith("ipc://"):
         rights.append((address.removeprefix("ipc://"), _RESOLVE_UNIX))
     try:
         with ExitStack() as unless_done:
-            rules = create_ruleset(RulesetAttr(files, get_supported_net(known), get_supported_scope(known)))
+            rules = create_ruleset(handled)
             unless_done.callback(os.close, rules)
-            if address.startswith("tcp://") and get_supported_net(known):
+            if address.startswith("tcp://") and handled.handled_access_net:
                 add_rule(rules, NetPortAttr(AccessNet.CONNECT_TCP, int(address.rpartition(":")[2])))
             for path, access in rights:
-                _allow(rules, path, access & files)
+                _allow(rules, path, access & handled.handled_access_fs)
             unless_done.pop_all()
     except LandlockError as error:
         raise not_confined(f"Landlock refuses its rules: {error}") from error
     return rules
+
+
+@cache
+def _handled(version: int) -> RulesetAttr:
+    known = ABIVersion(version)
+    files = int(get_supported_fs(known)) | (_RESOLVE_UNIX if version >= _RESOLVE_UNIX_ABI else 0)
+    return RulesetAttr(files, get_supported_net(known), get_supported_scope(known))
 
 
 def _allow(rules: RulesetFd, path: str, access: int) -> None:
