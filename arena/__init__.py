@@ -6,6 +6,7 @@ The names in `__all__` are public and stay, and so is `arena.env`. Every other s
 import importlib
 from typing import TYPE_CHECKING
 
+from arena.api.batches import Views, batch
 from arena.api.moves import HIT, STAND
 from arena.api.simulation import simulate
 from arena.api.situation import situation
@@ -14,7 +15,20 @@ from arena.errors import ArenaError
 from arena.rules.cards import Card
 from arena.rules.options import Rules, make_rules
 
-_FOR_BOTS = ("HIT", "STAND", "Card", "Rules", "Seat", "View", "make_rules", "simulate", "situation", "total")
+_FOR_BOTS = (
+    "HIT",
+    "STAND",
+    "Card",
+    "Rules",
+    "Seat",
+    "View",
+    "Views",
+    "batch",
+    "make_rules",
+    "simulate",
+    "situation",
+    "total",
+)
 """All that `from arena import *` gives inside a bot's process."""
 
 # Every bot pays for `import arena`, so these load on first use: the names, by their module in `arena.service`.
@@ -86,7 +100,9 @@ __all__ = [
     "SolveResult",
     "SweepResult",
     "View",
+    "Views",
     "analyze",
+    "batch",
     "check",
     "duel",
     "grade",

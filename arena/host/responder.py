@@ -5,11 +5,11 @@ from time import perf_counter
 from types import ModuleType
 from typing import Any
 
-from arena.api.batch import Views
+from arena.api.batches import Views
 from arena.api.moves import HIT, STAND, IllegalAnswer, read_bet, read_move
 from arena.api.packed import PackedViews
 from arena.api.view import Setting, View, handles, views
-from arena.host.batches import read_batch
+from arena.host.batch_answers import read_batch
 from arena.host.loader import explain, own_trace, owner_of
 from arena.protocol.messages import FLUSH_SECONDS, Answer, Failure
 from arena.rules.status import Ask

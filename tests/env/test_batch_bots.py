@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import arena
-from arena.api.batch import batch
+from arena.api.batches import batch
 from arena.api.situation import pack_situations
 from arena.api.view import Setting
 from arena.host.responder import Responder

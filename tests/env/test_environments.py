@@ -12,7 +12,7 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, seed_test
 
 import arena
-from arena.api.batch import batch
+from arena.api.batches import batch
 from arena.api.observations import BET, IS_BET, TOTAL
 from arena.solver.bank import bank_round
 from tests.support import speaker, stands_at

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import arena
-from arena.api.batch import Views
+from arena.api.batches import Views
 from arena.api.packer import pack_showdown
 from arena.api.view import Setting
 from tests.rules.test_properties import played

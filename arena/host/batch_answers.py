@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
-from arena.api.batch import Views
+from arena.api.batches import Views
 from arena.api.moves import HIT, STAND, IllegalAnswer, describe_answer, read_action, read_bet
 from arena.protocol.messages import Answer, Failure
 from arena.rules.status import Ask
