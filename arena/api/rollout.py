@@ -12,11 +12,11 @@ from arena.api.view import Setting, View, views
 from arena.rules.arrays import Bools, Ints
 from arena.rules.bank import BankGames
 from arena.rules.cards import FACE_DOWN
-from arena.rules.deck import ShuffledDeck
 from arena.rules.game import finish_round, new_games
 from arena.rules.hands import SEVEN_AND_A_HALF, total_of
 from arena.rules.options import Rules
 from arena.rules.round import Round
+from arena.rules.shuffles import ShuffledDeck
 from arena.rules.state import Games
 from arena.rules.status import OUT, STOOD, WAITING
 

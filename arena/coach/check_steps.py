@@ -8,8 +8,9 @@ import numpy as np
 from arena.model.league import League, Variant
 from arena.rules.arrays import Ints
 from arena.rules.cards import DECK, INDEX, SUITS
-from arena.rules.deck import LOT, ShuffledDeck
+from arena.rules.deck import LOT
 from arena.rules.options import Rules, make_rules
+from arena.rules.shuffles import ShuffledDeck
 
 _MATTA = "Kd"
 _SEVEN_AND_A_HALF = "Jc Js 7b"

@@ -11,9 +11,9 @@ from arena.model.match import Conditions, MatchRecord, MatchSpec
 from arena.referee.lockstep import play_in_lockstep
 from arena.referee.seats import MatchCutShort, Player, Seats
 from arena.referee.style import StyleMeter
-from arena.rules.deck import ShuffledDeck
 from arena.rules.game import WIN, new_games, wins
 from arena.rules.round import Round
+from arena.rules.shuffles import deck_for_match
 from arena.rules.transcript import Recorder
 from arena.runner.player import BotPlayer
 
@@ -48,7 +48,7 @@ def play_match(spec: MatchSpec, players: Sequence[Player]) -> MatchRecord:
 
 def _play(spec: MatchSpec, seats: Seats, record: MatchRecord) -> None:
     rules = spec.variant.rules
-    state = new_games(rules, ShuffledDeck(spec.deck_key, spec.deals, rules))
+    state = new_games(rules, deck_for_match(spec.deck_key, spec.deals, rules))
     recorder, meter = Recorder(state), StyleMeter(state)
     state.start(state.all)
     rounds = Round.joined(list(play_in_lockstep(state, seats)))

@@ -41,17 +41,22 @@ class PointsGames(Games):
         self._emit("ends_turn", hands)
         was_extra_play, was_dealer = self.table.is_extra_play[games], self._is_dealers_turn(games)
         self._end_extra_play(games[was_extra_play])
-        self.showdown(games[was_dealer & ~was_extra_play])
-        self._call_next_seat(games[~was_dealer & ~was_extra_play])
+        self._score_round(games[was_dealer & ~was_extra_play])
+        all_have_played = was_dealer | was_extra_play
+        self._next_extra_play(games[all_have_played])
+        self._call_next_seat(games[~all_have_played])
+
+    def showdown(self, games: Ints) -> None:
+        self._score_round(games)
+        self._next_extra_play(games)
 
     @if_any
-    def showdown(self, games: Ints) -> None:
-        """Every hand scores, and each 7½ earns an extra play."""
+    def _score_round(self, games: Ints) -> None:
+        """Every hand is shown and scores, and each 7½ earns an extra play."""
         hands = self.table.hands(games)
         self._show(hands)
         self._emit("showdown", self.table.dealers_hands(games))
         self._score(hands, earns_extra_play=self.rules.extra_play != "none")
-        self._next_extra_play(games)
 
     @if_any
     def _call_next_seat(self, games: Ints) -> None:
@@ -63,6 +68,7 @@ class PointsGames(Games):
         self._pay(hands, points_by_total(self.rules).take(totals))
         self._is_owed[hands] = (totals == SEVEN_AND_A_HALF) & earns_extra_play
 
+    @if_any
     def _next_extra_play(self, games: Ints) -> None:
         """The seats take their extra plays in playing order, and each finishes its chain before the next starts."""
         is_owed = self._is_owed[self.table.in_playing_order(games)]
@@ -94,7 +100,6 @@ class PointsGames(Games):
         self._extra_play_log.add(games, self.table, hands)
         self.table.copy_cards(self._put_aside, self.table.hands(games))
         self.table.is_extra_play[games] = False
-        self._next_extra_play(games)
 
     def _extra_plays(self, games: Ints) -> tuple[ExtraPlays, Ints]:
         return self._extra_play_log.of_games(games)

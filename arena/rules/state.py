@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from arena.rules.arrays import Bools, Ints
 from arena.rules.cards import SUITS
-from arena.rules.deck import LOT, Deck
+from arena.rules.deck import LOT, SEATS_TO_RUN_OUT, Deck
 from arena.rules.events import Event, Listener
 from arena.rules.hands import SEVEN_AND_A_HALF
 from arena.rules.options import Rules
@@ -21,8 +21,6 @@ from arena.rules.table import Table
 START, BET, PLAY, NEXT_TURN, NEXT_ROUND = range(5)
 """What a game can wait for. Each is the name of the method of `Games` that gives it."""
 
-_SEATS_TO_RUN_OUT = 9
-"""The deck counts 118, and no hand more than 14."""
 _NO_VALUES = np.empty(0, dtype=np.intp)
 _Games = TypeVar("_Games", bound="Games")
 
@@ -46,7 +44,7 @@ class Games(ABC):
     """
 
     def __init__(self, rules: Rules, deck: Deck) -> None:
-        count = len(deck.left)
+        count = deck.games
         self.rules = rules
         self.deck = deck
         self.listeners: list[Listener] = []
@@ -180,7 +178,7 @@ class Games(ABC):
     def _able_to_draw(self, games: Ints) -> Ints:
         """A hand of 7½ stands unasked, and so does any hand if no card can be found for it."""
         games = games[self.table.totals[self.hand[games]] < SEVEN_AND_A_HALF]
-        if self.rules.seats < _SEATS_TO_RUN_OUT:
+        if self.rules.seats < SEATS_TO_RUN_OUT:
             return games
         for game in games[self.deck.left[games] == 0].tolist():
             self._reshuffle_busts(game)

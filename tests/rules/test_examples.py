@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import arena
-from arena.rules.deck import ShuffledDeck
+from arena.rules.deck import LOT
 from arena.rules.game import WIN, new_games, wins
+from arena.rules.shuffles import ReadyDeck, ShuffledDeck
 from arena.rules.transcript import TranscriptError
 from tests.rules.rigged import gains, hands, play, playback
 
@@ -137,3 +138,14 @@ def test_seats_that_share_the_top_share_the_win():
 def test_a_transcript_that_does_not_fit_is_refused(cards):
     with pytest.raises(TranscriptError):
         play(cards, "s s", [10])
+
+
+@pytest.mark.parametrize("count", [1, 700, 2500])
+def test_cards_that_are_worked_out_ahead_are_the_same_cards(count):
+    rules, games = arena.make_rules(seats=4, rounds=5), np.arange(count)
+    decks = ShuffledDeck(b"key", count, rules), ReadyDeck(b"key", count, rules)
+    for rounds, again in [(LOT, 1), (1 + games % 5, 0), (5, games % 3), (2, 0)]:
+        for deck in decks:
+            deck.shuffle(games, rounds, again)
+        for some in [games[::2]] * 3 + [games] * 37:
+            assert (decks[0].draw(some) == decks[1].draw(some)).all()

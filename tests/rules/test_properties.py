@@ -16,9 +16,9 @@ from arena.model import packing
 from arena.protocol.json_views import encode_request
 from arena.protocol.messages import PackedRequest
 from arena.rules.cards import CODES
-from arena.rules.deck import ShuffledDeck
 from arena.rules.game import new_games, play_rounds
 from arena.rules.options import CHOICES
+from arena.rules.shuffles import ShuffledDeck
 from arena.rules.state import BET, NEXT_ROUND, NEXT_TURN, PLAY, START
 from arena.rules.status import RESHUFFLED
 from arena.rules.transcript import Playback, Recorder

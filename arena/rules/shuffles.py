@@ -1,0 +1,124 @@
+"""The shuffles of a match. They follow from a key, the game's number and the shuffle's name, and from nothing else.
+
+The random numbers come from SHAKE-128, so the cards seen say nothing of those to come.
+The names and the layout of the numbers decide which cards a seed deals, so they must never change.
+"""
+
+import hashlib
+import math
+
+import numpy as np
+
+from arena.rules.arrays import Ints, with_room
+from arena.rules.cards import DECK
+from arena.rules.deck import LOT, SEATS_TO_RUN_OUT, Deck, RandomDeck
+from arena.rules.hands import LONGEST_HAND
+from arena.rules.options import Rules
+
+_CARDS_PER_HASH = 4
+
+
+def deck_for_match(key: bytes, games: int, rules: Rules) -> Deck:
+    return (ReadyDeck if rules.seats < SEATS_TO_RUN_OUT else ShuffledDeck)(key, games, rules)
+
+
+def _numbers(key: bytes, games: int, round: int, again: int, drawn: int) -> Ints:
+    """The random numbers for the next few cards of a shuffle: a row for each card, and a column for each game."""
+    if round == LOT:
+        name = f"lot {again}" if again else ""
+    else:
+        name = f"round {round}, extra play {again - 1}" if again else f"round {round}"
+    stream = hashlib.shake_128(key + f"/{name}/{drawn}".encode())
+    return np.frombuffer(stream.digest(4 * _CARDS_PER_HASH * games), "<u4").reshape(games, -1).T
+
+
+def _most(again: Ints | int) -> int:
+    return again if isinstance(again, int) else int(again.max())
+
+
+class ShuffledDeck(RandomDeck):
+    """Picks each card as it is drawn."""
+
+    def __init__(self, key: bytes, games: int, rules: Rules) -> None:
+        super().__init__(games)
+        self._key = key
+        self._rounds = 1 + rules.rounds
+        self._most_draws = _CARDS_PER_HASH * math.ceil(rules.seats * LONGEST_HAND / _CARDS_PER_HASH)
+        self._next_draws = np.zeros(games, dtype=np.intp)
+        """Every draw of every shuffle has a number, and this is the one that each game has come to."""
+        self._starts: Ints = np.zeros(self._rounds * self._most_draws, dtype=np.intp)
+        """Where in `_numbers` each draw has a number for each game; 0 until a game first comes to it."""
+        self._numbers: Ints = np.zeros(1, dtype=np.uint32)
+        self._end = 1
+
+    def shuffle(self, games: Ints, rounds: Ints | int, again: Ints | int = 0) -> None:
+        super().shuffle(games, rounds, again)
+        self._next_draws[games] = (again * self._rounds + rounds) * self._most_draws
+        self._starts = with_room(self._starts, (_most(again) + 1) * self._rounds * self._most_draws)
+
+    def _random_numbers(self, games: Ints) -> Ints:
+        draws = self._next_draws[games]
+        self._next_draws[games] = draws + 1
+        while np.count_nonzero(starts := self._starts[draws]) < len(games):
+            self._hash(int(draws[starts.argmin()]))
+        numbers: Ints = self._numbers[starts + games]
+        return numbers
+
+    def _hash(self, draw: int) -> None:
+        """Makes the numbers of this draw and the next few, for all the games."""
+        shuffle, drawn = divmod(draw, self._most_draws)
+        again, round = divmod(shuffle, self._rounds)
+        start, self._end = self._end, self._end + _CARDS_PER_HASH * self.games
+        self._numbers = with_room(self._numbers, self._end)
+        self._numbers[start : self._end] = _numbers(self._key, self.games, round, again, drawn).ravel()
+        self._starts[draw : draw + _CARDS_PER_HASH] = range(start, self._end, self.games)
+
+
+class ReadyDeck(Deck):
+    """The very same cards as `ShuffledDeck`, worked out ahead for many games and rounds at once.
+
+    A draw then costs a third as much. It serves tables at which the stock cannot run out, so it does not count it.
+    """
+
+    _SHUFFLES_AT_ONCE = 2000
+
+    def __init__(self, key: bytes, games: int, rules: Rules) -> None:
+        super().__init__(games)
+        self._key = key
+        self._rounds = 1 + rules.rounds
+        self._stride = len(DECK) * games
+        self._cards: Ints = np.zeros(self._rounds * self._stride, dtype=np.uint8)
+        """By shuffle, draw and game: 1 more than the card, and 0 until it is worked out."""
+        self._next = np.zeros(games, dtype=np.intp)
+        self._picks: dict[tuple[int, range], Ints] = {}
+
+    def shuffle(self, games: Ints, rounds: Ints | int, again: Ints | int = 0) -> None:
+        self._next[games] = (again * self._rounds + rounds) * self._stride + games
+        self._cards = with_room(self._cards, (_most(again) + 1) * self._rounds * self._stride)
+
+    def draw(self, games: Ints) -> Ints:
+        places = self._next[games]
+        self._next[games] = places + self.games
+        while (missing := (cards := self._cards[places]).tobytes().find(0)) >= 0:
+            self._work_out(*divmod(int(places[missing]) // self._stride, self._rounds))
+        cards -= 1
+        return cards
+
+    def _work_out(self, again: int, round: int) -> None:
+        """The next few cards of this shuffle, and of the same shuffle in the rounds near it."""
+        together = max(1, self._SHUFFLES_AT_ONCE // self.games)
+        first = round - (round - 1) % together
+        rounds = range(LOT, LOT + 1) if round == LOT else range(first, min(first + together, self._rounds))
+        earlier = self._picks.get((again, rounds), np.empty((0, len(rounds) * self.games), dtype=np.uint8))
+        drawn = len(earlier)
+        numbers = np.hstack([_numbers(self._key, self.games, each, again, drawn) for each in rounds])
+        left = len(DECK) - np.arange(drawn, drawn + _CARDS_PER_HASH, dtype=np.uint32)
+        cards = (numbers % left[:, None]).astype(np.uint8)
+        self._picks[again, rounds] = picks = np.vstack([earlier, cards])
+
+        # Each draw moved the stock's last card to the place that it picked. Follow those moves back.
+        for draw in range(len(picks) - 2, -1, -1):
+            later = cards[max(0, draw + 1 - drawn) :]
+            np.putmask(later, later == picks[draw], len(DECK) - 1 - draw)
+        shuffles = self._cards.reshape(-1, len(DECK), self.games)[again * self._rounds + rounds.start :][: len(rounds)]
+        shuffles[:, drawn : len(picks)] = cards.reshape(_CARDS_PER_HASH, len(rounds), -1).swapaxes(0, 1) + 1
