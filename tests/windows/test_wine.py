@@ -1,7 +1,6 @@
 """arena on Windows. A process takes a second to start under Wine, so each test does much with few of them."""
 
 import json
-import os
 import signal
 import subprocess
 from pathlib import Path
@@ -11,10 +10,9 @@ import pytest
 
 import arena
 from arena.text import file_name
-from tests import test_docs
 from tests.support import BANK, FIXTURES, HOUSE, POINTS, speaker, stands_at, wait_until
 
-PATIENT = {"start_seconds": 120, "move_seconds": 20}
+PATIENT = {"start_seconds": 120, "move_seconds": 20, "average_seconds": 1}
 WANDERER = """
 import random
 from pathlib import Path
@@ -34,6 +32,7 @@ def play(view):
 def bet(view):
     return np.random.randint(view.min_bet, view.max_bet + 1)
 """
+GLUTTON = "import time\nhoard = b'x' * 2**28\ntime.sleep(60)"
 LOITERER = """
 import subprocess, sys, time
 from pathlib import Path
@@ -61,7 +60,7 @@ def test_a_league_with_a_crashing_and_a_hanging_bot_has_the_standings_of_linux(w
     rich = {**BANK, "chips": 10**9, "min_bet": 10**6, "max_bet": 10**7}
     limits = PATIENT | {"move_seconds": 2}
     config = windows.config(["Zoë", piped, "hangs.py", "crashes.py"], {"v": rich}, deals=300, limits=limits)
-    there, here = windows.run(config.name), windows.play(config)
+    there, here = windows.run(config.name, "--gauntlet", "Zoë"), windows.play(config, gauntlet="Zoë")
 
     assert "no sandbox on Windows" in there.stderr
     assert there.reasons() == here.reasons()
@@ -74,13 +73,6 @@ def test_a_league_with_a_crashing_and_a_hanging_bot_has_the_standings_of_linux(w
     assert there.export() == here.export()
     printed = windows.start("results", there.folder.name, "--format", "csv", encoding=None).communicate()[0]
     assert printed == here.stored.text("csv").encode()
-
-
-def test_the_tutorial_works_as_written(windows, monkeypatch):
-    """Only its league is smaller: `init` keeps a config that is there."""
-    windows.config(["../bots/bold.py", "../bots/careful.py"], file="club/configs/league.yaml", limits=PATIENT)
-    monkeypatch.setenv("PATH", str(windows.commands), prepend=os.pathsep)
-    test_docs.test_the_tutorial_works_as_written(windows)
 
 
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGINT], ids=["killed", "Ctrl-C"])
@@ -117,16 +109,17 @@ def standing_in(folder):
 def test_the_python_api_and_the_other_commands(windows):
     broken = {
         "endless": speaker("endless-line", transport="stdio") | {"command": ["python3", "speaker.py", "endless-line"]},
+        "glutton": windows.write("glutton.py", GLUTTON).name,
         "missing": {"command": ["no-such-program"], "dir": str(FIXTURES / "raw")},
         "linux": {"command": ["./bot"], "dir": str(windows.write("linux/bot.exe", b"\x7fELF").parent)},
     }
-    config = windows.config([HOUSE / "bold.py", HOUSE / "timid.py"], {"v": POINTS}, limits=PATIENT)
+    config = windows.config([HOUSE / "bold.py", HOUSE / "timid.py"], {"v": POINTS}, limits=PATIENT | {"memory_mb": 128})
     script = f"""
         import json, threading, arena
 
         def work():
             run = arena.run({config.name!r}, out="api", jobs=1)
-            checks = {{name: str(arena.check(bot)) for name, bot in {broken!r}.items()}}
+            checks = {{name: str(arena.check(bot, config={config.name!r})) for name, bot in {broken!r}.items()}}
             print(json.dumps([run.results(), checks, run.report(public=True, aliases=True).name]))
 
         threading.Thread(target=work).start()
@@ -135,6 +128,7 @@ def test_the_python_api_and_the_other_commands(windows):
     assert results == windows.play(config).results
     assert "timid" not in (windows.folder / "api" / page).read_text(encoding="utf-8")
     assert "wrote a line of more than" in checks["endless"]
+    assert "memory_mb" in checks["glutton"]
     assert "no program 'no-such-program' on the PATH" in checks["missing"]
     assert "cannot run bot.exe: it is no program for this Windows" in checks["linux"]
     assert windows.arena("solve", "--variant", "siete-y-medio").stdout == f"{arena.solve(variant='siete-y-medio')}\n"

@@ -22,9 +22,10 @@ def spawned() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(line_buffering=True, errors="backslashreplace")
     threading.Thread(target=_show_stack, args=(show_stack, threading.get_ident()), daemon=True).start()
+    kernel.set_event(is_set_up)
     status = 1
     try:
-        serve(launch.address, launch.folder, launch.file, once_connected=lambda: kernel.set_event(is_set_up))
+        serve(launch.address, launch.folder, launch.file, once_connected=lambda: None)
     except SystemExit as leaving:
         status = leaving.code % 256 if isinstance(leaving.code, int) else int(leaving.code is not None)
     except BaseException:

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 import psutil
 
+from arena.errors import ArenaError
 from arena.runner.system.interface import Footprint, Stream
 from arena.runner.system.windows import kernel
 
 assert sys.platform == "win32"
 
 _SECONDS_TO_DIE = 2
+_SECONDS_TO_SET_UP = 120
 
 
 class Events(NamedTuple):
@@ -32,13 +34,24 @@ class WindowsGroup:
         self._process = process
         self._log = log
         self._events = events
+        self._cpu_to_set_up = 0.0
+
+    def wait_until_set_up(self) -> None:
+        """Python and the host load on no bot's clock, as where they are forked. A virus scanner can make that slow."""
+        if not self._events:
+            return
+        give_up = time.monotonic() + _SECONDS_TO_SET_UP
+        while not (kernel.is_set(self._events.is_set_up, 50) or self.has_ended()):
+            if time.monotonic() > give_up:
+                raise ArenaError(f"Python did not start within {_SECONDS_TO_SET_UP} s. No bot is to blame.")
+        self._cpu_to_set_up = self._job.cpu_seconds()
 
     def read_log(self, seconds: float) -> bytes | None:
         data = self._log.read(seconds)
         return data and data.replace(b"\r\n", b"\n")
 
     def cpu_seconds(self) -> float:
-        return self._job.cpu_seconds()
+        return self._job.cpu_seconds() - self._cpu_to_set_up
 
     def is_asleep(self) -> bool:
         """Windows does not tell, so all waiting is charged."""

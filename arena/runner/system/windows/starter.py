@@ -14,6 +14,7 @@ from arena.runner.launch import Launch, Preload
 from arena.runner.process import ProcessFailure
 from arena.runner.starting import python_command
 from arena.runner.system.interface import ProcessGroup
+from arena.runner.system.pipes import pipe
 from arena.runner.system.windows import group, janitor, kernel
 from arena.runner.system.windows.streams import PipeStream
 
@@ -38,7 +39,7 @@ class WindowsStarter:
 
     def start(self, launch: Launch, preload: Preload) -> ProcessGroup:
         with ExitStack() as theirs, ExitStack() as ours:
-            log, errors = _pipe(reading=ours, writing=theirs)
+            log, errors = pipe(reading=ours, writing=theirs)
             stdin = theirs.enter_context(Path(os.devnull).open("rb")).fileno()
             if launch.shares_terminal:
                 stdin, errors = os.dup(0), os.dup(2)
@@ -46,8 +47,8 @@ class WindowsStarter:
                     theirs.callback(os.close, copy)
             stdout = errors
             if launch.uses_stdio:
-                stdin, requests = _pipe(reading=theirs, writing=ours)
-                replies, stdout = _pipe(reading=ours, writing=theirs)
+                stdin, requests = pipe(reading=theirs, writing=ours)
+                replies, stdout = pipe(reading=ours, writing=theirs)
             events = None if launch.command else group.Events(kernel.new_event(), kernel.new_event())
             for event in events or ():
                 ours.callback(kernel.close, event)
@@ -58,6 +59,11 @@ class WindowsStarter:
         stdio = PipeStream(reading=replies, writing=requests) if launch.uses_stdio else None
         started = group.WindowsGroup(job, process, log=PipeStream(reading=log), stdio=stdio, events=events)
         self._groups = [*(each for each in self._groups if not each.is_closed), started]
+        try:
+            started.wait_until_set_up()
+        except BaseException:
+            started.close()
+            raise
         return started
 
     def close(self) -> None:
@@ -67,13 +73,6 @@ class WindowsStarter:
         assert self._janitor.stdin
         self._janitor.stdin.close()
         self._janitor.wait()
-
-
-def _pipe(reading: ExitStack, writing: ExitStack) -> tuple[int, int]:
-    ends = os.pipe()
-    reading.callback(os.close, ends[0])
-    writing.callback(os.close, ends[1])
-    return ends
 
 
 def _start(job: kernel.Job, launch: Launch, handles: list[int]) -> int:

@@ -39,12 +39,12 @@ class SocketStream:
 
 
 class PipeStream:
-    """It holds one piece in each direction. The threads own the pipes, and end once the other side has."""
+    """It holds a piece or two in each direction. The threads own the pipes, and end once the other side has."""
 
     def __init__(self, reading: int, writing: int | None = None) -> None:
         self._changed = threading.Condition()
-        self._incoming: bytes | None = None
-        self._outgoing = b""
+        self._incoming = self._outgoing = b""
+        self._is_at_end = False
         self._can_write, self._is_closed = writing is not None, False
         threading.Thread(target=self._keep_reading, args=(reading,), daemon=True).start()
         if writing is not None:
@@ -62,14 +62,13 @@ class PipeStream:
 
     def read(self, seconds: float, has_more_to_write: bool = False) -> bytes | None:
         def is_ready() -> bool:
-            return self._incoming is not None or (has_more_to_write and not self._outgoing)
+            return bool(self._incoming) or self._is_at_end or (has_more_to_write and not self._outgoing)
 
         with self._changed:
             self._changed.wait_for(is_ready, seconds)
-            if data := self._incoming:
-                self._incoming = None
-                self._changed.notify_all()
-            return data
+            data, self._incoming = self._incoming, b""
+            self._changed.notify_all()
+            return data if data or self._is_at_end else None
 
     def end_writing(self) -> None:
         with self._changed:
@@ -81,16 +80,16 @@ class PipeStream:
         self.end_writing()
 
     def _keep_reading(self, pipe: int) -> None:
-        data = None
-        while data != b"" and not self._is_closed:
+        while not (self._is_at_end or self._is_closed):
             try:
                 data = os.read(pipe, _PIECE)
             except OSError:
                 data = b""
             with self._changed:
-                self._changed.wait_for(lambda: self._incoming is None or self._is_closed)
-                self._incoming = data
+                self._incoming += data
+                self._is_at_end = not data
                 self._changed.notify_all()
+                self._changed.wait_for(lambda: len(self._incoming) < _PIECE or self._is_closed)
         os.close(pipe)
 
     def _keep_writing(self, pipe: int) -> None:

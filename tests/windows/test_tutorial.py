@@ -1,0 +1,13 @@
+"""The tutorial's commands on Windows. It has a file of its own, so that it runs beside the other tests."""
+
+import os
+
+from tests import test_docs
+
+
+def test_the_tutorial_works_as_written(windows, monkeypatch):
+    """Only its league is smaller: `init` keeps a config that is there."""
+    bots = ["../bots/bold.py", "../bots/careful.py"]
+    windows.config(bots, file="club/configs/league.yaml", limits={"start_seconds": 120})
+    monkeypatch.setenv("PATH", str(windows.commands), prepend=os.pathsep)
+    test_docs.test_the_tutorial_works_as_written(windows)
