@@ -60,16 +60,17 @@ class Rules:
     show_exact: bool = False
 
     def __post_init__(self) -> None:
-        game = read_option("", "game", self.game)
-        for name in (field.name for field in fields(self)):
-            value = getattr(self, name)
-            if value is _BY_GAME and name == "rounds":
-                value = _POINTS_ROUNDS[self.seats] if game == "points" else 10
-            elif value is _BY_GAME and name == "deck":
-                value = "spanish" if game == "points" else "italian"
-            elif name == "matta" and game == "points":
-                value = "none"
-            object.__setattr__(self, name, read_option(game, name, value))
+        """Only what differs from its default is read, since a bot may make these at every move."""
+        for name, default in _DEFAULTS.items():
+            if (value := getattr(self, name)) is not default:
+                object.__setattr__(self, name, read_option(self.game, name, value))
+        is_points = self.game == "points"
+        if self.rounds is _BY_GAME:
+            object.__setattr__(self, "rounds", _POINTS_ROUNDS[self.seats] if is_points else 10)
+        if self.deck is _BY_GAME:
+            object.__setattr__(self, "deck", "spanish" if is_points else "italian")
+        if is_points:
+            object.__setattr__(self, "matta", "none")
 
     @property
     def has_matta(self) -> bool:
@@ -91,6 +92,9 @@ class Rules:
     def options(self) -> dict[str, Any]:
         """The options that bear on this game."""
         return {name: getattr(self, name) for name in OPTIONS[self.game]}
+
+
+_DEFAULTS = {field.name: field.default for field in fields(Rules)}
 
 
 class OptionError(ValueError):

@@ -5,6 +5,7 @@ import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from functools import cache
 from itertools import combinations
 
 import msgspec
@@ -144,6 +145,7 @@ def table_id(seed: str, variant: Variant, table: Sequence[Bot]) -> str:
     return _table_id(_table_key(seed, variant, table))
 
 
+@cache
 def _in_a_key(rules: Rules) -> dict[str, object]:
     """An option that came after store version 1 counts only where it is set, so that stored matches keep their keys."""
     usual = Rules()
