@@ -129,3 +129,25 @@ def test_a_league_builds_each_bot_once_and_a_broken_one_stops_no_one(club):
     stamps = [line for line in run.log("stamped.log").splitlines() if line.isdigit()]
     assert (len(stamps) >= 8, len(set(stamps))) == (True, 1)
     assert club.play(run.folder / "config.yaml").results == run.results
+
+
+def test_a_folder_with_a_manifest_goes_through_every_job(club):
+    needs("gcc")
+    folder = arena.init(club.folder, language="c") / "my_bot"
+    submitted = arena.submit(folder, name="ana", to=club.folder / "entries", variant="points")
+    assert sorted(path.name for path in submitted.iterdir()) == ["bot.c", "bot.yaml"]
+    twin = stands_at(5)
+    assert arena.duel(submitted, twin, variant="points", max_deals=200, jobs=1).to_dict()["lead"] == 0
+    in_c, in_python = (arena.analyze(bot, variant="points", samples=2000).to_dict() for bot in (submitted, twin))
+    assert in_c | {"bot": ""} == in_python | {"bot": ""}
+
+
+def test_a_cluster_builds_a_bot_from_its_files_alone(club):
+    from distributed import LocalCluster
+
+    config = club.config([building(club, "cp speaker.py built.py", [PYTHON, "built.py", "honest"]), stands_at(4)])
+    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
+    with LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **options) as cluster:
+        remote = club.play(config, cluster=cluster.scheduler_address)
+    assert remote.reasons() == {}
+    assert remote.results == club.play(config, jobs=1).results
