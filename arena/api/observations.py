@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.api.packed import ROUND_NUMBER, PackedViews
-from arena.api.packer import PLACES
+from arena.api.packed import PackedViews
+from arena.api.packer import PLACES, ROUNDS, cards_of
 from arena.rules.arrays import Bools, Ints
 from arena.rules.cards import DECK, FACE_DOWN, HALVES, KING_OF_COINS
 from arena.rules.hands import HIGHEST_TOTAL, LONGEST_HAND, SEVEN_AND_A_HALF
@@ -64,20 +64,19 @@ class Seen(NamedTuple):
     rounds: Ints
     dealers: Ints
     is_extra_play: Bools
-    first_cards: Ints
     totals: Ints
 
     @classmethod
     def of(cls, packed: PackedViews) -> "Seen":
+        rounds = np.frombuffer(packed.rounds, ROUNDS)
         return cls(
             places=np.frombuffer(packed.places, PLACES),
             seats=np.full(len(packed), packed.seat),
             is_bet=np.full(len(packed), packed.ask == "bet"),
             is_play=np.full(len(packed), packed.ask == "play"),
-            rounds=np.frombuffer(packed.rounds, ROUND_NUMBER),
-            dealers=np.frombuffer(packed.dealers, np.uint8),
-            is_extra_play=np.frombuffer(packed.is_extra_play, bool),
-            first_cards=np.frombuffer(packed.first_cards, np.uint8),
+            rounds=rounds["number"],
+            dealers=rounds["dealer"],
+            is_extra_play=rounds["is_extra_play"],
             totals=np.frombuffer(packed.totals, np.uint8),
         )
 
@@ -96,7 +95,7 @@ def observe(rules: Rules, seen: Seen) -> Observations:
     """A row for each view. It is filled a column at a time, so it is built on its side."""
     columns = np.zeros((WIDTH, len(seen.totals)), dtype=np.float32)
     own = seen.own_hands(rules)
-    kinds, counts = _visible_cards(seen, own)
+    kinds, counts = _visible_cards(seen)
     is_bank_game, rounds_left = rules.game == "bank", rules.rounds - seen.rounds
     columns[IS_BET], columns[IS_PLAY] = seen.is_bet, seen.is_play
     columns[IS_BANK_GAME], columns[IS_EXTRA_PLAY] = is_bank_game, seen.is_extra_play
@@ -114,12 +113,11 @@ def chips_for(actions: Ints, levels: int, least: int, most: Ints) -> Ints:
     return chips
 
 
-def _visible_cards(seen: Seen, own: Ints) -> tuple[Ints, Ints]:
+def _visible_cards(seen: Seen) -> tuple[Ints, Ints]:
     """The sums of `_KINDS` and of `_COUNTS` over the cards of each hand that the seat can see."""
     sizes = seen.places["size"].copy()
-    cards = seen.places["cards"][:, None].view(np.uint8).reshape(-1, LONGEST_HAND)
+    cards = cards_of(seen.places)
     first_cards = cards[:, 0].copy()
-    first_cards[own] = seen.first_cards
     first_cards[sizes == 0] = FACE_DOWN
     kinds, counts = _KINDS.take(first_cards), _COUNTS.take(first_cards)
     hands, number = (sizes > 1).nonzero()[0], 1
@@ -136,8 +134,9 @@ def _own_hand(columns: Observations, rules: Rules, seen: Seen, own: Ints, counts
     totals = np.minimum(seen.totals, SEVEN_AND_A_HALF + 1)
     columns[TOTAL] = np.minimum(totals, SEVEN_AND_A_HALF) / SEVEN_AND_A_HALF
     columns[BY_TOTAL:UNSEEN] = totals == np.arange(SEVEN_AND_A_HALF + 1, dtype=np.uint8)[:, None]
-    columns[FIRST_CARD] = (_COUNTS.take(seen.first_cards) % _KING_MARK) / SEVEN_AND_A_HALF
-    columns[CARDS] = seen.places["size"][own] / LONGEST_HAND
+    sizes = seen.places["size"][own]
+    columns[FIRST_CARD] = (sizes > 0) * (_COUNTS.take(cards_of(seen.places)[:, 0][own]) % _KING_MARK) / SEVEN_AND_A_HALF
+    columns[CARDS] = sizes / LONGEST_HAND
     columns[HAS_MATTA] = (counts >= _KING_MARK) & rules.has_matta
     columns[BET] = seen.places["bet"][own] / rules.max_bet
     columns[MOST_BET] = seen.most_bets(rules) / rules.max_bet

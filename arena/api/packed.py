@@ -10,13 +10,14 @@ from arena.rules.hands import LONGEST_HAND
 from arena.rules.status import Ask
 
 PLACE = struct.Struct(f"<qqBB{LONGEST_HAND}s")
-"""What lies before one seat for all to see: bet, score, status, number of cards, and the cards."""
+"""What lies before one seat: bet, score, status, number of cards, and the cards as the viewer sees them."""
+ROUND = struct.Struct("<HB?")
+"""A round's number, its dealer, and whether this is an extra play."""
 
 GAME_HANDLE: Final = "H"
 """The array type of the numbers that tell a match's games apart."""
-ROUND_NUMBER: Final = "H"
 
-_COLUMNS = ("games", "rounds", "is_extra_play", "dealers", "first_cards", "totals", "places")
+_COLUMNS = ("games", "rounds", "totals", "places")
 
 
 @dataclass(slots=True)
@@ -27,10 +28,7 @@ class PackedViews:
     seat: int
     games: bytes
     rounds: bytes
-    is_extra_play: bytes
-    dealers: bytes
-    first_cards: bytes
-    """This seat's own face-down card in each game."""
+    """A `ROUND` for each game."""
     totals: bytes
     places: bytes
     """A `PLACE` for each seat of each game."""

@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from arena.api.packed import GAME_HANDLE, PLACE, ROUND_NUMBER, PackedViews
+from arena.api.packed import GAME_HANDLE, PLACE, ROUND, PackedViews
 from arena.api.view import Setting, View, views
 from arena.rules.cards import CODES, FACE_DOWN, Card, parse_card
 from arena.rules.hands import SEVEN_AND_A_HALF, total_of
@@ -82,15 +82,11 @@ def situation(
             else _status(rules, ask, is_extra_play, order.index(number) - position, hand)
             for number, hand in enumerate(hands)
         ]
-        hands[seat] = mine if is_bank else bytes([FACE_DOWN] * bool(mine)) + mine[1:]
         packed = PackedViews(
             ask=ask,
             seat=seat,
             games=array(GAME_HANDLE, [0]).tobytes(),
-            rounds=array(ROUND_NUMBER, [round]).tobytes(),
-            is_extra_play=bytes([bool(is_extra_play)]),
-            dealers=bytes([dealer]),
-            first_cards=mine[:1] or bytes([FACE_DOWN]),
+            rounds=ROUND.pack(round, dealer, is_extra_play),
             totals=bytes([total_of(mine, rules)]),
             places=b"".join(map(PLACE.pack, stakes, units, statuses, map(len, hands), hands)),
         )

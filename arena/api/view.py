@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from arena.api.packed import GAME_HANDLE, PLACE, ROUND_NUMBER, PackedViews
+from arena.api.packed import GAME_HANDLE, PLACE, ROUND, PackedViews
 from arena.rules.cards import DECK, FACE_DOWN, FACES, HALVES, Card, parse_card
 from arena.rules.hands import HIGHEST_TOTAL, SEVEN_AND_A_HALF, total_of
 from arena.rules.options import Rules
@@ -103,16 +103,16 @@ class View:
 
     @property
     def dealer(self) -> int:
-        return self._packed.dealers[self._row]
+        return self._round()[1]
 
     @property
     def is_bank(self) -> bool:
-        return self._setting.rules.game == "bank" and self._packed.dealers[self._row] == self._packed.seat
+        return self._setting.rules.game == "bank" and self._round()[1] == self._packed.seat
 
     @property
     def round(self) -> int:
         """This round, counted from 1."""
-        return memoryview(self._packed.rounds).cast(ROUND_NUMBER)[self._row]
+        return self._round()[0]
 
     @property
     def rounds(self) -> int:
@@ -120,7 +120,7 @@ class View:
 
     @property
     def is_extra_play(self) -> bool:
-        return self._packed.is_extra_play[self._row] == 1
+        return self._round()[2]
 
     @property
     def min_bet(self) -> int:
@@ -165,12 +165,12 @@ class View:
 
     def _place(self, seat: int) -> tuple[int, int, int, bytes]:
         """A seat's bet, score, status and cards."""
-        packed = self._packed
         offset = (self._row * self._setting.rules.seats + seat) * PLACE.size
-        bet, score, status, size, cards = PLACE.unpack_from(packed.places, offset)
-        if size and seat == packed.seat:
-            return bet, score, status, packed.first_cards[self._row : self._row + 1] + cards[1:size]
+        bet, score, status, size, cards = PLACE.unpack_from(self._packed.places, offset)
         return bet, score, status, cards[:size]
+
+    def _round(self) -> tuple[int, int, bool]:
+        return ROUND.unpack_from(self._packed.rounds, self._row * ROUND.size)
 
     def _faces(self, cards: bytes) -> tuple[Card, ...]:
         faces = FACES[self._setting.rules.has_matta]

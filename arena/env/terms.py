@@ -66,14 +66,13 @@ class Terms:
         """From what one seat of each game may see, and from nothing else."""
         table, own, is_asked = state.table, state.all * self.rules.seats + seats, state.seat == seats
         seen = Seen(
-            places=places_of(table, table.hands(state.all)),
+            places=places_of(table, table.hands(state.all), own),
             seats=seats,
             is_bet=is_asked & (state.waits_for == BET),
             is_play=is_asked & (state.waits_for == PLAY),
             rounds=table.rounds,
             dealers=table.dealers,
             is_extra_play=table.is_extra_play,
-            first_cards=table.first_cards[own],
             totals=table.totals[own],
         )
         return observe(self.rules, seen)

@@ -27,9 +27,7 @@ def play_in_lockstep(state: Games, seats: Seats) -> Iterator[Round]:
         if (games := state.waiting_for(PLAY)).size:
             waiting = state.seat[games]
             seat = _next_seat(seat, np.bincount(waiting, minlength=state.rules.seats).tolist())
-            games = games[waiting == seat]
-            while games.size:
-                games = state.play(games, seats.hit(state, seat, games))
+            seats.play_turn(state, seat, games[waiting == seat])
         state.next_turn(state.waiting_for(NEXT_TURN))
         if (games := state.waiting_for(NEXT_ROUND)).size:
             settled = state.settled(games)

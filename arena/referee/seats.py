@@ -8,7 +8,7 @@ from msgspec import structs
 
 from arena.api.moves import HIT, STAND, IllegalAnswer, read_bet, read_move
 from arena.api.packed import PackedViews
-from arena.api.packer import pack_showdown, pack_views
+from arena.api.packer import TurnPacker, pack_showdown, pack_views
 from arena.api.view import Setting, describe, handles, views
 from arena.model.match import Fault, SeatRecord
 from arena.protocol.messages import Answer, Failure
@@ -61,8 +61,11 @@ class Seats:
         self.asked_at_faults: list[PackedViews] = []
         """What was asked at each fault that a seat's record keeps in full."""
 
-    def hit(self, state: Games, seat: int, games: Ints) -> Bools:
-        return self.moves(pack_views(state.table, "play", seat, games))
+    def play_turn(self, state: Games, seat: int, games: Ints) -> None:
+        """Ask one seat until its turn has ended in all these games."""
+        turn = TurnPacker(state.table, seat, games)
+        while (games := state.play(games, self.moves(turn.packed))).size:
+            turn.after_a_card(games)
 
     def bet(self, state: Games, games: Ints) -> Ints:
         """The games may wait for different seats."""

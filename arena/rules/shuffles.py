@@ -117,8 +117,9 @@ class ReadyDeck(Deck):
         self._picks[again, rounds] = picks = np.vstack([earlier, cards])
 
         # Each draw moved the stock's last card to the place that it picked. Follow those moves back.
+        to_last_card = np.arange(len(DECK) - 1, -1, -1, dtype=np.uint8)[: len(picks), None] - picks
         for draw in range(len(picks) - 2, -1, -1):
             later = cards[max(0, draw + 1 - drawn) :]
-            np.putmask(later, later == picks[draw], len(DECK) - 1 - draw)
+            later += (later == picks[draw]).view(np.uint8) * to_last_card[draw]
         shuffles = self._cards.reshape(-1, len(DECK), self.games)[again * self._rounds + rounds.start :][: len(rounds)]
         shuffles[:, drawn : len(picks)] = cards.reshape(_CARDS_PER_HASH, len(rounds), -1).swapaxes(0, 1) + 1

@@ -4,10 +4,12 @@ import hashlib
 import zlib
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from arena import make_rules
-from arena.api.view import Setting
+from arena.api.packer import pack_views
+from arena.api.view import Setting, handles
 from arena.model import packing
 from arena.referee.lockstep import play_in_lockstep
 from arena.referee.seats import Seats
@@ -90,3 +92,19 @@ def test_heads_up_nearly_every_request_serves_both_halves_of_the_games():
     rules = make_rules()
     players = play_out(new_games(rules, deck_for_match(b"", 100, rules)), play=lambda view: "stand")
     assert sum(len(player.requests) for player in players) <= 22
+
+
+@pytest.mark.parametrize("options", [{"seats": 3}, {"game": "points"}, {"seats": 12, "rounds": 2}])
+def test_every_request_of_a_turn_is_what_its_seat_sees_then(options):
+    rules = make_rules(**options)
+    state = new_games(rules, deck_for_match(b"", 20, rules))
+
+    class Comparing(Listening):
+        def answer(self, packed):
+            assert packed == pack_views(state.table, "play", packed.seat, np.array(handles(packed), dtype=int))
+            return super().answer(packed)
+
+    players = [Comparing(rules, seat, play=lambda view: "hit") for seat in range(rules.seats)]
+    state.start(state.all)
+    list(play_in_lockstep(state, Seats(rules, players)))
+    assert all(player.requests for player in players)
