@@ -8,8 +8,10 @@ from pathlib import Path
 from tabulate import tabulate
 
 from arena.config.league import load_league
+from arena.model.bot_files import MOST_BYTES, MOST_FILES
 from arena.model.match import Conditions
 from arena.referee.match import run_match
+from arena.runner.launcher import current_launcher
 from arena.schedule.matches import Schedule
 from tests.support import FIXTURES, PYTHON, Club, stands_at
 
@@ -43,6 +45,12 @@ FIDGETS = """
 """
 
 
+def crowded_folder(club):
+    for number in range(MOST_FILES - 1):
+        club.write(f"crowded/{number % 25}/{number}", bytes(MOST_BYTES // MOST_FILES))
+    return club.write("crowded/bot.py", "def play(view): return 'stand'").parent
+
+
 def main():
     argparse.ArgumentParser(description=__doc__).parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -50,6 +58,7 @@ def main():
         restarts = {"command": [PYTHON, "speaker.py", "slow-start-garbage", "9.5"], "dir": str(FIXTURES / "raw")}
         bots = {
             "plays at once": stands_at(4),
+            "ships as many files and bytes as it may": crowded_folder(club),
             "uses all its time, and draws as often as it can": club.write("dawdles.py", DAWDLES),
             "starts slowly and breaks the protocol, again and again": restarts,
             "sleeps, with threads that make it look busy": club.write("fidgets.py", FIDGETS),
@@ -58,6 +67,8 @@ def main():
         for name, entry in bots.items():
             league = load_league(club.config([entry, stands_at(5)], deals=100))
             spec = next(iter(Schedule(league, league.variants[0], Conditions())))
+            for bot in spec.seating:  # Unpacking is done once a run.
+                current_launcher().prepare(bot, spec.conditions)
             if not rows:
                 run_match(spec)  # Starts the fork server.
             started = time.perf_counter()

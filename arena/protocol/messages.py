@@ -1,5 +1,6 @@
 """The messages, and the one reader of all that a bot sends."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
@@ -66,11 +67,13 @@ class ProtocolError(ValueError):
 
 
 Message = TypeVar("Message", Ready, Reply)
+_DECODERS: dict[type, Callable[[bytes], Any]] = {kind: msgspec.json.Decoder(kind).decode for kind in (Ready, Reply)}
 
 
 def read(data: bytes, kind: type[Message]) -> Message:
     try:
-        return msgspec.json.decode(data, type=kind)
+        message: Message = _DECODERS[kind](data)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         wanted = "greeting" if kind is Ready else "reply"
         raise ProtocolError(f"sent {data[:40]!r}, which is no valid {wanted}: {error}") from error
+    return message

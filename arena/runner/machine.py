@@ -59,9 +59,12 @@ def blamed(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        remedy = _REMEDIES.get(error.errno or 0, "")
-        cause = error.strerror or str(error)
-        raise ArenaError(f"Cannot run bots in {folder}: {cause}. No bot is to blame. {remedy}".strip()) from error
+        raise failure(error, folder) from error
+
+
+def failure(error: OSError, folder: Path) -> ArenaError:
+    cause, remedy = error.strerror or str(error), _REMEDIES.get(error.errno or 0, "")
+    return ArenaError(f"Cannot run bots in {folder}: {cause}. No bot is to blame. {remedy}".strip())
 
 
 def check_disk(folder: Path, faults: Iterable[Fault]) -> None:

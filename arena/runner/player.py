@@ -24,7 +24,7 @@ from arena.runner.system import this_system
 from arena.text import count, shorten
 
 MOST_PACKED = 2000
-"""The most situations in one request to the Python host."""
+"""The most views in one request to the Python host."""
 _pack = msgspec.msgpack.Encoder().encode
 
 
@@ -76,20 +76,18 @@ class BotPlayer:
                 this_system().remove_folder(self._folder)
 
     def answer(self, packed: PackedViews) -> list[Answer | Fault]:
-        """An answer or a fault for each situation, or for fewer if the bot is disqualified meanwhile."""
+        """An answer or a fault for each view, or for fewer if the bot is disqualified meanwhile."""
         try:
             return self._answer(packed)
-        except OSError:
-            with machine.blamed(self._launcher.temp):
-                raise
+        except OSError as error:
+            raise machine.failure(error, self._launcher.temp) from error
 
     def _answer(self, packed: PackedViews) -> list[Answer | Fault]:
         answers: list[Answer | Fault] = []
         unplaced: Fault | None = None
-        size = self._most
-        while len(answers) < len(packed) and self._is_running(len(answers)):
-            start = len(answers)
-            part = packed.part(start, start + size)
+        size, wanted = self._most, len(packed)
+        while (start := len(answers)) < wanted and self._is_running(start):
+            part = packed if wanted <= size and not start else packed.part(start, start + size)
             try:
                 self._exchange(part, answers)
             except ProcessFailure as failure:
