@@ -143,7 +143,7 @@ def _checked(bot: Bot, trial: _Trial, earlier: Sequence[CheckedStep]) -> Checked
     )
     if fault:
         step.advice = advice(bot, fault)
-        step.call = None if fault.game is None else trial.call
+        step.call = None if fault.game is None or bot.command else trial.call
         step.is_repeat = any(other.fault and other.fault.message == fault.message for other in earlier)
     return step
 

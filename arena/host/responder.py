@@ -78,10 +78,10 @@ class Responder:
             try:
                 given = read_batch(packed.ask, self._batch_function(packed.ask)(part), part)
             except Exception as error:
-                if len(rows) > 1:
+                if len(rows) > 1 and type(error).__name__ != "BdbQuit":  # That is the author leaving the debugger.
                     to_ask[:0] = rows[: len(rows) // 2], rows[len(rows) // 2 :]
                     continue
-                given = [self._failure(error)]
+                given = [self._failure(error)] * len(rows)
             answers += given
             if perf_counter() > due or Failure in map(type, given):
                 yield answers

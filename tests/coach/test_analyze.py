@@ -5,13 +5,12 @@ import pytest
 import arena
 from tests.support import BANK, HOUSE, POINTS, stands_at
 
-FIXED = "--rule", "bank_stands_at=5"
-PLAIN = "--rule", "matta=none"
-IN_POINTS = "--variant", "siete-y-medio"
+FIXED = {"rule": {"bank_stands_at": 5}}
+IN_POINTS = {"variant": "siete-y-medio"}
 
 
-def analyze(club, bot, *args):
-    return json.loads(club.arena("analyze", bot, *args, "--format", "json").stdout)
+def analyze(bot, **options):
+    return arena.analyze(bot, **options).to_dict()
 
 
 def bot_that_hits_if(club, condition, more=""):
@@ -24,8 +23,8 @@ def cost(result):
     return sum(mistake["cost_per_100_rounds"] for mistake in result["mistakes"]) / 100
 
 
-def test_a_threshold_bot_against_a_free_bank(club):
-    result = analyze(club, HOUSE / "threshold.py")
+def test_a_threshold_bot_against_a_free_bank():
+    result = analyze(HOUSE / "threshold.py")
     assert round(result["worst_value"], 5) == -0.18672
     assert result["best_value"] == -result["bank_best_value"] == pytest.approx(-0.1485, abs=0.0002)
     assert round(result["bank_worst_value"], 5) == 0.08458  # As the bank, it is the one that stands at 5.
@@ -39,7 +38,7 @@ def test_a_threshold_bot_against_a_free_bank(club):
 
 def test_a_named_entry_against_a_fixed_bank(club):
     config = club.config([stands_at(4, "four\x1b[2J")], {"v": {**BANK, "bank_stands_at": 5, "seats": 3}})
-    result = analyze(club, "four\x1b[2J", "--config", config)
+    result = analyze("four\x1b[2J", config=config)
     assert (round(result["value"], 5), round(result["best_value"], 5)) == (-0.13162, -0.08458)
     assert result["bank_value"] is None
     text = club.arena("analyze", "four\x1b[2J", "--config", config).stdout
@@ -49,31 +48,31 @@ def test_a_named_entry_against_a_fixed_bank(club):
 
 
 def test_the_points_game_tells_rounds_from_extra_plays(club):
-    assert round(analyze(club, HOUSE / "threshold.py", *IN_POINTS)["value"], 6) == 4.983943
-    result = analyze(club, bot_that_hits_if(club, "view.total < 4 + 2 * view.is_extra_play"), *IN_POINTS)
+    assert round(analyze(HOUSE / "threshold.py", **IN_POINTS)["value"], 6) == 4.983943
+    result = analyze(bot_that_hits_if(club, "view.total < 4 + 2 * view.is_extra_play"), **IN_POINTS)
     assert {(mistake["role"], mistake["did"]) for mistake in result["mistakes"]} == {("extra_play", "hits")}
     assert cost(result) == pytest.approx(result["loss"]) == pytest.approx(5.187924 - result["value"], abs=1e-6)
 
 
 def test_a_bot_that_randomises_is_sampled(club):
     bot = bot_that_hits_if(club, "view.total < 4 or view.total == 7 and random.random() < 0.3")
-    args = (*IN_POINTS, "--rule", "extra_play=none", "--samples", 20_000)
-    result = analyze(club, bot, *args)
-    assert analyze(club, bot, *args) == result
-    always = analyze(club, bot_that_hits_if(club, "view.total < 4 or view.total == 7"), *args)
+    options = {**IN_POINTS, "rule": "extra_play=none", "samples": 20_000}
+    result = analyze(bot, **options)
+    assert analyze(bot, **options) == result
+    always = analyze(bot_that_hits_if(club, "view.total < 4 or view.total == 7"), **options)
     exact = 0.7 * 4.886165 + 0.3 * always["value"]  # A hand is on 7 at most once.
     assert result["randomises"] and result["depends_on"] == []
     assert abs(result["value"] - exact) < 1.7 * result["errors"]["value"] < 0.05
 
 
-def test_nash_is_close_to_perfect_in_its_real_process(club):
-    text = club.arena("analyze", "nash", *PLAIN, "--samples", 50_000).stdout
+def test_nash_is_close_to_perfect_in_its_real_process():
+    text = str(arena.analyze("nash", rule="matta=none", samples=50_000))
     assert "as player  -18.35%" in text and "Exploitability: 0.0" in " ".join(text.split())
     assert "±" in text and "Warning" not in text
 
 
 @pytest.mark.parametrize(
-    ("condition", "args", "expected"),
+    ("condition", "options", "expected"),
     [
         ("view.total < 5 + (view.round == view.rounds)", FIXED, ["round"]),
         ("view.total < 5 + (view.seats[view.seat].score < 300)", FIXED, ["scores"]),
@@ -81,22 +80,22 @@ def test_nash_is_close_to_perfect_in_its_real_process(club):
         ("view.total < 5 + (view.seats[view.seat].bet > 10)", FIXED, ["bet"]),
         ("view.total < 5 + (view.cards[0].suit == 'b')", FIXED, ["order"]),
         ("view.total < 4 + any(seat.status == 'stood' for seat in view.seats)", IN_POINTS, ["rivals_cards"]),
-        ("random.random() < (0.9 if view.round == 1 else 0.1)", (*FIXED, "--samples", 0), ["round"]),
+        ("random.random() < (0.9 if view.round == 1 else 0.1)", {**FIXED, "samples": 0}, ["round"]),
     ],
 )
-def test_it_finds_what_else_the_play_depends_on(club, condition, args, expected):
-    assert analyze(club, bot_that_hits_if(club, condition), *args)["depends_on"] == expected
+def test_it_finds_what_else_the_play_depends_on(club, condition, options, expected):
+    assert analyze(bot_that_hits_if(club, condition), **options)["depends_on"] == expected
 
 
-def test_it_warns_about_the_chaser(club):
-    assert "on the scores" in " ".join(club.arena("analyze", "chaser", *IN_POINTS).stdout.split())
+def test_it_warns_about_the_chaser():
+    assert "on the scores" in " ".join(str(arena.analyze("chaser", **IN_POINTS)).split())
 
 
 def test_bets_that_follow_the_first_card_agree_with_a_league(club):
     bot = bot_that_hits_if(club, "view.total < 5", "def bet(view):\n    return 80 if view.total >= 5 else 20\n")
     variant = {**BANK, "bank_stands_at": 5, "bet_after_first_card": True, "chips": 5000}
     run = club.league([bot, stands_at(5)], {"v": variant}, deals=2000)
-    result = analyze(club, bot, "--config", "league.yaml")
+    result = analyze(bot, config=club.folder / "league.yaml")
     chips = 5 * (result["value"] * (20 + 60 * 13 / 40) + 10 * 0.12490)
     row = run.standings()["mine"]
     assert abs(row["mean"] - chips) < 1.7 * (row["high"] - row["mean"])
@@ -114,13 +113,13 @@ def test_play_finds_what_bet_remembered(club):
             def play(self, view):
                 return "hit" if view.total < self.stand_at else "stand"
     """
-    result = analyze(club, club.write("mine.py", source), *FIXED)
+    result = analyze(club.write("mine.py", source), **FIXED)
     assert (round(result["value"], 5), result["faults"]) == (-0.12490, 0)
 
 
 def test_a_rare_fault_counts_as_standing_and_is_reported(club):
     bot = bot_that_hits_if(club, "view.total < 5 or 1 / (not view.cards[0].is_matta) < 0")
-    result = analyze(club, bot, *FIXED)
+    result = analyze(bot, **FIXED)
     assert round(result["value"], 5) == -0.12490 and result["faults"]
     assert "ZeroDivisionError" in result["first_fault"] and "Kd" in result["first_fault"]
 
@@ -142,7 +141,7 @@ def test_a_broken_bot_is_refused(club, source, words):
 def test_the_bot_runs_in_the_sandbox(club):
     secret = club.write("secret.txt", "stand")
     bot = club.write("nosy.py", f"def play(view):\n    return open({str(secret)!r}).read()\n")
-    assert "PermissionError" in club.arena("analyze", bot, *IN_POINTS, status=1).stderr
+    assert "PermissionError" in club.arena("analyze", bot, "--variant", "points", status=1).stderr
 
 
 def test_a_missing_bot_is_a_usage_error(club):
@@ -206,5 +205,7 @@ def test_against_a_rival_it_gives_the_exact_value_and_the_best_reply():
 
 def test_against_a_rival_in_the_points_game(club):
     config = club.config([stands_at(4), stands_at(5)], {"v": POINTS})
-    result = analyze(club, "at-5", "--against", "at-4", "--config", config)
+    result = json.loads(
+        club.arena("analyze", "at-5", "--against", "at-4", "--config", config, "--format", "json").stdout
+    )
     assert (result["lead"], result["best_lead"]) == pytest.approx((12 * (4.983943 - 5.187924), 0), abs=1e-4)
