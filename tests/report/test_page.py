@@ -240,3 +240,16 @@ def test_report_replaces_only_its_own_pages(run):
     assert "not a page that arena wrote" in club.arena("report", run.folder, "--out", "shaky.py", status=2).stderr
     assert "a_secret_line" in (club.folder / "shaky.py").read_text()
     assert "Cannot write no/x.html" in club.arena("report", run.folder, "--out", "no/x.html", status=1).stderr
+
+
+def test_a_damaged_or_impossible_cache_of_templates_changes_nothing(run, club):
+    def page(cache):
+        club.arena("report", run.folder, "--out", "page.html", env={"XDG_CACHE_HOME": str(club.folder / cache)})
+        return (club.folder / "page.html").read_bytes()
+
+    page("cache")
+    cached = list(club.folder.glob("cache/*/template-*"))
+    assert cached
+    for number, file in enumerate(cached):
+        file.write_bytes(file.read_bytes()[: 20 + 200 * number])
+    assert page("cache") == page("page.html/cache") == (run.folder / "report.html").read_bytes()

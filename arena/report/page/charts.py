@@ -1,14 +1,19 @@
-"""Line charts as inline SVG. The page's stylesheet colours them, so that they follow its light or dark theme."""
+"""Line charts as inline SVG. The page's stylesheet colours them, so that they follow its light or dark theme.
 
-import re
+A chart library would take a fifth of a short run to load, for two axes and some lines.
+"""
 
-import pygal
+import math
+from typing import NamedTuple
+
 from markupsafe import Markup
-from pygal.etree import etree
-from pygal.style import Style
 
-from arena.rules.deck import Floats
+from arena.report.page.render import render
+from arena.rules.arrays import Floats
 
+_LEFT, _RIGHT, _TOP, _BOTTOM = 52, 418, 10, 244
+"""The plot's edges, within chart.html's view box."""
+_MOST_STEPS = 6
 _COLOURS, _DASHES = 7, 5
 """How many page.css has. They share no factor, so the first 35 lines all differ."""
 
@@ -17,37 +22,32 @@ def line_class(number: int) -> str:
     return f"line-{number} colour-{number % _COLOURS} dash-{number % _DASHES}"
 
 
+class Axis(NamedTuple):
+    least: float
+    most: float
+    start: int
+    end: int
+
+    def place(self, amount: float) -> float:
+        return round(self.start + (self.end - self.start) * (amount - self.least) / (self.most - self.least), 1)
+
+    def ticks(self) -> list[tuple[float, str]]:
+        """The places and labels of round amounts."""
+        power = 10.0 ** math.floor(math.log10((self.most - self.least) / _MOST_STEPS))
+        step = next(power * n for n in (1, 2, 5, 10, 20) if self.most - self.least <= _MOST_STEPS * power * n)
+        amounts = (step * n for n in range(math.ceil(self.least / step), math.floor(self.most / step) + 1))
+        return [(self.place(amount), _short(amount)) for amount in amounts]
+
+
 def line_chart(games: Floats, amounts: Floats, label: str) -> Markup:
     """A line for each row. `label` is the chart's text for those who cannot see it."""
-    chart = pygal.XY(
-        width=440,
-        height=290,
-        margin=6,
-        margin_right=22,
-        max_scale=6,
-        x_title="games played",
-        show_legend=False,
-        show_dots=False,
-        css=(),
-        js=(),
-        style=Style(label_font_size=13, major_label_font_size=13, title_font_size=13),
-        value_formatter=_short,
-        x_value_formatter=_short,
-    )
-    for xs, ys in zip(games.tolist(), amounts.tolist(), strict=True):
-        chart.add("", list(zip(xs, ys, strict=True)))
-    svg = chart.render_tree()
-    # Left out: a script, a stylesheet and a dated comment, and the layers that the script would use.
-    svg[:] = svg.findall("g")
-    svg[0][:] = [layer for layer in svg[0] if layer.get("class") in ("plot", "titles")]
-    lines = (group for group in svg.iter("g") if group.get("class", "").startswith("series "))
-    for number, line in enumerate(lines):
-        line.set("class", f"series {line_class(number)}")
-    del svg.attrib["id"]
-    svg.attrib.update({"class": "chart", "role": "img", "aria-label": label})
-    for path in svg.iter("path"):
-        path.set("d", re.sub(r"(\.\d)\d+", r"\1", path.get("d")))
-    return Markup(etree.tostring(svg, encoding="unicode"))
+    x = Axis(least=0, most=max(float(games.max()), _MOST_STEPS), start=_LEFT, end=_RIGHT)
+    y = Axis(least=min(float(amounts.min()), -1), most=max(float(amounts.max()), 1), start=_BOTTOM, end=_TOP)
+    lines = {
+        line_class(number): " ".join(f"{x.place(at):g} {y.place(amount):g}" for at, amount in zip(*row, strict=True))
+        for number, row in enumerate(zip(games.tolist(), amounts.tolist(), strict=True))
+    }
+    return Markup(render("chart.html", x=x, y=y, lines=lines, label=label))
 
 
 def _short(amount: float) -> str:

@@ -3,13 +3,16 @@
 import base64
 import hashlib
 import os
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import jinja2
+from jinja2.bccache import Bucket
 
 from arena.errors import ArenaError, UsageError
+from arena.solver.cache import cache_folder
 from arena.text import count, printable
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -57,8 +60,22 @@ def _check_free(path: Path) -> None:
 
 
 def compile_templates() -> None:
-    for name in _environment().list_templates(["html"]):
-        _environment().get_template(name)
+    """Those of the report."""
+    for name in ("base", "report", "variant", "chart", "bot", "viewer"):
+        _environment().get_template(f"{name}.html")
+
+
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """Compiling is a fifth of a short run. Whatever goes wrong with this cache, a template is just not in it."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(Exception):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            Path(self.directory).mkdir(parents=True, exist_ok=True)
+            super().dump_bytecode(bucket)
 
 
 @cache
@@ -71,6 +88,8 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         optimized=False,
     )
+    with suppress(RuntimeError):  # The user has no home folder.
+        environment.bytecode_cache = _CompiledTemplates(str(cache_folder()), f"template-{jinja2.__version__}-%s.cache")
     environment.filters.update(text=printable, counted=count)
     environment.globals.update(
         stylesheet=stylesheet(),
