@@ -3,7 +3,7 @@
 import re
 
 _KINDS = {
-    r"cannot (re)?start": "cannot start",
+    r"cannot start": "cannot start",
     r"slower than": "too slow",
     r"[\d,]+ crash(es)? and [\d,]+ timeouts?": "crashes and timeouts",
     r"[\d,]+ crash": "crashes",

@@ -63,7 +63,7 @@ class WindowsGroup:
             with suppress(psutil.Error):
                 process = psutil.Process(pid)
                 used = process.memory_info()
-                memory += min(used.rss, used.private)
+                memory += min(used.rss, used.vms)  # On Windows, vms is what it has committed for itself.
                 threads += process.num_threads()
         return Footprint(memory=memory, threads=threads)
 
