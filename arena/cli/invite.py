@@ -17,8 +17,9 @@ def command(name: str, folder: Path, organiser: bool, reset: bool, output: str) 
 
     Its link sets a password, once. Its token is for `arena submit --server`.
     """
-    from arena.web.opening import open_site
+    from arena.web.opening import check_is_league, open_site
 
+    check_is_league(folder)
     open_site(folder)
     from arena.web.accounts import invite
 

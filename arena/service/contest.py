@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 from msgspec import structs
 
-from arena.coach.duel import _seat as duel_table
+from arena.coach.duel import duel_table
 from arena.config.league import load_league, load_settings, new_seed
 from arena.config.source import read_source
 from arena.model.bot import Bot

@@ -15,7 +15,7 @@ from arena.model.snapshot import sha256
 from arena.text import count
 from arena.web.denial import Denial
 from arena.web.league import house_league
-from arena.web.models import Account, Contest, Entrant, LeagueCopy, Version
+from arena.web.models import Account, Contest, Entrant, LeagueCopy, Version, new_code
 from arena.web.names import clean_name, name_key
 
 MOST_ACCOUNTS = 900
@@ -113,7 +113,9 @@ def name_team(contest: Contest, entrant: Entrant, written: str) -> None:
     _check_teams(contest)
     if entrant.versions.exclude(state=Version.State.REFUSED).exists():
         raise Denial("The name cannot change once a bot is entered under it.", HTTPStatus.CONFLICT)
-    entrant.name = clean_name(written) if name_key(written) == entrant.key else _free_name(written)
+    key = name_key(written)
+    is_theirs = key == entrant.key or (entrant.members.filter(key=key) and not Entrant.objects.filter(key=key))
+    entrant.name = clean_name(written) if is_theirs else _free_name(written)
     entrant.key = name_key(entrant.name)
     entrant.save(update_fields=["name", "key"])
 
@@ -136,6 +138,15 @@ def join_team(contest: Contest, account: Account, code: str) -> None:
     account.entrant = team
     account.save(update_fields=["entrant"])
     own.delete()
+
+
+@transaction.atomic
+def remove_account(account: Account) -> None:
+    """Another organiser's, or that of one member of a team. The team's code changes, since they knew it."""
+    if account.entrant and account.entrant.members.count() == 1:
+        raise Denial("That is the entrant's only account. Delete the entrant instead.")
+    Entrant.objects.filter(members=account).update(team_code=new_code())
+    account.delete()
 
 
 def _check_teams(contest: Contest) -> None:

@@ -28,8 +28,14 @@ def league_file(league_folder: Path, config: Path | None) -> Path:
     return config or league_folder / DEFAULT_CONFIG
 
 
-def open_site(league_folder: Path, url: str | None = None, host: str = "127.0.0.1") -> None:
+def check_is_league(league_folder: Path) -> None:
+    """So that a command in the wrong folder does not start a second site there."""
     require_extra()
+    if not any((league_folder / path).exists() for path in (SITE, DEFAULT_CONFIG)):
+        raise UsageError(f"{league_folder.absolute()} has no site. Give --dir the folder that `arena serve` has.")
+
+
+def open_site(league_folder: Path, url: str | None = None, host: str = "127.0.0.1") -> None:
     folder = make_folder(league_folder)
     os.environ["ARENA_SITE_FOLDER"] = str(folder)
     os.environ["ARENA_SITE_URL"] = _checked_url(url) if url else ""

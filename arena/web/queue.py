@@ -11,7 +11,7 @@ from arena.web.models import Contest, QueuedJob
 
 Kind, State = QueuedJob.Kind, QueuedJob.State
 
-AT_ONCE = {Kind.CHECK: 4, Kind.FEEDBACK: 1, Kind.LADDER: 1, Kind.PRACTICE: 2, Kind.CLOSING: 1}
+AT_ONCE = {Kind.CHECK: 4, Kind.FEEDBACK: 2, Kind.LADDER: 1, Kind.PRACTICE: 2, Kind.CLOSING: 1}
 """Each kind has places of its own, and an entrant takes one of a kind at most. So no bot holds up another's check."""
 MOST_FAILURES = 3
 MOST_STARTS = 30
@@ -50,6 +50,8 @@ def advance(job: QueuedJob, share: float) -> None:
 
 def finish(job: QueuedJob) -> None:
     _update(job, state=State.DONE, finished=timezone.now(), error="")
+    if job.kind == Kind.LADDER:  # It has done the work of any that failed before it.
+        QueuedJob.objects.filter(kind=Kind.LADDER, state=State.FAILED).delete()
 
 
 def fail(job: QueuedJob, error: str) -> None:

@@ -54,19 +54,23 @@ def serve(
         Contest.objects.update(url=url, trusts_uploads=trust_uploads)
         read_league_file(config)
         logging.disable(logging.NOTSET)  # A page that fails leaves its traceback on stderr.
-        server = create_server(application(), sockets=[listener], **_options(public))
+        server = create_server(_application(), sockets=[listener], **_options(public))
         stack.enter_context(_worker(jobs, cluster, say))
-        contest = Contest.objects.get()
-        say(f"{printable(contest.title)} is at {url}/ and keeps its data in {folder}. Ctrl-C stops it.")
-        if lack := missing_sandbox(contest):
-            say(f"Uploads are refused, because {lack}. If you trust every entrant, add --trust-uploads.")
-        if path := first_path():
-            say(f"To become its organiser, open {url}{path}")
+        say(_greeting(Contest.objects.get()))
         server.run()
         raise KeyboardInterrupt  # Waitress returns only when it has caught one.
 
 
-def application() -> WSGIHandler:
+def _greeting(contest: Contest) -> str:
+    lines = [f"{printable(contest.title)} is at {contest.url}/ and is kept in {settings.SITE_FOLDER}. Ctrl-C stops it."]
+    if lack := missing_sandbox(contest):
+        lines.append(f"Uploads are refused, because {lack}. If you trust every entrant, add --trust-uploads.")
+    if path := first_path():
+        lines.append(f"To become its organiser, open {contest.url}{path}")
+    return "\n".join(lines)
+
+
+def _application() -> WSGIHandler:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "No directory at")  # Static files come from the packages.
         return WSGIHandler()

@@ -67,4 +67,4 @@ urlpatterns = [
     page("organiser/accounts/<id:pk>/remove/", people.remove_account, organiser, POST),
     path("api/", api.urls),
 ]
-handler404, handler500 = trouble.not_found, trouble.broken
+handler400, handler404, handler500 = trouble.bad_request, trouble.not_found, trouble.broken

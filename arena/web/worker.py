@@ -24,7 +24,7 @@ from arena.web.work import Work
 
 _POLL_SECONDS = 0.1
 _SWEEP_SECONDS = 2
-_NICENESS = 10
+_NICENESS = 3
 _DOERS: dict[str, Callable[[Work], None]] = {
     QueuedJob.Kind.CHECK: check_upload,
     QueuedJob.Kind.FEEDBACK: write_feedback,

@@ -9,8 +9,8 @@ from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import redirect
 
 from arena.coach.check import CheckedStep
+from arena.report.check_text import failure_context
 from arena.service.init import STARTER
-from arena.store.logs import fault_text
 from arena.text import decode_file
 from arena.web import access, entering, forms
 from arena.web.access import SiteRequest
@@ -19,6 +19,9 @@ from arena.web.league import house_league
 from arena.web.models import Entrant, QueuedJob, Version, VersionFiles
 from arena.web.reference import reference
 from arena.web.templating import show, whole_page
+
+_STARTER = STARTER[STARTER.index("import arena") :]
+"""Less its first lines, which speak of the terminal."""
 
 
 def my_bot(request: SiteRequest) -> HttpResponse:
@@ -45,9 +48,13 @@ def my_bot(request: SiteRequest) -> HttpResponse:
 
 def editor(request: SiteRequest) -> HttpResponse:
     own, wanted = access.entrant(request), request.GET.get("from", "")
-    start = own.versions.filter(number=int(wanted)).first() if wanted.isdecimal() else own.versions.first()
+    start = (
+        own.versions.filter(number=int(wanted)).first()
+        if wanted.isdecimal() and len(wanted) < 9
+        else own.versions.first()
+    )
     source = None if start is None or wanted == "starter" else source_of(start)
-    form = forms.EditorForm(request.POST or None, initial={"source": source or STARTER})
+    form = forms.EditorForm(request.POST or None, initial={"source": source or _STARTER})
     if form.is_valid():
         with form.attempt():
             file = SimpleUploadedFile("bot.py", form.cleaned_data["source"].replace("\r\n", "\n").encode())
@@ -73,7 +80,7 @@ def version(request: SiteRequest, pk: int) -> HttpResponse:
         "version.html",
         version=shown,
         steps=msgspec.convert(shown.steps, list[CheckedStep]),
-        fault_text=fault_text,
+        failure_context=failure_context,
         check=jobs[QueuedJob.Kind.CHECK],
         ahead=checks.filter(pk__lt=jobs[QueuedJob.Kind.CHECK].pk).count(),
         feedback=jobs.get(QueuedJob.Kind.FEEDBACK),

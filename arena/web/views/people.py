@@ -87,11 +87,8 @@ def reset_login(request: SiteRequest, pk: int) -> HttpResponse:
 
 
 def remove_account(request: SiteRequest, pk: int) -> HttpResponse:
-    """Another organiser's, or that of one member of a team."""
     account = _someone_else(request, pk)
-    if account.entrant and account.entrant.members.count() == 1:
-        raise Denial("That is the entrant's only account. Delete the entrant instead.")
-    account.delete()
+    accounts.remove_account(account)
     messages.success(request, f"The account of {account.name} is removed.")
     return _page_of(account)
 

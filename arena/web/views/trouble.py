@@ -3,6 +3,7 @@
 from http import HTTPStatus
 from typing import cast
 
+from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse
 
 from arena.errors import ArenaError
@@ -29,6 +30,13 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 def stale_form(request: SiteRequest, reason: str = "") -> HttpResponse:
     text = "That form is out of date, or cookies are off. Go back, reload the page, and send it again."
     return _page(request, HTTPStatus.FORBIDDEN, text)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    text = "The site cannot read that request."
+    if isinstance(exception, DisallowedHost):
+        text = "The site does not answer to that name. Its organiser can start it with --url or --host."
+    return HttpResponse(text, content_type="text/plain", status=HTTPStatus.BAD_REQUEST)
 
 
 def broken(request: HttpRequest) -> HttpResponse:
