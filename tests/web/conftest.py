@@ -5,7 +5,7 @@ import pytest
 
 from arena.runner import sandbox
 from arena.web.opening import open_site
-from tests.web.sites import LocalSite
+from tests.web.sites import QUICK_HASHERS, LocalSite
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -21,7 +21,7 @@ def empty_database(tmp_path_factory):
     from django.conf import settings
     from django.db import connections
 
-    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    settings.PASSWORD_HASHERS = QUICK_HASHERS
     connections.close_all()
     return folder / "site" / "site.sqlite"
 

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import re
+import shutil
 import subprocess
 import time
 import urllib.error
@@ -10,9 +11,10 @@ import urllib.request
 
 import psutil
 
-from tests.support import BANK, stands_at, wait_until
+from tests.support import FIXTURES, POINTS, stands_at, wait_until
 
 PASSWORD = "sette-e-mezzo-42"
+QUICK_HASHERS = [f"django.contrib.auth.hashers.{name}PasswordHasher" for name in ("MD5", "PBKDF2")]
 SEED = "918273645546372819"
 SECRET = "the-secret-of-this-bot"
 
@@ -25,22 +27,27 @@ BROKEN = f'def play(view):\n    raise RuntimeError("{SECRET}")\n'
 
 
 def fails_when(condition):
-    """A check plays 16 games at once, so a bot that raises only with more `games` passes it."""
-    return f"""games = set()
+    """A check plays 16 games at once, so a bot that raises only in a later `self.game` passes it."""
+    return f"""games = 0
+print("{SECRET}")
 
 
-def play(view):
-    games.add(view.rng)
-    print("{SECRET}")
-    if {condition}:
-        raise RuntimeError("{SECRET}")
-    return "hit" if view.total < 5 else "stand"
+class Bot:
+    def __init__(self):
+        global games
+        games += 1
+        self.game = games
+
+    def play(self, view):
+        if {condition}:
+            raise RuntimeError("{SECRET}")
+        return "hit" if view.total < 5 else "stand"
 """
 
 
 def write_league(club, bots=None, variants=None, **top):
     bots = [stands_at(3, "low"), stands_at(5, "fair")] if bots is None else bots
-    variants = variants or {"v": BANK | {"rounds": 2}}
+    variants = variants or {"v": POINTS | {"rounds": 2}}
     return club.config(bots, variants, file="configs/league.yaml", **{"name": "Cup", "seed": SEED} | top)
 
 
@@ -98,6 +105,12 @@ class LocalSite:
         if "failures" not in kinds:
             assert list(QueuedJob.objects.exclude(error="").values_list("error", flat=True)) == []
         return done
+
+
+def unpack_stored_site(club):
+    """The site that the first release with `serve` made. Returns what that release said of it."""
+    shutil.unpack_archive(FIXTURES / "site" / "v1.zip", club.folder)
+    return json.loads((club.folder / "expected.json").read_text("utf-8"))
 
 
 class Visitor:

@@ -118,6 +118,8 @@ def test_a_team_shares_one_bot(site):
     ana, ben, eva = map(site.member, ("ana", "ben", "eva"))
     ana.post("/team/", 409, action="name", team="BEN")
     ana.post("/team/", action="name", team="The Kings")
+    ana.post("/team/", action="name", team="Ana")
+    ana.post("/team/", action="name", team="The Kings")
     code = team_code(ana)
     ben.post("/team/", 404, action="join", code="AAAAA")
     ben.post("/team/", action="join", code=code)
@@ -125,7 +127,10 @@ def test_a_team_shares_one_bot(site):
     sent = ben.upload(stands(4))
     assert (sent["bot"], ana.api("versions")[0]["id"]) == ("The Kings", sent["id"])
     assert "cannot change" in ana.post("/team/", 409, action="name", team="The Queens")
-    assert "2 entrants" in site.organiser().get("/organiser/people/")
+    teacher = site.organiser()
+    assert "2 entrants" in teacher.get("/organiser/people/")
+    teacher.post(f"/organiser/accounts/{ben.account.pk}/remove/")
+    eva.post("/team/", 404, action="join", code=code)
 
 
 def test_joining_a_team_loses_no_upload_and_ends_at_the_deadline(site):

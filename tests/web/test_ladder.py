@@ -1,5 +1,6 @@
 import io
 import re
+import shutil
 import sqlite3
 import zipfile
 from contextlib import closing
@@ -10,7 +11,7 @@ import arena
 from tests.support import BANK, POINTS, stands_at
 from tests.web.sites import BROKEN, SECRET, SEED, stands
 
-SHORT = BANK | {"rounds": 2}
+SHORT = POINTS | {"rounds": 2}
 
 
 @pytest.fixture
@@ -44,7 +45,7 @@ def stored_matches(site):
 
 
 def test_it_plays_only_what_is_new_and_equals_a_plain_run(site, played):
-    heads_up = {"v": SHORT, "p": POINTS | {"rounds": 2}}
+    heads_up = {"v": SHORT, "b": BANK | {"rounds": 2}}
     site.read_league(variants=heads_up | {"sampled": SHORT | {"max_tables": 2}}, final={"places": 1})
     ana, ben = site.member("Ana Ruiz"), site.member("ben")
     assert ana.api("standings")["complete"] is False
@@ -110,6 +111,18 @@ def test_a_frozen_ladder_takes_no_one_in_but_lets_the_deleted_go(site):
     assert set(ben.ladder()) == {"low", "fair"}
 
 
+def test_a_database_restored_alone_gets_its_ladder_back(site):
+    ana = site.member("ana")
+    ana.upload(stands(4))
+    site.work()
+    before, games = ana.api("standings"), {"variant": "v", "bot": "ana", "rival": "low"}
+    for folder in site.folder.glob("runs/*/"):
+        shutil.rmtree(folder)
+    assert str(site.folder) not in ana.get("/ladder/games/", 409, **games)
+    site.read_league().work()
+    assert ana.api("standings") == before and 'id="viewer"' in ana.get("/ladder/games/", **games)
+
+
 def test_a_league_with_no_house_bots_starts_empty(site):
     site.read_league([])
     ana = site.member("ana")
@@ -118,7 +131,7 @@ def test_a_league_with_no_house_bots_starts_empty(site):
 
 
 def test_practice_is_on_new_cards_and_within_a_quota(site):
-    site.read_league(variants={"v": SHORT, "three": SHORT | {"seats": 3, "max_tables": 1}})
+    site.read_league(variants={"v": SHORT, "three": POINTS | {"seats": 3, "rounds": 3, "max_tables": 1}})
     site.set(practices_a_day=3)
     ana = site.member("ana")
     ana.upload(stands(4))

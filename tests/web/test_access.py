@@ -1,0 +1,196 @@
+"""Who may see what, for every route and every role."""
+
+import copy
+import csv
+import io
+import re
+import zipfile
+from urllib.parse import urlencode
+
+import pytest
+
+import arena
+from tests.support import Club
+from tests.web.sample import MARKUP, play_sample
+from tests.web.sites import SECRET, SEED, LocalSite, Visitor, as_file, body_of
+
+ANYONE = "stranger ana ben Teacher"
+MEMBERS, ENTRANTS, ORGANISER, ANA = "ana ben Teacher", "ana ben", "Teacher", "ana Teacher"
+PAIR = urlencode({"variant": "v", "bot": "ben", "rival": "ana"})
+BOARD = ["", "variant/?variant=v", "head-to-head/?variant=v", "bot/?bot=ben", f"games/?{PAIR}", "projector/"]
+ALLOWED = {
+    "GET /assets/site.css": ANYONE,
+    "GET /login/": ANYONE,
+    "GET /join/": ANYONE,
+    "GET /": MEMBERS,
+    "POST /logout/": ANYONE,
+    "GET /welcome/4/made-up/": "",
+    "GET /first/made-up/": "",
+    "GET /account/": MEMBERS,
+    "GET /rules/": MEMBERS,
+    "GET /queue/": MEMBERS,
+    "GET /team/": ENTRANTS,
+    "GET /bot/": ENTRANTS,
+    "GET /editor/": ENTRANTS,
+    "GET /practice/": ENTRANTS,
+    "GET /versions/3/": ANA,
+    "GET /versions/3/file/": ANA,
+    "GET /versions/3/feedback/": ANA,
+    "POST /versions/3/choose/": "ana",
+    "GET /result/": "",
+    **{f"GET /ladder/{page}": MEMBERS for page in BOARD},
+    **{f"GET /run-{{practice}}/{page}": ANA for page in BOARD},
+    **{f"GET /run-{{closing}}/{page}": ORGANISER for page in [*BOARD, "report/"]},
+    **{f"GET /organiser/{page}": ORGANISER for page in ("", "settings/", "closing/", "people/", "people/1/")},
+    **{f"GET /organiser/closing/{{closing}}/{page}": ORGANISER for page in ("grades.csv", "run.zip", "delete/")},
+    **{f"GET /organiser/people/{page}": ORGANISER for page in ("invitations.csv", "1/delete/")},
+    **{f"POST /organiser/{page}/": ORGANISER for page in ("join-code", "freeze", "league", "jobs/1/retry", "closing")},
+    **{f"POST /organiser/closing/{{closing}}/{page}/": ORGANISER for page in ("publish", "delete")},
+    **{f"POST /organiser/people/1/{page}/": ORGANISER for page in ("withdraw", "delete")},
+    **{f"POST /organiser/accounts/{{helper}}/{page}/": ORGANISER for page in ("reset", "remove")},
+    "GET /api/docs": ANYONE,
+    "GET /api/openapi.json": ANYONE,
+    "GET /api/": "",
+    "GET /api/standings": MEMBERS,
+    "GET /api/result": "",
+    "GET /api/me": MEMBERS,
+    "GET /api/queue": MEMBERS,
+    "GET /api/versions": ENTRANTS,
+    "POST /api/versions": ENTRANTS,
+    "GET /api/versions/3": ANA,
+    "POST /api/versions/3/choose": "ana",
+    "POST /api/practice": "ana",
+    "GET /api/practice/{practice}": ANA,
+}
+
+
+@pytest.fixture(scope="module")
+def sample(tmp_path_factory, empty_database):
+    from arena.web.models import SiteRun
+
+    site = LocalSite(Club(tmp_path_factory.mktemp("sample")))
+    site.people = play_sample(site) | {"stranger": site.stranger}
+    site.ids = {kind: SiteRun.objects.filter(kind=kind).last().pk for kind in ("practice", "closing")}
+    site.ids["helper"] = site.member("Helper", is_organiser=True).account.pk
+    return site
+
+
+@pytest.fixture(autouse=True)
+def undone(sample):
+    from django.db import transaction
+
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+
+
+def ask(site, who, request):
+    """What the visitor gets, with a cookie or with a token as the route takes it; None if they are refused."""
+    from django.db import transaction
+
+    (method, path), visitor = request.format(**site.ids).split(), site.people[who]
+    options = {"follow": True}
+    if path.startswith("/api/") and visitor.token:
+        options["headers"] = {"Authorization": f"Bearer {visitor.token}"}
+    if request == "POST /api/versions":
+        options["data"] = {"file": as_file("#")}
+    if request == "POST /api/practice":
+        options |= {"data": {"rival": "low", "version": 3}, "content_type": "application/json"}
+    with transaction.atomic(), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(visitor.client, "cookies", copy.deepcopy(visitor.client.cookies))
+        response = getattr(visitor.client, method.lower())(path, **options)
+        transaction.set_rollback(True)
+    was_sent_to_login = response.request["PATH_INFO"] == "/login/" and path not in ("/login/", "/logout/")
+    assert response.status_code in (200, 202, 401, 403, 404), f"{who}: {request}"
+    return None if response.status_code > 202 or was_sent_to_login else body_of(response).decode(errors="replace")
+
+
+def allowed(site, request):
+    return " ".join(who for who in ANYONE.split() if ask(site, who, request) is not None)
+
+
+def test_every_route_is_in_the_table(sample):
+    from django.urls import resolve
+
+    from arena.web.urls import urlpatterns
+
+    *pages, api = urlpatterns
+    routes = {str(page.pattern) for page in pages} | {f"api/{each.pattern}" for each in api.url_patterns}
+    assert {resolve(request.format(**sample.ids).split()[1].split("?")[0]).route for request in ALLOWED} == routes
+
+
+def test_each_role_gets_what_the_table_says(sample):
+    assert {request: allowed(sample, request) for request in ALLOWED} == ALLOWED
+
+
+@pytest.mark.parametrize(("audience", "readers"), [("anyone", ANYONE), ("organisers", ORGANISER)])
+def test_the_organiser_says_who_sees_the_ladder(sample, audience, readers):
+    sample.set(audience=audience)
+    changed = {request: readers for request in ALLOWED if "/ladder/" in request or "standings" in request}
+    if audience == "anyone":
+        changed |= {"GET /": ANYONE, "GET /rules/": ANYONE}
+    assert {request: allowed(sample, request) for request in ALLOWED} == ALLOWED | changed
+    assert ("on the ladder" in sample.people["ana"].get("/bot/")) == (audience == "anyone")
+
+
+def test_publishing_opens_the_result_and_nothing_else_of_it(sample):
+    sample.set(audience="organisers")
+    sample.people["Teacher"].post(f"/organiser/closing/{sample.ids['closing']}/publish/", on="1")
+    for request in (each for each in ALLOWED if "closing" in each or "result" in each):
+        assert allowed(sample, request) == (ORGANISER if "organiser" in request else MEMBERS), request
+
+
+def test_the_api_takes_no_cookie_and_no_wrong_token(sample):
+    assert sample.people["ana"].client.get("/api/standings").status_code == 401
+    sample.set(audience="anyone")
+    guesser = Visitor()
+    guesser.token = "arena_made-up"
+    guesser.api("standings", 401)
+
+
+def test_no_one_else_reads_a_bots_text_and_no_entrant_a_seed(sample):
+    from arena.service.contest import stored_league
+
+    sample.set(audience="anyone")
+    teacher, ids = sample.people["Teacher"], sample.ids
+    teacher.post(f"/organiser/closing/{ids['closing']}/publish/", on="1")
+    seeds = {stored_league(folder).seed for folder in sample.folder.glob("runs/*/")}
+    assert SEED in seeds and len(seeds) == 4
+    eva = urlencode({"bot": MARKUP})
+    requests = [request for request in ALLOWED if request.startswith("GET")]
+    requests += [
+        f"GET /ladder/bot/?{eva}",
+        f"GET /run-{ids['practice'] + 1}/",
+        f"GET /api/practice/{ids['practice'] + 1}",
+    ]
+    for who in ("stranger", "ana", "dan"):
+        for request in requests:
+            page = ask(sample, who, request) or ""
+            assert not any(secret in page for secret in (SECRET, "self.game", *seeds)), f"{who}: {request}"
+    assert "too many faults" in ask(sample, "ana", "GET /ladder/")
+    for who, request in [(MARKUP, "/ladder/"), (MARKUP, "/api/standings"), ("ben", f"/ladder/games/?{PAIR}")]:
+        assert SECRET in ask(sample, who, f"GET {request}") and SECRET in ask(sample, "Teacher", f"GET {request}")
+
+
+def test_names_and_errors_stay_text(sample):
+    requests = [request for request in ALLOWED if re.match("GET (?!/api|.*(csv|zip|file/))", request)]
+    requests += ["GET /versions/4/", "GET /versions/2/", "GET /versions/2/feedback/", "GET /organiser/people/3/"]
+    pages = [ask(sample, who, request) or "" for who in ("ana", MARKUP, "Teacher") for request in requests]
+    assert not any("<img src=x" in page or "<script>alert" in page for page in pages)
+    assert sum("&lt;img src=x" in page for page in pages) > 20
+
+
+def test_the_closing_run_downloads_whole_with_its_grades(sample, tmp_path):
+    teacher, path = sample.people["Teacher"], f"/organiser/closing/{sample.ids['closing']}"
+    grades = {
+        row["bot"]: row["status"]
+        for row in csv.DictReader(io.StringIO(teacher.get(f"{path}/grades.csv").lstrip("\ufeff")))
+    }
+    assert grades == {"ana": "graded", "ben": "graded", MARKUP: "disqualified", "dan": "missing"}
+    with zipfile.ZipFile(io.BytesIO(body_of(teacher.client.get(f"{path}/run.zip")))) as zipped:
+        zipped.extractall(tmp_path)
+    (folder,) = tmp_path.iterdir()
+    teacher.post(f"{path}/publish/", on="1")
+    results = arena.open_run(folder).results()
+    assert results == teacher.api("result") and list(results["variants"]) == ["v", "three"]
+    assert SEED not in (folder / "config.yaml").read_text()

@@ -1,0 +1,153 @@
+"""The site in a real browser, against the real command."""
+
+import csv
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.report.conftest import browser  # noqa: F401
+from tests.support import POINTS
+from tests.web.sites import BROKEN, PASSWORD, SECRET, ServedSite, stands, unpack_stored_site, write_league
+
+expect.set_options(timeout=120_000)
+
+
+@pytest.fixture
+def person(browser):  # noqa: F811
+    """A browser of one's own. The test fails if a page throws, breaks its policy, or asks another host."""
+    trouble, contexts = [], []
+
+    def person(served, **options):
+        contexts.append(context := browser.new_context(base_url=served.url, **options))
+        page = context.new_page()
+        page.on("pageerror", trouble.append)
+        page.on("dialog", trouble.append)
+        page.on("console", lambda message: "Content Security Policy" in message.text and trouble.append(message.text))
+        page.on("request", lambda request: request.url.startswith((served.url, "data:")) or trouble.append(request))
+        return page
+
+    yield person
+    for context in contexts:
+        context.close()
+    assert trouble == []
+
+
+def press(page, name, role="button"):
+    """By the keyboard alone: Tab until it has the focus, and then Enter."""
+    target = page.get_by_role(role, name=name, exact=True).first
+    expect(target).to_be_visible()
+    for _ in range(80):
+        if target.evaluate("element => element === document.activeElement"):
+            return page.keyboard.press("Enter")
+        page.keyboard.press("Tab")
+    pytest.fail(f"Tab never reaches {name}")
+
+
+def heading(page, text):
+    expect(page.get_by_role("heading", name=text).first).to_be_visible()
+
+
+def type_bot(page, source):
+    page.locator(".ace_content").click()
+    page.keyboard.press("Control+a")
+    page.keyboard.insert_text(source)
+
+
+def test_a_whole_contest(club, person):
+    write_league(club, variants={"v": POINTS | {"rounds": 2}})
+    with ServedSite(club) as served:
+        teacher, ana, ben = person(served), person(served), person(served, has_touch=True, is_mobile=True)
+        teacher.goto(re.search(r"http\S+/first/\S+", served.output)[0])
+        teacher.get_by_label("Your name").fill("Ms Rossi")
+        teacher.get_by_label("Choose a password").fill(PASSWORD)
+        press(teacher, "Start")
+        press(teacher, "Make a join code")
+        code = teacher.locator(".code").inner_text()
+        press(teacher, "Entrants", "link")
+        teacher.get_by_label("Roster").set_input_files(club.write("class.csv", "name,id\nBen,17\nDan,18\n"))
+        press(teacher, "Import")
+        press(teacher, "Ben", "link")
+        ben.goto(teacher.get_by_label("The link for Ben").input_value())
+        teacher.goto("/ladder/projector/")
+
+        ana.goto("/join/")
+        for label, text in {"Join code": code, "Your name": "Ana", "Choose a password": PASSWORD}.items():
+            ana.get_by_label(label).fill(text)
+        press(ana, "Join")
+        press(ana, "Open the editor", "link")
+        type_bot(ana, BROKEN)
+        ana.reload()
+        expect(ana.locator(".ace_content")).to_contain_text(SECRET)
+        press(ana, "Submit and check")
+        heading(ana, "It is refused")
+        expect(ana.locator("#check")).to_contain_text(SECRET)
+        press(ana, "Edit it", "link")
+        type_bot(ana, stands(4))
+        ana.keyboard.press("Control+Enter")
+        heading(ana, "It passes the check")
+        press(ana, "Read the feedback", "link")
+        heading(ana, "Ana")
+
+        ben.get_by_label("Choose a password").fill(PASSWORD)
+        ben.get_by_role("button", name="Start").tap()
+        ben.get_by_label("Your bot").set_input_files(club.write("mine.py", stands(6.5)))
+        ben.get_by_role("button", name="Upload and check").tap()
+        heading(ben, "It passes the check")
+        expect(teacher.get_by_role("listitem")).to_have_count(4)  # The projector's page was never reloaded.
+
+        ana.goto("/ladder/")
+        press(ana, "Ben", "link")
+        press(ana, "Practise against it", "link")
+        press(ana, "Play")
+        heading(ana, "Replays")
+        told = ana.locator("#told").inner_text()
+        press(ana, "Step")
+        expect(ana.locator("#told")).not_to_have_text(told)
+
+        teacher.goto("/organiser/settings/")
+        teacher.get_by_label("Deadline").fill("2020-01-01T12:00")
+        press(teacher, "Save")
+        expect(teacher.get_by_text("The settings are saved")).to_be_visible()
+        press(teacher, "Closing run", "link")
+        teacher.get_by_label("fair").uncheck()
+        press(teacher, "Start the closing run")
+        with teacher.expect_download(timeout=120_000) as download:
+            press(teacher, "Download the grades", "link")
+        grades = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
+        assert {row["bot"]: (row["id"], row["status"]) for row in grades} == {
+            "Ana": ("", "graded"),
+            "Ben": ("17", "graded"),
+            "Dan": ("18", "missing"),
+        }
+        ana.goto("/bot/")
+        expect(ana.get_by_role("alert")).to_contain_text("The deadline passed")
+        expect(ana.get_by_role("link", name="Result")).to_have_count(0)
+        press(teacher, "Publish")
+        expect(teacher.get_by_role("button", name="Unpublish")).to_be_visible()
+        ana.reload()
+        press(ana, "Result", "link")
+        expect(ana.locator("tr.own")).to_contain_text("Ana")
+        press(ana, "Full report", "link")
+        heading(ana, "Overall")
+
+        ana.goto("/api/docs")
+        expect(ana.get_by_text("Upload a bot")).to_be_visible()
+        assert "Traceback" not in served.output
+
+
+def test_every_page_fits_a_phone_and_names_its_fields(club, person):
+    expected = unpack_stored_site(club)
+    with ServedSite(club) as served:
+        for name, paths in expected["pages"].items():
+            page = person(served, viewport={"width": 360, "height": 700}, color_scheme="dark")
+            page.goto("/login/")
+            page.get_by_label("Name").fill(name)
+            page.get_by_label("Password").fill(PASSWORD)
+            page.keyboard.press("Enter")
+            expect(page.get_by_text("Logged in as")).to_be_visible()
+            for path in paths:
+                assert page.goto(path).ok, path
+                assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+                fields = page.locator("input:visible, select:visible, textarea:visible")
+                assert fields.evaluate_all("all => all.filter(f => !f.labels.length && !f.ariaLabel).length") == 0, path
