@@ -14,9 +14,12 @@ from typing import Any
 
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
+from django.db import connection
+from django.template.loader import get_template
 from waitress.server import create_server
 
 from arena.errors import ArenaError, UsageError
+from arena.report.page.render import compile_templates
 from arena.runner import sandbox
 from arena.runner.sandbox import places
 from arena.store.folder import locked
@@ -24,6 +27,7 @@ from arena.text import printable
 from arena.web.accounts import first_path
 from arena.web.league import missing_sandbox, read_league_file
 from arena.web.models import MOST_UPLOAD_MB, Contest
+from arena.web.reference import reference
 
 _THREADS = 8
 _CONNECTIONS = 900
@@ -57,6 +61,7 @@ def serve(
         server = create_server(_application(), sockets=[listener], **_options(public))
         stack.enter_context(_worker(jobs, cluster, say))
         say(_greeting(Contest.objects.get()))
+        threading.Thread(target=_warm_up, daemon=True).start()
         server.run()
         raise KeyboardInterrupt  # Waitress returns only when it has caught one.
 
@@ -74,6 +79,15 @@ def _application() -> WSGIHandler:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "No directory at")  # Static files come from the packages.
         return WSGIHandler()
+
+
+def _warm_up() -> None:
+    """So that a class that arrives all at once does not wait for what is worked out only once."""
+    for template in Path(__file__).with_name("templates").iterdir():
+        get_template(template.name)
+    compile_templates()
+    reference()
+    connection.close()
 
 
 def _options(public: str) -> dict[str, Any]:
