@@ -2,7 +2,7 @@
 
 import codecs
 import gc
-import importlib.util
+import importlib
 import io
 import logging
 import os
@@ -16,11 +16,27 @@ from arena.errors import ArenaError
 from arena.runner.system import program
 from arena.text import printable_lines
 
-_ORDER = (
-    "init run results report export resume replay check submit duel sweep analyze solve play "
-    "intake grade season serve invite"
-)
-_COMMANDS = [name for name in _ORDER.split() if importlib.util.find_spec(f"arena.cli.{name}")]
+_COMMANDS = [
+    "init",
+    "run",
+    "results",
+    "report",
+    "export",
+    "resume",
+    "replay",
+    "check",
+    "submit",
+    "duel",
+    "sweep",
+    "analyze",
+    "solve",
+    "play",
+    "intake",
+    "grade",
+    "season",
+    "serve",
+    "invite",
+]
 _PLAIN_FORMS = {"½": ".5", "–": "-", "−": "-", "×": "x", "±": "+-"}
 
 

@@ -109,6 +109,3 @@ def duel_table(variant: Variant, a: Bot, b: Bot) -> tuple[Bot, ...]:
     names = [name for number in range(1, 20) if (name := f"stand-at-5 #{number}") not in (a.name, b.name)]
     others = [take_snapshot(shipped("bots") / "threshold.py", name) for name in names[: variant.rules.seats - 2]]
     return a, b, *others
-
-
-_seat = duel_table

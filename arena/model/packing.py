@@ -5,7 +5,7 @@ import zlib
 import numpy as np
 
 from arena.errors import ArenaError
-from arena.rules.deck import Floats, Ints
+from arena.rules.arrays import Floats, Ints
 from arena.rules.transcript import Stream, Transcript
 
 _LEVEL = 1

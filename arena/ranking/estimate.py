@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.ranking.student import critical, two_sided
-from arena.rules.deck import Floats
+from arena.rules.arrays import Floats
 
 LEAST_DEGREES = 3
 """With fewer degrees of freedom there is no interval."""

@@ -11,7 +11,7 @@ from arena.ranking.field import Field
 from arena.ranking.leads import Leads, Pair
 from arena.ranking.sequential import chance_at_any_look
 from arena.ranking.student import ALPHA, holm
-from arena.rules.deck import Floats, Ints
+from arena.rules.arrays import Floats, Ints
 
 _FINALS_SHARE = 0.2
 """Of that risk, where there is a final. Halving it costs a final few deals, and the round robin many."""

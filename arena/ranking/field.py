@@ -6,7 +6,7 @@ import numpy as np
 
 from arena.ranking.estimate import Estimate, TableScores, variance_of_gap
 from arena.ranking.sampling_error import sampling_error
-from arena.rules.deck import Floats, Ints
+from arena.rules.arrays import Floats, Ints
 
 
 class Field:

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from arena.ranking.estimate import Estimate, TableScores, variance_of_gap
-from arena.rules.deck import Floats
+from arena.rules.arrays import Floats
 
 Pair = tuple[int, int]
 

@@ -8,7 +8,7 @@ effects leave unexplained, plus what the sample's unevenness makes of them.
 
 import numpy as np
 
-from arena.rules.deck import Bools, Floats, Ints
+from arena.rules.arrays import Bools, Floats, Ints
 
 _LEAST_TABLES = 5
 """With fewer for any bot, nothing is fitted and all the spread counts."""

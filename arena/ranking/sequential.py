@@ -10,7 +10,7 @@ from arena.model.league import Variant
 from arena.ranking.estimate import Estimate, Moments
 from arena.ranking.stakes import unseen_gap
 from arena.ranking.student import ALPHA
-from arena.rules.deck import Floats
+from arena.rules.arrays import Floats
 
 Verdict = Literal["a", "b", "close", "undecided"]
 

@@ -10,7 +10,7 @@ from arena.model import packing
 from arena.model.league import Variant
 from arena.model.match import MatchRecord, Style
 from arena.ranking.estimate import Moments, TableScores
-from arena.rules.deck import Floats
+from arena.rules.arrays import Floats
 from arena.rules.game import WIN, wins
 
 

@@ -52,7 +52,7 @@ def _variant(result: VariantResult, said: set[str], details: bool) -> str:
     warnings = [f"Warning: {warning.message}" for warning in warnings_of(result)]
     if not details and (more := len(warnings) - _MOST_WARNINGS) > 1:
         warnings[_MOST_WARNINGS:] = [f"--details and the report have {more:,} more warnings."]
-    below = [paragraph(" ".join(notes))] * bool(notes) + [paragraph(warning, "  ") for warning in warnings]
+    below = [*map(paragraph, notes), *(paragraph(warning, "  ") for warning in warnings)]
     return "\n".join([*heading, "", _standings(result), *[""] * bool(below), *below])
 
 

@@ -5,10 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from arena.rules.arrays import Bools, Floats, Ints, as_items
+from arena.rules.arrays import Ints, as_items
 from arena.rules.cards import DECK
-
-__all__ = ["LOT", "SEATS_TO_RUN_OUT", "Bools", "Deck", "Floats", "Ints", "RandomDeck"]
 
 LOT = 0
 """In place of a round's number, for the draw that picks the first dealer."""

@@ -17,6 +17,7 @@ from queue import SimpleQueue
 from typing import Any, BinaryIO, Protocol
 
 from arena.runner.launcher import close_launchers
+from arena.runner.starting import importing_arena
 from arena.runner.system import program
 
 Call = Callable[[], object]
@@ -65,7 +66,7 @@ class FreshWorker:
     def __init__(self) -> None:
         paths = [os.path.abspath(path) for path in sys.path]  # noqa: PTH100
         # The caller's own folder comes last: it may hold a bot that is called random.py.
-        code = f"import sys; sys.path += {paths!a}; from {__name__} import serve_fresh; serve_fresh()"
+        code = f"{importing_arena(paths)}; from {__name__} import serve_fresh; serve_fresh()"
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-X", "utf8", "-c", code],
             stdin=subprocess.PIPE,

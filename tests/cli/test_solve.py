@@ -94,7 +94,7 @@ def test_nash_plays_from_the_tables_written_for_a_config(club):
     done = club.arena("solve", "--config", club.config([], {"a": prize, "b": low_bank}), "--tables", bot / "tables")
     assert len(done.stdout.splitlines()) == 2
     assert moves()[0] == "hit"
-    assert runpy.run_path(str(bot / "bot.py"))["table_for"](views[1].rules).keys() == {"player"}
+    assert runpy.run_path(str(bot / "bot.py"))["table_for"](views[1].rules).keys() == {"player", "bet"}
 
 
 def test_the_docs_show_the_charts_that_it_prints(club):

@@ -6,7 +6,6 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.report.conftest import browser  # noqa: F401
 from tests.support import POINTS
 from tests.web.sites import BROKEN, PASSWORD, SECRET, ServedSite, stands, unpack_stored_site, write_league
 
@@ -14,7 +13,7 @@ expect.set_options(timeout=120_000)
 
 
 @pytest.fixture
-def person(browser):  # noqa: F811
+def person(browser):
     """A browser of one's own. The test fails if a page throws, breaks its policy, or asks another host."""
     trouble, contexts = [], []
 

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from arena.model import packing
 from arena.ranking.standings import VariantResult
-from arena.rules.deck import Floats
+from arena.rules.arrays import Floats
 from arena.store.database import Store
 
 _POINTS = 60
