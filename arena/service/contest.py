@@ -14,11 +14,13 @@ from arena.model.engine import ENGINE
 from arena.model.league import League, Variant
 from arena.model.snapshot import STORE_FILE, sha256
 from arena.ranking.league import LeagueResult, rank_league
+from arena.runner.machine import usable_cores
 from arena.schedule.matches import check_size, count_tables
 from arena.service.job import Job
 from arena.service.league import check_engine, play_league
 from arena.store.database import Store
 from arena.store.folder import locked
+from arena.workers.executors import jobs_that_fit
 
 
 def contest_league(config: Path, seed: str) -> League:
@@ -51,6 +53,11 @@ def league_digest(league: League) -> str:
     """Leagues with the same digest have the same results."""
     bare = structs.replace(league, bots=tuple(structs.replace(bot, archive=b"") for bot in league.bots))
     return sha256(msgspec.json.encode([ENGINE, bare]))
+
+
+def jobs_beside_a_site(league: League) -> int:
+    """One core is left for the pages, which take seconds if they must share it with the bots."""
+    return max(1, min(usable_cores() - 1, jobs_that_fit(league))) if league.variants else 1
 
 
 def holds_run(folder: Path) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from arena.model.league import League
 from arena.ranking.league import LeagueResult
-from arena.service.contest import play_into
+from arena.service.contest import jobs_beside_a_site, play_into
 from arena.service.events import Notice, Progress
 from arena.service.job import new_job
 from arena.web import queue
@@ -23,7 +23,7 @@ class Work:
     _reported: float = 0
 
     def play(self, run: SiteRun, league: League, earlier: Path | None = None) -> LeagueResult:
-        jobs = 1 if run.kind == SiteRun.Kind.PRACTICE else self.jobs
+        jobs = 1 if run.kind == SiteRun.Kind.PRACTICE else self.jobs or jobs_beside_a_site(league)
         with new_job(self.report) as job:
             return play_into(job, run.folder, league, jobs=jobs, cluster=self.cluster, earlier=earlier)
 
