@@ -14,7 +14,7 @@ test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
 quick: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest -m quick
+	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile -m 'quick and not trial'
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
