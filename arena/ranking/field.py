@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from arena.ranking.estimate import Estimate, TableScores, variance_of_gap
-from arena.ranking.sampling_error import sampling_error
+from arena.ranking.sampling_error import sampling_error, sum_by_pair
 from arena.rules.arrays import Floats, Ints
 
 
@@ -84,6 +84,4 @@ class Field:
         return np.bincount(self._seated.ravel(), weights, self._bots).astype(float)
 
     def _by_pair(self, values: Floats) -> Floats:
-        total = np.zeros((self._bots, self._bots))
-        np.add.at(total, (self._seated[:, :, None], self._seated[:, None, :]), values)
-        return total
+        return sum_by_pair(self._seated, values, self._bots)

@@ -34,10 +34,15 @@ def sampling_error(seated: Ints, scores: Floats, weights: Floats, means: Floats)
     return _sum_of_products(seated, spreads, bots), shift, degrees
 
 
-def _sum_of_products(seated: Ints, values: Floats, bots: int) -> Floats:
+def sum_by_pair(seated: Ints, values: Floats, bots: int) -> Floats:
+    """Adds up a value for each two seats of each table, by the two bots that sit there."""
     total = np.zeros((bots, bots))
-    np.add.at(total, (seated[:, :, None], seated[:, None, :]), values[:, :, None] * values[:, None, :])
+    np.add.at(total, (seated[:, :, None], seated[:, None, :]), values)
     return total
+
+
+def _sum_of_products(seated: Ints, values: Floats, bots: int) -> Floats:
+    return sum_by_pair(seated, values[:, :, None] * values[:, None, :], bots)
 
 
 def _effects(seated: Ints, residuals: Floats, seen: Ints) -> Floats:

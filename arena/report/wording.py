@@ -57,7 +57,7 @@ def describe_play(result: VariantResult) -> str:
     return f"{describe_rules(result.variant.rules)}; {size}"
 
 
-def what_mean_is(variant: Variant, is_adjusted: bool = True) -> str:
+def _what_mean_is(variant: Variant, is_adjusted: bool) -> str:
     if not is_adjusted:
         return "Mean is the share of games won. It is the raw figure: luck is not adjusted in this run."
     unit = "the share of games won" if variant.rank_by == "wins" else f"{variant.currency} a game"
@@ -66,7 +66,7 @@ def what_mean_is(variant: Variant, is_adjusted: bool = True) -> str:
 
 def how_to_read(result: VariantResult) -> list[str]:
     """What the order and the columns of the standings mean."""
-    mean = what_mean_is(result.variant, result.is_adjusted)
+    mean = _what_mean_is(result.variant, result.is_adjusted)
     if result.gauntlet is not None:
         return [
             f"Lead is how far {result.gauntlet} is ahead of that bot, and sets the order; * marks a real lead.",
