@@ -12,7 +12,7 @@ import numpy as np
 
 from arena.rules.arrays import Floats
 
-VERSION = 1
+VERSION = 2
 """Raise it whenever the solver would give other arrays for the same rules."""
 
 

@@ -54,7 +54,8 @@ def find_equilibrium(game: BankRound) -> tuple[PlayerStrategy, Floats]:
     step = 0
     while True:
         step += 1
-        prospects = game.player_turn.prospects(game.player_standing(stands), game.player_turn.legal(player.chance))
+        standing = _alike_everywhere(game.player_standing(stands))
+        prospects = game.player_turn.prospects(standing, game.player_turn.legal(player.chance))
         gains = game.gains_by_first_card(prospects) * game.bets[:, None]
         raises.learn(step, gains[-1] - gains[0])
         raises.record(step, 1.0)
@@ -62,7 +63,8 @@ def find_equilibrium(game: BankRound) -> tuple[PlayerStrategy, Floats]:
         stands = _play(game.player_turn, player, step, game.stakes(raises.chance))
         stands += game.slips / step**2
 
-        prospects = game.bank_turn.prospects(game.bank_standing(stands), game.bank_turn.legal(bank.chance))
+        standing = _alike_everywhere(game.bank_standing(stands))
+        prospects = game.bank_turn.prospects(standing, game.bank_turn.legal(bank.chance))
         bank.learn(step, prospects.drawing - prospects.standing)
         stands = _play(game.bank_turn, bank, step, 1.0)
 
@@ -70,6 +72,11 @@ def find_equilibrium(game: BankRound) -> tuple[PlayerStrategy, Floats]:
             found = _tidy(game, raises.average(), player.average(), bank.average())
             if step >= _MOST_STEPS or game.gap(*found) < _CLOSE_ENOUGH:
                 return found
+
+
+def _alike_everywhere(values: Floats) -> Floats:
+    """The last digits of a matrix product depend on the processor, and learning can blow them up. So they go."""
+    return values.astype(np.float32).astype(float)
 
 
 def _play(turn: Turn, choice: _Choice, step: int, start: Floats | float) -> Floats:

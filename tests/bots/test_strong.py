@@ -2,8 +2,10 @@
 
 import ast
 import json
+import os
 import runpy
 import shutil
+import subprocess
 import sys
 from dataclasses import replace
 
@@ -146,3 +148,11 @@ def test_nash_bets_the_most_where_the_player_has_the_edge(club):
     solve(rule={"bank_stands_at": 1}, variant="bank", tables=club.folder / "nash" / "tables")
     bet = runpy.run_path(club.folder / "nash" / "bot.py")["bet"]
     assert (bet(situation(bank_stands_at=1)), bet(situation())) == (100, 10)
+
+
+def test_a_table_is_the_same_whichever_processor_multiplies_the_matrices(tmp_path):
+    """Under these rules, learning blows up a difference in the last digit to tenths of a chance."""
+    rules = next(rules for rules in SHIPPED.values() if rules.show_exact)
+    code = f"from arena import Rules; from arena.solver.tables import table_text; print(table_text({rules!r}), end='')"
+    oldest = os.environ | {"OPENBLAS_CORETYPE": "Nehalem", "XDG_CACHE_HOME": str(tmp_path)}
+    assert subprocess.check_output([sys.executable, "-c", code], env=oldest, text=True) == table_text(rules)
