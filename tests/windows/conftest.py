@@ -11,6 +11,8 @@ import pytest
 from tests.support import ROOT, Club
 
 INSTALLED = Path(os.environ.get("ARENA_WINDOWS") or Path.home() / ".cache/sette-arena/windows")
+WINE = ["setarch", "--addr-no-randomize", "wine"]
+"""One start in some thousands would fail: a heap placed at random can cover an address that Wine must have."""
 
 
 class WindowsClub(Club):
@@ -40,7 +42,7 @@ def commands(tmp_path_factory):
         "PYTHONPATH": f"Z:{ROOT}",
         "XDG_CACHE_HOME": f"Z:{folder}/cache",
     }
-    python = ["env", *(f"{name}={value}" for name, value in settings.items()), "wine", f"{INSTALLED}/python/python.exe"]
+    python = ["env", *(f"{name}={value}" for name, value in settings.items()), *WINE, f"{INSTALLED}/python/python.exe"]
     for name, command in {"python": python, "arena": [*python, "-m", "arena"]}.items():
         (folder / name).write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
         (folder / name).chmod(0o755)
