@@ -5,7 +5,6 @@ starting point: whatever a benchmark then uploads is checked and played for real
 """
 
 import shutil
-from concurrent.futures import Future
 
 from msgspec import structs
 
@@ -30,16 +29,18 @@ class _StandIns(Workers):
     def room(self):
         return 100
 
-    def submit(self, spec):
+    def submit(self, specs):
+        return self.call(lambda: [*map(self._play, specs)])
+
+    def _play(self, spec):
         seating = tuple(self._stand_in_of[bot.name] for bot in spec.seating)
         kind = spec.variant.name, spec.rotation, *(bot.name for bot in seating)
         if kind not in self._records:
             cards = self._records.setdefault((spec.variant.name, frozenset(kind[2:])), spec.deck_key)
             self._records[kind] = run_match(structs.replace(spec, seating=seating, deck_key=cards))
-        record, future = self._records[kind], Future()
+        record = self._records[kind]
         seats = [structs.replace(seat, bot=bot.name) for seat, bot in zip(record.seats, spec.seating, strict=True)]
-        future.set_result(structs.replace(record, key=spec.key, table_id=spec.table_id, seats=seats))
-        return future
+        return structs.replace(record, key=spec.key, table_id=spec.table_id, seats=seats)
 
 
 def fill_site(club, names, totals=(3, 4, 5, 6)):

@@ -1,9 +1,11 @@
 """Packs what one seat may see of a table."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.api.packed import GAME_HANDLE, PackedViews
+from arena.api.packed import GAME_HANDLE, ROUND, PackedViews
 from arena.rules.arrays import Ints
 from arena.rules.deck import SEATS_TO_RUN_OUT
 from arena.rules.hands import LONGEST_HAND
@@ -18,27 +20,38 @@ ROUNDS = np.dtype([("number", "<u2"), ("dealer", "u1"), ("is_extra_play", "?")])
 
 _CARDS = PLACES.itemsize - LONGEST_HAND
 _SIZE = _CARDS - 1
+_HANDLE_BYTES = np.dtype(GAME_HANDLE).itemsize
+
+
+class Columns(NamedTuple):
+    """Those of `PackedViews`, for views that need not be of one seat."""
+
+    games: bytes
+    rounds: bytes
+    totals: bytes
+    places: bytes
+
+    def request(self, ask: Ask, seat: int, start: int, stop: int) -> PackedViews:
+        """The views from `start` up to `stop`, which must all be this seat's."""
+        games, rounds, totals, places = self
+        width = len(places) // len(totals)
+        return PackedViews(
+            ask=ask,
+            seat=seat,
+            games=games[start * _HANDLE_BYTES : stop * _HANDLE_BYTES],
+            rounds=rounds[start * ROUND.size : stop * ROUND.size],
+            totals=totals[start:stop],
+            places=places[start * width : stop * width],
+        )
 
 
 def pack_views(table: Table, ask: Ask, seat: int, rows: Ints, games: Ints | None = None) -> PackedViews:
     """What all may see of these rows, and the seat's own first card and total. `games` defaults to the rows."""
-    hands = table.hands(rows)
-    own = slice(seat, None, table.rules.seats)
-    rounds = np.empty(len(rows), dtype=ROUNDS)
-    rounds["number"] = table.rounds[rows]
-    rounds["dealer"] = table.dealers[rows]
-    rounds["is_extra_play"] = table.is_extra_play[rows]
-    return PackedViews(
-        ask=ask,
-        seat=seat,
-        games=(rows if games is None else games).astype(GAME_HANDLE).tobytes(),
-        rounds=rounds.tobytes(),
-        totals=table.totals[hands[own]].tobytes(),
-        places=places_of(table, hands, own).tobytes(),
-    )
+    columns = Packer(table, rows, seat, rows if games is None else games).columns
+    return PackedViews(ask=ask, seat=seat, **columns._asdict())
 
 
-def places_of(table: Table, hands: Ints, own: Ints | slice) -> NDArray[np.void]:
+def places_of(table: Table, hands: Ints, own: Ints) -> NDArray[np.void]:
     """What all may see of these hands, and the first card of those among them that are the viewer's `own`."""
     places = np.empty(len(hands), dtype=PLACES)
     places["bet"] = table.bets[hands]
@@ -62,38 +75,43 @@ def pack_showdown(settled: Round, seat: int) -> PackedViews:
     return packed
 
 
-class TurnPacker:
-    """Packs the requests of one seat's turn in some games, which must all be at its start.
+class Packer:
+    """Packs a view of each of these rows, for one seat or for a seat of each. `games` are their numbers for a bot."""
 
-    Each request after the first is the one before it with one more card, which costs half as much to pack.
-    """
-
-    def __init__(self, table: Table, seat: int, games: Ints) -> None:
-        self.packed = pack_views(table, "play", seat, games)
-        self._table = table
-        self._games = games
+    def __init__(self, table: Table, rows: Ints, seats: Ints | int, games: Ints) -> None:
+        hands = table.hands(rows)
+        self._table, self._rows = table, rows
+        self._own = np.arange(0, len(hands), table.rules.seats) + seats
+        self._own_hands = hands[self._own]
+        self._games = games.astype(GAME_HANDLE)
+        self._rounds = rounds = np.empty(len(rows), dtype=ROUNDS)
+        rounds["number"] = table.rounds[rows]
+        rounds["dealer"] = table.dealers[rows]
+        rounds["is_extra_play"] = table.is_extra_play[rows]
+        self._places = places_of(table, hands, self._own)
         self._size = 1
-
-    def after_a_card(self, games: Ints) -> None:
-        """For those of the games in which the turn goes on."""
-        table, last = self._table, self.packed
-        if table.rules.seats >= SEATS_TO_RUN_OUT:  # A reshuffle changes the other places too.
-            self.packed = pack_views(table, "play", last.seat, games)
-            return
-        rows, own, start = (
-            self._games.searchsorted(games),
-            games * table.rules.seats + last.seat,
-            last.seat * PLACES.itemsize,
+        self.columns = Columns(
+            games=self._games.tobytes(),
+            rounds=rounds.tobytes(),
+            totals=table.totals[self._own_hands].tobytes(),
+            places=self._places.tobytes(),
         )
-        places = np.ndarray((len(last), table.rules.seats * PLACES.itemsize), np.uint8, last.places).take(rows, axis=0)
-        places[:, start + _CARDS + self._size] = table.shown[:, self._size][own]
-        places[:, start + _SIZE] = self._size = self._size + 1
-        self._games = games
-        self.packed = PackedViews(
-            ask="play",
-            seat=last.seat,
-            games=np.frombuffer(last.games, GAME_HANDLE)[rows].tobytes(),
-            rounds=np.frombuffer(last.rounds, np.uint32)[rows].tobytes(),
-            totals=table.totals[own].tobytes(),
-            places=places.tobytes(),
+
+    def after_a_card(self, rows: Ints) -> Columns:
+        """The views of those rows in which a turn goes on, which was at its start when they were first packed.
+
+        Each is the view before it with one more card, which costs half as much to pack.
+        """
+        table, kept = self._table, self._rows.searchsorted(rows)
+        own, own_hands = self._own[kept], self._own_hands[kept]
+        if table.rules.seats >= SEATS_TO_RUN_OUT:  # A reshuffle changes the other places too.
+            return Packer(table, rows, own % table.rules.seats, self._games[kept]).columns
+        places = self._places.view(np.uint8).reshape(len(self._places), -1)
+        places[:, _CARDS + self._size][own] = table.shown[:, self._size][own_hands]
+        places[:, _SIZE][own] = self._size = self._size + 1
+        return Columns(
+            games=self._games[kept].tobytes(),
+            rounds=self._rounds.view(np.uint32)[kept].tobytes(),
+            totals=table.totals[own_hands].tobytes(),
+            places=places.reshape(len(self._rows), -1).take(kept, axis=0).tobytes(),
         )

@@ -71,7 +71,7 @@ def settle(
     rules: Rules, round: int, dealer: int, hands: Sequence[bytes], scores: Sequence[int], bets: Sequence[int]
 ) -> Round:
     """The showdown of these finished hands. No extra play follows."""
-    state = new_games(replace(rules, extra_play="none"), ShuffledDeck(b"", 1, rules))
+    state = new_games(replace(rules, extra_play="none"), ShuffledDeck([b""], 1, rules))
     state.table.rounds[:], state.table.dealers[:] = round, dealer
     for seat, hand in enumerate(hands):
         _lay_out(state, seat, bets[seat], scores[seat], STOOD if hand else OUT, [*map(np.array, hand)])
@@ -82,7 +82,7 @@ def settle(
 def _games_that_fit(view: View, count: int) -> Games:
     """The view's table so many times over, each with its own guess at the face-down cards."""
     rules, unseen = view.rules, view._unseen()
-    state = new_games(rules, ShuffledDeck(view.rng.randbytes(16), count, rules))
+    state = new_games(rules, ShuffledDeck([view.rng.randbytes(16)], count, rules))
     table, places = state.table, [view._place(seat) for seat in range(rules.seats)]
     table.rounds[:], table.dealers[:], table.is_extra_play[:] = view.round, view.dealer, view.is_extra_play
     fitting = {

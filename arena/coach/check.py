@@ -122,7 +122,7 @@ def _try(bot: Bot, step: CheckStep, conditions: Conditions, settlements: int | N
         players: list[Player] = [player if seat == step.seat else _Rival(setting) for seat in range(rules.seats)]
         seats = Seats(rules, players)
         give_up = time.monotonic() + _SECONDS_A_STEP
-        for _ in () if player.record.disqualified_for else play_in_lockstep(state, seats):
+        for _ in () if player.record.disqualified_for else play_in_lockstep(state, [seats]):
             done += 1
             is_enough = done == settlements if settlements else time.monotonic() > give_up and not conditions.debug
             if (is_enough and player.record.decisions) or player.record.faults:

@@ -76,7 +76,7 @@ class StackedDeck(ShuffledDeck):
     """Every odd round starts with the step's top cards, and the lot goes as the step says."""
 
     def __init__(self, games: int, step: CheckStep) -> None:
-        super().__init__(b"check", games, step.variant.rules)
+        super().__init__([b"check"], games, step.variant.rules)
         self._step = step
         self._stacked: list[list[int]] = [[] for _ in range(games)]
 

@@ -19,6 +19,7 @@ from arena.errors import ArenaError, UsageError
 from arena.host.loader import explain, load_bot
 from arena.model.bot import Bot
 from arena.model.snapshot import unpack_snapshot
+from arena.referee.requests import Requests
 from arena.referee.seats import Seats
 from arena.rules.arrays import Bools, Ints
 from arena.rules.state import Games
@@ -83,7 +84,7 @@ class BotRivals(Rivals):
     def bets(self, state: Games, games: Ints) -> Ints:
         bets = super().bets(state, games)
         for seats, its in self._by_bot(self._seated[games, state.seat[games]]):
-            bets[its] = seats.bet(state, games[its])
+            bets[its] = Requests(state, [seats]).bets(games[its])
         return bets
 
     def hits(self, state: Games, games: Ints) -> Bools:
@@ -91,7 +92,7 @@ class BotRivals(Rivals):
         for seats, its in self._by_bot(self._seated[games, state.seat[games]]):
             places = its.nonzero()[0]
             for seat, asked in state.by_seat_asked(games[places]):
-                hits[places[asked]] = seats.moves(pack_views(state.table, "play", seat, games[places[asked]]))
+                hits[places[asked]] = [*seats.moves(pack_views(state.table, "play", seat, games[places[asked]]))]
         return hits
 
     def announce(self, state: Games, games: Ints) -> None:

@@ -3,19 +3,14 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-import numpy as np
 from msgspec import structs
 
 from arena.api.moves import HIT, STAND, IllegalAnswer, read_bet, read_move
 from arena.api.packed import PackedViews
-from arena.api.packer import TurnPacker, pack_showdown, pack_views
 from arena.api.view import Setting, describe, handles, views
 from arena.model.match import Fault, SeatRecord
 from arena.protocol.messages import Answer, Failure
-from arena.rules.arrays import Bools, Ints
 from arena.rules.options import Rules
-from arena.rules.round import Round
-from arena.rules.state import Games
 from arena.rules.status import Ask
 
 _IS_HIT: dict[Answer | Fault, int] = {HIT: 1, STAND: 0}
@@ -52,7 +47,7 @@ def meaning_of(ask: Ask, answer: Answer | Fault, least: int, most: int) -> str |
 
 
 class Seats:
-    """One `Player` for each seat."""
+    """One `Player` for each seat of a match."""
 
     def __init__(self, rules: Rules, players: Sequence[Player]) -> None:
         self._rules = rules
@@ -61,34 +56,15 @@ class Seats:
         self.asked_at_faults: list[PackedViews] = []
         """What was asked at each fault that a seat's record keeps in full."""
 
-    def play_turn(self, state: Games, seat: int, games: Ints) -> None:
-        """Ask one seat until its turn has ended in all these games."""
-        turn = TurnPacker(state.table, seat, games)
-        while (games := state.play(games, self.moves(turn.packed))).size:
-            turn.after_a_card(games)
-
-    def bet(self, state: Games, games: Ints) -> Ints:
-        """The games may wait for different seats."""
-        bets = np.full(len(games), self._rules.min_bet)
-        for seat, its in state.by_seat_asked(games):
-            if "bet" in self.players[seat].asks:
-                limits = state.table.most_bet(state.hand[games[its]]).tolist()
-                bets[its] = self.bets(pack_views(state.table, "bet", seat, games[its]), limits)
-        return bets
-
-    def announce(self, settled: Round) -> None:
-        for seat, player in enumerate(self.players):
-            if "round_over" in player.asks:
-                self.tell(pack_showdown(settled, seat))
-
-    def moves(self, packed: PackedViews) -> Bools:
+    def moves(self, packed: PackedViews) -> bytes:
+        """1 for each hit, and 0 for each stand."""
         answers = self._ask(packed)
         try:
             hits = bytes(map(_IS_HIT.__getitem__, answers))
         except KeyError:
             hits = bytes(self._checked(packed, row, answer) == HIT for row, answer in enumerate(answers))
         self._stop_if_out(packed.seat)
-        return np.frombuffer(hits, dtype=bool)
+        return hits
 
     def bets(self, packed: PackedViews, limits: Sequence[int]) -> list[int]:
         least = self._rules.min_bet

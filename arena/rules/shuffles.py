@@ -6,6 +6,8 @@ The names and the layout of the numbers decide which cards a seed deals, so they
 
 import hashlib
 import math
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -18,18 +20,24 @@ from arena.rules.options import Rules
 _CARDS_PER_HASH = 4
 
 
-def deck_for_match(key: bytes, games: int, rules: Rules) -> Deck:
-    return (ReadyDeck if rules.seats < SEATS_TO_RUN_OUT else ShuffledDeck)(key, games, rules)
+def deck_for_matches(keys: Sequence[bytes], deals: int, rules: Rules) -> Deck:
+    """The games of each key, end to end. Each match gets the cards that it would get alone."""
+    return (ReadyDeck if rules.seats < SEATS_TO_RUN_OUT else ShuffledDeck)(keys, deals, rules)
 
 
-def _numbers(key: bytes, games: int, round: int, again: int, drawn: int) -> Ints:
-    """The random numbers for the next few cards of a shuffle: a row for each card, and a column for each game."""
+def _numbers(keys: Sequence[bytes], deals: int, round: int, again: int, drawn: int) -> bytes:
+    """The random numbers for the next few cards of a shuffle, game by game."""
     if round == LOT:
         name = f"lot {again}" if again else ""
     else:
         name = f"round {round}, extra play {again - 1}" if again else f"round {round}"
-    stream = hashlib.shake_128(key + f"/{name}/{drawn}".encode())
-    return np.frombuffer(stream.digest(4 * _CARDS_PER_HASH * games), "<u4").reshape(games, -1).T
+    ending = f"/{name}/{drawn}".encode()
+    return b"".join([hashlib.shake_128(key + ending).digest(4 * _CARDS_PER_HASH * deals) for key in keys])
+
+
+def _by_card(numbers: bytes) -> Ints:
+    """A row for each card, and a column for each game."""
+    return np.frombuffer(numbers, "<u4").reshape(-1, _CARDS_PER_HASH).T
 
 
 def _most(again: Ints | int) -> int:
@@ -39,9 +47,9 @@ def _most(again: Ints | int) -> int:
 class ShuffledDeck(RandomDeck):
     """Picks each card as it is drawn."""
 
-    def __init__(self, key: bytes, games: int, rules: Rules) -> None:
-        super().__init__(games)
-        self._key = key
+    def __init__(self, keys: Sequence[bytes], deals: int, rules: Rules) -> None:
+        super().__init__(games := len(keys) * deals)
+        self._numbers_of = partial(_numbers, keys, deals)
         self._rounds = 1 + rules.rounds
         self._most_draws = _CARDS_PER_HASH * math.ceil(rules.seats * LONGEST_HAND / _CARDS_PER_HASH)
         self._next_draws = np.zeros(games, dtype=np.intp)
@@ -70,7 +78,7 @@ class ShuffledDeck(RandomDeck):
         again, round = divmod(shuffle, self._rounds)
         start, self._end = self._end, self._end + _CARDS_PER_HASH * self.games
         self._numbers = with_room(self._numbers, self._end)
-        self._numbers[start : self._end] = _numbers(self._key, self.games, round, again, drawn).ravel()
+        self._numbers[start : self._end] = _by_card(self._numbers_of(round, again, drawn)).ravel()
         self._starts[draw : draw + _CARDS_PER_HASH] = range(start, self._end, self.games)
 
 
@@ -82,9 +90,9 @@ class ReadyDeck(Deck):
 
     _SHUFFLES_AT_ONCE = 2000
 
-    def __init__(self, key: bytes, games: int, rules: Rules) -> None:
-        super().__init__(games)
-        self._key = key
+    def __init__(self, keys: Sequence[bytes], deals: int, rules: Rules) -> None:
+        super().__init__(games := len(keys) * deals)
+        self._numbers_of = partial(_numbers, keys, deals)
         self._rounds = 1 + rules.rounds
         self._stride = len(DECK) * games
         self._cards: Ints = np.zeros(self._rounds * self._stride, dtype=np.uint8)
@@ -111,7 +119,7 @@ class ReadyDeck(Deck):
         rounds = range(LOT, LOT + 1) if round == LOT else range(first, min(first + together, self._rounds))
         earlier = self._picks.get((again, rounds), np.empty((0, len(rounds) * self.games), dtype=np.uint8))
         drawn = len(earlier)
-        numbers = np.hstack([_numbers(self._key, self.games, each, again, drawn) for each in rounds])
+        numbers = _by_card(b"".join([self._numbers_of(each, again, drawn) for each in rounds])).copy()
         left = len(DECK) - np.arange(drawn, drawn + _CARDS_PER_HASH, dtype=np.uint32)
         cards = (numbers % left[:, None]).astype(np.uint8)
         self._picks[again, rounds] = picks = np.vstack([earlier, cards])

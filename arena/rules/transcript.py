@@ -28,6 +28,11 @@ class Stream:
         parts = [self.values[ends[game] - self.lengths[game] : ends[game]] for game in games]
         return Stream(self.lengths[list(games)], np.concatenate(parts))
 
+    def split(self, parts: int) -> list["Stream"]:
+        """Into parts of equally many games."""
+        lengths = self.lengths.reshape(parts, -1)
+        return list(map(Stream, lengths, np.split(self.values, lengths.sum(axis=1).cumsum()[:-1])))
+
     @staticmethod
     def joined(streams: Sequence["Stream"]) -> "Stream":
         return Stream(np.concatenate([s.lengths for s in streams]), np.concatenate([s.values for s in streams]))
@@ -43,6 +48,9 @@ class Transcript:
 
     def of_games(self, games: Sequence[int]) -> "Transcript":
         return Transcript(self.draws.of_games(games), self.hits.of_games(games), self.bets.of_games(games))
+
+    def split(self, parts: int) -> list["Transcript"]:
+        return list(map(Transcript, self.draws.split(parts), self.hits.split(parts), self.bets.split(parts)))
 
     @staticmethod
     def joined(parts: Sequence["Transcript"]) -> "Transcript":

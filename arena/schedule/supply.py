@@ -7,11 +7,14 @@ from itertools import islice
 
 from arena.model.engine import ENGINE, is_as_today
 from arena.model.match import MatchRecord, MatchSpec
+from arena.schedule.groups import Groups
+from arena.schedule.matches import block_size
 from arena.store.database import Store
 from arena.store.logs import append_logs
 from arena.workers.executors import Workers
 
 _COPIED_AT_ONCE = 500
+_GROUPS_FOR_EACH_JOB = 4
 
 
 class MatchSupply:
@@ -26,7 +29,9 @@ class MatchSupply:
         self.copied: set[str] = set()
         self._workers = workers
         self._idle_work = idle_work
-        self._running: dict[str, Future[MatchRecord]] = {}
+        self._groups = Groups()
+        self._unplayed: set[str] = set()
+        self._running: list[Future[list[MatchRecord]]] = []
 
     def reuse(self, specs: Iterable[MatchSpec]) -> None:
         """Copy those that the earlier run has, many to a transaction."""
@@ -36,31 +41,44 @@ class MatchSupply:
                 some = [key for key in some if self.earlier.has(key) and is_as_today(self.earlier.match(key))]
             self.copied.update(self.store.copy(self.earlier, some))
 
-    def in_order(self, specs: Iterable[MatchSpec]) -> Iterator[tuple[MatchSpec, bool]]:
-        """Each spec once its match is stored, and whether it had to be played."""
+    def in_order(self, specs: Iterable[MatchSpec], about: int) -> Iterator[tuple[MatchSpec, bool]]:
+        """Each spec once its match is stored, and whether it had to be played. There are `about` that many."""
         specs = iter(specs)
         waiting: deque[tuple[MatchSpec, bool]] = deque()
         spec = next(specs, None)
         while spec or waiting:
-            if waiting and waiting[0][0].key not in self._running:
+            has_room = len(self._running) < self._workers.room()
+            if waiting and waiting[0][0].key not in self._unplayed:
                 yield waiting.popleft()
-            elif spec and len(self._running) < self._workers.room():
-                waiting.append((spec, self._obtain(spec)))
-                spec = next(specs, None)
+            elif has_room and self._groups.ready:
+                self._running.append(self._workers.submit(self._groups.ready.popleft()))
+            elif has_room and spec:
+                if is_new := not self.store.has(spec.key):
+                    self._unplayed.add(spec.key)
+                    self._groups.add(spec, self._group_size(spec, about))
+                waiting.append((spec, is_new))
+                if not (spec := next(specs, None)):
+                    self._groups.close()
             else:
                 self._collect()
 
-    def _obtain(self, spec: MatchSpec) -> bool:
-        if self.store.has(spec.key):
-            return False
-        self._running[spec.key] = self._workers.submit(spec)
-        return True
+    def _group_size(self, spec: MatchSpec, matches: int) -> int:
+        """A group has no more games than the longest match, and there are enough groups to share out evenly."""
+        return min(
+            self._workers.bots_at_once // len(spec.seating),
+            block_size(spec.variant) // spec.deals,
+            matches // (_GROUPS_FOR_EACH_JOB * self._workers.jobs),
+        )
 
     def _collect(self) -> None:
-        done, _ = wait(self._running.values(), timeout=0 if self._idle_work else 1, return_when=FIRST_COMPLETED)
+        done, _ = wait(self._running, timeout=0 if self._idle_work else 1, return_when=FIRST_COMPLETED)
         if self._idle_work and not done:
             self._idle_work.pop(0)()
-        for key in [key for key, future in self._running.items() if future in done]:
-            match = self._workers.result(self._running.pop(key))
-            self.store.add(match)
-            append_logs(self.store.folder, match)
+        for future in [future for future in self._running if future in done]:
+            self._running.remove(future)
+            matches = self._workers.result(future)
+            self.store.add(matches)
+            for match in matches:
+                self._unplayed.remove(match.key)
+                self._groups.learn_from(match)
+                append_logs(self.store.folder, match)

@@ -68,7 +68,7 @@ class Job:
             tables = count(fitting, "table")
             self.notice(f"If every bot used its memory_mb, memory would hold {tables} at once. --jobs sets how many.")
         has_builds = any(bot.build for bot in (*league.bots, *bots))
-        with local_workers(jobs or max(1, min(cores, fitting)), has_builds) as workers:
+        with local_workers(league, jobs or max(1, min(cores, fitting)), has_builds) as workers:
             yield workers
 
 

@@ -1,7 +1,7 @@
 """What a run stores: the league, the bots' snapshots, and a row for each match."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import datetime
 from itertools import groupby
 from pathlib import Path
@@ -29,7 +29,7 @@ def _json(value: object) -> str:
 
 
 class Store:
-    """Every statement is its own short transaction, so a reader never holds up a running league."""
+    """Every transaction is short, so a reader never holds up a running league."""
 
     def __init__(self, folder: Path) -> None:
         """Open the run in `folder`. A file that is not ours, or is newer, is refused before SQLite sees it."""
@@ -95,18 +95,19 @@ class Store:
             self._query(f"PRAGMA user_version = {VERSION}")
         self._query("INSERT OR REPLACE INTO plans VALUES (?, ?)", plan.variant, _json(plan))
 
-    def add(self, match: MatchRecord) -> None:
-        self._query(
-            "INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            *(match.key, match.variant, match.table_id, match.first_deal, match.deals, match.rotation),
-            *(_json(match.seats), match.results, match.adjusted, match.transcript),
-        )
+    def add(self, matches: Sequence[MatchRecord]) -> None:
+        with self._transaction():
+            for match in matches:
+                self._db.execute(
+                    "INSERT INTO matches VALUES (:key, :variant, :table_id, :first_deal, :deals, :rotation, "
+                    ":seats, :results, :adjusted, :transcript)",
+                    structs.asdict(match) | {"seats": _json(match.seats)},
+                )
 
     def copy(self, earlier: "Store", keys: Sequence[str]) -> list[str]:
         """Add those of these matches that `earlier` has, and return their keys."""
         rows = earlier._query("SELECT * FROM matches WHERE key IN (SELECT value FROM json_each(?))", _json(keys))
-        with explained(self._path), self._db:
-            self._db.execute("BEGIN")
+        with self._transaction():
             self._db.executemany("INSERT OR IGNORE INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         return [row[0] for row in rows]
 
@@ -171,6 +172,12 @@ class Store:
                     raise ArenaError(f"Game {game_id} was never finished: a bot was disqualified during its match.")
                 return match, int(number)
         raise UsageError(f"{self.folder} has no game {game_id!r}. `arena replay --list` shows some that it has.")
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        with explained(self._path), self._db:
+            self._db.execute("BEGIN")
+            yield
 
     def _query(self, statement: str, *values: object) -> list[Any]:
         with explained(self._path):

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Any
@@ -11,7 +11,7 @@ from arena.errors import ArenaError, UsageError
 from arena.model.engine import ENGINE
 from arena.model.limits import SandboxMode
 from arena.model.match import MatchRecord, MatchSpec
-from arena.referee.match import run_match
+from arena.referee.match import run_matches
 from arena.runner import sandbox
 from arena.workers.executors import Workers
 
@@ -19,13 +19,13 @@ _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 30
 
 
-def _run_on_worker(engine: str, spec: MatchSpec) -> MatchRecord:
+def _run_on_worker(engine: str, specs: Sequence[MatchSpec]) -> list[MatchRecord]:
     if engine != ENGINE:
         raise ArenaError("A worker has another release of arena. Install the same one everywhere.")
-    return run_match(spec)
+    return run_matches(specs)
 
 
-async def _fetch(task: Awaitable[MatchRecord]) -> MatchRecord:
+async def _fetch(task: Awaitable[list[MatchRecord]]) -> list[MatchRecord]:
     return await task
 
 
@@ -38,13 +38,13 @@ class _ClusterWorkers(Workers):
         """The trip to a worker is longer than on one machine, so more matches wait their turn."""
         return 2 * self.jobs + 2
 
-    def submit(self, spec: MatchSpec) -> Future[MatchRecord]:
+    def submit(self, specs: Sequence[MatchSpec]) -> Future[list[MatchRecord]]:
         """Not through Dask's own executor, whose futures never end if the scheduler dies while a result is fetched."""
         with _explained():
-            task = self._client.submit(_run_on_worker, ENGINE, spec, pure=False)
+            task = self._client.submit(_run_on_worker, ENGINE, specs, pure=False)
             return asyncio.run_coroutine_threadsafe(_fetch(task), self._client.loop.asyncio_loop)
 
-    def result(self, future: Future[MatchRecord]) -> MatchRecord:
+    def result(self, future: Future[list[MatchRecord]]) -> list[MatchRecord]:
         with _explained():
             return future.result()
 

@@ -4,7 +4,7 @@ import os
 import sys
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -17,27 +17,34 @@ import psutil
 from arena.errors import ArenaError
 from arena.model.league import League
 from arena.model.match import MatchRecord, MatchSpec
-from arena.referee.match import run_match
+from arena.referee.match import run_matches
 from arena.runner import machine
 from arena.runner.launcher import builds_folder, share_builds
-from arena.runner.starting import spares
+from arena.runner.starting import spares, wants_portable
 from arena.workers.pool import Pool, worker_pool
 
 _T = TypeVar("_T")
+_MOST_BOTS = 16
+"""For one job. More would save little, and crowd each other out of the processor's cache."""
+_FILES_FOR_A_BOT = 16
+"""The referee keeps four open, and needs some of its own."""
 _WORKER_DIED = "A referee process died. Is the machine out of memory? `arena resume` goes on from here."
 
 
 class Workers(ABC):
     """Something that plays matches, and how many it can take at once."""
 
-    def __init__(self, jobs: int) -> None:
+    def __init__(self, jobs: int, bots_at_once: int = 0) -> None:
         self.jobs = jobs
+        self.bots_at_once = bots_at_once
+        """How many bots one job can hold, for matches that it plays side by side. One match is always allowed."""
 
     @abstractmethod
     def room(self) -> int: ...
 
     @abstractmethod
-    def submit(self, spec: MatchSpec) -> Future[MatchRecord]: ...
+    def submit(self, specs: Sequence[MatchSpec]) -> Future[list[MatchRecord]]:
+        """Have one job play these side by side, as `run_matches` does."""
 
     def call(self, call: Callable[[], _T]) -> Future[_T]:
         """Run any picklable call where matches are played. Here that is this process."""
@@ -48,35 +55,35 @@ class Workers(ABC):
     def outcome(self, future: Future[_T]) -> _T:
         return future.result()
 
-    def result(self, future: Future[MatchRecord]) -> MatchRecord:
+    def result(self, future: Future[list[MatchRecord]]) -> list[MatchRecord]:
         return self.outcome(future)
 
     def play_each(self, specs: Iterable[MatchSpec]) -> Generator[MatchRecord, None, None]:
         """The records in the order of `specs`, which may be endless. Closing it drops the matches not yet begun."""
         specs = iter(specs)
-        running: deque[Future[MatchRecord]] = deque()
+        running: deque[Future[list[MatchRecord]]] = deque()
         try:
             while True:
-                running.extend(map(self.submit, islice(specs, self.room() - len(running))))
+                running.extend([self.submit([spec]) for spec in islice(specs, self.room() - len(running))])
                 if not running:
                     return
-                yield self.result(running.popleft())
+                yield from self.result(running.popleft())
         finally:
             for future in running:
                 future.cancel()
 
 
 class _PoolWorkers(Workers):
-    def __init__(self, pool: Pool, jobs: int) -> None:
-        super().__init__(jobs)
+    def __init__(self, pool: Pool, jobs: int, bots_at_once: int) -> None:
+        super().__init__(jobs, bots_at_once)
         self._pool = pool
 
     def room(self) -> int:
         """One more than can run, so that a worker need not wait for the scheduler."""
         return self.jobs + 1
 
-    def submit(self, spec: MatchSpec) -> Future[MatchRecord]:
-        return self._pool.submit(partial(run_match, spec))
+    def submit(self, specs: Sequence[MatchSpec]) -> Future[list[MatchRecord]]:
+        return self._pool.submit(partial(run_matches, specs))
 
     def call(self, call: Callable[[], _T]) -> Future[_T]:
         return self._pool.submit(call)
@@ -93,14 +100,24 @@ class _PoolWorkers(Workers):
 def jobs_that_fit(league: League) -> int:
     """How many tables can be played at once if every bot uses all the memory that it may."""
     seats = max(variant.rules.seats for variant in league.variants)
-    return machine.usable_memory() // (seats * league.limits.memory_mb * 2**20)
+    return _bots_that_fit(league) // seats
 
 
 @contextmanager
-def local_workers(jobs: int, has_builds: bool = False) -> Iterator[Workers]:
+def local_workers(league: League, jobs: int, has_builds: bool = False) -> Iterator[Workers]:
     builds = builds_folder() if has_builds else None
     with worker_pool([partial(_settle, *place, builds) for place in enumerate(_cores_to_pin(jobs))]) as pool:
-        yield _PoolWorkers(pool, jobs)
+        yield _PoolWorkers(pool, jobs, _bots_for_a_job(league, jobs))
+
+
+def _bots_for_a_job(league: League, jobs: int) -> int:
+    if wants_portable():  # Starting a bot then takes far longer than all that matches could share.
+        return 0
+    return min(_MOST_BOTS, _bots_that_fit(league) // jobs, os.sysconf("SC_OPEN_MAX") // _FILES_FOR_A_BOT)
+
+
+def _bots_that_fit(league: League) -> int:
+    return machine.usable_memory() // (league.limits.memory_mb * 2**20)
 
 
 def _cores_to_pin(jobs: int) -> list[int | None]:

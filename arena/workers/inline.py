@@ -1,7 +1,9 @@
 """Matches played in the caller's own process, and the bots that are its own functions and classes."""
 
+from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import Any
 
 from arena.api.packed import PackedViews
@@ -10,7 +12,7 @@ from arena.host.responder import Responder
 from arena.model.bot import Bot
 from arena.model.match import Conditions, MatchRecord, MatchSpec, SeatRecord
 from arena.protocol.messages import Answer
-from arena.referee.match import run_match
+from arena.referee.match import run_match, run_matches
 from arena.referee.seats import Player
 from arena.runner.player import BotPlayer
 from arena.workers.executors import Workers
@@ -55,7 +57,5 @@ class InlineWorkers(Workers):
     def room(self) -> int:
         return 1
 
-    def submit(self, spec: MatchSpec) -> Future[MatchRecord]:
-        future: Future[MatchRecord] = Future()
-        future.set_result(play_inline(spec))
-        return future
+    def submit(self, specs: Sequence[MatchSpec]) -> Future[list[MatchRecord]]:
+        return self.call(partial(run_matches, specs, seated))

@@ -14,7 +14,7 @@ from arena.model import packing
 from arena.referee.lockstep import play_in_lockstep
 from arena.referee.seats import Seats
 from arena.rules.game import new_games
-from arena.rules.shuffles import deck_for_match
+from arena.rules.shuffles import deck_for_matches
 from arena.rules.transcript import Recorder
 from arena.workers.inline import InlineBot, InlinePlayer
 from tests.rules.rigged import stacked_games
@@ -37,7 +37,7 @@ class Listening(InlinePlayer):
 def play_out(state, **functions):
     players = [Listening(state.rules, seat, **functions) for seat in range(state.rules.seats)]
     state.start(state.all)
-    list(play_in_lockstep(state, Seats(state.rules, players)))
+    list(play_in_lockstep(state, [Seats(state.rules, players)]))
     return players
 
 
@@ -59,7 +59,7 @@ def play_out(state, **functions):
 def test_a_key_gives_the_games_that_release_1_0_gave(options, digest):
     """The seats hit nine times in ten, so there are chains of extra plays, and at twelve seats reshuffles."""
     rules = make_rules(**options)
-    state = new_games(rules, deck_for_match(b"released", 40, rules))
+    state = new_games(rules, deck_for_matches([b"released"], 40, rules))
     recorder = Recorder(state)
     play_out(
         state,
@@ -90,14 +90,14 @@ def test_a_hidden_seven_and_a_half_or_bust_changes_no_request_to_a_rival(game, f
 def test_heads_up_nearly_every_request_serves_both_halves_of_the_games():
     """Half the games start with each seat as the bank. Asked apart, they would take 40 turns."""
     rules = make_rules()
-    players = play_out(new_games(rules, deck_for_match(b"", 100, rules)), play=lambda view: "stand")
+    players = play_out(new_games(rules, deck_for_matches([b""], 100, rules)), play=lambda view: "stand")
     assert sum(len(player.requests) for player in players) <= 22
 
 
 @pytest.mark.parametrize("options", [{"seats": 3}, {"game": "points"}, {"seats": 12, "rounds": 2}])
 def test_every_request_of_a_turn_is_what_its_seat_sees_then(options):
     rules = make_rules(**options)
-    state = new_games(rules, deck_for_match(b"", 20, rules))
+    state = new_games(rules, deck_for_matches([b""], 20, rules))
 
     class Comparing(Listening):
         def answer(self, packed):
@@ -106,5 +106,5 @@ def test_every_request_of_a_turn_is_what_its_seat_sees_then(options):
 
     players = [Comparing(rules, seat, play=lambda view: "hit") for seat in range(rules.seats)]
     state.start(state.all)
-    list(play_in_lockstep(state, Seats(rules, players)))
+    list(play_in_lockstep(state, [Seats(rules, players)]))
     assert all(player.requests for player in players)

@@ -116,14 +116,14 @@ def test_the_highest_card_deals_and_ties_draw_again():
 
 def test_the_lot_is_fair():
     rules = arena.make_rules(seats=12)
-    state = new_games(rules, ShuffledDeck(b"lot", 24_000, rules))
+    state = new_games(rules, ShuffledDeck([b"lot"], 24_000, rules))
     state.start(state.all)
     counts = np.bincount(state.table.dealers)
     assert np.abs(counts - 2000).max() < 4 * np.sqrt(2000)
 
 
 def test_a_shuffle_is_a_uniform_permutation():
-    deck, games = ShuffledDeck(b"shuffle", 20_000, arena.make_rules(seats=12)), np.arange(20_000)
+    deck, games = ShuffledDeck([b"shuffle"], 20_000, arena.make_rules(seats=12)), np.arange(20_000)
     cards = np.array([deck.draw(games) for _ in range(40)])
     assert (np.sort(cards, axis=0) == np.arange(40)[:, None]).all()
     counts = np.array([np.bincount(position) for position in cards])
@@ -143,7 +143,7 @@ def test_a_transcript_that_does_not_fit_is_refused(cards):
 @pytest.mark.parametrize("count", [1, 700, 2500])
 def test_cards_that_are_worked_out_ahead_are_the_same_cards(count):
     rules, games = arena.make_rules(seats=4, rounds=5), np.arange(count)
-    decks = ShuffledDeck(b"key", count, rules), ReadyDeck(b"key", count, rules)
+    decks = ShuffledDeck([b"key"], count, rules), ReadyDeck([b"key"], count, rules)
     for rounds, again in [(LOT, 1), (1 + games % 5, 0), (5, games % 3), (2, 0)]:
         for deck in decks:
             deck.shuffle(games, rounds, again)

@@ -59,7 +59,7 @@ crowded_game = example(make_rules(seats=12, rounds=12, matta="none"), 0, 1.0)
 def played(rules, seed, eagerness):
     """Random play: the rounds, each message that a bot would have been sent, and the transcript."""
     rng, asked = random.Random(seed), []
-    state = new_games(rules, ShuffledDeck(str(seed).encode(), GAMES, rules))
+    state = new_games(rules, ShuffledDeck([str(seed).encode()], GAMES, rules))
     recorder = Recorder(state)
 
     def keep(ask, games):
@@ -181,7 +181,7 @@ def test_a_packed_transcript_gives_the_games_back(rules, seed, eagerness):
 
 
 def first_players_mean(rules, total):
-    state = new_games(rules, ShuffledDeck(b"reference", 20_000, rules))
+    state = new_games(rules, ShuffledDeck([b"reference"], 20_000, rules))
     rounds = play_rounds(state, np.ones_like, lambda games: state.table.totals[state.hand[games]] < 2 * total)
     firsts = [settled.gains.ravel()[settled.table.in_playing_order(state.all)[0]] for settled in rounds]
     gains = np.concatenate(firsts) / rules.units
@@ -220,7 +220,7 @@ def test_games_stepped_in_any_order_come_out_the_same(rules, seed, eagerness):
     """Each step moves some of the games that wait for one thing, so they drift rounds apart."""
     rounds, _, transcript = played(rules, seed, eagerness)
     answers, rng = Playback(rules, transcript), np.random.default_rng(seed)
-    state = new_games(rules, ShuffledDeck(str(seed).encode(), GAMES, rules))
+    state = new_games(rules, ShuffledDeck([str(seed).encode()], GAMES, rules))
     recorder = Recorder(state)
     steps = {
         BET: lambda games: state.bet(games, answers.bets(games)),

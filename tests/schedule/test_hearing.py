@@ -1,7 +1,6 @@
 """Who is disqualified. The scheduler, store and referee are the real ones, and the bots play in this process."""
 
 import tempfile
-from concurrent.futures import Future
 from copy import copy
 from pathlib import Path
 from types import SimpleNamespace
@@ -37,7 +36,10 @@ class Troubled(InlineWorkers):
         self.troubles = troubles
         self.played = []
 
-    def submit(self, spec):
+    def submit(self, specs):
+        return self.call(lambda: [*map(self.play, specs)])
+
+    def play(self, spec):
         PLAYED[spec.key] = PLAYED.get(spec.key) or play_inline(spec)
         record = structs.replace(PLAYED[spec.key], seats=[*map(copy, PLAYED[spec.key].seats)])
         self.played.append({bot.name for bot in spec.seating})
@@ -49,9 +51,7 @@ class Troubled(InlineWorkers):
             )
             if "crash" in found:
                 seat.disqualified_for, record.results = "3 crashes in one match", b""
-        future = Future()
-        future.set_result(record)
-        return future
+        return record
 
 
 def play(names, troubles, seats=2, **scheduling):

@@ -94,10 +94,13 @@ def test_a_fork_server_that_dies_before_its_worker_starts_is_reported(run_with):
 
 @pytest.mark.parametrize(
     ("mistake", "words"),
-    [("def run_match(spec): 1 / 0", "in run_match\nZeroDivisionError"), ("run_match = lambda spec: 0", "Can't pickle")],
+    [
+        ("def run_matches(spec): 1 / 0", "in run_matches\nZeroDivisionError"),
+        ("run_matches = lambda spec: 0", "Can't pickle"),
+    ],
 )
 def test_an_error_of_our_own_is_shown_and_not_taken_for_a_death(club, mistake, words):
-    mishap = f"from arena.workers import executors\n{mistake}\nexecutors.run_match = run_match"
+    mishap = f"from arena.workers import executors\n{mistake}\nexecutors.run_matches = run_matches"
     _, errors = club.start("run", club.config([stands_at(4), stands_at(5)]), mishap=mishap).communicate(timeout=60)
     assert all(part in errors for part in words.splitlines())
     assert "died" not in errors

@@ -72,7 +72,7 @@ class Interview(ExitStack):
             if betting:  # As in a game, so that `play` finds whatever `bet` has remembered.
                 self.bets([betting[decisions[index].cards[0]] for index in batch])
             with self._seated(views[batch[0]]) as (seats, _):
-                np.add.at(hits, batch, seats.moves(pack_situations([views[index] for index in batch])))
+                np.add.at(hits, batch, [*seats.moves(pack_situations([views[index] for index in batch]))])
         return HitCounts(times, hits)
 
     def bets(self, views: Sequence[View]) -> list[int]:
