@@ -137,3 +137,5 @@ def _settle(place: int, core: int | None, builds: Path | None) -> None:
         for pid in (0, *(server.pid for server in spares)):
             with suppress(ProcessLookupError):  # The first match reports a dead server.
                 os.sched_setaffinity(pid, {core})
+            with suppress(OSError):  # Each then finishes its part of a trip before the next one, which it woke, starts.
+                os.sched_setscheduler(pid, os.SCHED_BATCH, os.sched_param(0))
