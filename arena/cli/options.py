@@ -15,7 +15,7 @@ jobs = click.option(
     "--jobs",
     "-j",
     type=click.IntRange(1, 1024),
-    help="Matches at once. Default: one a core, if memory allows.",
+    help="Cores that play matches. Default: all, if memory allows.",
 )
 cluster = click.option("--cluster", metavar="ADDRESS", help="Play on the Dask cluster with this scheduler.")
 debug = click.option("--debug", is_flag=True, help="No clock; the bots' print and breakpoint() use the terminal.")

@@ -22,7 +22,8 @@ def _needs_the_extra() -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise _MissingExtra(f"arena.env needs {error.name}. Run: pip install 'sette-arena[train]'") from error
+        advice = "In arena's checkout, run: pip install '.[train]'"
+        raise _MissingExtra(f"arena.env needs {error.name}, of the extra sette-arena[train]. {advice}") from error
 
 
 with _needs_the_extra():

@@ -10,7 +10,6 @@ from arena.config.source import Config
 from arena.report.analysis_text import render
 from arena.report.figures import TextTable
 from arena.report.notebook import record_table
-from arena.report.solve_text import missing_tables
 from arena.report.wording import describe_rules
 from arena.rules.options import make_rules
 from arena.service.events import Listener
@@ -64,8 +63,7 @@ def analyze(
         found, chosen = find_any_bot(bot, config), first_variant(job, league, rule)
         rival = None if against is None else find_any_bot(against, config)
         job.check_sandbox(league)
-        for notice in missing_tables([found] if rival is None else [found, rival], [chosen]):
-            job.notice(notice)
+        job.check_tables([found] if rival is None else [found, rival], [chosen])
         result = analysis.analyze(found, chosen, conditions_of(league), samples, job.advance, rival)
         result.mistakes = result.mistakes[:kept]
         return AnalysisResult(**structs.asdict(result))

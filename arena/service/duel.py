@@ -9,7 +9,6 @@ from arena.config.source import Config
 from arena.report.duel_text import render_duel
 from arena.report.figures import TextTable
 from arena.report.notebook import record_table
-from arena.report.solve_text import missing_tables
 from arena.service.events import Listener
 from arena.service.job import argument, new_job
 from arena.service.result import Result
@@ -45,8 +44,7 @@ def duel(
         margin = usual if margin is None else argument("margin", margin, read_within, 0, 10**18)
         max_deals = argument("max_deals", max_deals, read_whole, 1, 10**9)
         bots = find_any_bot(a, config), find_any_bot(b, config)
-        for text in missing_tables(bots, league.variants):
-            job.notice(text)
+        job.check_tables(bots, league.variants)
         with job.workers(league, jobs, bots=bots) as workers:
             for so_far in play_duel(league, *bots, margin, max_deals, workers):
                 result = DuelResult(**structs.asdict(so_far))

@@ -87,6 +87,7 @@ def grade(
         grades = blank_grades(bots, names, receipts, () if roster is None else read_roster(Path(roster)))
         if not grades:
             raise UsageError("There is no one to grade: every bot of the league is a baseline.")
+        job.check_tables(terms.baselines, league.variants)
         with job.workers(league, jobs, bots=terms.baselines) as workers:
             _check_baselines(job, terms, workers)
             return grade_bots(job, workers, terms, bots, grades, Path(out), _known_checks(ledgers, bots, grades))

@@ -7,7 +7,8 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from arena.errors import ArenaError, UsageError
 from arena.model.bot import Bot
-from arena.model.league import League
+from arena.model.league import League, Variant
+from arena.report.solve_text import missing_tables
 from arena.runner import machine, sandbox
 from arena.runner.launcher import launching
 from arena.service.events import Listener, Notice, Progress
@@ -39,6 +40,11 @@ class Job:
         """Say if this machine lacks part of it, or refuse if it is required."""
         if warning := sandbox.check(league.sandbox):
             self.notice(warning)
+
+    def check_tables(self, bots: Sequence[Bot], variants: Sequence[Variant]) -> None:
+        """Say if a copy of nash lacks the table for some of these rules."""
+        for text in missing_tables(bots, variants):
+            self.notice(text)
 
     @contextmanager
     def workers(

@@ -20,7 +20,6 @@ from arena.model.engine import ENGINE, SAME_CARDS
 from arena.model.league import League
 from arena.ranking.league import rank_league
 from arena.report.league_text import size_text
-from arena.report.solve_text import missing_tables
 from arena.runner import sandbox
 from arena.runner.system import program
 from arena.schedule.scheduler import Scheduler
@@ -102,8 +101,7 @@ def play_league(
     job.notice(f"Results go to {store.folder}")
     if league.sandbox != "off" and sandbox.exposed(store.folder):
         job.notice("That folder is among the system's libraries, which bots may read. Use another --out.")
-    for text in missing_tables(league.bots, league.variants):
-        job.notice(text)
+    job.check_tables(league.bots, league.variants)
     try:
         supply = MatchSupply(store, workers, earlier, _warming_up())
         Scheduler(league, conditions_of(league, debug), supply, LeagueProgress(league, job)).play()

@@ -16,7 +16,6 @@ from arena.config.sweep_values import read_sweep
 from arena.errors import UsageError
 from arena.report.csv_tables import csv_bytes
 from arena.report.figures import TextTable
-from arena.report.solve_text import missing_tables
 from arena.report.sweep_text import render_sweep, sweep_rows, sweep_svg, sweep_table, sweep_title
 from arena.service.events import Listener
 from arena.service.job import argument, new_job
@@ -64,8 +63,7 @@ def sweep(
         def on_block(done: int) -> None:
             job.advance("sweep", done, len(values) * deals)
 
-        for text in missing_tables(bots, league.variants):
-            job.notice(text)
+        job.check_tables(bots, league.variants)
         with job.workers(league, jobs, bots=bots) as workers:
             result = SweepResult(**structs.asdict(play_sweep(league, *bots, key, values, deals, workers, on_block)))
         if plot is not None:

@@ -233,4 +233,4 @@ def test_in_pettingzoo_each_agent_is_paid_its_own_result():
 
 def test_without_the_extra_it_says_what_to_install():
     code = "import sys, arena; sys.modules['gymnasium'] = None\ntry: arena.env\nexcept arena.ArenaError as e: print(e)"
-    assert "pip install 'sette-arena[train]'" in subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert "pip install '.[train]'" in subprocess.check_output([sys.executable, "-c", code], text=True)
