@@ -1,4 +1,4 @@
-"""Hit-or-stand decisions a second, heads-up between threshold bots, beside a bare pinned ping-pong. Linux only."""
+"""Hit-or-stand decisions a second, between threshold bots, beside a bare pinned ping-pong. Linux only."""
 
 import argparse
 import os
@@ -33,11 +33,11 @@ def rates(club, game, deals, cores):
     pair = [stands_at(4), stands_at(5)]
     field = [stands_at(3.5 + number % 5 / 2, f"bot-{number}") for number in range(16)]
 
-    def config(bots, deals):
-        return club.config(bots, {"v": {"game": game}}, deals=deals, sandbox="required")
+    def config(bots, deals, seats=2):
+        return club.config(bots, {"v": {"game": game, "seats": seats}}, deals=deals, sandbox="required")
 
-    def whole_run(bots, deals, jobs=1):
-        spent, folder = run_cost(club, config(bots, deals), "--jobs", jobs, cores=cores[:jobs])
+    def whole_run(bots, deals, jobs=1, seats=2):
+        spent, folder = run_cost(club, config(bots, deals, seats), "--jobs", jobs, cores=cores[:jobs])
         return moves_in(folder) / spent.seconds
 
     few = load_league(config(pair, 200))
@@ -52,11 +52,12 @@ def rates(club, game, deals, cores):
         "16 bots, 100 deals a table, one job": whole_run(field, 100),
         ONE_JOB: whole_run(pair, deals),
         TWO_JOBS: whole_run(pair, deals, jobs=2),
+        "6 bots at 4 seats, 100 deals a table, one job": whole_run(field[:6], 100, seats=4),
         "ceiling: the same games in one process": rate_of(local.play, local.schedule),
     }
     if shutil.which("gcc"):
         in_c = [{**entry, "path": str(HOUSE / "_starters/c")} for entry in pair]
-        found["2 starter bots in C, over stdio, one job"] = whole_run(in_c, deals)
+        found["2 starter bots in C, a quarter of the deals, one job"] = whole_run(in_c, deals // 4)
     return found
 
 
