@@ -21,9 +21,9 @@ def played(monkeypatch):
 
     tables, submit = [], _PoolWorkers.submit
 
-    def watch(workers, spec):
-        tables.append({bot.name for bot in spec.seating})
-        return submit(workers, spec)
+    def watch(workers, specs):
+        tables.extend({bot.name for bot in spec.seating} for spec in specs)
+        return submit(workers, specs)
 
     monkeypatch.setattr(_PoolWorkers, "submit", watch)
     return tables
