@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from arena.api.packer import Packer, pack_showdown
+from arena.api.packer import Packer, pack_showdown, pack_views
 from arena.referee.seats import MatchCutShort, Seats
 from arena.rules.arrays import Ints
 from arena.rules.round import Round
@@ -66,13 +66,13 @@ class Requests:
 
     def _bets_of(self, seat: int, games: Ints) -> list[int]:
         state = self._state
-        views = Packer(state.table, games, seat, self._numbers[games]).columns
+        views = pack_views(state.table, "bet", seat, games, self._numbers[games])
         limits, bets = state.table.most_bet(state.hand[games]).tolist(), [state.rules.min_bet] * len(games)
         for match, start, stop in self._by_match(games):
             seats = self._going_on[match]
             try:
                 if "bet" in seats.players[seat].asks:
-                    bets[start:stop] = seats.bets(views.request("bet", seat, start, stop), limits[start:stop])
+                    bets[start:stop] = seats.bets(views.part(start, stop), limits[start:stop])
             except MatchCutShort:
                 self._cut_short(match)
         return bets
