@@ -23,6 +23,7 @@ from arena.referee.requests import Requests
 from arena.referee.seats import Seats
 from arena.rules.arrays import Bools, Ints
 from arena.rules.state import Games
+from arena.solver.tables import with_table
 from arena.text import printable
 from arena.workers.inline import InlineBot, InlinePlayer
 
@@ -58,7 +59,10 @@ class BotRivals(Rivals):
         self._terms = terms
         folder = mkdtemp(prefix="arena-rivals-")
         self._remove_folder = weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-        self._bots = [_loaded(find_any_bot(bot), Path(folder, str(number))) for number, bot in enumerate(wanted)]
+        self._bots = [
+            _loaded(with_table(find_any_bot(bot), terms.rules), Path(folder, str(number)))
+            for number, bot in enumerate(wanted)
+        ]
         self._pool = np.arange(max(len(wanted), terms.rules.seats - 1)) % len(wanted)
 
     def reset(self, state: Games, rng: np.random.Generator) -> None:

@@ -80,6 +80,12 @@ def enter_bot(
         return _sealed(structs.replace(blank, refusal=str(error)), [BotFile(MANIFEST, refusing(str(error)).encode())])
 
 
+def with_files(bot: Bot, files: list[BotFile]) -> Bot:
+    """The bot with these files added. It keeps its fingerprint, and so its cards."""
+    archive = _zip(files, bot.archive)
+    return structs.replace(bot, snapshot=sha256(archive), archive=archive)
+
+
 def unpack_snapshot(archive: bytes, folder: Path) -> None:
     folder.mkdir(parents=True)
     with zipfile.ZipFile(io.BytesIO(archive)) as zipped:
@@ -114,9 +120,9 @@ def _sealed(bot: Bot, files: list[BotFile]) -> Bot:
     return structs.replace(bot, fingerprint=fingerprint, snapshot=sha256(archive), archive=archive)
 
 
-def _zip(files: list[BotFile]) -> bytes:
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w") as zipped:
+def _zip(files: list[BotFile], add_to: bytes = b"") -> bytes:
+    archive = io.BytesIO(add_to)
+    with zipfile.ZipFile(archive, "a") as zipped:
         for file in files:
             entry = zipfile.ZipInfo(file.name)
             entry.create_system = 3  # Unix, so that the archive is the same wherever it is made.

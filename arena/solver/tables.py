@@ -11,13 +11,17 @@ If the bet follows the first card, play after the higher bet has rows of its own
 import io
 import json
 import zipfile
+from functools import lru_cache
+from pathlib import PurePosixPath
 
 import numpy as np
 
 from arena.model.bot import Bot
+from arena.model.bot_files import BotFile
+from arena.model.snapshot import with_files
 from arena.rules.arrays import Floats, Ints
 from arena.rules.hands import SEVEN_AND_A_HALF
-from arena.rules.options import Rules, make_rules
+from arena.rules.options import Rules
 from arena.solver.graph import EMPTY
 from arena.solver.live import LiveHands
 from arena.solver.points import PointsRound
@@ -42,14 +46,35 @@ def table_name(rules: Rules) -> str:
     return f"bank-{rules.matta}-{rules.ties}-{reale}-{bank}{exact}{bets}.json"
 
 
+def with_table(bot: Bot, rules: Rules) -> Bot:
+    """The bot as it sits down to play. A copy of nash gets the table for these rules, if it lacks it.
+
+    Solving takes far longer than a bot may, so it is done here, before the bot's process and its clock start.
+    The table follows from the rules alone, so it is no part of the bot's fingerprint, and a run does not store it.
+    """
+    if not lacks_table(bot, rules):
+        return bot
+    text = table_text(rules).encode()
+    return with_files(bot, [BotFile(path, text) for path in _missing_paths(bot, rules)])
+
+
 def lacks_table(bot: Bot, rules: Rules) -> bool:
-    """Whether the bot is nash, by any name, and has no table for these rules."""
-    if not bot.archive:
-        return False
-    files = zipfile.ZipFile(io.BytesIO(bot.archive)).namelist()
-    return f"tables/{table_name(make_rules())}" in files and f"tables/{table_name(rules)}" not in files
+    """Whether the bot is nash, by any name, or holds a copy of it, and has no table for these rules."""
+    return bool(_missing_paths(bot, rules))
 
 
+def _missing_paths(bot: Bot, rules: Rules) -> list[str]:
+    """A copy of nash is known by its table for the usual rules."""
+    if bot.file or bot.command or not bot.archive:
+        return []
+    paths = zipfile.ZipFile(io.BytesIO(bot.archive)).namelist()
+    usual = f"/tables/{table_name(Rules())}"
+    wanted = [str(PurePosixPath(path).with_name(table_name(rules))) for path in paths if f"/{path}".endswith(usual)]
+    # A folder of that name, or a name in other capitals, would stop the files from being unpacked.
+    return [new for new in wanted if not any(f"{path}/".lower().startswith(f"{new}/".lower()) for path in paths)]
+
+
+@lru_cache(maxsize=64)
 def table_text(rules: Rules) -> str:
     """The table as JSON, a row to a line."""
     table = _points_table(rules) if rules.game == "points" else _bank_table(rules)
