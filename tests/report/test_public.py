@@ -25,8 +25,8 @@ def run(tmp_path_factory):
     club = Club(tmp_path_factory.mktemp("public"))
     bots = [club.write(f"{name}.py", source) for name, source in BOTS.items()]
     bots += [stands_at(5, "ulysses"), stands_at(5.5, "vivienne"), HOUSE / "timid.py"]
-    variants = {"v": BANK | {"ranking": "head_to_head"}, "for Vivienne": {**POINTS, "rounds": 2}}
-    return club.league(bots, variants, name="ulysses-and-friends", deals=30)
+    variants = {"v": BANK | {"ranking": "head_to_head"}, "for Viv": {**POINTS, "rounds": 2}}
+    return club.league(bots, variants, name="Quirk, Zoe: resit", deals=30)
 
 
 def key_of(folder):
@@ -57,11 +57,12 @@ def test_with_aliases_no_name_is_in_the_file_and_the_key_gives_them_back(visit, 
     said = run.club.arena("report", run.folder, "--public", "--aliases", "--out", "post.html")
     assert str(run.folder / "aliases.csv") in said.stderr
     html, key = (run.club.folder / "post.html").read_text(encoding="utf-8").lower(), key_of(run.folder)
-    assert [name for name in [*NAMES, "quirk"] if name.lower() in html] == []
+    assert [name for name in [*NAMES, "quirk", "resit", "for viv"] if name.lower() in html] == []
     assert (sorted(key), len(set(key.values()))) == (sorted(NAMES), len(NAMES))
     assert (run.folder / "aliases.secret").read_text() not in html
     assert [code for code in run.results["code_hashes"].values() if code[:8] in html] == []
     page = visit(run.club.folder / "post.html")
+    assert (page.title(), page.locator("nav a").all_text_contents()[1:3]) == ("League", ["Variant 1", "Variant 2"])
     named = [[rank, key[bot], *rest] for rank, bot, *rest in standings(visit(run.folder / "report.html"))]
     assert sorted(standings(page)) == sorted(named)
     out = page.locator("#disqualified a").all_text_contents()

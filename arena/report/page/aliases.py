@@ -3,7 +3,6 @@
 import hmac
 import itertools
 import os
-import re
 import secrets
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -62,27 +61,21 @@ def _aliases(names: list[str], secret: bytes) -> dict[str, str]:
     return {name: aliases[name] for name in names}
 
 
-def names_a_bot(title: str, names: Iterable[str]) -> bool:
-    return any(re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", title, re.IGNORECASE) for name in names)
-
-
 class AliasedStore(Store):
     """A run, as if its bots had entered under their aliases.
 
     So no sentence that is made from it can hold a real name, and no list can follow the real names' order.
+    The league and its variants get neutral names too, since no search could find every way to mention someone.
     """
 
     def __init__(self, folder: Path, aliases: Mapping[str, str]) -> None:
         super().__init__(folder)
         league, self._aliases = self.league, aliases
-        self._titles = {
-            variant.name: f"variant #{number}" if names_a_bot(variant.name, aliases) else variant.name
-            for number, variant in enumerate(league.variants, 1)
-        }
+        self._titles = {variant.name: f"Variant {number}" for number, variant in enumerate(league.variants, 1)}
         bots = (structs.replace(bot, name=aliases[bot.name]) for bot in league.bots)
         self.league = structs.replace(
             league,
-            name="League" if names_a_bot(league.name, aliases) else league.name,
+            name="League",
             bots=tuple(sorted(bots, key=lambda bot: bot.name)),
             variants=tuple(structs.replace(each, name=self._titles[each.name]) for each in league.variants),
             gauntlet=league.gauntlet and aliases[league.gauntlet],
