@@ -1,8 +1,16 @@
-"""Users' text: read from a file, and made safe to show or to use as a file name."""
+"""Users' text: read from a file, spelled one way, and made safe to show or to use as a file name."""
 
 import codecs
 import hashlib
+import os
 import re
+import unicodedata
+from collections.abc import Collection
+from pathlib import Path
+
+_UNSEEN = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+"""Marks that only guide the layout, and come along with pasted text. Joiners are not among them: they spell words."""
+_SPACES = re.compile("[ \u00a0\u1680\u2000-\u200a\u202f\u205f\u3000]+")
 
 
 def decode_file(data: bytes) -> str:
@@ -17,6 +25,30 @@ def decode_file(data: bytes) -> str:
         except UnicodeDecodeError:
             text = data.decode("cp1252", errors="replace")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def one_spelling(name: str) -> str:
+    """Names that differ only in how they were typed or saved come out the same: accents composed, spaces plain."""
+    return _SPACES.sub(" ", unicodedata.normalize("NFC", _UNSEEN.sub("", name))).strip(" ")
+
+
+def as_listed(name: str, names: Collection[str]) -> str:
+    """That name as `names` spells it, if it is there. A stored run may hold it in two ways, so an exact match wins."""
+    if name in names:
+        return name
+    wanted = one_spelling(name)
+    return min((each for each in names if one_spelling(each) == wanted), key=lambda each: each != wanted, default=name)
+
+
+def as_on_disk(path: Path) -> Path:
+    """The same for each part of a path. A file that came from a Mac often has its accents apart from their letters."""
+    if os.path.lexists(path) or not path.name:
+        return path
+    folder = as_on_disk(path.parent)
+    try:
+        return folder / as_listed(path.name, sorted(each.name for each in folder.iterdir()))
+    except (OSError, ValueError):
+        return path
 
 
 def printable(text: str) -> str:

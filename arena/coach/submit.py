@@ -9,6 +9,7 @@ from arena.errors import ArenaError, UsageError
 from arena.model.bot import Bot
 from arena.model.snapshot import take_snapshot, unpack_snapshot
 from arena.store.folder import locked
+from arena.text import one_spelling
 
 REPLACED = "_replaced"
 
@@ -30,7 +31,8 @@ def check_name(name: str) -> None:
 def namesakes(name: str, folder: Path, replace: bool) -> list[Path]:
     """The file or folder that a bot of this name would replace. Letter case is ignored, as on many disks."""
     taken = (name.casefold(), f"{name}.py".casefold())
-    found = [path for path in folder.iterdir() if path.name.casefold() in taken] if folder.exists() else []
+    paths = sorted(folder.iterdir()) if folder.exists() else []
+    found = [path for path in paths if one_spelling(path.name).casefold() in taken]
     if found and not replace:
         raise ArenaError(f"{found[0]} already exists. Add --replace to replace it, or choose another --name.")
     return found

@@ -3,6 +3,7 @@
 import glob
 import os
 import shlex
+import unicodedata
 from pathlib import Path
 from typing import get_args
 
@@ -13,6 +14,7 @@ from arena.config.source import Config, Source, file_of, read_source
 from arena.errors import UsageError, suggest
 from arena.model.bot import Bot, TransportName
 from arena.model.snapshot import enter_bot, is_bot
+from arena.text import as_on_disk
 from arena.values import read_choice
 
 MOST_BOTS = 1000
@@ -79,7 +81,7 @@ def _forward(written: str) -> str:
 
 
 def _literal(written: str, base: Path) -> Path:
-    return base / (written if os.path.lexists(base / written) else _forward(written))
+    return base / written if os.path.lexists(base / written) else as_on_disk(base / _forward(written))
 
 
 def _matches(node: Node, source: Source) -> list[Path]:
@@ -101,8 +103,15 @@ def _matches(node: Node, source: Source) -> list[Path]:
 
 
 def _expand(written: str, base: Path) -> list[Path]:
-    found = (base / match for match in sorted(glob.glob(_forward(written), root_dir=base)))  # noqa: PTH207
+    patterns = {_forward(written), *(unicodedata.normalize(form, _forward(written)) for form in ("NFC", "NFD"))}
+    matches = {match for pattern in patterns for match in glob.glob(pattern, root_dir=base)}  # noqa: PTH207
+    # Where a disk takes either form for the same folder, a file is matched under both.
+    found = {_identity(base / match): base / match for match in sorted(matches)}.values()
     return [match for match in found if not match.name.startswith(("_", "."))]
+
+
+def _identity(path: Path) -> tuple[int, str]:
+    return path.lstat().st_ino, unicodedata.normalize("NFC", str(path))
 
 
 def listed_paths(config: Config) -> dict[Path, bool]:

@@ -15,6 +15,7 @@ from arena.model.league import League
 from arena.model.limits import Limits, SandboxMode
 from arena.model.snapshot import default_name
 from arena.schedule.matches import check_size
+from arena.text import one_spelling
 from arena.values import parse_number, read_choice, read_whole, read_within
 
 MOST_VARIANTS = 100
@@ -28,7 +29,7 @@ def load_league(config: Config) -> League:
     if "bots" not in top:
         source.root.fail("the key `bots` is missing. List the bots' files under it, such as `- ../bots/*`.")
     bots = read_bots(top["bots"], source)
-    gauntlet = values.text(top["gauntlet"], "gauntlet") if "gauntlet" in top else None
+    gauntlet = one_spelling(values.text(top["gauntlet"], "gauntlet")) if "gauntlet" in top else None
     if gauntlet is not None and gauntlet not in (names := [bot.name for bot in bots]):
         top["gauntlet"].fail(f"no bot is named {gauntlet!r}. {suggest(gauntlet, names)}")
     return structs.replace(league, bots=bots, gauntlet=gauntlet)
@@ -78,11 +79,15 @@ def _settings(source: Source, top: dict[str, Node]) -> League:
         top.get("variants", root).fail(
             f"`variants` must name from 1 to {MOST_VARIANTS} variants, such as `sette-e-mezzo: {{game: bank}}`."
         )
+    named: dict[str, Node] = {}
+    for written, node in listed.items():
+        if (other := named.setdefault(one_spelling(written), node)) is not node:
+            node.fail(f"two variants are named {one_spelling(written)!r}; the other is on {other.place}.")
     return League(
         values.check_name(top.get("name", root), name),
         seed,
         bots=(),
-        variants=tuple(read_variant(name, node, shared) for name, node in listed.items()),
+        variants=tuple(read_variant(name, node, shared) for name, node in named.items()),
         limits=_limits(top["limits"]) if "limits" in top else Limits(),
         sandbox=values.read(top["sandbox"], "sandbox", read_choice, get_args(SandboxMode))
         if "sandbox" in top

@@ -5,6 +5,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from arena.config.document import Node
 from arena.errors import suggest
+from arena.text import one_spelling
 from arena.values import FALSE, THOUSANDS, TRUE, parse_number
 
 _LONGEST_NAME = 100
@@ -23,6 +24,8 @@ def text(node: Node, key: str) -> str:
 
 
 def check_name(node: Node, name: str) -> str:
+    """Returns it in its one spelling."""
+    name = one_spelling(name)
     if not name.strip() or len(name) > _LONGEST_NAME:
         node.fail(f"a name must have 1 to {_LONGEST_NAME} characters, and {name[:40]!r} has {len(name.strip())}.")
     return name

@@ -22,6 +22,7 @@ from arena.handins.members import Allowance, File, Member, Parts, Refusal, compo
 from arena.handins.notebooks import notebook_source
 from arena.model.bot import Bot
 from arena.model.snapshot import MANIFEST, default_name, enter_bot, is_bot
+from arena.text import one_spelling
 
 _MOST_NESTING = 4
 _MOST_ARCHIVES = 10
@@ -35,7 +36,7 @@ class Handin(NamedTuple):
 
 def handin_name(file_name: str) -> str:
     """`ana.tar.gz` is ana's."""
-    return stem(archives.ENDING.sub("", file_name))
+    return one_spelling(stem(archives.ENDING.sub("", file_name)))
 
 
 def name_of(path: Path) -> str:

@@ -13,6 +13,7 @@ from arena.handins.bot import handin_name
 from arena.handins.entry import SOURCE_ENDING, is_manifest, says_entry
 from arena.handins.members import Member, Refusal, is_clutter, list_path
 from arena.handins.roster import Person
+from arena.text import one_spelling
 
 _MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?", re.DOTALL)
 _CANVAS = re.compile(
@@ -60,7 +61,7 @@ def split_download(members: Sequence[Member]) -> list[Parcel]:
         if not found:
             plain[top] = inside
             continue
-        key = found["name"].strip(), found["id"]
+        key = one_spelling(found["name"]).strip(), found["id"]
         parcel = parcels.setdefault(key, Parcel(Person(name=key[0], id=key[1])))
         file = found["file"] or ("" if found.re is _MOODLE else "text.html")
         placed = [member.at(((file,) if file else ()) + member.parts[1:] or (top,)) for member in inside]
@@ -110,11 +111,11 @@ def _plain(tops: dict[str, list[Member]]) -> list[Parcel]:
     for top, inside in tops.items():
         if len(inside[0].parts) > 1 or not (inside[0].open or inside[0].flaw):
             files = [member.at(member.parts[1:]) for member in inside if member.parts[1:]]
-            parcels.append(Parcel(Person(top), inside if top == ".." else files))
+            parcels.append(Parcel(Person(one_spelling(top)), inside if top == ".." else files))
         elif _is_code(top):
             parcels.append(Parcel(Person(handin_name(top)), inside))
         else:
-            papers.append(Parcel(Person(PurePosixPath(top).stem), inside))
+            papers.append(Parcel(Person(one_spelling(PurePosixPath(top).stem)), inside))
     by_name = {parcel.person.name: parcel for parcel in parcels}
     for paper in papers:
         if (owner := by_name.setdefault(paper.person.name, paper)) is paper:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import UsageError
-from arena.text import decode_file
+from arena.text import decode_file, one_spelling
 
 _MOST_BYTES = 10 * 2**20
 _TITLE_ROWS = 20
@@ -96,7 +96,7 @@ def _rows(text: str, delimiter: str, strict: bool = False) -> list[tuple[int, li
         raise ValueError(f"line {reader.line_num} is not CSV: {error}.") from None
     if strict and rows and "\n" in "".join(rows[-1][1][-1:]).strip() and text.count('"') % 2:
         raise ValueError(f"a quote that opens after line {rows[-2][0] if rows[1:] else 0} is never closed.")
-    return [(line, [" ".join(cell.replace("\u200b", "").split()) for cell in row]) for line, row in rows]
+    return [(line, [" ".join(one_spelling(cell).split()) for cell in row]) for line, row in rows]
 
 
 def _find_header(text: str) -> tuple[str, int, list[str]]:
@@ -132,7 +132,7 @@ def _person(row: Sequence[str], columns: dict[str, list[int]]) -> Person:
     name = in_parts if cells["first"] and cells["last"] else next(iter(cells["name"]), in_parts)
     ids = [*map(_id, cells["id"]), *cells["login"]]
     main = next(iter(ids), "") if cells["id"] or not columns["id"] else ""
-    return Person(unicodedata.normalize("NFC", name), main, tuple(other for other in ids if other != main))
+    return Person(name, main, tuple(other for other in ids if other != main))
 
 
 def _id(cell: str) -> str:

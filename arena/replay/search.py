@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from arena.model import packing
 from arena.model.match import MatchRecord
 from arena.rules.options import Rules
 from arena.store.database import Store
+from arena.text import as_listed
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +38,7 @@ class Found(NamedTuple):
 
 def find_games(store: Store, wanted: Filter) -> dict[str, list[Found]]:
     """Up to `limit` games of each variant, the biggest swing first."""
-    _check(store, wanted)
+    wanted = _checked(store, wanted)
     found: dict[str, list[Found]] = {variant.name: [] for variant in store.league.variants}
     for match in store.all_seats():
         if _may_have(match, wanted):
@@ -48,17 +49,26 @@ def find_games(store: Store, wanted: Filter) -> dict[str, list[Found]]:
     return found
 
 
-def _check(store: Store, wanted: Filter) -> None:
-    for kind, name, valid in (
-        ("variant", wanted.variant, [variant.name for variant in store.league.variants]),
-        *(("bot", name, [bot.name for bot in store.league.bots]) for name in (wanted.bot, wanted.rival)),
-    ):
-        if name is not None and name not in valid:
+def _checked(store: Store, wanted: Filter) -> Filter:
+    """With its names as the run spells them."""
+
+    def known(kind: str, name: str | None, valid: list[str]) -> str | None:
+        if name is not None and (name := as_listed(str(name), valid)) not in valid:
             raise UsageError(f"The run has no {kind} {name!r}. {suggest(name, valid)}")
+        return name
+
+    bots = [bot.name for bot in store.league.bots]
+    wanted = replace(
+        wanted,
+        variant=known("variant", wanted.variant, [variant.name for variant in store.league.variants]),
+        bot=known("bot", wanted.bot, bots),
+        rival=known("bot", wanted.rival, bots),
+    )
     if wanted.lost and wanted.bot is None:
         raise UsageError("--lost needs --bot, to say who lost.")
     if wanted.rival is not None and wanted.rival == wanted.bot:
         raise UsageError("--rival must be another bot than --bot: no bot meets itself.")
+    return wanted
 
 
 def _may_have(match: MatchRecord, wanted: Filter) -> bool:

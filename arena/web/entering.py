@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 
-from arena.text import count
+from arena.text import count, one_spelling
 from arena.web import queue
 from arena.web.clock import moment_text
 from arena.web.denial import Denial
@@ -69,6 +69,7 @@ def ask_practice(contest: Contest, version: Version, rival: str, variant: str) -
     _check_present(entrant)
     _check_accepted(version)
     _check_quota(entrant, _Kind.PRACTICE, contest.practices_a_day, "practice match", "practice matches")
+    rival, variant = one_spelling(rival), one_spelling(variant)
     league, other = house_league(), rivals_of(entrant).filter(name=rival).first()
     if other is None and all(bot.name != rival for bot in league.bots):
         raise Denial(f"No rival is named {rival!r}.", HTTPStatus.NOT_FOUND)

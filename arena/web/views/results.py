@@ -8,6 +8,7 @@ from django.shortcuts import redirect
 from arena.report.page.build import PUBLIC_FILE
 from arena.report.page.viewer import viewer
 from arena.service.meeting import games_between
+from arena.text import as_listed
 from arena.web import access
 from arena.web.access import SiteRequest
 from arena.web.board import Board, BoardVariant, board_of, current_ladder, faults_told_to, own_bot, reason_for
@@ -38,7 +39,7 @@ def head_to_head(request: SiteRequest, slug: str) -> HttpResponse:
 
 def bot(request: SiteRequest, slug: str) -> HttpResponse:
     run, board = _finished(request, slug)
-    if (place := board.place_of(request.GET.get("bot", ""))) is None:
+    if (place := board.place_of(_bot(request, board, "bot"))) is None:
         raise Denial("No bot of that name is in these standings.", HTTPStatus.NOT_FOUND)
     has_history = run.kind == SiteRun.Kind.LADDER and place.bot in run.entrants
     placings = Placing.objects.filter(entrant=run.entrants[place.bot])[:_PLACINGS_SHOWN] if has_history else []
@@ -47,7 +48,7 @@ def bot(request: SiteRequest, slug: str) -> HttpResponse:
 
 def games(request: SiteRequest, slug: str) -> HttpResponse:
     run, board = _finished(request, slug)
-    chosen, name, rival = _variant(request, board), request.GET.get("bot", ""), request.GET.get("rival", "")
+    chosen, name, rival = _variant(request, board), _bot(request, board, "bot"), _bot(request, board, "rival")
     if not (shown := games_between(run.folder, chosen.name, name, rival, faults_told_to(run, request.account))):
         raise Denial("Those two bots have no game in these standings.", HTTPStatus.NOT_FOUND)
     return _show(request, "games.html", run, variant=chosen, bot=name, rival=rival, viewer=viewer(shown))
@@ -102,9 +103,14 @@ def _finished(request: SiteRequest, slug: str) -> tuple[SiteRun, Board]:
 
 
 def _variant(request: SiteRequest, board: Board) -> BoardVariant:
-    if chosen := next((each for each in board.variants if each.name == request.GET.get("variant")), None):
+    by_name = {each.name: each for each in board.variants}
+    if chosen := by_name.get(as_listed(request.GET.get("variant", ""), by_name)):
         return chosen
     raise Denial("These standings have no such variant.", HTTPStatus.NOT_FOUND)
+
+
+def _bot(request: SiteRequest, board: Board, key: str) -> str:
+    return as_listed(request.GET.get(key, ""), [place.bot for place in board.overall])
 
 
 def _practice(request: SiteRequest, run: SiteRun) -> HttpResponse:
