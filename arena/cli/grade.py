@@ -20,6 +20,7 @@ _DEALS = click.IntRange(1, 10**9)
 @click.option("--max-deals", type=_DEALS, default=2400, show_default=True, help="For each variant and baseline.")
 @click.option("--match-deals", type=_DEALS, help="Shorter matches, for bots that learn over one. Default: up to 2,000.")
 @options.jobs
+@options.trust_bots
 @options.output_format("table", "json")
 def command(config: Path, output: str, **given: Any) -> None:
     """Grade every bot against the same baselines, on the same cards.

@@ -16,6 +16,7 @@ roster = click.option("--roster", type=options.PATH, metavar="CSV", help="The cl
 @roster
 @click.option("--config", type=options.PATH, metavar="FILE", help="A league file, for its variants and limits.")
 @options.jobs
+@options.trust_bots
 @options.output_format("table", "json")
 def command(download: Path, output: str, **given: Any) -> None:
     """Check a whole class's hand-ins, and copy them to bots/.

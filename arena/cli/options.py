@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -23,6 +24,22 @@ seed = click.option("--seed", help="Any whole number or text. The same seed give
 ranking = click.option("--ranking", metavar="field|head_to_head", help="Rank this way, whatever the league file said.")
 details = click.option("--details", is_flag=True, help="Also print the crosstables, the styles and every warning.")
 rule = click.option("--rule", metavar="KEY=VALUE", multiple=True, help="Change one option, such as matta=none.")
+
+
+def _ask(question: str) -> bool:
+    """Only a plain yes is one."""
+    click.echo(f"{question} [y/N] ", nl=False, err=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def _yes_or_ask(context: click.Context, option: click.Parameter, is_given: bool) -> bool | Callable[[str], bool]:
+    is_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
+    return _ask if is_terminal and not is_given else is_given
+
+
+trust_bots = click.option(
+    "--trust-bots", is_flag=True, callback=_yes_or_ask, help="Run the bots even without the full sandbox."
+)
 
 
 def output_format(*formats: str) -> Callable[[Function], Function]:

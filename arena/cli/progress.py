@@ -38,6 +38,8 @@ class Display:
         self.so_far = event.so_far
         if self._has_bar:
             self._draw(event)
+            if event.done == event.total:  # A question may come next.
+                self._bar.clear()
 
     def _draw(self, event: "Progress") -> None:
         from tqdm import tqdm

@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -12,11 +13,12 @@ from arena.cli.run import show
 @options.run_folder
 @options.jobs
 @options.cluster
+@options.trust_bots
 @options.details
-def command(folder: Path | None, jobs: int | None, cluster: str | None, details: bool) -> None:
+def command(folder: Path | None, details: bool, **given: Any) -> None:
     """Finish an interrupted run. Without DIR, the latest."""
-    if not cluster:
-        options.head_start(jobs)
+    if not given["cluster"]:
+        options.head_start(given["jobs"])
     with Display() as display:
-        run = arena.resume(folder, jobs=jobs, cluster=cluster, progress=display)
+        run = arena.resume(folder, **given, progress=display)
     show(run, details)

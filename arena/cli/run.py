@@ -17,6 +17,7 @@ from arena.cli.progress import Display
 @click.option("--reuse", type=options.PATH, metavar="DIR", help="Take over this run's seed and matches.")
 @options.cluster
 @options.debug
+@options.trust_bots
 @options.details
 def command(config: Path, details: bool, **given: Any) -> None:
     """Play a league and print its ranked tables."""

@@ -13,6 +13,7 @@ from arena.cli import options
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free one.")
 @click.option("--url", help="The address that people use, such as https://arena.example.org behind a proxy.")
 @click.option("--trust-uploads", is_flag=True, help="Take uploads even without the full sandbox.")
+@options.trust_bots
 @options.jobs
 @options.cluster
 def command(folder: Path, config: Path | None, host: str, url: str | None, **given: Any) -> None:

@@ -17,6 +17,7 @@ from arena.text import printable
 @click.option("--to", type=options.PATH, default="bots", metavar="DIR", show_default=True)
 @click.option("--replace", is_flag=True, help="Replace a bot of the same name. The old one is kept.")
 @options.variant_choice
+@options.trust_bots
 @click.option("--server", metavar="URL", help="Upload to this contest site, with your token in ARENA_TOKEN.")
 def command(bot: Path, server: str | None, **given: Any) -> None:
     """Check a bot, then copy it to bots/.
@@ -31,7 +32,7 @@ def command(bot: Path, server: str | None, **given: Any) -> None:
     for option in given:
         if click.get_current_context().get_parameter_source(option) != ParameterSource.DEFAULT:
             raise UsageError(
-                f"--{option} cannot go with --server: the site names the bot after your account, "
+                f"--{option.replace('_', '-')} cannot go with --server: the site names the bot after your account, "
                 "and checks it by its own league."
             )
     click.echo(f"Submitted as version {upload(bot, server=server, progress=show_step)}.")

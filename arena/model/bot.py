@@ -25,6 +25,8 @@ class Bot(Struct, frozen=True):
     """Its command and build come from its own bot.yaml, and not from the league file."""
     refusal: str = ""
     """Why its files could not be taken. Such a bot is disqualified at its first match."""
+    place: str = ""
+    """The real path that it was read from, to which the user's trust is tied. It is never stored."""
 
     def __repr__(self) -> str:
         return f"Bot({self.name!r})"

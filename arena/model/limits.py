@@ -5,6 +5,8 @@ from typing import Literal
 from msgspec import Struct
 
 SandboxMode = Literal["auto", "required", "off"]
+SandboxLevel = Literal["none", "partial", "full"]
+"""How much of the sandbox a bot really had."""
 
 STRIKES = 3
 """Crashes and timeouts in one match that disqualify a bot."""

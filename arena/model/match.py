@@ -6,7 +6,7 @@ from msgspec import Struct, field, structs
 
 from arena.model.bot import Bot
 from arena.model.league import Variant
-from arena.model.limits import Limits, SandboxMode
+from arena.model.limits import Limits, SandboxLevel, SandboxMode
 from arena.rules.hands import SEVEN_AND_A_HALF
 from arena.text import shorten
 
@@ -108,6 +108,8 @@ class SeatRecord(Struct):
     """Calls of `round_over`."""
     round_over_faults: int = 0
     """Those of `faults` that came in such a call."""
+    sandbox: SandboxLevel | None = None
+    """As the machine that played the match found it. Some stored matches do not say."""
 
     @property
     def faults(self) -> int:

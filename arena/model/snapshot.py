@@ -35,6 +35,10 @@ def default_name(path: Path) -> str:
     return as_text(Path(os.path.abspath(path)).name if path.is_dir() else path.stem)  # noqa: PTH100
 
 
+def place_of(path: Path) -> str:
+    return as_text(os.path.realpath(path))
+
+
 def take_snapshot(
     path: Path,
     name: str | None = None,
@@ -64,6 +68,7 @@ def enter_bot(
         blank = Bot(name=name or default_name(path), fingerprint="", snapshot="", params=dict(params or {}))
     except OSError as error:
         raise UsageError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
+    blank = structs.replace(blank, place=place_of(path))
     try:
         files = read_files(path, leave_out)
         if command:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from arena.model.league import Ranking
+from arena.model.limits import SandboxLevel
 from arena.model.plan import Disqualification, Plan
 from arena.ranking.overall import Overall, overall
 from arena.ranking.standings import VariantResult, rank_variant
@@ -18,6 +19,8 @@ class LeagueResult:
     overall: list[Overall]
     code_hashes: dict[str, str]
     """By bot: the SHA-256 of the code that played."""
+    sandbox: SandboxLevel | None = None
+    """The weakest that any match had."""
 
     @property
     def complete(self) -> bool:
@@ -43,4 +46,6 @@ def rank_league(store: Store, ranking: Ranking | None = None) -> LeagueResult:
         for block in store.blocks(plan):
             tally.add(block)
         results.append(rank_variant(tally, plan, league.gauntlet, ranking))
-    return LeagueResult(league.name, league.gauntlet, results, overall(results, len(league.bots)), store.code_hashes())
+    return LeagueResult(
+        league.name, league.gauntlet, results, overall(results, len(league.bots)), store.code_hashes(), store.sandbox()
+    )

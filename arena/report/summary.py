@@ -20,6 +20,7 @@ def summary(result: LeagueResult, timing: bool = False) -> dict[str, Any]:
         "disqualified": [{"bot": d.bot, "variant": d.variant, "reason": d.reason} for d in result.disqualified],
         "clock_faults": result.by_the_clock,
         "gauntlet": result.gauntlet,
+        "sandbox": result.sandbox,
         "code_hashes": result.code_hashes,
     }
 

@@ -40,6 +40,8 @@ def render(result: LeagueResult, folder: Path, details: bool = False) -> str:
             *(f"  {f}" for f in files),
         ]
         parts.append("\n".join(lines))
+    if result.sandbox == "full":
+        parts.append(wording.FULL_SANDBOX)
     return "\n\n".join([*parts, *map(paragraph, wording.league_notes(result))])
 
 

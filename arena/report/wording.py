@@ -131,6 +131,10 @@ def _final_notes(final: FinalState, variant: Variant, is_over: bool) -> list[str
     return notes
 
 
+FULL_SANDBOX = "The bots played in the full sandbox."
+_WEAK_SANDBOX = {"partial": "only a partial sandbox", "none": "no sandbox"}
+
+
 def league_notes(result: LeagueResult) -> list[str]:
     notes = []
     if not result.complete:
@@ -142,4 +146,6 @@ def league_notes(result: LeagueResult) -> list[str]:
         )
     if result.by_the_clock:
         notes.append("There were clock faults (timeouts or slowness), so the same seed may give other results.")
+    if result.sandbox in _WEAK_SANDBOX:
+        notes.append(f"Bots played with {_WEAK_SANDBOX[result.sandbox]}, so these results rest on trust in them.")
     return notes

@@ -12,7 +12,7 @@ MAX_PAYOUT = 1000
 
 COMMON_OPTIONS = ("game", "seats", "rounds", "deck")
 LATER_OPTIONS = ("exact_pays", "show_exact")
-"""Runs of store version 1 lack these."""
+"""A stored run may lack these, and a match's key has them only where they are set."""
 OPTIONS = {
     "points": (*COMMON_OPTIONS, "exact_points", "extra_play"),
     "bank": (

@@ -32,7 +32,7 @@ class BotPlayer:
     """Use it as a context manager. If `record.disqualified_for` is set, the bot is out and answers no more."""
 
     def __init__(self, bot: Bot, seat: int, setting: Setting, conditions: Conditions) -> None:
-        self.record = SeatRecord(bot.name)
+        self.record = SeatRecord(bot.name, sandbox=sandbox.level(conditions.sandbox))
         self.asks: frozenset[Ask] = frozenset()
         self.log = b""
         self._bot = bot

@@ -11,15 +11,17 @@ from itertools import combinations
 import msgspec
 
 from arena.model.bot import Bot
-from arena.model.engine import SAME_CARDS
+from arena.model.engine import engine_in_a_key
 from arena.model.league import League, Variant
 from arena.model.match import Conditions, MatchSpec
 from arena.model.plan import Disqualification, Plan
 from arena.rules.options import LATER_OPTIONS, Rules
 from arena.schedule.sampling import balanced_tables, sample_size
+from arena.solver.tables import lacks_table
 
 MOST_TABLES = 100_000
 MOST_MATCHES = 2_000_000
+_GIVEN_A_TABLE: dict[tuple[str, Rules], bool] = {}
 
 
 def derive(*parts: object) -> str:
@@ -116,7 +118,10 @@ def block_specs(
     """The same deals in every rotation of a freshly drawn seating."""
     table_key = _table_key(seed, variant, table)
     order = sorted(table, key=lambda bot: derive(table_key, "seating", first, bot.fingerprint))
-    terms = (SAME_CARDS[0], _in_a_key(variant.rules), variant.rank_by, conditions.limits, conditions.sandbox == "off")
+    is_unconfined = conditions.sandbox == "off"
+    terms = [engine_in_a_key(), _in_a_key(variant.rules), variant.rank_by, conditions.limits, is_unconfined]
+    if any(is_given_a_table(bot, variant.rules) for bot in table):
+        terms.append("solved")
     for rotation in range(len(order)):
         yield MatchSpec(
             key=derive(table_key, "match", first, deals, rotation, terms),
@@ -145,9 +150,18 @@ def table_id(seed: str, variant: Variant, table: Sequence[Bot]) -> str:
     return _table_id(_table_key(seed, variant, table))
 
 
+def is_given_a_table(bot: Bot, rules: Rules) -> bool:
+    """Whether it is a copy of nash that plays by a table which its fingerprint does not cover."""
+    if not bot.archive:
+        return False
+    if (bot.fingerprint, rules) not in _GIVEN_A_TABLE:  # Every block asks, and a large bot's files take long to list.
+        _GIVEN_A_TABLE[bot.fingerprint, rules] = lacks_table(bot, rules)
+    return _GIVEN_A_TABLE[bot.fingerprint, rules]
+
+
 @cache
 def _in_a_key(rules: Rules) -> dict[str, object]:
-    """An option that came after store version 1 counts only where it is set, so that stored matches keep their keys."""
+    """These options count only where they are set, so that adding one leaves stored matches their keys."""
     usual = Rules()
     return {
         name: value

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import islice
 
-from arena.model.engine import ENGINE, is_as_today
 from arena.model.match import MatchRecord, MatchSpec
 from arena.schedule.groups import Groups
 from arena.schedule.matches import block_size
@@ -37,8 +36,6 @@ class MatchSupply:
         """Copy those that the earlier run has, many to a transaction."""
         keys = (spec.key for spec in specs)
         while self.earlier and (some := list(islice(keys, _COPIED_AT_ONCE))):
-            if self.earlier.engine != ENGINE:
-                some = [key for key in some if self.earlier.has(key) and is_as_today(self.earlier.match(key))]
             self.copied.update(self.store.copy(self.earlier, some))
 
     def in_order(self, specs: Iterable[MatchSpec], about: int) -> Iterator[tuple[MatchSpec, bool]]:

@@ -63,7 +63,6 @@ def analyze(
         found, chosen = find_any_bot(bot, config), first_variant(job, league, rule)
         rival = None if against is None else find_any_bot(against, config)
         job.check_sandbox(league)
-        job.check_tables([found] if rival is None else [found, rival], [chosen])
         result = analysis.analyze(found, chosen, conditions_of(league), samples, job.advance, rival)
         result.mistakes = result.mistakes[:kept]
         return AnalysisResult(**structs.asdict(result))

@@ -39,15 +39,21 @@ def check(
 ) -> CheckResult:
     """Play the bot's real, sandboxed process through both games and roles. A bot that fails is no error."""
     with new_job(progress) as job:
-        return check_found(job, find_bot(bot, config), config, variant, debug)
+        return check_found(job, find_bot(bot, config), config, variant, debug, is_named=True)
 
 
 def check_found(
-    job: Job, bot: Bot, config: Config | None, variant: VariantChoice | None, debug: bool = False
+    job: Job,
+    bot: Bot,
+    config: Config | None,
+    variant: VariantChoice | None,
+    debug: bool = False,
+    *,
+    is_named: bool = False,
 ) -> CheckResult:
     """Each event's task is the bot's name. The number of steps is known only at the end."""
     league, numbers = choose(config, variant), count(1)
-    job.check_sandbox(league)
+    job.check_sandbox(league, () if is_named else [bot])
 
     def on_step(step: CheckedStep) -> None:
         done = next(numbers)

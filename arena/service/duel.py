@@ -44,8 +44,7 @@ def duel(
         margin = usual if margin is None else argument("margin", margin, read_within, 0, 10**18)
         max_deals = argument("max_deals", max_deals, read_whole, 1, 10**9)
         bots = find_any_bot(a, config), find_any_bot(b, config)
-        job.check_tables(bots, league.variants)
-        with job.workers(league, jobs, bots=bots) as workers:
+        with job.workers(league, jobs, bots=bots, are_named=True) as workers:
             for so_far in play_duel(league, *bots, margin, max_deals, workers):
                 result = DuelResult(**structs.asdict(so_far))
                 job.advance("duel", result.deals, max_deals, result)

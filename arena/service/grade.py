@@ -22,14 +22,17 @@ from arena.errors import ArenaError, UsageError
 from arena.handins.roster import read_roster
 from arena.model.bot import Bot
 from arena.model.league import League
+from arena.model.limits import SandboxLevel
 from arena.report.figures import TextTable
 from arena.report.grade_text import grade_table, gradebook_csv, render_grades
 from arena.report.intake_text import check_reason
 from arena.report.page.feedback import page_names, write_feedback
+from arena.runner import sandbox
 from arena.service.events import Listener
-from arena.service.job import Job, argument, new_job
+from arena.service.job import Job, argument, check_hidden, new_job
 from arena.service.parallel import as_they_end
 from arena.service.result import Result
+from arena.service.trust import TrustBots
 from arena.store.folder import locked
 from arena.values import read_whole
 from arena.workers.executors import Workers
@@ -47,6 +50,7 @@ class GradeResult(Struct, Result, kw_only=True):
     grades: list[Grade]
     gradebook: str
     """The path of the CSV file."""
+    sandbox: SandboxLevel
 
     def __str__(self) -> str:
         return render_grades(self.grades, self.variants, self.baselines, self.gradebook)
@@ -65,10 +69,11 @@ def grade(
     max_deals: int = MAX_DEALS,
     match_deals: int | None = None,
     jobs: int | None = None,
+    trust_bots: TrustBots = False,
     progress: Listener | None = None,
 ) -> GradeResult:
     """Write `grades.csv` and `feedback/` in `out`. Feedback shows the cards, so the config's own seed is not used."""
-    with new_job(progress) as job:
+    with new_job(progress, trust_bots) as job:
         league = with_seed(structs.replace(load_league(config), seed=new_seed()), seed)
         terms = GradeTerms(
             league=structs.replace(league, bots=()),
@@ -78,6 +83,7 @@ def grade(
         )
         if os.path.lexists(Path(out, GRADEBOOK)):
             raise UsageError(f"{out} already holds {GRADEBOOK}, and arena never overwrites. Use another --out.")
+        check_hidden(league, config, Path(out))
         for text in skip_notices(config):
             job.notice(text)
         names = [baseline.name for baseline in terms.baselines]
@@ -87,7 +93,6 @@ def grade(
         grades = blank_grades(bots, names, receipts, () if roster is None else read_roster(Path(roster)))
         if not grades:
             raise UsageError("There is no one to grade: every bot of the league is a baseline.")
-        job.check_tables(terms.baselines, league.variants)
         with job.workers(league, jobs, bots=terms.baselines) as workers:
             _check_baselines(job, terms, workers)
             return grade_bots(job, workers, terms, bots, grades, Path(out), _known_checks(ledgers, bots, grades))
@@ -126,6 +131,7 @@ def grade_bots(
             max_deals=terms.max_deals,
             grades=list(rows.values()),
             gradebook=str(out / GRADEBOOK),
+            sandbox=sandbox.level(terms.league.sandbox),
         )
         (out / "grades.json").write_bytes(msgspec.json.format(msgspec.json.encode(result)) + b"\n")
         (out / GRADEBOOK).write_bytes(gradebook_csv(result.grades, result.variants, result.baselines))

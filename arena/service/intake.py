@@ -15,7 +15,6 @@ from arena.coach.likeness import answers_hash, groups_alike
 from arena.coach.roll import call_roll
 from arena.coach.submit import namesakes, put_in_place
 from arena.config.choice import choose, conditions_of
-from arena.config.lookup import shipped
 from arena.config.source import Config, file_of
 from arena.errors import UsageError
 from arena.handins.bot import read_members
@@ -32,9 +31,10 @@ from arena.report.intake_text import check_reason, intake_table, render_intake
 from arena.schedule.matches import derive
 from arena.service.events import Listener
 from arena.service.init import STARTER
-from arena.service.job import Job, new_job
+from arena.service.job import Job, check_hidden, new_job
 from arena.service.parallel import as_they_end
 from arena.service.result import Result
+from arena.service.trust import TrustBots, house_paths, pass_on, placeless
 from arena.store.folder import locked
 
 
@@ -57,6 +57,7 @@ def intake(
     roster: str | os.PathLike[str] | None = None,
     config: Config | None = None,
     jobs: int | None = None,
+    trust_bots: TrustBots = False,
     progress: Listener | None = None,
 ) -> IntakeResult:
     """Check every hand-in of a Moodle or Canvas download, or of a plain folder, and enter those that pass.
@@ -64,13 +65,14 @@ def intake(
     A refused hand-in is no error. Nothing in `to` changes until all are checked.
     """
     folder, source = Path(to), Path(download)
-    with new_job(progress) as job, open_download(source, file_of(roster)) as parcels:
+    with new_job(progress, trust_bots) as job, open_download(source, file_of(roster)) as parcels:
         if folder.resolve().is_relative_to(source.resolve()):
             raise UsageError(f"The bots cannot go into the download itself, {source}. Name another folder with --to.")
         people = None if roster is None else read_roster(Path(roster))
         if not parcels and not people:
             raise UsageError(f"{source} holds no hand-ins.")
         league, known = choose(config, None), _known_bots()
+        check_hidden(league, config, folder, source)
         folder.mkdir(parents=True, exist_ok=True)
         with locked(folder):
             earlier = read_ledger(folder)
@@ -103,7 +105,8 @@ def _read(job: Job, parcels: Sequence[Parcel], receipts: Sequence[Receipt]) -> d
     bots = {}
     for done, (parcel, receipt) in enumerate(zip(parcels, receipts, strict=False), 1):
         try:
-            bots[receipt.bot], notes = read_members(parcel.members, receipt.bot)
+            bot, notes = read_members(parcel.members, receipt.bot)
+            bots[receipt.bot] = placeless(bot)
             receipt.notes += notes
         except Refusal as refusal:
             receipt.status, receipt.reason = "refused", str(refusal)
@@ -130,6 +133,7 @@ def _try_all(
         else:
             calls[bot.name] = partial(_try, bot, league, with_its_variants, settings, is_checked=bot.name in bots)
     if not calls:
+        job.check_sandbox(league, [*bots.values()])
         return trials
     with job.workers(league, jobs, bots=[*bots.values()]) as workers:
         return trials | dict(as_they_end(job, "Checking the bots", workers, calls))
@@ -151,12 +155,11 @@ def _settle(receipt: Receipt, bot: Bot, trial: Trial, folder: Path) -> None:
     receipt.status, receipt.reason, receipt.code = "accepted", "", code
     receipt.notes += trial.check.warnings
     if receipt.change != "unchanged" or not old:  # What the teacher has mended by hand stays, until a new hand-in.
-        put_in_place(bot, folder, old)
+        pass_on(bot, put_in_place(bot, folder, old))
 
 
 def _known_bots() -> list[Bot]:
     """The house bots, and the starter."""
     with tempfile.TemporaryDirectory() as scratch:
         (starter := Path(scratch, "starter.py")).write_text(STARTER, encoding="utf-8")
-        house = [path for path in sorted(shipped("bots").iterdir()) if is_bot(path) and not path.name.startswith("_")]
-        return [take_snapshot(path) for path in (*house, starter)]
+        return [take_snapshot(path) for path in (*house_paths(), starter)]

@@ -3,15 +3,19 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
+from arena.config.lookup import shipped
+from arena.config.source import Config, file_of
 from arena.errors import ArenaError, UsageError
 from arena.model.bot import Bot
-from arena.model.league import League, Variant
-from arena.report.solve_text import missing_tables
+from arena.model.league import League
 from arena.runner import machine, sandbox
 from arena.runner.launcher import launching
+from arena.service import trust
 from arena.service.events import Listener, Notice, Progress
+from arena.service.trust import TrustBots
 from arena.text import count, printable
 from arena.values import read_whole
 from arena.workers.executors import Workers, jobs_that_fit, local_workers
@@ -26,8 +30,9 @@ _log.addHandler(logging.NullHandler())
 
 
 class Job:
-    def __init__(self, listener: Listener | None) -> None:
+    def __init__(self, listener: Listener | None, trust_bots: TrustBots = False) -> None:
         self.emit: Listener = listener or (lambda event: None)
+        self._trust_bots = trust_bots
 
     def notice(self, text: str) -> None:
         _log.info("%s", printable(text))
@@ -36,15 +41,16 @@ class Job:
     def advance(self, task: str, done: int, total: int, so_far: object = None) -> None:
         self.emit(Progress(task, done, total, done / max(1, total), so_far))
 
-    def check_sandbox(self, league: League) -> None:
-        """Say if this machine lacks part of it, or refuse if it is required."""
-        if warning := sandbox.check(league.sandbox):
-            self.notice(warning)
+    def check_sandbox(self, league: League, doubted: Sequence[Bot] = (), run: Path | None = None) -> None:
+        """If this machine lacks part of it, say so, and refuse unless the user trusts the `doubted` bots."""
+        if lack := sandbox.check(league.sandbox):
+            self._admit(trust.strangers(doubted, run), lack)
 
-    def check_tables(self, bots: Sequence[Bot], variants: Sequence[Variant]) -> None:
-        """Say if a copy of nash lacks the table for some of these rules."""
-        for text in missing_tables(bots, variants):
-            self.notice(text)
+    def _admit(self, strangers: Sequence[Bot], lack: str) -> None:
+        if strangers:
+            trust.get_consent(strangers, lack, self._trust_bots)
+        if not (strangers and callable(self._trust_bots)):  # The question has said it.
+            self.notice(lack)
 
     @contextmanager
     def workers(
@@ -54,16 +60,24 @@ class Job:
         cluster: str | None = None,
         debug: bool = False,
         bots: Sequence[Bot] = (),
+        *,
+        are_named: bool = False,
+        run: Path | None = None,
     ) -> Iterator[Workers]:
-        """If one of `bots` is the caller's own function, the matches are played in this process."""
+        """For the league's bots and `bots`. If one is the caller's own function, all play in this process.
+
+        `are_named` says that an author has named them, which needs no other yes. `run` is the stored run that has them.
+        """
+        doubted = () if are_named else (*league.bots, *bots)
         jobs = None if jobs is None else argument("jobs", jobs, read_whole, 1, MOST_JOBS)
         if cluster:
             from arena.workers.cluster import cluster_workers
 
-            with cluster_workers(cluster, league.sandbox, self.notice) as workers:
+            strangers = trust.strangers(doubted, run) if league.sandbox == "auto" else []
+            with cluster_workers(cluster, league.sandbox, strangers, self._admit) as workers:
                 yield workers
             return
-        self.check_sandbox(league)
+        self.check_sandbox(league, doubted, run)
         if debug or any(isinstance(bot, InlineBot) for bot in bots):
             yield InlineWorkers()
             return
@@ -79,9 +93,18 @@ class Job:
 
 
 @contextmanager
-def new_job(listener: Listener | None = None) -> Iterator[Job]:
+def new_job(listener: Listener | None = None, trust_bots: TrustBots = False) -> Iterator[Job]:
     with explained(), launching():
-        yield Job(listener)
+        yield Job(listener, trust_bots)
+
+
+def check_hidden(league: League, config: Config | None, *paths: Path) -> None:
+    """No bot may be able to read the league file, a rival or these paths. What comes with arena is no secret."""
+    if league.sandbox != "off":
+        file = file_of(config)
+        sources = [*([file] if file else []), *(Path(bot.place) for bot in league.bots if bot.place)]
+        ours = {shipped(part).resolve() for part in ("bots", "configs")}
+        sandbox.check_hidden(*paths, *(path for path in sources if ours.isdisjoint(path.parents)))
 
 
 @contextmanager

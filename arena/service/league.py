@@ -16,20 +16,21 @@ from arena.config.lookup import BotChoice, find_bot
 from arena.config.resolved import write_resolved
 from arena.config.source import Config
 from arena.errors import ArenaError, UsageError
-from arena.model.engine import ENGINE, SAME_CARDS
+from arena.model.engine import ENGINE
 from arena.model.league import League
 from arena.ranking.league import rank_league
 from arena.report.league_text import size_text
-from arena.runner import sandbox
 from arena.runner.system import program
+from arena.schedule.matches import is_given_a_table
 from arena.schedule.scheduler import Scheduler
 from arena.schedule.supply import MatchSupply
 from arena.service.events import Listener
-from arena.service.job import Job, new_job
+from arena.service.job import Job, check_hidden, new_job
 from arena.service.league_progress import LeagueProgress
 from arena.service.stored import Run, run_folder
+from arena.service.trust import TrustBots, remember_run
 from arena.store.database import Store
-from arena.store.folder import locked, new_run
+from arena.store.folder import RESULTS, locked, new_run
 from arena.store.logs import write_faults
 from arena.workers.executors import Workers
 
@@ -44,10 +45,11 @@ def run(
     reuse: str | os.PathLike[str] | None = None,
     cluster: str | None = None,
     debug: bool = False,
+    trust_bots: TrustBots = False,
     progress: Listener | None = None,
 ) -> Run:
     """Play a league and write its report. `league` is the path of its file, or a dict of the same shape."""
-    with new_job(progress) as job, ExitStack() as stack:
+    with new_job(progress, trust_bots) as job, ExitStack() as stack:
         if debug and cluster:
             raise UsageError("--debug needs this terminal, so it cannot go with --cluster.")
         loaded = with_seed(load_league(league), seed)
@@ -56,9 +58,11 @@ def run(
         if gauntlet is not None:
             loaded = _with_gauntlet(loaded, gauntlet, league)
         check_playable(loaded, league)
+        check_hidden(loaded, league, Path(out or RESULTS))
         earlier = None if reuse is None else stack.enter_context(Store(run_folder(reuse)))
         if earlier:
-            check_engine(earlier)
+            _check_reusable(earlier)
+            check_hidden(loaded, None, earlier.folder)
             if seed is not None and loaded.seed != earlier.league.seed:
                 raise UsageError("--reuse takes over the earlier run's seed, and --seed gives another. Drop one.")
             loaded = structs.replace(loaded, seed=earlier.league.seed)
@@ -66,6 +70,7 @@ def run(
         with job.workers(loaded, jobs, cluster, debug) as workers:
             folder = stack.enter_context(new_run(loaded.name, None if out is None else Path(out)))
             store = stack.enter_context(Store.create(folder, loaded, f"{ENGINE}-debug" if debug else ENGINE))
+            remember_run(folder, loaded.bots)
             play_league(job, store, loaded, workers, earlier, debug)
         return _with_report(folder)
 
@@ -75,19 +80,16 @@ def resume(
     *,
     jobs: int | None = None,
     cluster: str | None = None,
+    trust_bots: TrustBots = False,
     progress: Listener | None = None,
 ) -> Run:
     """Finish an interrupted run: without `folder`, the latest in `results/`."""
-    with new_job(progress) as job, Store(run_folder(folder)) as store, locked(store.folder):
+    with new_job(progress, trust_bots) as job, Store(run_folder(folder)) as store, locked(store.folder):
         check_engine(store)
-        result = rank_league(store)  # A damaged run is refused before anything is written.
-        if not all(each.is_adjusted or each.plan.complete for each in result.variants):
-            raise ArenaError(
-                f"{store.folder} was begun by a release that took no luck out of wins. Its results still open; "
-                "to finish it, run its config.yaml with --reuse."
-            )
+        rank_league(store)  # A damaged run is refused before anything is written.
         league = store.league_with_files()
-        with job.workers(league, jobs, cluster) as workers:
+        check_hidden(league, None, store.folder)
+        with job.workers(league, jobs, cluster, run=store.folder) as workers:
             play_league(job, store, league, workers)
         return _with_report(store.folder)
 
@@ -99,9 +101,6 @@ def play_league(
     write_resolved(league, store.folder)
     job.notice(size_text(league, workers.jobs))
     job.notice(f"Results go to {store.folder}")
-    if league.sandbox != "off" and sandbox.exposed(store.folder):
-        job.notice("That folder is among the system's libraries, which bots may read. Use another --out.")
-    job.check_tables(league.bots, league.variants)
     try:
         supply = MatchSupply(store, workers, earlier, _warming_up())
         Scheduler(league, conditions_of(league, debug), supply, LeagueProgress(league, job)).play()
@@ -116,10 +115,24 @@ def play_league(
 
 def check_engine(store: Store) -> None:
     """New matches may join stored ones only if they are played in the same way."""
-    if store.engine not in SAME_CARDS:
-        how = "with --debug, and so without a clock" if store.engine.endswith("debug") else "by another release"
+    _check_reusable(store)
+    league = store.league_with_files()
+    given = {(v.name, bot.name) for v in league.variants for bot in league.bots if is_given_a_table(bot, v.rules)}
+    for match in store.all_seats() if given else ():
+        for seat in match.seats:
+            if seat.sandbox is None and (match.variant, seat.bot) in given:  # Both came with the same release.
+                raise ArenaError(
+                    f"{store.folder} cannot be resumed: {seat.bot} played {match.variant} without the table for its "
+                    "rules, which it now gets. Its results still open; to finish it, run its config.yaml with --reuse."
+                )
+
+
+def _check_reusable(store: Store) -> None:
+    if store.engine != ENGINE:
+        how = "with --debug, which has no clock" if store.engine.endswith("debug") else "by another release"
         raise ArenaError(
-            f"{store.folder} was played {how}. Its results still open; to play it again, run its config.yaml."
+            f"{store.folder} was played {how}, so it can be neither resumed nor reused. "
+            "Its results still open; to play it again, run its config.yaml."
         )
 
 

@@ -63,8 +63,7 @@ def sweep(
         def on_block(done: int) -> None:
             job.advance("sweep", done, len(values) * deals)
 
-        job.check_tables(bots, league.variants)
-        with job.workers(league, jobs, bots=bots) as workers:
+        with job.workers(league, jobs, bots=bots, are_named=True) as workers:
             result = SweepResult(**structs.asdict(play_sweep(league, *bots, key, values, deals, workers, on_block)))
         if plot is not None:
             Path(plot).write_text(sweep_svg(result), "utf-8")

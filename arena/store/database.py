@@ -14,18 +14,24 @@ from msgspec import structs
 from arena.errors import ArenaError, UsageError
 from arena.model.code_hash import code_hash
 from arena.model.league import League, Variant
+from arena.model.limits import SandboxLevel
 from arena.model.match import MatchRecord, SeatRecord
 from arena.model.plan import Plan
 from arena.model.snapshot import STORE_FILE, sha256
-from arena.store.file import SCHEMA, VERSION, check_header, connect, explained
+from arena.store.file import SCHEMA, check_header, connect, explained
 
 _COLUMNS = "key, variant, table_id, first_deal, deals, rotation, seats, results, adjusted"
+_WEAKEST_FIRST: tuple[SandboxLevel | None, ...] = ("none", "partial", None, "full")
 
 T = TypeVar("T")
 
 
 def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()
+
+
+def _bare(league: League) -> League:
+    return structs.replace(league, bots=tuple(structs.replace(bot, archive=b"", place="") for bot in league.bots))
 
 
 class Store:
@@ -39,7 +45,7 @@ class Store:
         with explained(self._path):
             self._db = connect(self._path, "rw")
         runs = self._query("SELECT * FROM run")
-        self.league = self._decode(runs[0][0] if runs else "", League)
+        self.league = _bare(self._decode(runs[0][0] if runs else "", League))
         """Without the bots' files: see `league_with_files`."""
         self.engine: str = runs[0][1]
         self.started: str = runs[0][2] if len(runs[0]) > 2 else ""
@@ -50,12 +56,11 @@ class Store:
         """The file appears whole or not at all."""
         draft = folder / f"{STORE_FILE}.new"
         draft.unlink(missing_ok=True)
-        bare = structs.replace(league, bots=tuple(structs.replace(bot, archive=b"") for bot in league.bots))
         try:
             with explained(draft), closing(connect(draft, "rwc")) as db:
                 db.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {SCHEMA}")
                 started = datetime.now().astimezone().isoformat(timespec="seconds")
-                db.execute("INSERT INTO run VALUES (?, ?, ?)", (_json(bare), engine, started))
+                db.execute("INSERT INTO run VALUES (?, ?, ?)", (_json(_bare(league)), engine, started))
                 archives = {bot.snapshot: bot.archive for bot in league.bots}
                 db.executemany("INSERT INTO snapshots VALUES (?, ?)", archives.items())
                 db.execute("COMMIT")
@@ -81,6 +86,11 @@ class Store:
     def code_hashes(self) -> dict[str, str]:
         return {bot.name: code_hash(bot) for bot in self.league_with_files().bots}
 
+    def sandbox(self) -> SandboxLevel | None:
+        """The weakest that any stored match had. It is `full` only if every match says so."""
+        found = {level for (level,) in self._query("SELECT DISTINCT json_extract(seats, '$[0].sandbox') FROM matches")}
+        return next((level for level in _WEAKEST_FIRST if level in found), None)
+
     def variant(self, name: str) -> Variant:
         return next(variant for variant in self.league.variants if variant.name == name)
 
@@ -90,9 +100,6 @@ class Store:
         return self._decode(rows[0][0], Plan) if rows else None
 
     def save_plan(self, plan: Plan) -> None:
-        """A plan comes before any match, so this is also where an older run takes on today's version."""
-        if self._query("PRAGMA user_version")[0][0] < VERSION:
-            self._query(f"PRAGMA user_version = {VERSION}")
         self._query("INSERT OR REPLACE INTO plans VALUES (?, ?)", plan.variant, _json(plan))
 
     def add(self, matches: Sequence[MatchRecord]) -> None:

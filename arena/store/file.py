@@ -9,7 +9,10 @@ from arena.errors import ArenaError, UsageError
 from arena.model.snapshot import STORE_FILE
 
 VERSION = 2
-"""Raise it with any change to the tables, their JSON or their packing, and keep reading the old ones."""
+"""Raise it with any change that a released arena would misread, and keep reading the old ones.
+
+A new key in a row's JSON is no such change, if it has a default: readers skip the keys that they do not know.
+"""
 _APPLICATION_ID = int.from_bytes(b"7.5A")
 _LONGEST_PATH = 490
 """SQLite's own limit, less room for the journal's name."""

@@ -15,9 +15,9 @@ from arena.handins.bot import read_handin
 from arena.handins.members import Refusal
 from arena.model.bot import Bot
 from arena.service.assessing import feedback_page
-from arena.service.job import new_job
+from arena.service.trust import placeless
 from arena.web import queue
-from arena.web.league import bot_of, league_with, usual_baselines
+from arena.web.league import bot_of, league_with, site_job, usual_baselines
 from arena.web.models import Entrant, QueuedJob, Version, VersionFiles
 from arena.web.opening import SCRATCH
 from arena.web.work import Work
@@ -40,7 +40,7 @@ def check_upload(work: Work) -> None:
         row.update(state=Version.State.REFUSED, reason=str(refusal))
         return
     league = structs.replace(league_with([bot]), seed=new_seed())
-    with new_job() as job:
+    with site_job() as job:
         job.check_sandbox(league)
         check = check_bot(bot, league, True, conditions_of(league), show)
     with transaction.atomic():
@@ -53,7 +53,8 @@ def _unpack(version: Version) -> tuple[Bot, list[str]]:
     with tempfile.TemporaryDirectory(dir=settings.SITE_FOLDER / SCRATCH) as folder:
         path = Path(folder, version.file_name)
         path.write_bytes(version.files.upload)
-        return read_handin(path, version.entrant.name)
+        bot, notes = read_handin(path, version.entrant.name)
+    return placeless(bot), notes
 
 
 def accept(version: Version, bot: Bot) -> None:
@@ -70,7 +71,7 @@ def write_feedback(work: Work) -> None:
     assert version
     bot, steps = bot_of(version.pk), msgspec.convert(version.steps, list[CheckedStep])
     league, check = league_with([bot]), Check(bot=bot.name, passed=True, steps=steps, warnings=version.warnings)
-    with new_job() as job, job.workers(league, 1, work.cluster) as workers:
+    with site_job() as job, job.workers(league, 1, work.cluster) as workers:
         page = feedback_page(workers, league, bot, check, usual_baselines())
     VersionFiles.objects.filter(pk=version.pk).update(feedback=page)
     Version.objects.filter(pk=version.pk).update(has_feedback=True)

@@ -1,5 +1,6 @@
 """The league that the contest plays: the organiser's file, and the entrants' bots."""
 
+from contextlib import AbstractContextManager
 from functools import lru_cache
 from pathlib import Path
 
@@ -13,7 +14,11 @@ from arena.model.bot import Bot
 from arena.model.league import League
 from arena.model.snapshot import sha256
 from arena.runner import sandbox
+from arena.service import trust
 from arena.service.contest import contest_league
+from arena.service.events import Listener
+from arena.service.job import Job, check_hidden, new_job
+from arena.service.trust import TrustBots
 from arena.web import queue
 from arena.web.denial import Denial
 from arena.web.models import Contest, Entrant, LeagueCopy, VersionFiles
@@ -22,9 +27,10 @@ from arena.web.names import name_key
 _BASELINES = ("random", "threshold", "nash")
 
 
-def read_league_file(config: Path) -> None:
+def read_league_file(config: Path, trust_bots: TrustBots = False) -> None:
     """A file with a mistake in it changes nothing."""
-    league = contest_league(config, Contest.objects.get().seed)
+    contest = Contest.objects.get()
+    league = _admitted(contest_league(config, contest.seed), contest, trust_bots)
     with transaction.atomic():
         if clash := Entrant.objects.filter(key__in=[name_key(bot.name) for bot in league.bots]).first():
             raise Denial(f"{config} has a bot named {clash.name!r}, and so is an entrant. Give the bot another name.")
@@ -34,6 +40,17 @@ def read_league_file(config: Path) -> None:
         Contest.objects.update(config=str(config.absolute()))
         Contest.objects.filter(title="").update(title=league.name)
         queue.ladder_changed()
+
+
+def _admitted(league: League, contest: Contest, trust_bots: TrustBots) -> League:
+    """The site's jobs have no one to ask, so whether the file's own bots may run is settled here."""
+    check_hidden(league, None)
+    if league.sandbox == "auto" and not contest.trusts_uploads and (strangers := trust.strangers(league.bots)):
+        if lack := sandbox.check("auto"):
+            trust.get_consent(strangers, lack, trust_bots)
+        elif trust_bots is not True:  # A cluster's worker may still lack it.
+            league = structs.replace(league, sandbox="required")
+    return structs.replace(league, bots=tuple(map(trust.placeless, league.bots)))
 
 
 def house_league() -> League:
@@ -52,6 +69,11 @@ def league_with(bots: list[Bot]) -> League:
     league = house_league()
     mode = "required" if bots and not Contest.objects.get().trusts_uploads else league.sandbox
     return structs.replace(league, bots=tuple(sorted([*league.bots, *bots], key=lambda bot: bot.name)), sandbox=mode)
+
+
+def site_job(listener: Listener | None = None) -> AbstractContextManager[Job]:
+    """For a league from `league_with`, which requires the sandbox unless the organiser has trusted all its bots."""
+    return new_job(listener, trust_bots=True)
 
 
 def playing_entrants() -> QuerySet[Entrant]:

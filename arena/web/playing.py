@@ -8,10 +8,9 @@ from arena.config.league import check_playable, new_seed
 from arena.errors import ArenaError
 from arena.service.assessing import write_grades
 from arena.service.contest import holds_run, practice_league, stored_league
-from arena.service.job import new_job
 from arena.service.stored import Run
 from arena.web.board import stored_fields
-from arena.web.league import bot_of, league_with, playing_bots, playing_entrants
+from arena.web.league import bot_of, league_with, playing_bots, playing_entrants, site_job
 from arena.web.models import Contest, Entrant, SiteRun
 from arena.web.work import Work
 
@@ -58,7 +57,7 @@ def _grade(work: Work, run: SiteRun) -> None:
         raise ArenaError(f"The league file no longer has the baseline {min(gone)!r}. Start another closing run.")
     names = {pk: name for name, pk in run.entrants.items()}
     rows = [_row(each, names.get(each.pk)) for each in Entrant.objects.prefetch_related("members")]
-    with new_job(work.report) as job, job.workers(league, work.jobs, work.cluster) as workers:
+    with site_job(work.report) as job, job.workers(league, work.jobs, work.cluster) as workers:
         write_grades(job, workers, league, run.baselines, rows, run.folder / GRADES)
 
 

@@ -18,10 +18,11 @@ from django.db import connection
 from django.template.loader import get_template
 from waitress.server import create_server
 
-from arena.errors import ArenaError, UsageError
+from arena.errors import ArenaError
 from arena.report.page.render import compile_templates
 from arena.runner import sandbox
 from arena.runner.sandbox import places
+from arena.service.trust import TrustBots
 from arena.store.folder import locked
 from arena.text import printable
 from arena.web.accounts import first_path
@@ -40,14 +41,14 @@ def serve(
     host: str,
     port: int,
     trust_uploads: bool,
+    trust_bots: TrustBots,
     jobs: int | None,
     cluster: str | None,
     say: Callable[[str], None],
 ) -> None:
     """Until it is interrupted. `open_site` comes first."""
     folder, public = settings.SITE_FOLDER, os.environ["ARENA_SITE_URL"]
-    if sandbox.exposed(folder) or sandbox.exposed(config):
-        raise UsageError(f"{folder} or {config} lies among the system's libraries, which bots may read. Move it.")
+    sandbox.check_hidden(folder, config)
     with ExitStack() as stack:
         try:
             stack.enter_context(locked(folder))
@@ -56,7 +57,7 @@ def serve(
         listener = stack.enter_context(_listen(host, port))
         url = public or f"http://{_reachable_name(host)}:{listener.getsockname()[1]}"
         Contest.objects.update(url=url, trusts_uploads=trust_uploads)
-        read_league_file(config)
+        read_league_file(config, trust_bots)
         logging.disable(logging.NOTSET)  # A page that fails leaves its traceback on stderr.
         server = create_server(_application(), sockets=[listener], **_options(public))
         stack.enter_context(_worker(jobs, cluster, say))

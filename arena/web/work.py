@@ -8,8 +8,8 @@ from arena.model.league import League
 from arena.ranking.league import LeagueResult
 from arena.service.contest import jobs_beside_a_site, play_into
 from arena.service.events import Notice, Progress
-from arena.service.job import new_job
 from arena.web import queue
+from arena.web.league import site_job
 from arena.web.models import QueuedJob, SiteRun
 
 _REPORT_SECONDS = 1
@@ -24,7 +24,7 @@ class Work:
 
     def play(self, run: SiteRun, league: League, earlier: Path | None = None) -> LeagueResult:
         jobs = 1 if run.kind == SiteRun.Kind.PRACTICE else self.jobs or jobs_beside_a_site(league)
-        with new_job(self.report) as job:
+        with site_job(self.report) as job:
             return play_into(job, run.folder, league, jobs=jobs, cluster=self.cluster, earlier=earlier)
 
     def report(self, event: Notice | Progress) -> None:

@@ -2,12 +2,13 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Any
 
 from arena.errors import ArenaError, UsageError
+from arena.model.bot import Bot
 from arena.model.engine import ENGINE
 from arena.model.limits import SandboxMode
 from arena.model.match import MatchRecord, MatchSpec
@@ -19,9 +20,14 @@ _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 30
 
 
-def _run_on_worker(engine: str, specs: Sequence[MatchSpec]) -> list[MatchRecord]:
+def _run_on_worker(engine: str, specs: Sequence[MatchSpec], has_strangers: bool) -> list[MatchRecord]:
     if engine != ENGINE:
         raise ArenaError("A worker has another release of arena. Install the same one everywhere.")
+    if has_strangers and (lack := sandbox.check("auto")):
+        raise UsageError(
+            f"A worker joined that cannot confine these bots, and it ran none of them. {lack} "
+            "Stop that worker, and `arena resume` goes on from here."
+        )
     return run_matches(specs)
 
 
@@ -30,8 +36,10 @@ async def _fetch(task: Awaitable[list[MatchRecord]]) -> list[MatchRecord]:
 
 
 class _ClusterWorkers(Workers):
-    def __init__(self, client: Any) -> None:
+    def __init__(self, client: Any, strangers: Collection[str]) -> None:
+        """`strangers` names the bots that may run only in the full sandbox."""
         super().__init__(sum(client.nthreads().values()))
+        self._strangers = strangers
         self._client = client
 
     def room(self) -> int:
@@ -40,8 +48,9 @@ class _ClusterWorkers(Workers):
 
     def submit(self, specs: Sequence[MatchSpec]) -> Future[list[MatchRecord]]:
         """Not through Dask's own executor, whose futures never end if the scheduler dies while a result is fetched."""
+        has_strangers = any(bot.name in self._strangers for spec in specs for bot in spec.seating)
         with _explained():
-            task = self._client.submit(_run_on_worker, ENGINE, specs, pure=False)
+            task = self._client.submit(_run_on_worker, ENGINE, specs, has_strangers, pure=False)
             return asyncio.run_coroutine_threadsafe(_fetch(task), self._client.loop.asyncio_loop)
 
     def result(self, future: Future[list[MatchRecord]]) -> list[MatchRecord]:
@@ -75,8 +84,10 @@ def _quiet() -> Iterator[None]:
 
 
 @contextmanager
-def cluster_workers(address: str, mode: SandboxMode, notice: Callable[[str], None]) -> Iterator[Workers]:
-    """Dask itself plays a lost worker's matches again."""
+def cluster_workers(
+    address: str, mode: SandboxMode, strangers: Sequence[Bot], admit: Callable[[Sequence[Bot], str], None]
+) -> Iterator[Workers]:
+    """Dask itself plays a lost worker's matches again. `admit` hears what the workers lack, and may refuse."""
     try:
         import distributed
     except ImportError as error:
@@ -94,7 +105,8 @@ def cluster_workers(address: str, mode: SandboxMode, notice: Callable[[str], Non
         except TimeoutError as error:
             raise ArenaError(f"The scheduler at {address} has no workers. Start one with `dask worker`.") from error
         with _explained():
-            for warning in set(client.run(sandbox.check, mode).values()) - {""}:
-                notice(f"On a worker: {warning}")
-            workers = _ClusterWorkers(client)
+            lacks = sorted(set(client.run(sandbox.check, mode).values()) - {""})
+            workers = _ClusterWorkers(client, () if lacks else {bot.name for bot in strangers})
+        if lacks:
+            admit(strangers, " ".join(f"On a worker: {lack}" for lack in lacks))
         yield workers

@@ -86,11 +86,3 @@ def test_ctrl_c_gives_the_estimate_so_far(club):
     terminal.expect(r"it was interrupted\.\s+threshold \(A\) against threshold \(B\): \+0.000 chips")
     terminal.expect(pexpect.EOF)
     assert terminal.wait() == 130
-
-
-def test_rules_that_nash_has_no_table_for_bring_a_notice(club):
-    events = []
-    arena.duel("nash", "bold", rule={"reale_pays": 9}, max_deals=1, progress=events.append)
-    run = club.league([HOUSE / "nash", stands_at(5)], {"v": {**BANK, "reale_pays": 9}}, deals=1)
-    assert "nash has no table" in str(events[0])
-    assert str(events[0]).replace("sette-e-mezzo", "v") in run.stderr

@@ -112,9 +112,3 @@ def test_a_baseline_that_fails_is_no_ones_win(club):
     assert (row.status, row.beaten, row.pairings[0].verdict) == ("graded", 0, "void")
     assert any("fussy was disqualified against odd" in str(event) for event in events)
     assert "AssertionError" not in (club.folder / "feedback/odd.html").read_text("utf-8")
-
-
-def test_a_baseline_nash_with_no_table_for_the_rules_is_named(club):
-    config, events = club.config([stands_at(4)], {"odd": BANK | SHORT | {"ties": "push"}}), []
-    arena.grade(config, baselines="nash", out=club.folder / "out", max_deals=20, progress=events.append)
-    assert any("nash has no table for the rules of odd" in str(event) for event in events)

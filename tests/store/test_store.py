@@ -7,8 +7,10 @@ from contextlib import closing
 
 import pytest
 
+from arena.config.resolved import write_resolved
+from arena.store.database import Store
 from arena.store.file import VERSION
-from tests.support import FIXTURES, Run
+from tests.support import BANK, FIXTURES, HOUSE, Run, stands_at
 
 STORED = FIXTURES / "stored"
 VERSIONS = range(1, VERSION + 1)
@@ -34,6 +36,7 @@ def test_a_stored_run_opens_whole_and_unchanged(club, version):
     run = Run(club, path.parent)
     assert holds(run.results, json.loads((expected / "results.json").read_text()))
     assert holds(run.export(), [json.loads(line) for line in (expected / "export.jsonl").read_text().splitlines()])
+    assert run.results["sandbox"] is None
     club.arena("report", "run")
     assert path.read_bytes() == (expected / "run.sqlite").read_bytes()
 
@@ -41,40 +44,65 @@ def test_a_stored_run_opens_whole_and_unchanged(club, version):
 @pytest.mark.parametrize("version", VERSIONS)
 def test_the_same_seed_still_plays_a_stored_run_card_for_card(club, version):
     stored = Run(club, copy_of(club, version).parent)
-    club.arena("resume", "run")
+    with Store(stored.folder) as store:
+        write_resolved(store.league_with_files(), stored.folder)
     again = club.play("run/config.yaml")
     assert again.export() == stored.export()
     if version == VERSION:  # If this fails, the same match now has another record: change ENGINE.
-        assert holds(again.results, stored.results)
+        assert holds(again.results, stored.results | {"sandbox": again.results["sandbox"]})
 
 
-def unfinished(club, variant):
-    path = copy_of(club, 1)
-    execute(path, f"DELETE FROM matches WHERE rowid = (SELECT max(rowid) FROM matches WHERE variant = '{variant}')")
-    execute(path, f"UPDATE plans SET plan = json_set(plan, '$.complete', json('false')) WHERE variant = '{variant}'")
+def unfinished(club, version):
+    path = copy_of(club, version)
+    execute(path, "DELETE FROM matches WHERE rowid = (SELECT max(rowid) FROM matches WHERE variant = 'points')")
+    execute(path, "UPDATE plans SET plan = json_set(plan, '$.complete', json('false')) WHERE variant = 'points'")
     return path
 
 
-def test_an_unfinished_run_of_version_1_resumes(club):
-    path = unfinished(club, "points")
+def is_refused_and_left_alone(club, path, **options):
+    before, config = path.read_bytes(), club.config([stands_at(4), stands_at(5)])
+    for command in (["resume", path.parent], ["run", config, "--reuse", path.parent]):
+        assert "neither resumed nor reused" in club.arena(*command, status=1, **options).stderr
+    assert not json.loads(club.arena("results", path.parent, "--format", "json", **options).stdout)["complete"]
+    return path.read_bytes() == before and not (club.folder / "results").exists()
+
+
+def test_an_unfinished_run_of_version_1_only_opens(club):
+    assert is_refused_and_left_alone(club, unfinished(club, 1))
+
+
+def test_an_unfinished_run_of_version_2_resumes_and_is_reused(club):
+    path = unfinished(club, 2)
     club.arena("resume", "run")
-    assert holds(Run(club, path.parent).results, json.loads((STORED / "v1/results.json").read_text()))
-
-
-def test_one_that_was_ranking_raw_wins_is_refused_and_left_alone(club):
-    path = unfinished(club, "wins")
-    before = path.read_bytes()
-    assert "took no luck out of wins" in club.arena("resume", "run", status=1).stderr
-    assert path.read_bytes() == before
-
-
-def test_reusing_version_1_equals_a_full_run(club):
-    path = copy_of(club, 1)
-    club.arena("resume", "run")
+    resumed = Run(club, path.parent)
+    assert holds(resumed.results, json.loads((STORED / "v2/results.json").read_text()))
+    assert resumed.results["sandbox"] is None
     reused = club.play("run/config.yaml", reuse=path.parent)
-    assert reused.results == club.play("run/config.yaml").results
-    assert "wins: reused 0 of" in reused.stderr
-    assert "points: reused 0 of" not in reused.stderr
+    assert "reused" in reused.stderr
+    assert "reused 0 of" not in reused.stderr
+
+
+def test_a_raised_engine_has_new_keys_and_the_same_cards_and_goes_on_only_with_its_own_runs(club):
+    raised = {"mishap": "import arena.model.engine as engine; engine.ENGINE = str(int(engine.ENGINE) + 1)"}
+    assert is_refused_and_left_alone(club, unfinished(club, VERSION), **raised)
+    config = club.config([stands_at(4), stands_at(5)])
+    now, then = club.play(config), club.run(config, **raised)
+    assert now.games().keys().isdisjoint(then.games())
+    assert now.results == then.results
+    club.arena("resume", then.folder, **raised)
+    club.arena("resume", then.folder, status=1)
+
+
+def test_matches_that_nash_played_without_its_table_are_not_taken_for_new_ones(club):
+    config = club.config([HOUSE / "nash", stands_at(4), stands_at(5)], {"v": {**BANK, "bank_stands_at": 6}})
+    tableless = """
+        import arena.solver.tables as tables
+        tables.lacks_table = lambda bot, rules: False
+    """
+    old = club.run(config, mishap=tableless)
+    execute(old.folder / "run.sqlite", """UPDATE matches SET seats = replace(seats, '"sandbox"', '"unknown"')""")
+    assert "nash played v without the table" in club.arena("resume", old.folder, status=1).stderr
+    assert "reused 2 of 6" in club.play(config, reuse=old.folder).stderr
 
 
 def execute(path, statement):

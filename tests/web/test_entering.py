@@ -57,7 +57,9 @@ def test_uploads_need_the_full_sandbox_unless_they_are_trusted(site, monkeypatch
     from arena.web.league import league_with
 
     def lacking(mode):
-        raise ArenaError("no Landlock")
+        if mode == "required":
+            raise ArenaError("no Landlock")
+        return "no Landlock"
 
     ana = site.member("ana")
     assert league_with([Bot("ana", "", "")]).sandbox == "required"

@@ -2,12 +2,15 @@
 
 import os
 
+from arena.service.init import STARTER
 from tests import test_docs
 
 
 def test_the_tutorial_works_as_written(windows, monkeypatch):
-    """Only its league is smaller: `init` keeps a config that is there."""
+    """Only its league is smaller: `init` keeps a config that is there. The author has said yes once."""
     bots = ["../bots/bold.py", "../bots/careful.py"]
     windows.config(bots, file="club/configs/league.yaml", limits={"start_seconds": 120})
+    windows.write("club/my_bot.py", STARTER)
+    windows.arena("submit", "club/my_bot.py", "--to", "elsewhere", "--trust-bots")
     monkeypatch.setenv("PATH", str(windows.commands), prepend=os.pathsep)
     test_docs.test_the_tutorial_works_as_written(windows)

@@ -60,7 +60,8 @@ def test_a_league_with_a_crashing_and_a_hanging_bot_has_the_standings_of_linux(w
     rich = {**BANK, "chips": 10**9, "min_bet": 10**6, "max_bet": 10**7}
     limits = PATIENT | {"move_seconds": 2}
     config = windows.config(["Zoë", piped, "hangs.py", "crashes.py"], {"v": rich}, deals=300, limits=limits)
-    there, here = windows.run(config.name, "--gauntlet", "Zoë"), windows.play(config, gauntlet="Zoë")
+    assert "no sandbox on Windows" in windows.arena("run", config.name, status=2).stderr
+    there, here = windows.run(config.name, "--gauntlet", "Zoë", "--trust-bots"), windows.play(config, gauntlet="Zoë")
 
     assert "no sandbox on Windows" in there.stderr
     assert there.reasons() == here.reasons()
@@ -69,7 +70,7 @@ def test_a_league_with_a_crashing_and_a_hanging_bot_has_the_standings_of_linux(w
     assert 'File "hangs.py", line 2 in play' in there.log("hangs.faults.txt")
     assert "\nsette e ½\n" in there.log(f"{file_name('Zoë')}.log")
     assert there.standings()["Zoë"]["faults"] > 0
-    assert there.results == here.results
+    assert there.results == here.results | {"sandbox": "none"}
     assert there.export() == here.export()
     printed = windows.start("results", there.folder.name, "--format", "csv", encoding=None).communicate()[0]
     assert printed == here.stored.text("csv").encode()
@@ -79,7 +80,9 @@ def test_a_league_with_a_crashing_and_a_hanging_bot_has_the_standings_of_linux(w
 def test_no_bot_outlives_a_stopped_run(windows, tmp_path, blow):
     bot = {"path": windows.write("loiterer.py", LOITERER).name, "params": {"signs": f"Z:{tmp_path}"}}
     config = windows.config([bot, stands_at(4)], limits=PATIENT | {"move_seconds": 500}, deals=2)
-    with windows.start("run", config.name, "--out", "a run", "--jobs", 1, stdin=subprocess.DEVNULL) as run:
+    with windows.start(
+        "run", config.name, "--out", "a run", "--jobs", 1, "--trust-bots", stdin=subprocess.DEVNULL
+    ) as run:
         try:
             wait_until((tmp_path / "folder").exists, 200)
             drive, *parts = (tmp_path / "folder").read_text().split("\\")
@@ -125,7 +128,7 @@ def test_the_python_api_and_the_other_commands(windows):
         threading.Thread(target=work).start()
     """
     results, checks, page = json.loads(windows.arena(windows.write("use.py", script).name, program="python").stdout)
-    assert results == windows.play(config).results
+    assert results == windows.play(config).results | {"sandbox": "none"}
     assert "timid" not in (windows.folder / "api" / page).read_text(encoding="utf-8")
     assert "wrote a line of more than" in checks["endless"]
     assert "memory_mb" in checks["glutton"]

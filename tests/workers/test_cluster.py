@@ -55,6 +55,29 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(club, cluster):
     assert "PermissionError" in remote.reasons()["spy"]
 
 
+def test_a_worker_without_the_sandbox_runs_only_trusted_bots_also_if_it_joins_late(club, cluster):
+    address, sign = cluster[0], club.folder / "sign"
+    club.write("spy.py", f"open({str(sign)!r}, 'w').close()\ndef play(view): return 'stand'")
+    config = club.config(["spy.py", stands_at(4)])
+    loses_landlock = "import arena.runner.sandbox as sandbox; sandbox.landlock_abi = int"
+    after_the_first_look = f"""
+        import distributed
+
+        def run(self, *args, real=distributed.Client.run):
+            found = real(self, *args)
+            real(self, exec, {loses_landlock!r})
+            return found
+
+        distributed.Client.run = run
+    """
+    command = ["run", config, "--cluster", address]
+    assert "A worker joined" in club.arena(*command, mishap=after_the_first_look, status=2).stderr
+    assert "On a worker: No full sandbox" in club.arena(*command, status=2).stderr
+    assert not sign.exists()
+    assert club.run(*command[1:], "--trust-bots").results["sandbox"] == "partial"
+    assert sign.exists()
+
+
 def while_fetching(statement):
     """A mishap at the moment when both matches of a small league are played, and their records are on the way."""
     return f"""

@@ -5,12 +5,14 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from arena.errors import ArenaError
-from arena.model.limits import SandboxMode
+from arena.errors import ArenaError, UsageError
+from arena.model.limits import SandboxLevel, SandboxMode
 from arena.runner.sandbox import places
 
 if TYPE_CHECKING:
     from arena.runner.launch import Confinement
+
+_NO_LIBRARY = "the libseccomp library"
 
 
 def not_confined(reason: str) -> ArenaError:
@@ -43,23 +45,37 @@ def seccomp_lack() -> str:
             return seccomp.lack()
     except Exception:  # The binding has its own errors for a missing library.
         pass
-    return "the libseccomp library"
+    return _NO_LIBRARY
+
+
+def level(mode: SandboxMode) -> SandboxLevel:
+    """How much of the sandbox a bot gets here."""
+    layers = 0 if mode == "off" else bool(landlock_abi()) + (not seccomp_lack())
+    return "full" if layers == 2 else "partial" if layers else "none"
 
 
 def check(mode: SandboxMode) -> str:
-    """A warning if `auto` finds less than the whole sandbox. `required` raises in that case."""
-    if mode == "off":
+    """What this machine lacks, in words, if `auto` finds less than the whole sandbox. `required` raises then."""
+    if mode == "off" or level(mode) == "full":
         return ""
-    if sys.platform == "win32":
-        if mode == "required":
-            raise ArenaError("The config says sandbox: required, and there is no sandbox on Windows. Use Linux.")
-        return "There is no sandbox on Windows: a bot can do all that you can. Run only bots that you trust."
-    lacks = ["Landlock (Linux 5.13 or later)"] * (not landlock_abi())
-    lacks += [f"seccomp ({seccomp_lack()})"] * bool(seccomp_lack())
-    missing = " and ".join(lacks)
-    if missing and mode == "required":
-        raise ArenaError(f"The config says sandbox: required, and this machine lacks {missing}.")
-    return missing and f"No full sandbox: this machine lacks {missing}. Run only bots that you trust."
+    if mode == "required":
+        raise ArenaError(f"The config says sandbox: required. {_lack()}")
+    return _lack()
+
+
+def _lack() -> str:
+    if sys.platform != "linux":
+        system = {"win32": "Windows", "darwin": "macOS"}.get(sys.platform, sys.platform)
+        return f"There is no sandbox on {system}: a bot can do all that you can."
+    lacks, cures = [], []
+    if not landlock_abi():
+        lacks.append("Landlock")
+        cures.append("Landlock needs Linux 5.13 or later, and must be enabled. gVisor, and so Colab, has none.")
+    if seccomp_lack():
+        lacks.append(f"seccomp ({seccomp_lack()})")
+    if seccomp_lack() == _NO_LIBRARY:
+        cures.append("Install the package libseccomp2, or on Fedora libseccomp.")
+    return " ".join([f"No full sandbox: this machine lacks {' and '.join(lacks)}.", *cures])
 
 
 def confinement(mode: SandboxMode, *, program: str | None, address: str, snapshot: Path) -> "Confinement":
@@ -78,6 +94,9 @@ def confinement(mode: SandboxMode, *, program: str | None, address: str, snapsho
     return Confinement(landlock_abi=abi, readable=(*readable, str(snapshot)), filter=rules)
 
 
-def exposed(path: Path) -> bool:
-    """Whether `path` lies where any bot may read."""
-    return any(path.resolve().is_relative_to(folder) for folder in places.for_a_command(""))
+def check_hidden(*paths: Path) -> None:
+    """Refuse to keep a seed, results or an entrant's code where any bot may read."""
+    for path in paths:
+        real = path.resolve()
+        if any(real.is_relative_to(folder) for folder in places.for_a_command("")):
+            raise UsageError(f"{path} lies among the system's libraries, which bots may read. Use another folder.")
