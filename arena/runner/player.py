@@ -21,6 +21,7 @@ from arena.runner.folders import exceeds
 from arena.runner.launcher import Prepared, current_launcher
 from arena.runner.process import ProcessFailure
 from arena.runner.system import this_system
+from arena.solver.tables import with_table
 from arena.text import count, shorten
 
 MOST_PACKED = 2000
@@ -35,7 +36,7 @@ class BotPlayer:
         self.record = SeatRecord(bot.name, sandbox=sandbox.level(conditions.sandbox))
         self.asks: frozenset[Ask] = frozenset()
         self.log = b""
-        self._bot = bot
+        self._bot = with_table(bot, setting.rules)
         self._seat = seat
         self._setting = setting
         self._conditions = conditions

@@ -16,6 +16,7 @@ from arena.report.rows import rounds
 from arena.service.job import Job, argument
 from arena.service.result import Result
 from arena.store.database import Store
+from arena.text import as_listed
 from arena.values import read_whole
 
 
@@ -67,9 +68,10 @@ def replay_game(
         text = render_replay(replay, viewer, only)
     else:
         bot = find_bot(ask)
-        if viewer is None and bot.name not in replay.bots:
+        name = as_listed(bot.name, replay.bots)
+        if viewer is None and name not in replay.bots:
             raise UsageError(f"No bot named {bot.name!r} played this game. Say with --seat whose decisions it gets.")
-        viewer = replay.bots.index(bot.name) if viewer is None else viewer
+        viewer = replay.bots.index(name) if viewer is None else viewer
         job.check_sandbox(store.league)
         opinions = second_opinions(store.league, match, game, viewer, bot)
         played = next(each for each in store.league.bots if each.name == replay.bots[viewer])
@@ -84,6 +86,6 @@ def _seat(bots: list[str], who: int | str) -> int:
     seats = {str(seat): seat for seat in range(len(bots))}
     if isinstance(who, str):
         seats |= {bot: seat for seat, bot in enumerate(bots)}
-    if str(who) not in seats:
+    if (name := as_listed(str(who), seats)) not in seats:
         raise UsageError(f"This game has no seat {who!r}. {suggest(str(who), seats)}")
-    return seats[str(who)]
+    return seats[name]

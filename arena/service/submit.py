@@ -15,7 +15,7 @@ from arena.service.check import check_found
 from arena.service.events import Listener
 from arena.service.job import new_job
 from arena.service.trust import TrustBots, pass_on
-from arena.text import printable
+from arena.text import one_spelling, printable
 
 
 def submit(
@@ -34,7 +34,7 @@ def submit(
     One that fails the check raises `ArenaError`, and nothing changes.
     """
     with new_job(progress, trust_bots) as job:
-        name = name_of(Path(bot)) if name is None else name.removesuffix(".py")
+        name = name_of(Path(bot)) if name is None else one_spelling(name.removesuffix(".py"))
         check_name(name)
         found, notes = read_handin(Path(bot), name, leave_out=file_of(config))
         found = structs.replace(found, place=place_of(Path(bot)))
