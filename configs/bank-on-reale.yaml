@@ -1,7 +1,6 @@
 # The bank stays with its holder until a player makes a reale.
 name: bank-on-reale
 deals: 100
-ranking: head_to_head
 bots:
   - ../bots/*
 variants:

@@ -1,7 +1,6 @@
 # The bank has no choice: it draws below 5 and stands from 5. One bot file enters three times.
 name: fixed-bank
 deals: 200
-ranking: head_to_head
 bots:
   - ../bots/*
   - {path: ../bots/threshold.py, name: stand-on-4, params: {stand_at: 4}}

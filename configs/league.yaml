@@ -1,7 +1,6 @@
 # Every bot in bots/, at both games: heads-up, at larger tables, and playing to win.
 name: league
 deals: 150
-ranking: head_to_head
 bots:
   - ../bots/*
 variants:

@@ -1,7 +1,6 @@
 # The bank game at 5, 10 and 20 rounds, with 500 and 1000 chips.
 name: lengths
 deals: 100
-ranking: head_to_head
 bots:
   - ../bots/*
 variants:

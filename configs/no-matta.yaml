@@ -1,7 +1,6 @@
 # The bank game with a plain king of coins, and with a matta that takes whole values only.
 name: no-matta
 deals: 200
-ranking: head_to_head
 bots:
   - ../bots/*
 variants:

@@ -1,7 +1,6 @@
 # The Spanish bank game: no wild card, and any 7½ is shown at once and pays double.
 name: siete-y-media
 deals: 200
-ranking: head_to_head
 bots:
   - ../bots/*
 variants:

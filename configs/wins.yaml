@@ -1,7 +1,6 @@
 # Ranked by games won, so that it pays to size bets and take risks by the score.
 name: wins
 deals: 500
-ranking: head_to_head
 bots:
   - ../bots/*
 variants:

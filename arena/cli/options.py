@@ -21,7 +21,9 @@ jobs = click.option(
 cluster = click.option("--cluster", metavar="ADDRESS", help="Play on the Dask cluster with this scheduler.")
 debug = click.option("--debug", is_flag=True, help="No clock; the bots' print and breakpoint() use the terminal.")
 seed = click.option("--seed", help="Any whole number or text. The same seed gives the same cards.")
-ranking = click.option("--ranking", metavar="field|head_to_head", help="Rank this way, whatever the league file said.")
+ranking = click.option(
+    "--ranking", metavar="rating|head_to_head|field", help="Rank this way, whatever the league file said."
+)
 details = click.option("--details", is_flag=True, help="Also print the crosstables, the styles and every warning.")
 rule = click.option("--rule", metavar="KEY=VALUE", multiple=True, help="Change one option, such as matta=none.")
 

@@ -13,10 +13,9 @@ from arena.config.lookup import shipped
 from arena.errors import ArenaError
 from arena.model.bot import Bot
 from arena.model.league import League, Variant
-from arena.model.match import MatchRecord, Style
+from arena.model.match import MatchRecord
 from arena.model.snapshot import take_snapshot
 from arena.ranking.sequential import Comparison, Verdict
-from arena.ranking.stakes import stakes_are_unsafe
 from arena.ranking.tally import deal_scores
 from arena.schedule.conduct import Judge
 from arena.schedule.matches import specs_of_deals
@@ -49,8 +48,6 @@ class Duel(Struct, kw_only=True):
     deals: int
     games: int
     faults: dict[str, int]
-    unsafe_stakes: bool
-    """The rules allow bets so much larger than those seen that a rare one could overturn the lead."""
 
 
 def play_duel(league: League, a: Bot, b: Bot, margin: float, most_deals: int, workers: Workers) -> Iterator[Duel]:
@@ -59,15 +56,12 @@ def play_duel(league: League, a: Bot, b: Bot, margin: float, most_deals: int, wo
     table = duel_table(variant, a, b)
     a, b = table[:2]
     sides = np.array([(name == a.name) - (name == b.name) for name in sorted(bot.name for bot in table)])
-    comparison, faults, style = Comparison(variant, margin), Counter({a.name: 0, b.name: 0}), Style()
+    comparison, faults = Comparison(variant, margin), Counter({a.name: 0, b.name: 0})
     with closing(play_blocks(league, variant, table, most_deals, workers)) as blocks:
         for block in blocks:
             for seat in (seat for match in block for seat in match.seats if seat.bot in faults):
                 faults[seat.bot] += seat.faults
-                style.bets += seat.style.bets
-                style.bet_total += seat.style.bet_total
             comparison.add(deal_scores(variant, block) @ sides)
-            games = comparison.deals * len(table)
             yield Duel(
                 a=a.name,
                 b=b.name,
@@ -80,9 +74,8 @@ def play_duel(league: League, a: Bot, b: Bot, margin: float, most_deals: int, wo
                 high=comparison.high,
                 margin=margin,
                 deals=comparison.deals,
-                games=games,
+                games=comparison.deals * len(table),
                 faults=dict(faults),
-                unsafe_stakes=stakes_are_unsafe(variant, style, games),
             )
             if comparison.verdict != "undecided":
                 return

@@ -12,6 +12,7 @@ from arena.errors import ArenaError
 from arena.model.bot import Bot
 from arena.model.league import League
 from arena.ranking.estimate import Estimate
+from arena.ranking.stakes import unseen_event
 from arena.ranking.student import holm
 from arena.ranking.tally import deal_scores
 from arena.rules.arrays import Floats
@@ -83,7 +84,7 @@ def play_sweep(
             leads[number] = by_name[:, 0] - by_name[:, 1:].mean(axis=1)
     if not leads:
         raise ArenaError(f"{bot.name} is disqualified with every value of {key}: {rows[0].disqualified}")
-    best = _compare(rows, leads)
+    best = _compare(rows, leads, unseen_event(variant))
     return Sweep(
         bot=bot.name,
         against=rival.name,
@@ -96,19 +97,21 @@ def play_sweep(
     )
 
 
-def _compare(rows: list[SweptValue], leads: dict[int, Floats]) -> int:
+def _compare(rows: list[SweptValue], leads: dict[int, Floats], unseen: float) -> int:
     """Fill in the rows, and return the number of the best. Any could have been it, so all pairs count for Holm."""
     best = max(leads, key=lambda number: leads[number].mean())
     pairs = list(combinations(leads, 2))
-    is_real = holm([_estimate(leads[one] - leads[other]).chance_if_zero() for one, other in pairs])
+    is_real = holm([_estimate(leads[one] - leads[other], unseen).chance_if_zero() for one, other in pairs])
     apart = {pair for pair, real in zip(pairs, is_real, strict=True) if real}
     for number, by_deal in leads.items():
-        row, lead, gap = rows[number], _estimate(by_deal), _estimate(by_deal - leads[best])
+        row, lead = rows[number], _estimate(by_deal, unseen)
+        gap = _estimate(by_deal - leads[best], 0 if number == best else unseen)
         row.lead, (row.low, row.high) = lead.mean, lead.interval() or (None, None)
         row.gap, (row.gap_low, row.gap_high) = gap.mean, gap.interval() or (None, None)
         row.is_worse = (min(number, best), max(number, best)) in apart
     return best
 
 
-def _estimate(by_deal: Floats) -> Estimate:
-    return Estimate(float(by_deal.mean()), float(by_deal.var()) / max(1, len(by_deal) - 1), len(by_deal) - 1)
+def _estimate(by_deal: Floats, unseen: float) -> Estimate:
+    variance = float(by_deal.var()) / max(1, len(by_deal) - 1) + (2 * unseen / len(by_deal)) ** 2
+    return Estimate(float(by_deal.mean()), variance, len(by_deal) - 1)

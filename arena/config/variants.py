@@ -32,6 +32,7 @@ def read_variant(name: str, node: Node, shared: Mapping[str, Any]) -> Variant:
     rules = _rules(node, given)
     if settings.get("max_tables") is None and rules.seats > 2:
         settings["max_tables"] = DEFAULT_MAX_TABLES
+    settings.setdefault("ranking", "rating")
     return Variant(values.check_name(node, name), rules, **settings)
 
 

@@ -9,7 +9,7 @@ from arena.model.limits import Limits, SandboxMode
 from arena.rules.options import Rules
 
 RankBy = Literal["score", "wins"]
-Ranking = Literal["field", "head_to_head"]
+Ranking = Literal["rating", "head_to_head", "field"]
 
 
 class Final(Struct, frozen=True):
@@ -29,6 +29,7 @@ class Variant(Struct, frozen=True):
     rank_by: RankBy = "score"
     max_tables: int | None = None
     ranking: Ranking = "field"
+    """A run of store version 1 does not say, and was ranked by the field. A league file's default is the rating."""
     final: Final | None = None
 
     @property

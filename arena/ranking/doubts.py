@@ -6,29 +6,26 @@ from dataclasses import dataclass
 from typing import Literal
 
 from arena.ranking.evidence import Evidence
-from arena.ranking.field import Field
 from arena.ranking.leads import Pair
 from arena.ranking.order import Place
-from arena.ranking.stakes import stakes_are_unsafe
-from arena.ranking.tally import Tally
 
-_FEW_DEALS = 3
+Gap = Literal["rating", "mean", "lead"]
 
 
 @dataclass(frozen=True, slots=True)
 class Doubt:
-    kind: Literal["rests_on_one_rival", "beaten_from_below", "unsafe_interval"]
-    cause: Literal["mean", "lead", "beaten", "stakes", "few_deals"]
-    bot: str | None
-    """Whose place it is about, where it is about one."""
+    kind: Literal["rests_on_one_rival", "beaten_from_below"]
+    cause: Gap | Literal["beaten"]
+    bot: str
+    """Whose place it is about."""
     others: tuple[str, ...]
-    """The bots that it is compared with, or else all that it is about."""
+    """The bots that it is compared with."""
     rival: str | None = None
     """The third bot on whose tables a gap rests."""
 
 
 def resting_gaps(
-    cause: Literal["mean", "lead"], rests_on: Mapping[Pair, int], places: Mapping[int, Place], names: Sequence[str]
+    cause: Gap, rests_on: Mapping[Pair, int], places: Mapping[int, Place], names: Sequence[str]
 ) -> Iterator[Doubt]:
     passed: dict[tuple[int, int], list[str]] = defaultdict(list)
     for bot, other in _best_first(rests_on, places):
@@ -44,15 +41,6 @@ def upsets(leads: Evidence, places: Mapping[int, Place], names: Sequence[str]) -
             beaten_by[loser].append(names[winner])
     for bot, winners in beaten_by.items():
         yield Doubt("beaten_from_below", "beaten", names[bot], tuple(winners))
-
-
-def unsafe_intervals(tally: Tally, field: Field, places: Mapping[int, Place]) -> Iterator[Doubt]:
-    totals = {bot: tally.totals[tally.names[bot]] for bot in places if field.of(bot).interval()}
-    at_stake = [bot for bot, total in totals.items() if stakes_are_unsafe(tally.variant, total.style, total.games)]
-    if at_stake:
-        yield Doubt("unsafe_interval", "stakes", None, tuple(tally.names[bot] for bot in at_stake))
-    if on_a_few := [bot for bot in totals if field.telling_deals[bot] < _FEW_DEALS]:
-        yield Doubt("unsafe_interval", "few_deals", None, tuple(tally.names[bot] for bot in on_a_few))
 
 
 def _best_first(pairs: Iterable[Pair], places: Mapping[int, Place]) -> list[Pair]:

@@ -21,8 +21,6 @@ class Moments:
         self.count = 0
         self.means: Floats = np.zeros(columns)
         self.products: Floats = np.zeros((columns, columns))
-        self.fourth_powers: Floats = np.zeros(columns)
-        """Of each row's distance from the mean of its block. They show when a few rows make all the spread."""
 
     def add(self, rows: Floats) -> None:
         columns = np.ascontiguousarray(rows.T)
@@ -30,7 +28,6 @@ class Moments:
         centred, shift = columns - means[:, None], means - self.means
         share = len(rows) / (self.count + len(rows))
         self.products += np.einsum("ik,jk->ij", centred, centred) + np.outer(shift, shift) * self.count * share
-        self.fourth_powers += np.square(np.square(centred)).sum(axis=1)
         self.means += shift * share
         self.count += len(rows)
 

@@ -1,6 +1,7 @@
 """Which bots are really ahead of which. All the tests of a variant together risk a false claim in 1 run of 20."""
 
 from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
@@ -13,9 +14,9 @@ from arena.ranking.sequential import chance_at_any_look
 from arena.ranking.student import ALPHA, holm
 from arena.rules.arrays import Floats, Ints
 
-_FINALS_SHARE = 0.2
+FINALS_SHARE = 0.2
 """Of that risk, where there is a final. Halving it costs a final few deals, and the round robin many."""
-_NEXT_TO_NOTHING = 0.1
+NEXT_TO_NOTHING = 0.1
 """A gap rests on a third bot if no more than this share of it is left without that bot's tables."""
 
 
@@ -32,6 +33,13 @@ class Evidence:
 
     def gap(self, one: int, other: int) -> Estimate | None:
         return self.gaps.get((one, other)) if one < other else (gap := self.gaps.get((other, one))) and -gap
+
+    def among(self, bots: Collection[int]) -> "Evidence":
+        """Without the gaps and claims that involve any other bot."""
+        chosen = set(bots)
+        gaps = {pair: gap for pair, gap in self.gaps.items() if chosen.issuperset(pair)}
+        rests_on = {pair: third for pair, third in self.rests_on.items() if chosen.issuperset(pair)}
+        return Evidence(gaps, {*filter(chosen.issuperset, self.real)}, rests_on, self.by_means & gaps.keys())
 
 
 class PairTests:
@@ -50,7 +58,7 @@ class PairTests:
         real, (least, thirds) = self._real(gaps), self._without_one
         # In a sample, one freak table lifts a mean and widens its interval too. It is named if it passes many bots.
         clear = {_winner_first(pair, gap) for pair, gap in gaps.items() if self._field.is_beyond_the_cards(*pair)}
-        gone = [pair for pair in real | clear if least[pair] <= _NEXT_TO_NOTHING * self._field.gap(*pair).mean]
+        gone = [pair for pair in real | clear if least[pair] <= NEXT_TO_NOTHING * self._field.gap(*pair).mean]
         passed = Counter((pair[0], thirds[pair]) for pair in gone)
         many = max(2, len(self._bots) / 3)
         rests_on = {pair: int(thirds[pair]) for pair in gone if pair in real or passed[pair[0], thirds[pair]] >= many}
@@ -62,7 +70,7 @@ class PairTests:
         gaps = {pair: lead for pair, lead in leads.met.items() if not leads.always_with_a_third(pair)}
         chances, rests_on = {pair: self._chance(lead) for pair, lead in gaps.items()}, {}
         for pair, lead in ((pair, lead) for pair, lead in gaps.items() if chances[pair] <= ALPHA):
-            least = _NEXT_TO_NOTHING
+            least = NEXT_TO_NOTHING
             for third, rest in leads.without_each_third(pair):
                 kept = rest.mean / lead.mean
                 chances[pair] = max(chances[pair], self._chance(rest) if kept > 0 else 1.0)
@@ -89,12 +97,17 @@ class PairTests:
         if not self._has_final:
             return gap.chance_if_zero()
         if gap.final_deals:
-            return chance_at_any_look(gap) / _FINALS_SHARE
-        return gap.chance_if_zero() / (1 - _FINALS_SHARE)
+            return chance_at_any_look(gap) / FINALS_SHARE
+        return gap.chance_if_zero() / (1 - FINALS_SHARE)
 
     def _real(self, gaps: dict[Pair, Estimate], chances: dict[Pair, float] | None = None) -> set[Pair]:
-        passed = holm([self._chance(gap) if chances is None else chances[pair] for pair, gap in gaps.items()])
-        return {_winner_first(pair, gap) for (pair, gap), is_real in zip(gaps.items(), passed, strict=True) if is_real}
+        return real_gaps(gaps, [self._chance(gap) if chances is None else chances[pair] for pair, gap in gaps.items()])
+
+
+def real_gaps(gaps: Mapping[Pair, Estimate], chances: Sequence[float]) -> set[Pair]:
+    """The winner and the loser of each gap that passes Holm's test. `chances` are in the order of the gaps."""
+    passed = zip(gaps.items(), holm(chances), strict=True)
+    return {_winner_first(pair, gap) for (pair, gap), is_real in passed if is_real}
 
 
 def _winner_first(pair: Pair, gap: Estimate) -> Pair:

@@ -12,7 +12,8 @@ from arena.rules.arrays import Floats, Ints
 class Field:
     """A table weighs as much as its deals in the round robin. A final only makes its figures more exact."""
 
-    def __init__(self, bots: int, tables: Sequence[TableScores], possible_tables: int) -> None:
+    def __init__(self, bots: int, tables: Sequence[TableScores], possible_tables: int, unseen: float = 0) -> None:
+        """`unseen` is the size of an event that may be too rare to have come up: see `stakes.unseen_event`."""
         tables = [table for table in tables if table.moments.count > table.final_deals]
         seats = len(tables[0].bots) if tables else 0
         self._seated: Ints = np.array([table.bots for table in tables], dtype=int).reshape(len(tables), seats)
@@ -29,11 +30,7 @@ class Field:
         self._from_deals = self._by_pair(
             self._shares[:, :, None] * self._shares[:, None] * covariances / deals[:, None]
         )
-        fourth_powers = np.array([table.moments.fourth_powers for table in tables]).reshape(self._seated.shape)
-        fourth_powers = self._by_bot((self._shares / deals) ** 4 * fourth_powers)
-        self.telling_deals: Floats = np.full(bots, np.inf)
-        """For each bot, about how many deals make up the spread of its scores."""
-        np.divide(self._from_deals.diagonal() ** 2, fourth_powers, out=self.telling_deals, where=fourth_powers > 1e-24)
+        self._from_deals += np.diag((unseen / np.maximum(1, self._deals)) ** 2)
 
         self._covariance = self._from_deals
         if 0 < len(tables) < possible_tables:

@@ -15,7 +15,8 @@ Pair = tuple[int, int]
 class Leads:
     """Pairs are in rising order, and a lead is the first bot's."""
 
-    def __init__(self, tables: Sequence[TableScores]) -> None:
+    def __init__(self, tables: Sequence[TableScores], unseen: float) -> None:
+        self._unseen = unseen
         self._sums: dict[Pair, list[tuple[float, ...]]] = defaultdict(list)
         self._seated: dict[Pair, list[Sequence[int]]] = defaultdict(list)
         for bots, moments, final_deals in tables:
@@ -27,7 +28,7 @@ class Leads:
                 )
                 self._seated[bots[one], bots[other]].append(bots)
         self._at_every_table = set.intersection(*(set(table.bots) for table in tables)) if tables else set()
-        self.met = {pair: _pooled(np.sum(sums, axis=0)) for pair, sums in self._sums.items()}
+        self.met = {pair: self._pooled(np.sum(sums, axis=0)) for pair, sums in self._sums.items()}
 
     def always_with_a_third(self, pair: Pair) -> bool:
         """Whether some third bot sat at all of their tables, though not at all of the variant's."""
@@ -38,9 +39,9 @@ class Leads:
         sums, seated = np.array(self._sums[pair]), np.array(self._seated[pair])
         for third in sorted(set(seated.ravel().tolist()) - set(pair)):
             if (elsewhere := (seated != third).all(axis=1)).any():
-                yield third, _pooled(sums[elsewhere].sum(axis=0))
+                yield third, self._pooled(sums[elsewhere].sum(axis=0))
 
-
-def _pooled(sums: Floats) -> Estimate:
-    deals, gaps, variances, degrees, final_deals = sums.tolist()
-    return Estimate(gaps / deals, variances / deals**2, int(degrees), int(deals), int(final_deals))
+    def _pooled(self, sums: Floats) -> Estimate:
+        deals, gaps, variances, degrees, final_deals = sums.tolist()
+        variances += (2 * self._unseen) ** 2  # What one bot wins, the other may lose.
+        return Estimate(gaps / deals, variances / deals**2, int(degrees), int(deals), int(final_deals))

@@ -27,6 +27,10 @@ class LeagueResult:
         return all(result.plan.complete for result in self.variants)
 
     @property
+    def is_by_rating(self) -> bool:
+        return all(result.is_by_rating for result in self.variants)
+
+    @property
     def disqualified(self) -> list[Disqualification]:
         return [verdict for result in self.variants for verdict in result.plan.disqualified]
 

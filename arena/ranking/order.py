@@ -46,6 +46,21 @@ def join_ties(groups: Groups, ties: Collection[Pair]) -> Groups:
     return joined
 
 
+def reordered(groups: Groups, some: Groups) -> Groups:
+    """The bots of `some` take the places that they have in `groups`, in their own order."""
+    chosen, waiting = {bot for group in some for bot in group}, list(some)
+    found: Groups = []
+    room = 0
+    for group in groups:
+        room += len(chosen.intersection(group))
+        while room > 0:
+            found.append(waiting.pop(0))
+            room -= len(found[-1])
+        if others := [bot for bot in group if bot not in chosen]:
+            found.append(others)
+    return found
+
+
 def places(groups: Groups, real: Collection[Pair]) -> dict[int, Place]:
     """Best first. A range leaves out a place for each bot that is really ahead or behind, and holds the rank."""
     (wins, losses), bots = records(real), sum(map(len, groups))

@@ -8,7 +8,7 @@ from typing import Literal
 
 from arena.model.league import Variant
 from arena.ranking.estimate import Estimate, Moments
-from arena.ranking.stakes import unseen_gap
+from arena.ranking.stakes import unseen_event, unseen_gap
 from arena.ranking.student import ALPHA
 from arena.rules.arrays import Floats
 
@@ -66,7 +66,8 @@ class Comparison:
         self._gaps.add(gaps[:, None])
         if self.deals < FIRST_LOOK:
             return
-        error = margin_of_error(self.deals, float(self._gaps.covariance[0, 0]))
+        variance = float(self._gaps.covariance[0, 0]) + (2 * unseen_event(self._variant)) ** 2 / self.deals
+        error = margin_of_error(self.deals, variance)
         if abs(self.lead) > error + 1e-9:
             self.verdict = "a" if self.lead > 0 else "b"
         else:

@@ -1,11 +1,13 @@
 """What the rules allow, and the deals so far may not have shown: rare events with large stakes."""
 
 from arena.model.league import Variant
-from arena.model.match import Style
+from arena.rules.hands import SEVEN_AND_A_HALF
 from arena.rules.options import Rules
 
 _UNSEEN = 3
 """An event that none of n deals has shown may still come in 3 of n: the rule of three, at 95%."""
+_LEFT_WITHOUT_LUCK = 0.3
+"""About this share of a hand's stake is left in its result once luck is taken out."""
 
 
 def largest_bet(rules: Rules) -> int:
@@ -27,10 +29,12 @@ def unseen_gap(variant: Variant, deals: int) -> float:
     return _UNSEEN * largest_swing(variant) / deals
 
 
-def stakes_are_unsafe(variant: Variant, style: Style, games: int) -> bool:
-    """Whether one bet of the largest size would outweigh the noise of all the bets in `games`, at their mean size."""
+def unseen_event(variant: Variant) -> float:
+    """What one hand at the highest stakes does to a deal's score. Every estimate allows for one that has not come up.
+
+    The deals played say nothing of a bet that a bot makes once in 500. Under usual stakes this widens an interval
+    little, and where the rules allow far larger bets it widens it a lot.
+    """
     rules = variant.rules
-    if variant.unit != "chips":
-        return False
-    mean_bet = style.bet_total / style.bets if style.bets else rules.min_bet
-    return (largest_bet(rules) / mean_bet) ** 2 > games * rules.rounds
+    stake = {"wins": 1, "points": SEVEN_AND_A_HALF / 2, "chips": largest_bet(rules)}[variant.unit]
+    return _LEFT_WITHOUT_LUCK * stake / rules.seats

@@ -1,19 +1,22 @@
 """Who is ahead of whom in a variant, and how sure that is."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from arena.model.league import Ranking, Variant
 from arena.model.plan import Plan
 from arena.ranking import doubts, order
 from arena.ranking.doubts import Doubt
 from arena.ranking.estimate import LEAST_DEGREES, Estimate
-from arena.ranking.evidence import Evidence, PairTests
+from arena.ranking.evidence import FINALS_SHARE, Evidence, PairTests
 from arena.ranking.field import Field
 from arena.ranking.final import FinalState, final_state, tied_pairs
 from arena.ranking.leads import Leads
 from arena.ranking.order import DIGITS, Place
+from arena.ranking.rating import Fit, Ratings, rating_evidence
+from arena.ranking.stakes import unseen_event
 from arena.ranking.student import ALPHA, critical
 from arena.ranking.tally import Tally, Totals
 from arena.rules.game import WIN
@@ -39,6 +42,10 @@ class Standing:
     beats: int
     """How many rivals it really beats."""
     beaten_by: int
+    rating: float
+    """From 0 to 1, under every ranking."""
+    rating_low: float | None
+    rating_high: float | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +82,12 @@ class VariantResult:
     doubts: list[Doubt]
     is_adjusted: bool
     totals: dict[str, Totals]
+    ratings: Ratings
+    """Its bots are numbered in the order of their names."""
+
+    @property
+    def is_by_rating(self) -> bool:
+        return self.ranking == "rating" and self.gauntlet is None
 
     @property
     def is_sampled(self) -> bool:
@@ -88,53 +101,106 @@ def rank_variant(
     variant, names, tables = tally.variant, tally.names, tally.tables
     ranking = ranking or variant.ranking
     bots = [bot for bot, name in enumerate(names) if tally.totals[name].games]
-    field, leads = Field(len(names), tables, plan.possible_tables), Leads(tables)
+    unseen = unseen_event(variant)
+    field, leads = Field(len(names), tables, plan.possible_tables, unseen), Leads(tables, unseen)
+    ratings = Ratings(variant, len(names), tally.round_robin, plan.possible_tables)
     tests = PairTests(variant, bots, field, leads)
-    means = None if gauntlet else tests.of_means()
-    duels = tests.of_leads() if ranking == "field" else tests.head_to_head(fills_in=not gauntlet)
-    evidence = means if means and ranking == "field" else duels
+    fills_in = ranking == "head_to_head" and not gauntlet
+    duels = tests.of_leads() if ranking == "field" else tests.head_to_head(fills_in)
+    if len(tally.round_robin) < len(plan.table_ids):  # Until a bot has an interval, nothing is claimed of it.
+        duels = duels.among([bot for bot in bots if field.of(bot).interval()])
 
     if gauntlet:  # Its rivals met no one without it, so a mean would compare unlike things.
-        groups = order.by_value({bot: _lead_over(leads, bot, names.index(gauntlet)) for bot in bots})
+        by_lead = order.by_value({bot: _lead_over(leads, bot, names.index(gauntlet)) for bot in bots})
+        ranked = _Ranked(_places(variant, by_lead, duels), duels)
     elif ranking == "field":
-        groups = order.by_value({bot: field.of(bot).mean for bot in bots})
+        means = tests.of_means()
+        by_mean = order.by_value({bot: field.of(bot).mean for bot in bots})
+        ranked = _Ranked(_places(variant, by_mean, means), means)
+    elif ranking == "head_to_head":
+        ranked = _Ranked(_places(variant, order.by_real_wins(bots, duels), duels), duels)
     else:
-        groups = order.by_real_wins(bots, evidence)
-    places = order.places(order.join_ties(groups, tied_pairs(variant, evidence)), evidence.real)
+        ranked = _by_rating(variant, bots, ratings, duels)
+    places, evidence = ranked.places, ranked.evidence
     wins, losses = order.records(duels.real)
 
     def can_decide(one: int, other: int) -> bool:
         if gauntlet:
             return gauntlet in (names[one], names[other])
-        return ranking == "head_to_head" or not field.needs_more_tables(one, other)
+        return ranking != "field" or not field.needs_more_tables(one, other)
 
-    # Head to head no place rests on a mean, but a reader asks why a higher mean has the lower place.
-    resting_means = {
-        (one, other): third
-        for (one, other), third in (means.rests_on.items() if means else ())
-        if ranking == "field"
-        or places[one].rank > places[other].rank
-        or (min(one, other), max(one, other)) in duels.by_means
-    }
+    if ranking == "rating" and not gauntlet:
+        found = [*doubts.resting_gaps("rating", evidence.rests_on, places, names)]
+    else:
+        means_rest_on = {} if gauntlet else (evidence if ranking == "field" else tests.of_means()).rests_on
+        # Head to head no place rests on a mean, but a reader asks why a higher mean has the lower place.
+        resting_means = {
+            (one, other): third
+            for (one, other), third in means_rest_on.items()
+            if ranking == "field"
+            or places[one].rank > places[other].rank
+            or (min(one, other), max(one, other)) in duels.by_means
+        }
+        found = [
+            *doubts.resting_gaps("lead", duels.rests_on, places, names),
+            *doubts.resting_gaps("mean", resting_means, places, names),
+            *doubts.upsets(duels, places, names),
+        ]
+    final = ranked.final or ranked
+    final_deals = sum(table.final_deals for table in tables)
     return VariantResult(
         variant=variant,
         plan=plan,
         ranking=ranking,
         gauntlet=gauntlet,
-        standings=[_standing(tally, bot, at, field.of(bot), wins[bot], losses[bot]) for bot, at in places.items()],
+        standings=[
+            _standing(tally, bot, place, field.of(bot), ratings.fit, wins[bot], losses[bot])
+            for bot, place in places.items()
+        ],
         leads=_crosstable(leads, duels, places, names),
         pairs_by_means=len(evidence.by_means),
         more_games=None if variant.final else _more_games(tally, evidence, places),
-        final=final_state(variant, names, places, evidence, sum(table.final_deals for table in tables), can_decide),
-        doubts=[
-            *doubts.unsafe_intervals(tally, field, places),
-            *doubts.resting_gaps("lead", duels.rests_on, places, names),
-            *doubts.resting_gaps("mean", resting_means, places, names),
-            *doubts.upsets(duels, places, names),
-        ],
+        final=final_state(variant, names, final.places, final.evidence, final_deals, can_decide),
+        doubts=found,
         is_adjusted=tally.is_adjusted,
         totals=tally.totals,
+        ratings=ratings,
     )
+
+
+class _Ranked(NamedTuple):
+    places: dict[int, Place]
+    evidence: Evidence
+    final: "_Ranked | None" = None
+    """The bots of a final among themselves, where it is not open to all."""
+
+
+def _places(variant: Variant, groups: order.Groups, evidence: Evidence) -> dict[int, Place]:
+    return order.places(order.join_ties(groups, tied_pairs(variant, evidence)), evidence.real)
+
+
+def _by_rating(variant: Variant, bots: list[int], ratings: Ratings, duels: Evidence) -> _Ranked:
+    evidence = rating_evidence(ratings, bots, 1 - FINALS_SHARE if variant.final else 1)
+    groups = order.by_value({bot: float(ratings.fit.ratings[bot]) for bot in bots})
+    if len(bots) == variant.rules.seats:  # At a single table, the ratings are in the order of the means.
+        by_lead = {bot: sum(gap.mean for rival in bots if (gap := duels.gap(bot, rival))) for bot in bots}
+        groups = [same for group in groups for same in order.by_value({bot: by_lead[bot] for bot in group})]
+        evidence = replace(evidence, real=duels.real)
+    elif len(bots) == variant.rules.seats + 1:  # Too few tables are left without a third bot for a rating to say more.
+        evidence = replace(evidence, real=evidence.real & duels.real)
+    places = order.places(groups, evidence.real)
+    if variant.final is None:
+        return _Ranked(places, evidence)
+
+    # A rating depends on all of a bot's tables. The final plays only its own bots', and decides by those.
+    finalists = {bot for bot, place in places.items() if place.best <= variant.final.places}
+    among = duels.among(finalists)
+    in_final = order.join_ties(order.by_real_wins(finalists, among), tied_pairs(variant, among))
+    final = _Ranked(order.places(in_final, among.real), among)
+    winners = [bot for bot, place in final.places.items() if place.worst <= variant.final.places]
+    real = {pair for pair in evidence.real if not finalists.issuperset(pair)} | among.real
+    real |= {(winner, bot) for winner in winners for bot in bots if bot not in finalists}
+    return _Ranked(order.places(order.reordered(groups, in_final), real), evidence, final)
 
 
 def _lead_over(leads: Leads, bot: int, rival: int) -> float:
@@ -145,13 +211,16 @@ def _rounded(value: float) -> float:
     return round(value, DIGITS) + 0.0  # The sum turns −0.0 into 0.0.
 
 
-def _standing(tally: Tally, bot: int, place: Place, estimate: Estimate, beats: int, beaten_by: int) -> Standing:
+def _standing(
+    tally: Tally, bot: int, place: Place, estimate: Estimate, fit: Fit, beats: int, beaten_by: int
+) -> Standing:
     totals, by_wins = tally.totals[tally.names[bot]], tally.variant.rank_by == "wins"
     raw_total, wins = tally.variant.rules.amount(totals.result), totals.wins / WIN
     low = high = None
     if interval := estimate.interval():
         low, high = (_rounded(min(1.0, max(0.0, end)) if by_wins else end) for end in interval)
     luck = ((wins if by_wins else raw_total) - totals.adjusted) / totals.games
+    rating, rating_low, rating_high = rating_figures(fit, bot)
     return Standing(
         bot=tally.names[bot],
         rank=place.rank,
@@ -167,7 +236,15 @@ def _standing(tally: Tally, bot: int, place: Place, estimate: Estimate, beats: i
         luck=_rounded(luck) if tally.is_adjusted else None,
         beats=beats,
         beaten_by=beaten_by,
+        rating=rating,
+        rating_low=rating_low,
+        rating_high=rating_high,
     )
+
+
+def rating_figures(fit: Fit, bot: int) -> tuple[float, float | None, float | None]:
+    low, high = map(_rounded, interval) if (interval := fit.interval(bot)) else (None, None)
+    return _rounded(fit.rating(bot)), low, high
 
 
 def _crosstable(
@@ -179,7 +256,7 @@ def _crosstable(
     for one, other in sorted(both_ways, key=lambda pair: (rows[pair[0]], rows[pair[1]])):
         lead = both_ways[one, other]
         low, high = map(_rounded, interval) if (interval := lead.interval()) else (None, None)
-        is_real = ((one, other) if lead.mean > 0 else (other, one)) in duels.real
+        is_real = interval is not None and ((one, other) if lead.mean > 0 else (other, one)) in duels.real
         crosstable[names[one], names[other]] = Lead(_rounded(lead.mean), is_real, low, high)
     return crosstable
 

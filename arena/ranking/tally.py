@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -50,6 +51,7 @@ class Tally:
         self.totals = {name: Totals() for name in self.names}
         self._numbers = {name: number for number, name in enumerate(self.names)}
         self._tables: dict[tuple[int, ...], TableScores] = {}
+        self._before_final: dict[tuple[int, ...], Moments] = {}
         self.is_adjusted = True
         """Whether luck is taken out of every match."""
 
@@ -57,12 +59,21 @@ class Tally:
     def tables(self) -> list[TableScores]:
         return list(self._tables.values())
 
+    @property
+    def round_robin(self) -> list[TableScores]:
+        """The tables without the deals that a final added."""
+        tables = (TableScores(bots, self._before_final.get(bots, at.moments)) for bots, at in self._tables.items())
+        return [table for table in tables if table.moments.count]
+
     def add_scores(self, table: Sequence[str], first_deal: int, scores: Floats) -> None:
         """`scores` is as from `deal_scores`."""
         bots = tuple(sorted(self._numbers[name] for name in table))
         _, moments, final_deals = self._tables.get(bots) or TableScores(bots, Moments(len(bots)))
+        if first_deal >= self.variant.deals:
+            self._before_final.setdefault(bots, deepcopy(moments))
+            final_deals += len(scores)
         moments.add(scores)
-        self._tables[bots] = TableScores(bots, moments, final_deals + len(scores) * (first_deal >= self.variant.deals))
+        self._tables[bots] = TableScores(bots, moments, final_deals)
         for bot, total in zip(bots, scores.sum(axis=0).tolist(), strict=True):
             self.totals[self.names[bot]].games += scores.size
             self.totals[self.names[bot]].adjusted += total * len(bots)

@@ -2,7 +2,6 @@
 
 from arena.coach.duel import Duel
 from arena.layout import paragraph
-from arena.report.wording import UNSAFE_STAKES
 
 
 def render_duel(duel: Duel, was_interrupted: bool = False) -> str:
@@ -18,6 +17,5 @@ def render_duel(duel: Duel, was_interrupted: bool = False) -> str:
         verdict,
         f"{duel.a} against {duel.b}: {duel.lead:+z.3f} {duel.unit} a game ({interval}), over {duel.games:,} games.",
         *(f"{bot} had {n:,} faults. `arena check` explains them." for bot, n in duel.faults.items() if n),
-        *[f"Warning: {UNSAFE_STAKES}"] * duel.unsafe_stakes,
     ]
     return "\n".join(map(paragraph, sentences))

@@ -25,7 +25,7 @@ def render(result: LeagueResult, crosstable: bool) -> str:
         parts += map(escaped, wording.variant_notes(each))
         parts += [_note(f"Warning: {warning.message}") for warning in warnings_of(each)]
     if result.overall and not crosstable:
-        parts += ["## Overall", ranked_table(overall_table(result)), wording.OVERALL]
+        parts += ["## Overall", ranked_table(overall_table(result)), wording.how_to_read_overall(result)]
     if result.disqualified:
         lines = [f"- {escaped(f'{d.bot}, in {d.variant}: {d.reason}')}" for d in result.disqualified]
         parts += ["## Disqualified", "\n".join(lines)]

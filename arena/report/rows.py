@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from arena.ranking.league import LeagueResult
 from arena.replay.rounds import RoundLine
 
+_RATING = ("rating", "rating_low", "rating_high")
+
 
 class Rows(NamedTuple):
     columns: tuple[str, ...]
@@ -29,12 +31,13 @@ def standings(result: LeagueResult) -> Rows:
             standing.beaten_by,
             result.gauntlet,
             result.code_hashes[standing.bot],
+            *(getattr(standing, name) for name in _RATING),
         )
         for each in result.variants
         for standing in each.standings
     )
     more = ("best_rank", "worst_rank", "unit", "complete", "ranking", "beats", "beaten_by", "gauntlet", "code_hash")
-    return Rows(("variant", *figures, *more), values)
+    return Rows(("variant", *figures, *more, *_RATING), values)
 
 
 def crosstable(result: LeagueResult) -> Rows:
@@ -51,8 +54,21 @@ def crosstable(result: LeagueResult) -> Rows:
 
 
 def overall(result: LeagueResult) -> Rows:
-    values = ((p.rank, p.bot, p.mean_rank, *p.rank_range, result.complete, result.gauntlet) for p in result.overall)
-    return Rows(("rank", "bot", "mean_rank", "best_rank", "worst_rank", "complete", "gauntlet"), values)
+    values = (
+        (
+            p.rank,
+            p.bot,
+            p.mean_rank,
+            *p.rank_range,
+            result.complete,
+            result.gauntlet,
+            p.rating,
+            p.rating_low,
+            p.rating_high,
+        )
+        for p in result.overall
+    )
+    return Rows(("rank", "bot", "mean_rank", "best_rank", "worst_rank", "complete", "gauntlet", *_RATING), values)
 
 
 def rounds(games: Iterable[list[RoundLine]]) -> Rows:

@@ -8,7 +8,7 @@ from arena.layout import GAP, WIDTH, grid, paragraph
 from arena.ranking.league import LeagueResult
 from arena.ranking.standings import VariantResult
 from arena.report import wording
-from arena.report.figures import overall_table, standings_table, style_table
+from arena.report.figures import details_table, overall_table, standings_table, style_table
 from arena.report.warnings import warnings_of
 from arena.store.logs import faults_file
 from arena.text import printable
@@ -22,10 +22,11 @@ def render(result: LeagueResult, folder: Path, details: bool = False) -> str:
     for variant in result.variants:
         parts.append(_variant(variant, said, details))
         if details and variant.standings:
+            parts.append(f"{paragraph(wording.how_to_read_details(variant))}\n{grid(*details_table(variant), names=0)}")
             parts += [] if result.gauntlet else [_crosstable(variant)]
             parts.append(f"How they play, on average over their hands:\n{grid(*style_table(variant), names=0)}")
-    if result.overall:
-        parts.append(f"== Overall ==\n{grid(*overall_table(result))}")
+    if result.overall and len(result.variants) > 1:
+        parts += [f"== Overall ==\n{grid(*overall_table(result))}", paragraph(wording.how_to_read_overall(result))]
     if details:
         rows = [[bot, code[:16]] for bot, code in result.code_hashes.items()]
         parts.append(f"== The code that played ==\n{grid(['bot', 'SHA-256, in part'], rows, names=0)}")
@@ -55,18 +56,7 @@ def _variant(result: VariantResult, said: set[str], details: bool) -> str:
     if not details and (more := len(warnings) - _MOST_WARNINGS) > 1:
         warnings[_MOST_WARNINGS:] = [f"--details and the report have {more:,} more warnings."]
     below = [*map(paragraph, notes), *(paragraph(warning, "  ") for warning in warnings)]
-    return "\n".join([*heading, "", _standings(result), *[""] * bool(below), *below])
-
-
-def _standings(result: VariantResult) -> str:
-    """Where the columns do not fit, those that say least go."""
-    table = standings_table(result)
-    for spare in (*["faults"] * (not any(standing.faults for standing in result.standings)), "luck", "wins"):
-        text = grid(*table)
-        if wcswidth(text.split("\n")[1]) <= WIDTH and text.count("\n") == len(table.rows) + 1:
-            return text
-        table = table.without(spare)
-    return grid(*table)
+    return "\n".join([*heading, "", grid(*standings_table(result)), *(["", *below] if below else [])])
 
 
 def _crosstable(result: VariantResult) -> str:

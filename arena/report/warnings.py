@@ -5,7 +5,7 @@ from typing import NamedTuple
 from arena.ranking.doubts import Doubt
 from arena.ranking.league import LeagueResult
 from arena.ranking.standings import VariantResult
-from arena.report.wording import UNSAFE_STAKES, league_notes, names_text
+from arena.report.wording import league_notes, names_text
 
 
 class RankWarning(NamedTuple):
@@ -32,10 +32,10 @@ def row_notes(result: LeagueResult) -> list[str]:
 
 def _message(doubt: Doubt, result: VariantResult) -> str:
     others, are_many = names_text(doubt.others), len(doubt.others) > 1
-    if doubt.cause == "mean":
+    if doubt.cause in ("rating", "mean"):
         counts = "" if result.ranking == "field" else " That earns it no certain place."
         return (
-            f"The mean of {doubt.bot} is above that of {others} only through the tables with {doubt.rival}. "
+            f"The {doubt.cause} of {doubt.bot} is above that of {others} only through the tables with {doubt.rival}. "
             f"Without those tables, the gap is all but gone or reversed.{counts}"
         )
     if doubt.cause == "lead":
@@ -43,8 +43,4 @@ def _message(doubt: Doubt, result: VariantResult) -> str:
             f"{doubt.bot} leads {others} only through the tables where {doubt.rival} also sat. "
             "At the other tables the lead is all but gone or reversed, so it does not count as real."
         )
-    if doubt.cause == "beaten":
-        return f"{doubt.bot} ranks above {others}, which really {'beat' if are_many else 'beats'} it head to head."
-    if doubt.cause == "stakes":
-        return f"{'The intervals' if are_many else 'The interval'} of {others} may be too narrow. {UNSAFE_STAKES}"
-    return f"A few deals make nearly all the spread of {others}, which leaves an interval unsafe. Play more deals."
+    return f"{doubt.bot} ranks above {others}, which really {'beat' if are_many else 'beats'} it head to head."

@@ -11,19 +11,19 @@ from arena.ranking.standings import Lead, Standing, VariantResult
 from arena.rules.options import Rules, make_rules
 from arena.text import count
 
-OVERALL = (
-    "A bot's mean rank is the mean of its ranks in the variants. It is surely above another only if its worst "
-    "ranks, on average, are better than the other's best."
-)
-UNSAFE_STAKES = (
-    "The rules allow bets far larger than most of those seen, so a bot that makes them rarely may do better or worse "
-    "than the interval says. Lower max_bet, or play more deals."
-)
-
 
 def rank_text(place: Standing | Overall) -> str:
     best, worst = place.rank_range
     return str(best) if best == worst else f"{best}–{worst}"
+
+
+def percent(rating: float) -> str:
+    return f"{rating:.1%}"
+
+
+def rating_interval(place: Standing | Overall) -> str:
+    low, high = place.rating_low, place.rating_high
+    return "-" if low is None or high is None else f"{100 * low:.1f} to {100 * high:.1f}"
 
 
 def names_text(names: Sequence[str], most: int = 6) -> str:
@@ -57,16 +57,24 @@ def describe_play(result: VariantResult) -> str:
     return f"{describe_rules(result.variant.rules)}; {size}"
 
 
-def _what_mean_is(variant: Variant, is_adjusted: bool) -> str:
-    if not is_adjusted:
+def _what_mean_is(result: VariantResult) -> str:
+    if not result.is_adjusted:
         return "Mean is the share of games won. It is the raw figure: luck is not adjusted in this run."
+    variant = result.variant
     unit = "the share of games won" if variant.rank_by == "wins" else f"{variant.currency} a game"
-    return f"Mean is {unit}, with luck taken out; luck is what the cards added."
+    return f"Mean is {unit}, with luck taken out."
 
 
 def how_to_read(result: VariantResult) -> list[str]:
     """What the order and the columns of the standings mean."""
-    mean = _what_mean_is(result.variant, result.is_adjusted)
+    if result.is_by_rating:
+        luck = "The luck of the cards is taken out." if result.is_adjusted else "Luck is not adjusted in this run."
+        return [
+            "The rating sets the order. Against each rival a bot scores 100% for a clear win, 50% for a draw and 0% "
+            "for a clear loss, and its rating is the average. A huge win counts no more than a clear one.",
+            luck,
+        ]
+    mean = _what_mean_is(result)
     if result.gauntlet is not None:
         return [
             f"Lead is how far {result.gauntlet} is ahead of that bot, and sets the order; * marks a real lead.",
@@ -79,6 +87,25 @@ def how_to_read(result: VariantResult) -> list[str]:
         "Winning more from one rival raises the mean, and not the record.",
         mean,
     ]
+
+
+def how_to_read_details(result: VariantResult) -> str:
+    record = "Record is the rivals that a bot really beats, and those that really beat it."
+    sentences = [_what_mean_is(result), record] if result.is_by_rating else []
+    if result.is_adjusted:
+        sentences.append("Luck is what the cards added to a game.")
+    return " ".join([*sentences, f"The {result.variant.currency} and wins are what it won in all its games."])
+
+
+def how_to_read_overall(result: LeagueResult) -> str:
+    if result.is_by_rating:
+        out = " A disqualification counts as 0% there." if result.disqualified else ""
+        return f"A bot's overall rating is the mean of its ratings in the variants.{out}"
+    out = " A bot that is out of a variant counts as last there." if result.disqualified else ""
+    return (
+        "A bot's mean rank is the mean of its ranks in the variants. It is surely above another only if its worst "
+        f"ranks, on average, are better than the other's best.{out}"
+    )
 
 
 def variant_notes(result: VariantResult) -> list[str]:
@@ -101,12 +128,15 @@ def variant_notes(result: VariantResult) -> list[str]:
         notes.append(f"{pairs} met too seldom for a lead of their own, so their means are compared instead.")
     if result.final:
         notes += _final_notes(result.final, variant, plan.complete)
+        if result.is_by_rating:
+            notes.append("Its bots are in the order of their games against each other, whatever their ratings.")
     return notes + _range_notes(result)
 
 
 def _range_notes(result: VariantResult) -> list[str]:
-    if any(standing.low is None for standing in result.standings):
-        return [f"An interval is missing where there are too few {'tables' if result.is_sampled else 'deals'}."]
+    if any((row.rating_low if result.is_by_rating else row.low) is None for row in result.standings):
+        lacking = "tables" if result.is_sampled else "deals" if result.plan.complete else "tables or deals so far"
+        return [f"An interval is missing where there are too few {lacking}."]
     if more := result.more_games:
         source = ", at more tables," if result.is_sampled else ""
         return [

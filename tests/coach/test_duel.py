@@ -72,10 +72,11 @@ def test_a_match_is_as_long_as_the_leagues():
 
 
 @pytest.mark.quick
-def test_stakes_far_above_the_bets_seen_bring_a_warning():
-    high = {**BANK, "chips": 100_000, "max_bet": 10_000}
-    assert "Warning: The rules allow bets" in str(arena.duel(at_five, at_five, variant=high, max_deals=200))
-    assert not arena.duel(at_five, at_five, max_deals=200).unsafe_stakes
+def test_stakes_far_above_the_bets_seen_widen_the_interval():
+    """One unseen bet of 10,000 in 400 games would move a lead by 10 chips or so."""
+    high = {**BANK, "chips": 100_000, "max_bet": 10_000, "rounds": 1}
+    duel = arena.duel(lambda view: "stand", at_five, variant=high, max_deals=200)
+    assert (duel.verdict, duel.high - duel.low > 20) == ("undecided", True)
 
 
 def test_ctrl_c_gives_the_estimate_so_far(club):

@@ -124,7 +124,7 @@ def test_an_editors_encoding_changes_neither_config_nor_bot(club, save):
         ("bots/*", "bots/*\n  - bots/a.py", "line 6: two bots are named 'a'; the other is on line 5"),
         ("bots/*", "{command: [node, bot.js]}", "`command` and `dir`"),
         ("seed: 7", "limits: {move_second: 1}", "Did you mean 'move_seconds'?"),
-        ("seed: 7", "ranking: elo", "Choose from: field, head_to_head"),
+        ("seed: 7", "ranking: elo", "Choose from: rating, head_to_head, field"),
         ("seed: 7", "final: {place: 3}", "Did you mean 'places'?"),
         ("seed: 7", "final: {margin: -1}", "margin must be from 0"),
         ("seed: 7", "limits: {fault_share: 2}", "fault_share must be from 0 to 1"),
@@ -182,7 +182,7 @@ def test_the_shipped_configs_load_and_set_no_seed(path):
     league = load_league(path)
     check_playable(league, path)
     assert league.seed != load_league(path).seed
-    assert {variant.ranking for variant in league.variants} == {"head_to_head"}
+    assert {variant.ranking for variant in league.variants} == {"rating"}
 
 
 PIECES = st.sampled_from([*"[]{}:,-&*!|>?#'\"\\\n\t \0½", "<<", "&a", "*a", "1e99", "null", "params", "---", "\ud7ff"])

@@ -11,7 +11,7 @@ from msgspec import structs
 from arena.model.league import Final
 from arena.report.warnings import warnings_of
 from arena.report.wording import variant_notes
-from tests.lab import Lab, house, stands_at, variant
+from tests.lab import Lab, house, stands_at
 from tests.ranking import fields, trials
 from tests.ranking.trials import head_to_head
 
@@ -106,22 +106,6 @@ def test_a_sample_falls_back_on_means_and_says_so():
     assert result.pairs_by_means == 28 - 20
     assert "8 pairs met too seldom" in " ".join(variant_notes(result))
     assert (result.standings[0].bot, result.standings[-1].rank_range) == ("4", (8, 8))
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_rare_large_bets_bring_a_warning(seed):
-    rare = {**stands_at(5), "bet": lambda view: view.max_bet if view.rng.random() < 0.002 else view.min_bet}
-    chosen = variant("bank", 200, rounds=2, chips=100_000, max_bet=10_000)
-    assert {"rare", "plain"} <= {
-        *named(Lab({"rare": rare, "plain": stands_at(5)}, chosen, seed).rank(), "unsafe_interval")[0]
-    }
-
-
-def test_so_does_a_spread_that_one_deal_makes():
-    bets = iter([100])
-    once = {**stands_at(5), "bet": lambda view: next(bets, view.min_bet)}
-    (warning,) = warnings_of(Lab({"once": once, "plain": stands_at(5)}, variant("bank", 100), 0).rank())
-    assert warning.message.startswith("A few deals make nearly all the spread")
 
 
 def test_a_final_settles_the_top_in_a_fifth_of_the_deals():

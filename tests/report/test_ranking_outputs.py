@@ -21,7 +21,7 @@ def rows(text):
     return list(csv.DictReader(io.StringIO(text)))
 
 
-@pytest.mark.parametrize("ranking", ["field", "head_to_head"])
+@pytest.mark.parametrize("ranking", ["rating", "field", "head_to_head"])
 def test_copies_get_no_order_in_any_output(copies, ranking):
     def results(*args):
         return copies.club.arena("results", copies.folder, "--ranking", ranking, *args).stdout
@@ -33,7 +33,7 @@ def test_copies_get_no_order_in_any_output(copies, ranking):
     assert [(row["best_rank"], row["worst_rank"]) for row in overall] == [("1", "3")] * 3 + [("4", "4")]
     for text in (results(), results("--format", "markdown")):
         table = text.partition("Overall")[2]
-        assert (table.count("1–3"), table.count("1.0 to 3.0")) == (3, 3)
+        assert (table.count("1–3"), table.count("1.0 to 3.0")) == (3, 0 if ranking == "rating" else 3)
 
 
 def test_a_ranking_that_does_not_exist_is_refused(copies):
@@ -48,7 +48,7 @@ def test_results_name_the_code_that_played(copies):
     assert code[:16] in copies.stored.text(details=True)
 
 
-@pytest.mark.parametrize("ranking", ["field", "head_to_head"])
+@pytest.mark.parametrize("ranking", ["rating", "field", "head_to_head"])
 def test_a_gauntlet_claims_only_what_its_games_show(club, ranking):
     bots = [stands_at(5, "mine"), *map(stands_at, (4, 4.5, 5, 7, 7.5))]
     run = club.league(bots, {"v": POINTS}, deals=100, gauntlet="mine", ranking=ranking)

@@ -67,7 +67,7 @@ def _write(path: Path, store: Store, result: LeagueResult, by_name: dict[str, Pr
         started=store.started,
         date=_date(store),
         overall=overall_table(result),
-        what_overall_is=wording.OVERALL,
+        what_overall_is=wording.how_to_read_overall(result),
         result=result,
         notes=[note.replace("`", "") for note in wording.league_notes(result)],
         sections=[section(store, variant) for variant in result.variants],

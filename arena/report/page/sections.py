@@ -10,7 +10,7 @@ from markupsafe import Markup
 from arena.model.league import Variant
 from arena.ranking.standings import Lead, VariantResult
 from arena.report import wording
-from arena.report.figures import TextTable, standings_table
+from arena.report.figures import TextTable, details_table, standings_table
 from arena.report.page.charts import line_chart, line_class
 from arena.report.page.history import history
 from arena.report.rules_text import rule_sentences
@@ -90,12 +90,14 @@ class Section:
     has_final: bool
     gauntlet: str | None
     standings: TextTable
+    details: TextTable
+    details_note: str
     drawings: Drawings | None
     """None if no game counts."""
 
     @property
     def mean_length(self) -> int:
-        return max(len("mean"), *(len(row[2]) for row in self.standings.rows))
+        return max(len(self.standings.headers[2]), *(len(row[2]) for row in self.standings.rows))
 
     @property
     def interval_length(self) -> int:
@@ -116,6 +118,8 @@ def section(store: Store, result: VariantResult) -> Section:
         has_final=bool(result.plan.final_deals),
         gauntlet=result.gauntlet,
         standings=standings_table(result),
+        details=details_table(result),
+        details_note=wording.how_to_read_details(result),
         drawings=_drawings(store, result) if result.standings else None,
     )
 
@@ -141,14 +145,17 @@ def _drawings(store: Store, result: VariantResult) -> Drawings:
 
 def interval_scale(result: VariantResult) -> Scale:
     """Bots far behind are left off it, or the others' intervals would be too narrow to see."""
-    ends = [
-        Interval(s.mean if s.low is None else s.low, s.mean, s.mean if s.high is None else s.high)
+    figures = [
+        (s.rating_low, s.rating, s.rating_high) if result.is_by_rating else (s.low, s.mean, s.high)
         for s in result.standings
     ]
+    ends = [Interval(at if low is None else low, at, at if high is None else high) for low, at, high in figures]
     most, width = max(end.high for end in ends), median(end.high - end.low for end in ends)
     lows = sorted((end.low for end in ends), reverse=True)
     shown = max(len(ends) // 2 + 1, sum(not width or most - low <= _WIDTHS * width for low in lows))
     least, form = lows[shown - 1], f"z.{wording.decimals(result)}f"
+    if result.is_by_rating:
+        least, most, form = 0, 1, ".0%"
 
     def placed(end: Interval) -> Interval:
         return Interval._make(100 * (at - least) / (most - least) if most > least else 50 for at in end)
