@@ -18,11 +18,12 @@ class Cost(NamedTuple):
     """The peak resident memory of its largest process."""
 
 
-def cost(club, *args, cores=None, env=None):
+def cost(club, *args, cores=None, env=None, mishap=""):
     """From the command's start to its exit, with everything that it does."""
     started = time.perf_counter()
     pin = (lambda: os.sched_setaffinity(0, cores)) if cores else None
-    with club.start(*args, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, preexec_fn=pin) as process:
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with club.start(*args, env=env, mishap=mishap, preexec_fn=pin, **quiet) as process:
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
     assert status == 0, f"arena {args} failed"

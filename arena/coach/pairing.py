@@ -76,7 +76,10 @@ def play_pairing(
     on_match: Callable[[MatchRecord], object],
     play: Callable[[MatchSpec], MatchRecord] = run_match,
 ) -> Pairing:
-    """Until there is a verdict or the budget ends. `judge` has heard the bot's earlier matches in this variant."""
+    """Until there is a verdict or the budget ends. `judge` has heard the bot's earlier matches in this variant.
+
+    One match is played at a time, so each is a wave of its own: see `arena.workers.waves`.
+    """
     result = Pairing(variant=variant.name, baseline=baseline.name, unit=variant.unit, verdict="undecided")
     comparison = Comparison(variant, variant.default_margin)
     baselines_judge = Judge(variant.name, conditions_of(terms.league))

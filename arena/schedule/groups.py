@@ -10,24 +10,23 @@ _QUICK_SECONDS = 0.00025
 
 
 class Groups:
-    """A group holds one rotation only, so no two of its matches have the same cards.
+    """A slow or failing bot plays alone, and one that is not known yet is in a group only once.
 
-    A slow or failing bot plays alone, and one that is not known yet is in a group only once. So it holds up
-    few matches, and few of its own are under way by the time that it is found out.
+    So it holds up few matches, and few of its own are under way by the time that it is found out.
     """
 
     def __init__(self) -> None:
         self.ready: deque[list[MatchSpec]] = deque()
-        self._open: dict[tuple[int, int], list[MatchSpec]] = {}
+        self._open: dict[int, list[MatchSpec]] = {}
         self._is_quick: dict[str, bool] = {}
 
     def add(self, spec: MatchSpec, size: int) -> None:
-        """The matches that are added between two calls of `close` must be of one variant."""
+        """The matches that are added between two calls of `close` must be of one variant and one wave."""
         if any(self._is_quick.get(bot.name) is False for bot in spec.seating):
             self.close()
             self.ready.append([spec])
             return
-        kind, unknown = (spec.rotation, spec.deals), {bot.name for bot in spec.seating} - self._is_quick.keys()
+        kind, unknown = spec.deals, {bot.name for bot in spec.seating} - self._is_quick.keys()
         if any(bot.name in unknown for other in self._open.get(kind, ()) for bot in other.seating):
             self.ready.append(self._open.pop(kind))
         self._open.setdefault(kind, []).append(spec)

@@ -112,8 +112,8 @@ class Scheduler:
         while True:
             unheard = (spec for spec in specs if spec.key not in heard and hearing.counts(spec))
             self._watcher.planned(plan.variant, to_come := sum(spec.key not in self._counted for spec in unheard))
-            wanted = (spec for spec in specs if spec.key not in heard and hearing.wants(spec))
-            for spec, is_new in self._supply.in_order(wanted, to_come):
+            left = (spec for spec in specs if spec.key not in heard)
+            for spec, is_new in self._supply.in_waves(left, hearing.wants, to_come):
                 if hearing.wants(spec):
                     hearing.hear(spec, self._store.seats(spec.key))
                     heard.add(spec.key)

@@ -11,6 +11,7 @@ from arena.schedule.matches import block_size
 from arena.store.database import Store
 from arena.store.logs import append_logs
 from arena.workers.executors import Workers
+from arena.workers.waves import side_jobs, waves
 
 _COPIED_AT_ONCE = 500
 _GROUPS_FOR_EACH_JOB = 4
@@ -29,6 +30,7 @@ class MatchSupply:
         self._workers = workers
         self._idle_work = idle_work
         self._groups = Groups()
+        self._has_played = False
         self._unplayed: set[str] = set()
         self._running: list[Future[list[MatchRecord]]] = []
 
@@ -38,33 +40,56 @@ class MatchSupply:
         while self.earlier and (some := list(islice(keys, _COPIED_AT_ONCE))):
             self.copied.update(self.store.copy(self.earlier, some))
 
-    def in_order(self, specs: Iterable[MatchSpec], about: int) -> Iterator[tuple[MatchSpec, bool]]:
-        """Each spec once its match is stored, and whether it had to be played. There are `about` that many."""
-        specs = iter(specs)
+    def in_waves(
+        self, specs: Iterable[MatchSpec], is_wanted: Callable[[MatchSpec], bool], about: int
+    ) -> Iterator[tuple[MatchSpec, bool]]:
+        """Each wanted spec once its match is stored, and whether it had to be played. There are `about` that many.
+
+        Their order depends neither on timing nor on the jobs. `is_wanted` is asked as late as can be.
+        """
+        for wave in waves(specs, self._workers.jobs):
+            yield from self._wave(deque(wave), is_wanted, about)
+
+    def _wave(
+        self, specs: deque[MatchSpec], is_wanted: Callable[[MatchSpec], bool], about: int
+    ) -> Iterator[tuple[MatchSpec, bool]]:
+        """When it ends, no match is under way."""
+        new = {spec.key for spec in specs if not self.store.has(spec.key)}
+        if self._has_played:
+            side_jobs.outwait({bot.name for spec in specs if spec.key in new for bot in spec.seating})
+        self._has_played |= bool(new)
         waiting: deque[tuple[MatchSpec, bool]] = deque()
-        spec = next(specs, None)
-        while spec or waiting:
+        while specs or waiting:
             has_room = len(self._running) < self._workers.room()
             if waiting and waiting[0][0].key not in self._unplayed:
                 yield waiting.popleft()
             elif has_room and self._groups.ready:
                 self._running.append(self._workers.submit(self._groups.ready.popleft()))
-            elif has_room and spec:
-                if is_new := not self.store.has(spec.key):
-                    self._unplayed.add(spec.key)
-                    self._groups.add(spec, self._group_size(spec, about))
-                waiting.append((spec, is_new))
-                if not (spec := next(specs, None)):
+            elif has_room and specs:
+                spec = specs.popleft()
+                is_new = spec.key in new
+                new.discard(spec.key)
+                if is_wanted(spec):
+                    waiting.append((spec, is_new))
+                    if is_new:
+                        self._unplayed.add(spec.key)
+                        self._groups.add(spec, self._group_size(spec, about, len(new)))
+                if not new:
                     self._groups.close()
             else:
                 self._collect()
 
-    def _group_size(self, spec: MatchSpec, matches: int) -> int:
-        """A group has no more games than the longest match, and there are enough groups to share out evenly."""
+    def _group_size(self, spec: MatchSpec, matches: int, left_in_wave: int) -> int:
+        """A group has no more games than the longest match, and there are enough groups to share out evenly.
+
+        Towards the end of a wave it holds no more than is left for each other job, so that they all end together.
+        """
+        jobs = self._workers.jobs
         return min(
             self._workers.bots_at_once // len(spec.seating),
             block_size(spec.variant) // spec.deals,
-            matches // (_GROUPS_FOR_EACH_JOB * self._workers.jobs),
+            matches // (_GROUPS_FOR_EACH_JOB * jobs),
+            left_in_wave // (jobs - 1) if jobs > 1 else matches,
         )
 
     def _collect(self) -> None:

@@ -31,9 +31,9 @@ def start_next() -> QueuedJob | None:
     """Only the one worker calls this."""
     waiting = list(QueuedJob.objects.filter(state__in=(State.QUEUED, State.RUNNING)))
     running = [job for job in waiting if job.state == State.RUNNING]
-    taken, busy = Counter(job.kind for job in running), {(job.kind, job.entrant_id) for job in running}
+    taken, busy = Counter(job.kind for job in running), set(map(_place, running))
     for job in waiting:
-        place = job.kind, job.entrant_id
+        place = _place(job)
         if place in busy or taken[job.kind] >= AT_ONCE[Kind(job.kind)]:
             continue
         busy.add(place)  # An entrant's jobs keep their order, also while the first waits to be tried again.
@@ -42,6 +42,11 @@ def start_next() -> QueuedJob | None:
             _update(job, state=State.RUNNING, starts=F("starts") + 1, share=0)
             return job
     return None
+
+
+def _place(job: QueuedJob) -> tuple[str, int | None]:
+    """The ladder and a closing run take turns: a bot in the one could carry cards between the waves of the other."""
+    return Kind.LADDER if job.kind == Kind.CLOSING else job.kind, job.entrant_id
 
 
 def advance(job: QueuedJob, share: float) -> None:

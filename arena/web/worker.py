@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import NoReturn
 
 from django.conf import settings
@@ -21,6 +22,7 @@ from arena.web.models import QueuedJob, SiteRun
 from arena.web.opening import RUNS, SCRATCH
 from arena.web.playing import play_closing, play_practice
 from arena.web.work import Work
+from arena.workers.waves import side_jobs
 
 _POLL_SECONDS = 0.1
 _SWEEP_SECONDS = 2
@@ -54,7 +56,8 @@ def work_for_ever(jobs: int | None, cluster: str | None) -> NoReturn:
 
 def do(work: Work) -> None:
     try:
-        _DOERS[work.queued.kind](work)
+        with _as_side_job(work.queued):
+            _DOERS[work.queued.kind](work)
     except Exception as error:
         if not isinstance(error, ArenaError) and QueuedJob.objects.filter(pk=work.queued.pk).exists():
             _log.exception("Job %d failed.", work.queued.pk)
@@ -64,6 +67,16 @@ def do(work: Work) -> None:
     if work.queued.kind == QueuedJob.Kind.LADDER:
         # This job follows every deletion of an entrant, whose data would otherwise linger in SQLite's log.
         connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _as_side_job(queued: QueuedJob) -> AbstractContextManager[None]:
+    """An entrant's own job must not carry cards from one wave of the ladder, or of a closing run, to the next."""
+    if queued.entrant is None:
+        return nullcontext()
+    bots = {queued.entrant.name}
+    if queued.run and queued.run.rival_version_id:
+        bots.add(queued.run.rival)
+    return side_jobs.playing(bots)
 
 
 def sweep() -> None:

@@ -6,9 +6,9 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, wait
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import partial
-from itertools import islice
+from itertools import tee
 from pathlib import Path
 from typing import TypeVar
 
@@ -22,6 +22,7 @@ from arena.runner import machine
 from arena.runner.launcher import builds_folder, share_builds
 from arena.runner.starting import spares, wants_portable
 from arena.workers.pool import Pool, worker_pool
+from arena.workers.waves import waves
 
 _T = TypeVar("_T")
 _MOST_BOTS = 16
@@ -38,13 +39,14 @@ class Workers(ABC):
         self.jobs = jobs
         self.bots_at_once = bots_at_once
         """How many bots one job can hold, for matches that it plays side by side. One match is always allowed."""
+        self._running: deque[Future[list[MatchRecord]]] = deque()
 
     @abstractmethod
     def room(self) -> int: ...
 
     @abstractmethod
     def submit(self, specs: Sequence[MatchSpec]) -> Future[list[MatchRecord]]:
-        """Have one job play these side by side, as `run_matches` does."""
+        """Have one job play these side by side, as `run_matches` does. All that are under way must be of one wave."""
 
     def call(self, call: Callable[[], _T]) -> Future[_T]:
         """Run any picklable call where matches are played. Here that is this process."""
@@ -60,17 +62,28 @@ class Workers(ABC):
 
     def play_each(self, specs: Iterable[MatchSpec]) -> Generator[MatchRecord, None, None]:
         """The records in the order of `specs`, which may be endless. Closing it drops the matches not yet begun."""
-        specs = iter(specs)
-        running: deque[Future[list[MatchRecord]]] = deque()
+        specs, in_order = tee(specs)
+        early: dict[str, MatchRecord] = {}
+        with closing(self._play_waves(specs)) as matches:
+            for spec in in_order:
+                while spec.key not in early:
+                    match = next(matches)
+                    early[match.key] = match
+                yield early.pop(spec.key)
+
+    def _play_waves(self, specs: Iterable[MatchSpec]) -> Generator[MatchRecord, None, None]:
+        """It looks only a few blocks ahead, since the caller may have seen enough after any of them."""
+        running = self._running
+        while running:  # Left by an earlier caller, perhaps with the same cards.
+            self.result(running.popleft())
         try:
-            while True:
-                running.extend([self.submit([spec]) for spec in islice(specs, self.room() - len(running))])
-                if not running:
-                    return
-                yield from self.result(running.popleft())
+            for wave in map(deque, waves(specs, self.jobs, blocks_at_a_time=self.jobs)):
+                while wave or running:
+                    while wave and len(running) < self.room():
+                        running.append(self.submit([wave.popleft()]))
+                    yield from self.result(running.popleft())
         finally:
-            for future in running:
-                future.cancel()
+            self._running = deque(future for future in running if not future.cancel())
 
 
 class _PoolWorkers(Workers):

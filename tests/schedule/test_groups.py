@@ -30,7 +30,8 @@ def groups(bots=12, deals=3, seconds=None, jobs=1):
     specs, workers = list(field.schedule), Roomy(seconds or {}, jobs)
     league = lab.League("l", "1", (), (field.variant,))
     with tempfile.TemporaryDirectory() as folder, Store.create(Path(folder), league, "") as store:
-        assert [spec for spec, _ in MatchSupply(store, workers, None, []).in_order(specs, len(specs))] == specs
+        supplied = MatchSupply(store, workers, None, []).in_waves(specs, lambda spec: True, len(specs))
+        assert sorted(spec.key for spec, _ in supplied) == sorted(spec.key for spec in specs)
         assert all(store.has(spec.key) for spec in specs)
     assert sum(map(len, workers.groups)) == len(specs)
     return workers.groups

@@ -46,6 +46,16 @@ def test_the_closing_run_waits_for_earlier_uploads(site, queue):
     assert started(queue) == [("closing", None)]
 
 
+def test_the_ladder_and_a_closing_run_take_turns(site, queue):
+    queue.ladder_changed()
+    ladder = queue.start_next()
+    site.organiser().post("/organiser/closing/")
+    queue.ladder_changed()
+    assert started(queue) == []
+    queue.finish(ladder)
+    assert started(queue) == [("closing", None)]
+
+
 def test_a_failing_job_is_tried_three_times_and_then_left_to_the_organiser(site, queue, monkeypatch):
     ana, teacher, now = site.member("ana"), site.organiser(), timezone.now()
     sent = ana.upload(stands(4))
