@@ -12,7 +12,7 @@ from itertools import chain, groupby, islice, repeat, zip_longest
 
 from arena.model.match import MatchSpec
 
-_BLOCKS_AT_A_TIME = (32, 256, 1024)
+_BLOCKS_AT_A_TIME = (2, 32, 256, 1024)
 """Jobs stand idle as a wave ends, so waves should be few. But a block counts only once its last rotation is played."""
 _FEW_TURNS = 8
 

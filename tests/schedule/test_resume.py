@@ -24,7 +24,7 @@ def test_a_stopped_run_leaves_nothing_and_resumes(unbroken, number, seed):
 
 def test_partial_standings_say_so_and_use_whole_rotations(club):
     config = club.config([stands_at(5, name) for name in "abc"], {"v": {**POINTS, "seats": 3}}, deals=40_000)
-    stops.stop_midway(club, config, club.folder / "out", signal.SIGKILL, matches=4, delay=0)
+    stops.stop_midway(club, config, club.folder / "out", signal.SIGKILL, matches=9, delay=0)
     rows = Run(club, club.folder / "out").standings().values()
     assert len({(row["games"], row["raw_total"]) for row in rows}) == 1
     assert "partial" in club.arena("results", "out").stdout

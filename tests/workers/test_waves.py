@@ -44,7 +44,7 @@ def test_two_jobs_take_no_more_turns_than_they_would_without_waves(count, seats)
 
 @pytest.mark.quick
 def test_a_class_has_few_waves_and_soon_has_whole_blocks():
-    assert [len(wave) for wave in waves(blocks(120, 2), 2)] == [32, 120, 88]
+    assert [len(wave) for wave in waves(blocks(120, 2), 2)] == [2, 34, 118, 86]
 
 
 @pytest.fixture
