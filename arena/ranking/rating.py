@@ -68,7 +68,8 @@ class Fit:
         gaps, variances, degrees = self.gaps(aheads, behinds)
         t = np.maximum(0, gaps - self.slack[aheads] - self.slack[behinds] - 1e-9) / np.sqrt(variances)
         # Wallace's approximation of Student's t, which errs on the safe side.
-        return np.sqrt(np.maximum(0, degrees - 0.5) * np.log1p(t * t / np.maximum(1, degrees)))
+        z: Floats = np.sqrt(np.maximum(0, degrees - 0.5) * np.log1p(t * t / np.maximum(1, degrees)))
+        return z
 
 
 class Rated(Protocol):
@@ -165,7 +166,7 @@ class Ratings:
             return (values - means) * np.sqrt(times / np.maximum(1, times - 1))
 
         apart = (from_its_mean(scores) / times).sum(axis=2)
-        between = sum_by_pair(seated, apart[:, :, None] * apart[:, None], self._bots)
+        between: Floats = sum_by_pair(seated, apart[:, :, None] * apart[:, None], self._bots)
         # The lead of a pair that met once is taken to vary as much as those bots' other leads do. If they have too
         # few of those, its misfit stands in.
         known = self._by_bot(seated, (times > 1).sum(axis=2))

@@ -3,6 +3,9 @@
 That makes thousands of seeds affordable, and makes copies of a bot exactly equal.
 """
 
+import math
+import random
+from collections import defaultdict
 from functools import cache
 from itertools import combinations
 
@@ -12,6 +15,7 @@ from arena.model.plan import Plan
 from arena.ranking.standings import rank_variant
 from arena.ranking.tally import Tally, deal_scores
 from arena.schedule.final import FinalPlanner
+from arena.schedule.sampling import balanced_tables
 from tests.lab import Lab, variant, wavering
 
 POOL = 4000
@@ -42,6 +46,35 @@ def league(leads, chosen, seed):
     while step := planner.next_deals(result):
         result = play(step)
     return result, len(tables) * chosen.deals + planner.added.total()
+
+
+def at_tables(scores_at, bots, chosen, seed, wildness=None):
+    """At any number of seats, sampled past `max_tables`. `scores_at(table)` is what its bots truly make there.
+
+    `wildness` multiplies the noise of some bots. What one wins by luck, the others at its table lose.
+    """
+    rng, names, seats = np.random.default_rng(seed), [f"{number:02}" for number in range(bots)], chosen.rules.seats
+    possible = math.comb(bots, seats)
+    if possible > (chosen.max_tables or possible):
+        tables = balanced_tables(bots, seats, chosen.max_tables, random.Random(str(seed)))
+    else:
+        tables = list(combinations(range(bots), seats))
+    tally = Tally(chosen, names)
+    for table in tables:
+        luck = rng.choice(noise(), (chosen.deals, seats)) * [(wildness or {}).get(bot, 1) for bot in table]
+        luck = (luck - luck.mean(axis=1, keepdims=True)) * math.sqrt(2)
+        tally.add_scores([names[bot] for bot in table], 0, scores_at(table) + luck)
+    return rank_variant(tally, Plan("v", tuple(names), tuple(map(str, tables)), possible, 0))
+
+
+def long_run_ratings(scores_at, bots, seats, cap=10):
+    """Over endless deals at every table, worked out apart from arena's code."""
+    pairings = defaultdict(list)
+    for table in combinations(range(bots), seats):
+        scores = dict(zip(table, scores_at(table), strict=True))
+        for bot in table:
+            pairings[bot] += [math.tanh((scores[bot] - scores[rival]) / cap) for rival in table if rival != bot]
+    return [(1 + sum(pairings[bot]) / len(pairings[bot])) / 2 for bot in range(bots)]
 
 
 def ladder(strengths):

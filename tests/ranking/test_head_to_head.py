@@ -93,7 +93,7 @@ def test_copies_share_a_place_in_a_field():
     assert warnings_of(result) == []
 
 
-@pytest.mark.parametrize("kind", ["head to head", "overall", "final"])
+@pytest.mark.parametrize("kind", ["variant", "overall", "final"])
 @pytest.mark.parametrize("copies", [2, 3, 8])
 @pytest.mark.trial
 def test_the_ranges_of_copies_cover_their_shared_places(copies, kind):
