@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from arena.coach.check import check_bot
+from arena.coach.house import house_paths
 from arena.coach.ledger import Ledger, Receipt, Trial, read_ledger, write_ledger
 from arena.coach.likeness import answers_hash, groups_alike
 from arena.coach.roll import call_roll
@@ -34,7 +35,7 @@ from arena.service.init import STARTER
 from arena.service.job import Job, check_hidden, new_job
 from arena.service.parallel import as_they_end
 from arena.service.result import Result
-from arena.service.trust import TrustBots, house_paths, pass_on, placeless
+from arena.service.trust import TrustBots, pass_on, placeless
 from arena.store.folder import locked
 
 

@@ -11,13 +11,12 @@ from pathlib import Path
 
 from msgspec import structs
 
+from arena.coach.house import house_paths
 from arena.coach.ledger import read_ledger
-from arena.coach.submit import REPLACED
-from arena.config.lookup import shipped
 from arena.errors import UsageError
 from arena.model.bot import Bot
 from arena.model.code_hash import code_hash
-from arena.model.snapshot import default_name, enter_bot, is_bot, place_of
+from arena.model.snapshot import default_name, enter_bot, place_of
 from arena.schedule.matches import derive
 from arena.solver.cache import cache_folder
 from arena.text import printable
@@ -26,8 +25,6 @@ from arena.workers.inline import InlineBot
 TrustBots = bool | Callable[[str], bool]
 """Yes, no, or a function that is given the question and answers it."""
 
-HOUSE_BOTS = ("beginner", "bold", "chaser", "counter", "inferrer", "nash", "random", "threshold", "timid")
-"""By name, since in a checkout their folder is also where `submit` and `intake` put other bots."""
 _MOST_NAMED = 8
 
 
@@ -103,13 +100,6 @@ def is_house_bot(bot: Bot) -> bool:
 def is_handed_in(bot: Bot) -> bool:
     """Whether `intake` put it where it is."""
     return bool(bot.place) and _is_in(bot.place, _handed_in)
-
-
-def house_paths() -> list[Path]:
-    """Not one whose place `submit --replace` has given to another bot."""
-    folder = shipped("bots")
-    paths = [path for path in sorted(folder.iterdir()) if is_bot(path) and default_name(path) in HOUSE_BOTS]
-    return [path for path in paths if not (folder / REPLACED / default_name(path)).exists()]
 
 
 @cache

@@ -7,6 +7,7 @@ import pexpect
 import pytest
 
 import arena
+from arena.coach import house
 from arena.errors import UsageError
 from arena.model.snapshot import default_name, is_bot, take_snapshot
 from arena.runner import sandbox
@@ -67,18 +68,18 @@ def test_every_way_to_run_a_strangers_code_is_refused(club, bare):
     club.write("stranger.py", bare.code)
     club.write("built/bot.yaml", f"command: [./bot]\nbuild: [touch, {bare.sign}]")
     club.write("changed/threshold.py", f"{(HOUSE / 'threshold.py').read_text(encoding='utf-8')}\n{bare.code}")
-    house = club.config([stands_at(4), stands_at(5)], file="house.yaml")
+    safe = club.config([stands_at(4), stands_at(5)], file="house.yaml")
     config = club.config(["stranger.py", stands_at(4)])
     stored = club.play(config).folder
     for command in (
         ["run", club.config(["built", stands_at(4)], file="built.yaml")],
         ["run", club.config(["changed/threshold.py", stands_at(4)], file="changed.yaml")],
-        ["run", house, "--gauntlet", "stranger.py"],
+        ["run", safe, "--gauntlet", "stranger.py"],
         ["run", config, "--debug"],
         ["run", config, "--reuse", stored],
         ["resume", stored],
         ["grade", config, "--baselines", "random", "--out", "grades"],
-        ["grade", house, "--baselines", "stranger.py", "--out", "grades"],
+        ["grade", safe, "--baselines", "stranger.py", "--out", "grades"],
         ["submit", "stranger.py"],
         ["serve", "--config", config, "--port", 0],
     ):
@@ -166,7 +167,15 @@ def test_the_message_fits_the_platform(monkeypatch, platform, abi, seccomp, leve
 
 @pytest.mark.quick
 def test_the_house_bots_are_those_that_ship():
-    assert set(trust.HOUSE_BOTS) == {default_name(path) for path in HOUSE.iterdir() if is_bot(path)}
+    assert set(house.HOUSE_BOTS) == {default_name(path) for path in HOUSE.iterdir() if is_bot(path)}
+
+
+@pytest.mark.quick
+def test_a_bot_that_is_put_among_a_checkouts_house_bots_is_none(club, monkeypatch):
+    monkeypatch.setattr(house, "shipped", lambda part: club.folder / part)
+    for name in ("timid.py", "ana.py", "bold.py", "_replaced/bold/1/bold.py"):
+        club.write(f"bots/{name}", "")
+    assert house.house_paths() == [club.folder / "bots/timid.py"]
 
 
 @pytest.mark.quick

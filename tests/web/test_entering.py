@@ -72,6 +72,19 @@ def test_uploads_need_the_full_sandbox_unless_they_are_trusted(site, monkeypatch
     ana.upload(stands(4))
 
 
+def test_the_league_files_own_bots_need_the_sandbox_or_a_yes(site, monkeypatch):
+    from arena.web.league import house_league, read_league_file
+
+    config = site.club.config([site.club.write("theirs.py", stands(4))], file="theirs.yaml")
+    read_league_file(config)
+    assert house_league().sandbox == "required"
+    monkeypatch.setattr("arena.runner.sandbox.landlock_abi", lambda: 0)
+    with pytest.raises(ArenaError, match="The code of theirs"):
+        read_league_file(config)
+    read_league_file(config, trust_bots=True)
+    assert house_league().sandbox == "auto"
+
+
 @pytest.mark.parametrize("name", ["../../x.py", "é" * 300 + ".py", '<b>"x".py'])
 def test_any_file_name_is_kept_harmless(site, name):
     ana = site.member("ana")
