@@ -1,33 +1,30 @@
 """Rebuilds a table from a view, and lets the rules finish the round."""
 
-import random
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from arena.api.moves import HIT, read_move
+from arena.api.face_down import Weights, guess_cards
+from arena.api.moves import HIT
 from arena.api.packer import pack_views
 from arena.api.view import Setting, View, views
 from arena.rules.arrays import Bools, Ints
 from arena.rules.bank import BankGames
 from arena.rules.cards import FACE_DOWN
 from arena.rules.game import finish_round, new_games
-from arena.rules.hands import SEVEN_AND_A_HALF, total_of
 from arena.rules.options import Rules
 from arena.rules.round import Round
 from arena.rules.shuffles import ShuffledDeck
 from arena.rules.state import Games
-from arena.rules.status import OUT, STOOD, WAITING
-
-_ATTEMPTS = 100
+from arena.rules.status import OUT, STOOD
 
 
 class _Policies:
-    """Seats that follow `play` functions, after a given first move. Bets not yet placed are the minimum."""
+    """Seats that follow policies, which say whether to hit, after a given first move."""
 
     def __init__(
-        self, state: Games, setting: Setting, policies: Sequence[Callable[[View], str]], first: str | None
+        self, state: Games, setting: Setting, policies: Sequence[Callable[[View], bool]], first: str | None
     ) -> None:
         self._state = state
         self._setting = setting
@@ -35,6 +32,7 @@ class _Policies:
         self._first = first
 
     def bets(self, games: Ints) -> Ints:
+        """Those not yet placed are the minimum."""
         return np.maximum(self._state.table.bets[self._state.hand[games]], self._state.rules.min_bet)
 
     def hits(self, games: Ints) -> Bools:
@@ -43,17 +41,20 @@ class _Policies:
         if first is None:
             for seat, its in self._state.by_seat_asked(games):
                 asked = views(self._setting, pack_views(self._state.table, "play", seat, games[its]))
-                hits[its] = [read_move(self._policies[seat](view)) == HIT for view in asked]
+                hits[its] = [self._policies[seat](view) for view in asked]
         return hits
 
 
 def roll_out(
-    view: View, move: str | None, mine: Callable[[View], str], theirs: Callable[[View], str], count: int
+    view: View,
+    move: str | None,
+    mine: Callable[[View], bool],
+    theirs: Callable[[View], bool],
+    weights: dict[int, Weights],
+    count: int,
 ) -> list[float]:
     rules, betting = view.rules, view._packed.ask == "bet"
-    if move is not None and (betting or view.total >= 7.5):
-        raise ValueError("It is not my turn to hit or stand, so leave `move` out.")
-    state = _games_that_fit(view, count)
+    state = _games_that_fit(view, weights, count)
     state.call_on(state.all, view.seat)
     if betting:
         state.open_round(state.all)
@@ -79,22 +80,16 @@ def settle(
     return state.settled(state.all)
 
 
-def _games_that_fit(view: View, count: int) -> Games:
+def _games_that_fit(view: View, weights: dict[int, Weights], count: int) -> Games:
     """The view's table so many times over, each with its own guess at the face-down cards."""
     rules, unseen = view.rules, view._unseen()
     state = new_games(rules, ShuffledDeck([view.rng.randbytes(16)], count, rules))
     table, places = state.table, [view._place(seat) for seat in range(rules.seats)]
     table.rounds[:], table.dealers[:], table.is_extra_play[:] = view.round, view.dealer, view.is_extra_play
-    fitting = {
-        seat: _fitting_cards(rules, hand[1:], status, unseen)
-        for seat, (_, _, status, hand) in enumerate(places)
-        if hand[:1] == bytes([FACE_DOWN])
-    }
-    rng = view.rng
-    guesses = [_guess(list(fitting.values()), rng) for _ in range(count)]
+    guesses = guess_cards(list(weights.values()), count, view.rng)
     for game, guess in enumerate(guesses):
         state.deck.restock(game, list(unseen.translate(None, bytes(guess))))
-    guessed = dict(zip(fitting, np.array(guesses).T, strict=True))
+    guessed = dict(zip(weights, np.array(guesses).T, strict=True))
     for seat, (bet, score, status, hand) in enumerate(places):
         cards = [guessed[seat] if card == FACE_DOWN else np.array(card) for card in hand]
         hands = _lay_out(state, seat, bet, score, status, cards)
@@ -110,30 +105,3 @@ def _lay_out(state: Games, seat: int, bet: int, score: int, status: int, cards: 
     for number, card in enumerate(cards):
         (table.give_face_up if number else table.give_face_down)(hands, card)
     return hands
-
-
-def _fitting_cards(rules: Rules, shown: bytes, status: int, unseen: bytes) -> list[int]:
-    """The face-down cards with which a seat could have drawn `shown`, and then not had to turn up."""
-    most_hidden = SEVEN_AND_A_HALF - rules.show_exact
-
-    def fits(first: int) -> bool:
-        hand = [first, *shown]
-        could_draw = all(total_of(hand[:size], rules) < SEVEN_AND_A_HALF for size in range(1, len(hand)))
-        return could_draw and (rules.game == "points" or total_of(hand, rules) <= most_hidden)
-
-    return [card for card in unseen if status == WAITING or fits(card)]
-
-
-def _guess(fitting: list[list[int]], rng: random.Random) -> list[int]:
-    """A different card from each list. The shortest lists choose first, so that a dead end is rare."""
-    order = sorted(range(len(fitting)), key=lambda seat: len(fitting[seat]))
-    for _ in range(_ATTEMPTS):
-        chosen: dict[int, int] = {}
-        for seat in order:
-            free = [card for card in fitting[seat] if card not in chosen.values()] if chosen else fitting[seat]
-            if not free:
-                break
-            chosen[seat] = rng.choice(free)
-        else:
-            return [chosen[seat] for seat in range(len(fitting))]
-    raise ValueError("No face-down cards fit the hands on this table.")

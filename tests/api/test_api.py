@@ -95,6 +95,90 @@ def test_hidden_cards_fit_what_the_table_shows():
     assert set(simulate(situation("7c", rivals=["? 7s"], is_bank=True), "stand")) == {-20}
 
 
+def standing_at(total):
+    return lambda view: "hit" if view.total < total else "stand"
+
+
+def test_a_rival_that_stood_holds_a_hand_that_it_stands_on():
+    view = situation("3c", rivals=["?"], is_bank=True)
+    assert set(simulate(view, "stand")) == {-10}
+    # From 3 up, it holds one of three 3s, which tie, or one of sixteen higher cards, or the matta.
+    gains = simulate(view, "stand", rivals=standing_at(3), rounds=10_000)
+    assert gains.count(10) / 10_000 == pytest.approx(3 / 20, abs=0.012)
+
+
+def test_a_rival_that_drew_holds_a_card_that_it_draws_to():
+    """It drew a 3 and stopped, so it has a 2, a 3 or a 4: a bank's 6 beats the four 2s and the three 3s."""
+    gains = simulate(situation("6c", rivals=["? 3d"], is_bank=True), "stand", rounds=10_000)
+    assert gains.count(10) / 10_000 == pytest.approx(7 / 11, abs=0.015)
+
+
+@pytest.mark.parametrize(
+    ("shown", "wins_from", "loses_up_to"),
+    [
+        ("? Jc", "5s Js", "4s"),  # It stood on 4½, or drew on 5.
+        ("? 5d 1c", "6s Js", "6s"),  # It drew on 5½, rather than on 6.
+    ],
+)
+def test_where_no_card_agrees_with_the_rivals_play_the_nearest_are_taken(shown, wins_from, loses_up_to):
+    assert set(simulate(situation(wins_from, rivals=[shown], is_bank=True), "stand")) == {10}
+    assert set(simulate(situation(loses_up_to, rivals=[shown], is_bank=True), "stand")) == {-10}
+
+
+def test_a_rival_that_tosses_for_its_move_is_weighed_by_its_chances():
+    """It stands on a 7, and on a quarter of its 1s."""
+
+    def rival(view):
+        return "stand" if view.total == 7 or (view.total == 1 and view.rng.random() < 0.25) else "hit"
+
+    gains = simulate(situation("3c", rivals=["?"], is_bank=True, matta="none"), "stand", rivals=rival, rounds=10_000)
+    assert gains.count(10) / 10_000 == pytest.approx(1 / 5, abs=0.025)
+
+
+def test_rivals_that_all_need_the_same_few_cards_take_the_nearest():
+    """Only four 7s are left for five rivals that stand on nothing less, so one has a 6."""
+    view = situation("6c", rivals=["?"] * 5, is_bank=True, matta="none")
+    assert set(simulate(view, "stand", rivals=standing_at(7), rounds=50)) == {-30}
+
+
+def test_a_rival_is_asked_about_the_table_as_it_lay_in_its_turn():
+    seen = []
+    view = situation("4c 1s", rivals=["? 2d", "? 3s"], is_bank=True)
+    simulate(view, "stand", rivals=lambda view: seen.append(view) or "stand")
+    tables = {tuple((seat.status, len(seat.cards), seat.hidden) for seat in view.seats) for view in seen}
+    waiting, stood = ("waiting", 0, 1), ("stood", 1, 1)
+    turns = [("playing", size, 0) for size in (1, 2)]
+    assert tables == {(turn, waiting, waiting) for turn in turns} | {(stood, turn, waiting) for turn in turns}
+
+
+def test_a_bot_may_simulate_rivals_that_play_as_it_does():
+    def play(view):
+        return max(["stand", "hit"], key=lambda move: sum(simulate(view, move, rivals=play, rounds=10)))
+
+    assert play(situation("Jc", rivals=["?"], is_bank=True)) == "hit"
+
+
+@pytest.mark.parametrize(
+    ("view", "arguments", "message"),
+    [
+        ("3c", {}, "view must be"),
+        (situation("3c"), {"rivals": ["?"]}, "rivals must be one function"),
+        (situation("3c"), {"rivals": []}, "rivals must be one function"),
+        (situation("3c"), {"policy": "stand"}, "policy must be one function"),
+        (situation("3c"), {"policy": dict}, "policy must be one function"),
+        (situation("3c"), {"policy": lambda view: None}, "policy returned None"),
+        (situation("3c"), {"rounds": 2.5}, "rounds must be"),
+        (situation("3c"), {"rounds": None}, "rounds must be"),
+        (situation("3c"), {"move": "draw"}, "move must be"),
+        (situation("3c", rivals=["?"], is_bank=True, bank_stands_at=5), {"move": "stand"}, "not my turn"),
+        (situation("3c", rivals=["? 7s 1s"], is_bank=True), {}, "No face-down card fits"),
+    ],
+)
+def test_a_wrong_argument_of_simulate_is_named(view, arguments, message):
+    with pytest.raises(ValueError, match=message):
+        simulate(view, **arguments)
+
+
 def test_a_simulated_seat_sees_only_its_own_view():
     seen = []
     simulate(situation("6c"), "stand", rivals=lambda view: seen.append(view) or "stand", rounds=20)
