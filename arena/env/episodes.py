@@ -32,6 +32,10 @@ class Episodes:
 
     def go_on(self) -> None:
         """Until every game waits for its learner, or is over."""
+        with self._rivals.playing():
+            self._let_rivals_play()
+
+    def _let_rivals_play(self) -> None:
         state, rivals = self.state, self._rivals
         while True:
             state.next_turn(state.waiting_for(NEXT_TURN))

@@ -1,24 +1,17 @@
 """Those who sit in the learner's other seats."""
 
-import shutil
-import sys
-import weakref
 from collections.abc import Iterator, Sequence
-from contextlib import chdir
-from pathlib import Path
-from tempfile import mkdtemp
-from types import ModuleType
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
 
 from arena.api.packer import pack_showdown, pack_views
 from arena.config.lookup import AnyBot, find_any_bot
+from arena.env.copies import GlobalChance, LoadedFiles, freeze, thaw
 from arena.env.terms import Terms
 from arena.errors import ArenaError, UsageError
-from arena.host.loader import explain, load_bot
 from arena.model.bot import Bot
-from arena.model.snapshot import unpack_snapshot
 from arena.referee.requests import Requests
 from arena.referee.seats import Seats
 from arena.rules.arrays import Bools, Ints
@@ -32,6 +25,10 @@ _STANDS_AT = 5
 
 class Rivals:
     """The default ones: they stand at 5 and bet the minimum, in all the games at once."""
+
+    def playing(self) -> AbstractContextManager[None]:
+        """They are asked only inside this block."""
+        return nullcontext()
 
     def reset(self, state: Games, rng: np.random.Generator) -> None:
         """All the games are about to start afresh."""
@@ -57,24 +54,38 @@ class BotRivals(Rivals):
 
     def __init__(self, terms: Terms, wanted: Sequence[AnyBot]) -> None:
         self._terms = terms
-        folder = mkdtemp(prefix="arena-rivals-")
-        self._remove_folder = weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-        self._bots = [
-            _loaded(with_table(find_any_bot(bot), terms.rules), Path(folder, str(number)))
-            for number, bot in enumerate(wanted)
-        ]
+        self._chance = GlobalChance("")
+        self._files: list[LoadedFiles] = []
+        with self.playing():
+            self._bots = [self._loaded(find_any_bot(bot)) for bot in wanted]
         self._pool = np.arange(max(len(wanted), terms.rules.seats - 1)) % len(wanted)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The generator stays apart, since the copy must share it with its deck."""
+        state = dict(vars(self))
+        files, rng = state.pop("_files"), state.pop("_rng", None)
+        return {"bots": [each.bot for each in files], "rng": rng, "frozen": freeze(state, files)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        with GlobalChance("").in_force():
+            self._files = [LoadedFiles(bot) for bot in state["bots"]]
+        frozen, callers = state["frozen"]
+        vars(self).update(thaw(frozen, callers, self._files), _rng=state["rng"])
+
+    def playing(self) -> AbstractContextManager[None]:
+        return self._chance.in_force()
 
     def reset(self, state: Games, rng: np.random.Generator) -> None:
         rules = state.rules
         self._rng = rng
         self._seated = np.zeros((len(state.all), rules.seats), dtype=np.intp)
         """Which bot has each seat of each game, and -1 for the learner."""
+        settings = [[self._terms.new_setting(rng, bot.params) for _ in range(rules.seats)] for bot in self._bots]
         self._players = [
-            [InlinePlayer(bot, self._terms.new_setting(rng, bot.params)) for _ in range(rules.seats)]
-            for bot in self._bots
+            [InlinePlayer(bot, setting) for setting in its] for bot, its in zip(self._bots, settings, strict=True)
         ]
         self._seats = [Seats(rules, players) for players in self._players]
+        self._chance = GlobalChance(settings[0][0].rng_key)
 
     def sit_down(self, games: Ints, learners: Ints) -> None:
         seats = self._terms.rules.seats
@@ -107,7 +118,14 @@ class BotRivals(Rivals):
                         seats.tell(pack_showdown(state.settled(games[its]), seat))
 
     def close(self) -> None:
-        self._remove_folder()
+        for files in self._files:
+            files.close()
+
+    def _loaded(self, bot: Bot) -> InlineBot:
+        if isinstance(bot, InlineBot):
+            return bot
+        self._files.append(files := LoadedFiles(with_table(bot, self._terms.rules)))
+        return InlineBot(bot.name, bot.fingerprint, bot.snapshot, params=bot.params, module=files.module)
 
     def _by_bot(self, seated: Ints) -> Iterator[tuple[Seats, Bools]]:
         """A league plays on after a fault. To train against a rival that is broken would only mislead."""
@@ -127,30 +145,3 @@ def rivals_for(terms: Terms, wanted: Sequence[AnyBot] | None) -> Rivals:
     if not bots:
         raise UsageError("rivals is empty. Name one or more bots, or leave it out for rivals that stand at 5.")
     return BotRivals(terms, bots)
-
-
-def _loaded(bot: Bot, folder: Path) -> InlineBot:
-    if isinstance(bot, InlineBot):
-        return bot
-    if bot.command:
-        raise UsageError(f"{printable(bot.name)} is a program, and a rival must be a Python bot.")
-    unpack_snapshot(bot.archive, folder)
-    try:
-        module = _import(folder, bot.file)
-    except Exception as error:
-        raise ArenaError(printable(f"The rival {bot.name} cannot be loaded: {explain(error, str(folder))}")) from error
-    return InlineBot(bot.name, bot.fingerprint, bot.snapshot, params=bot.params, module=module)
-
-
-def _import(folder: Path, file: str) -> ModuleType:
-    """Two rivals, or a rival and the caller, may each have a `bot.py` and helpers of the same names."""
-    own_names = {"bot", *(path.stem for path in folder.iterdir() if not file and not path.name.startswith("."))}
-    own_names -= sys.stdlib_module_names
-    put_aside = {name: sys.modules.pop(name) for name in list(sys.modules) if name.partition(".")[0] in own_names}
-    try:
-        with chdir(folder):
-            return load_bot(str(folder), file)
-    finally:
-        sys.modules.update(put_aside)
-        if str(folder) in sys.path:  # It stays on the path, but last, for a bot that imports as it plays.
-            sys.path.append(sys.path.pop(sys.path.index(str(folder))))

@@ -9,6 +9,7 @@ import numpy as np
 from arena.api.observations import Observations
 from arena.api.view import View
 from arena.config.lookup import AnyBot
+from arena.env.copies import state_of
 from arena.env.episodes import Episodes
 from arena.env.rivals import rivals_for
 from arena.env.terms import RENDER_MODES, Terms, rendered, view_of
@@ -26,6 +27,9 @@ class SevenAndAHalfEnv(gymnasium.Env[Observations, np.int64]):
         self.render_mode = render_mode
         self.observation_space = self._terms.observation_space()
         self.action_space = self._terms.action_space()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return state_of(self)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -113,8 +113,11 @@ class _InfoView(View):
     def __hash__(self) -> int:
         return hash(self._packed.places)
 
-    def __deepcopy__(self, memo: object) -> View:
-        return copy(self)
+    def __deepcopy__(self, memo: dict[int, Any]) -> View:
+        """In a copy of the whole environment, it takes its `rng` from the copy."""
+        copied = copy(self)
+        copied._setting = memo.get(id(self._setting), self._setting)
+        return copied
 
 
 class _GeneratorDeck(RandomDeck):

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from arena.api.observations import Observations
 from arena.config.lookup import AnyBot
+from arena.env.copies import state_of
 from arena.env.episodes import Episodes
 from arena.env.rivals import rivals_for
 from arena.env.terms import Terms
@@ -42,6 +43,9 @@ class SevenAndAHalfVectorEnv(VectorEnv[Observations, Ints, NDArray[Any]]):
         self.single_action_space = self._terms.action_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return state_of(self)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -2,8 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arena.rules.arrays import Ints, as_items
 from arena.rules.cards import DECK
@@ -44,7 +46,14 @@ class RandomDeck(Deck):
     def __init__(self, games: int) -> None:
         super().__init__(games)
         self._cards = np.tile(_FULL_DECK, games)
-        self._stocks = as_items(self._cards.reshape(games, -1))
+
+    def __getstate__(self) -> dict[str, object]:
+        """A copy of `_stocks` would no longer be the same memory as `_cards`."""
+        return {name: value for name, value in vars(self).items() if name != "_stocks"}
+
+    @cached_property
+    def _stocks(self) -> NDArray[np.void]:
+        return as_items(self._cards.reshape(self.games, -1))
 
     def shuffle(self, games: Ints, rounds: Ints | int, again: Ints | int = 0) -> None:
         super().shuffle(games, rounds, again)

@@ -79,6 +79,10 @@ class Table:
         table.shown[:, 0] = FACE_DOWN
         return table
 
+    def __getstate__(self) -> dict[str, object]:
+        """A copy of `shown_hands` would no longer be the same memory as `shown`."""
+        return {name: value for name, value in vars(self).items() if name != "shown_hands"}
+
     @cached_property
     def shown_hands(self) -> NDArray[np.void]:
         return as_items(self.shown)
