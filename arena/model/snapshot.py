@@ -15,7 +15,7 @@ from arena.errors import UsageError
 from arena.model.bot import Bot, TransportName
 from arena.model.bot_files import STORE_FILE as STORE_FILE
 from arena.model.bot_files import BadFiles, BotFile, as_text, read_files
-from arena.text import decode_file
+from arena.text import decode_file, one_spelling
 
 MANIFEST = "bot.yaml"
 
@@ -32,7 +32,7 @@ def is_bot(path: Path) -> bool:
 
 def default_name(path: Path) -> str:
     """The file's stem, or the folder's name."""
-    return as_text(Path(os.path.abspath(path)).name if path.is_dir() else path.stem)  # noqa: PTH100
+    return one_spelling(as_text(Path(os.path.abspath(path)).name if path.is_dir() else path.stem))  # noqa: PTH100
 
 
 def place_of(path: Path) -> str:
