@@ -82,7 +82,7 @@ class GlobalChance:
 
     def __init__(self, key: str) -> None:
         own = random.Random(key)
-        self._states = own.getstate(), np.random.MT19937(own.getrandbits(64))
+        self._states: tuple[Any, Any] = own.getstate(), np.random.MT19937(own.getrandbits(64))
 
     @contextmanager
     def in_force(self) -> Iterator[None]:
@@ -93,9 +93,10 @@ class GlobalChance:
             self._swap()
 
     def _swap(self) -> None:
-        theirs = random.getstate(), np.random.get_bit_generator()
+        theirs = random.getstate(), np.random.get_bit_generator()  # type: ignore[attr-defined]
         random.setstate(self._states[0])
-        np.random.set_bit_generator(self._states[1])  # A hundred times quicker than `set_state`.
+        # This is a hundred times quicker than `set_state`.
+        np.random.set_bit_generator(self._states[1])  # type: ignore[attr-defined]
         self._states = theirs
 
 
