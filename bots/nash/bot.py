@@ -1,12 +1,16 @@
-"""Looks its moves up in tables of perfect play, which `arena solve --tables` writes.
+"""Looks its moves up in a table of perfect play. If `tables/` lacks the one for the rules in force, arena adds it.
 
-At a bank table of two, no rival can exploit it. It exploits no one either.
+At a bank table of two, no rival can exploit it in a round. It exploits no one either.
+No equilibrium is known for more seats: there it plays as if it were alone with the bank, or with each player.
 Where a table gives a chance of hitting, it tosses for it: a hand played one way only can be read.
 """
 
 import json
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import arena
 
 TABLES = Path(__file__).parent / "tables"
 LETTERS = dict(zip("1234567JNK", "1234567FFF", strict=True))
@@ -60,15 +64,15 @@ def spell(cards):
 
 @cache
 def table_for(rules):
-    """The table for these rules. Failing that, the one for the usual rules, which allows for any bank."""
-    if rules.game == "points":
-        own, usual = f"points-{rules.exact_points:g}-{rules.extra_play}", "points-10-chain"
-    else:
-        reale = f"{rules.reale_pays}{'w' if rules.reale_wins_ties else ''}"
-        bank = "free" if rules.bank_stands_at is None else f"{rules.bank_stands_at:g}"
-        exact = f"-exact-{rules.exact_pays}" * (rules.exact_pays > 1) + "-shown" * rules.show_exact
-        bets = f"-bets-{rules.min_bet}-{min(rules.max_bet, rules.chips)}" * rules.bet_after_first_card
-        own = f"bank-{rules.matta}-{rules.ties}-{reale}-{bank}{exact}{bets}"
-        usual = f"bank-{rules.matta}-bank-2-free"
-    name = own if (TABLES / f"{own}.json").exists() else usual
-    return json.loads((TABLES / f"{name}.json").read_bytes())
+    name = f"points-{rules.exact_points:g}-{rules.extra_play}"
+    if rules.game == "bank":
+        name = f"bank-{rules.matta}-{rules.ties}-{rules.reale_pays}" + ("w" if rules.reale_wins_ties else "")
+        name += "-free" if rules.bank_stands_at is None else f"-{rules.bank_stands_at:g}"
+        name += f"-exact-{rules.exact_pays}" if rules.exact_pays > 1 else ""
+        name += "-shown" if rules.show_exact else ""
+        name += f"-bets-{rules.min_bet}-{min(rules.max_bet, rules.chips)}" if rules.bet_after_first_card else ""
+    if (path := TABLES / f"{name}.json").exists():
+        return json.loads(path.read_bytes())
+    with TemporaryDirectory() as folder:  # Only where your own program imports this file, with no clock running.
+        arena.solve(variant=rules.options(), tables=folder)
+        return json.loads(Path(folder, path.name).read_bytes())

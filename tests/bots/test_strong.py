@@ -1,27 +1,28 @@
 """nash, inferrer and chaser: that they are as strong as they claim, and play anywhere."""
 
 import ast
+import io
 import json
 import os
 import runpy
 import shutil
 import subprocess
 import sys
+import zipfile
 from dataclasses import replace
 
 import pytest
 
-from arena import analyze, make_rules, situation, solve
+from arena import analyze, make_rules, situation
 from arena.config.league import load_settings
-from arena.model.league import Variant
 from arena.model.snapshot import take_snapshot
-from arena.report.solve_text import missing_tables
 from arena.solver.solution import solve_bank
-from arena.solver.tables import table_name, table_text
+from arena.solver.tables import table_name, table_text, with_table
 from tests.solver.strategies import bank_strategies, hit_chance_of
 from tests.support import BANK, HOUSE, POINTS, ROOT, stands_at
 
 NASH, INFERRER, CHASER = HOUSE / "nash", HOUSE / "inferrer.py", HOUSE / "chaser.py"
+LATE_BETS = {"bet_after_first_card": True, "matta": "none"}
 SHIPPED = {
     table_name(variant.rules): variant.rules
     for config in sorted((ROOT / "configs").glob("*.yaml"))
@@ -56,11 +57,18 @@ def test_nash_is_exploitable_by_less_than_a_thousandth_of_a_bet(name):
     assert solve_bank(rules).game.gap(player, bank) < 0.001  # In both roles together.
 
 
-def test_nash_falls_back_to_a_table_that_is_safe_against_any_fixed_bank():
-    for stands in (2, 4, 6.5):
-        rules = make_rules(bank_stands_at=stands, ties="push")
-        ((player, bank),) = bank_strategies(rules, hit_chance_of("nash"))
-        assert solve_bank(rules).game.value(player, bank) > -0.1485
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"bank_stands_at": 2, "ties": "push"},
+        {"bank_stands_at": 6.5, "matta": "whole", "reale_pays": 5, "reale_wins_ties": True},
+        {"matta": "none", "ties": "push", "exact_pays": 3, "show_exact": True},
+    ],
+)
+def test_nash_is_as_good_under_rules_that_it_ships_no_table_for(options):
+    rules = make_rules(**options)
+    ((player, bank),) = bank_strategies(rules, hit_chance_of("nash"))
+    assert solve_bank(rules).game.gap(player, bank) < 0.001
 
 
 def test_nash_as_bank_follows_the_larger_bets():
@@ -107,8 +115,8 @@ def test_the_chaser_plays_the_last_round_by_the_score(cards, scores, hits):
 @pytest.mark.parametrize(
     "variant",
     [
-        {**BANK, "seats": 12, "matta": "whole", "ties": "push", "bank_passes": "on_reale", "rounds": 4},
-        {**BANK, "seats": 3, "chips": 25, "bet_after_first_card": True, "rank_by": "wins", "reale_pays": 9},
+        {**BANK, "seats": 12, "matta": "whole", "bank_passes": "on_reale", "rounds": 4},
+        {**BANK, **LATE_BETS, "seats": 3, "chips": 25, "rank_by": "wins", "reale_pays": 9, "ties": "push"},
         {**POINTS, "seats": 6, "exact_points": 1000, "rounds": 6},
         {**POINTS, "seats": 3, "rounds": 60, "exact_points": 7.5, "extra_play": "none"},
     ],
@@ -122,32 +130,54 @@ def test_they_play_unusual_tables_without_a_fault(club, variant):
 
 
 @pytest.mark.parametrize("path", [NASH / "bot.py", INFERRER, CHASER])
-def test_they_use_only_the_standard_library_and_the_view(path):
+def test_they_use_only_the_standard_library_and_what_arena_makes_public(path):
     nodes = list(ast.walk(ast.parse(path.read_bytes())))
     modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     modules += [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
-    assert set(modules) <= sys.stdlib_module_names
+    assert set(modules) <= {*sys.stdlib_module_names, "arena"}
     assert not [node.attr for node in nodes if isinstance(node, ast.Attribute) and node.attr.startswith("_")]
 
 
-def test_nash_says_when_it_has_no_table_and_is_perfect_once_it_has(club):
-    """Having seen its card, a player should bet the most on a good one."""
-    rule, folder = {"bet_after_first_card": True, "bank_stands_at": 5, "matta": "none"}, club.folder / "copy"
-    shutil.copytree(NASH, folder)
-    variants = [Variant("usual", make_rules()), Variant("late", make_rules(**rule))]
-    (notice,) = missing_tables([take_snapshot(folder), take_snapshot(INFERRER)], variants)
-    assert notice.startswith("copy has no table for the rules of late,")
-    solve(rule=rule, variant="bank", tables=folder / "tables")
-    assert missing_tables([take_snapshot(folder)], variants) == []
-    result = analyze(folder, rule=rule)
+def test_nash_bets_by_its_first_card_and_beats_a_bot_that_does_so_plainly(club):
+    """A plain bettor gives its hand away. The run's own folder repeats it, with nothing cached."""
+    plain = """
+        def play(view): return "hit" if view.total < 5 else "stand"
+        def bet(view): return view.max_bet if view.total == 7 else view.min_bet
+    """
+    bots = [NASH, club.write("plain.py", plain)]
+    run = club.league(bots, {"v": {**BANK, **LATE_BETS}}, deals=500)
+    assert run.standings()["nash"]["low"] > 0
+    again = club.run(run.folder / "config.yaml", env={"XDG_CACHE_HOME": str(club.folder / "no-cache")})
+    assert again.results["variants"] == run.results["variants"]
+
+
+def test_nash_is_analyzed_with_the_table_of_the_rules():
+    result = analyze("nash", rule=LATE_BETS | {"bank_stands_at": 5})
     assert result.loss < 0.001 and result.mean_bet == pytest.approx(result.best_bet) and result.mean_bet > 20
 
 
-def test_nash_bets_the_most_where_the_player_has_the_edge(club):
-    shutil.copytree(NASH, club.folder / "nash")
-    solve(rule={"bank_stands_at": 1}, variant="bank", tables=club.folder / "nash" / "tables")
-    bet = runpy.run_path(club.folder / "nash" / "bot.py")["bet"]
+def test_nash_bets_the_most_where_the_player_has_the_edge():
+    bet = runpy.run_path(NASH / "bot.py")["bet"]
     assert (bet(situation(bank_stands_at=1)), bet(situation())) == (100, 10)
+
+
+def test_any_copy_of_nash_gets_the_table_and_keeps_its_cards(tmp_path):
+    (tmp_path / "bot.py").write_text("from vendor.bot import play")
+    shutil.copytree(NASH, tmp_path / "vendor")
+    bot, rules = take_snapshot(tmp_path), make_rules(bank_stands_at=1)
+    seated = with_table(bot, rules)
+    with zipfile.ZipFile(io.BytesIO(seated.archive)) as files:
+        assert json.loads(files.read("vendor/tables/bank-any-bank-2-1.json"))["bet"] == {"": 1}
+    assert seated.fingerprint == bot.fingerprint and seated.snapshot != bot.snapshot
+
+
+@pytest.mark.parametrize("own", ["bank-any-bank-2-1.json", "BANK-any-bank-2-1.json/notes.txt"])
+def test_no_file_of_a_bots_own_is_replaced_by_a_table(tmp_path, own):
+    path = shutil.copytree(NASH, tmp_path / "nash") / "tables" / own
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("{}")
+    for bot in (take_snapshot(tmp_path / "nash"), take_snapshot(INFERRER)):
+        assert with_table(bot, make_rules(bank_stands_at=1)) is bot
 
 
 def test_a_table_is_the_same_whichever_processor_multiplies_the_matrices(tmp_path):

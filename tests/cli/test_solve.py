@@ -90,9 +90,9 @@ def test_nash_plays_from_the_tables_written_for_a_config(club):
     def moves():
         return [*map(runpy.run_path(str(bot / "bot.py"))["play"], views)]
 
-    assert moves() == ["stand", "hit"]
     done = club.arena("solve", "--config", club.config([], {"a": prize, "b": low_bank}), "--tables", bot / "tables")
     assert len(done.stdout.splitlines()) == 2
+    assert all((bot / "tables" / f"{name}.json").is_file() for name in ("points-100-chain", "bank-any-bank-2w-2.5"))
     assert moves()[0] == "hit"
     assert runpy.run_path(str(bot / "bot.py"))["table_for"](views[1].rules).keys() == {"player", "bet"}
 
