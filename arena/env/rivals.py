@@ -16,6 +16,7 @@ from arena.referee.requests import Requests
 from arena.referee.seats import Seats
 from arena.rules.arrays import Bools, Ints
 from arena.rules.state import Games
+from arena.service.trust import check_rivals
 from arena.solver.tables import with_table
 from arena.text import printable
 from arena.workers.inline import InlineBot, InlinePlayer
@@ -52,12 +53,12 @@ class Rivals:
 class BotRivals(Rivals):
     """Python bots, in this process. Each game seats them at random: all of them, or as many as fit."""
 
-    def __init__(self, terms: Terms, wanted: Sequence[AnyBot]) -> None:
+    def __init__(self, terms: Terms, wanted: Sequence[Bot]) -> None:
         self._terms = terms
         self._chance = GlobalChance("")
         self._files: list[LoadedFiles] = []
         with self.playing():
-            self._bots = [self._loaded(find_any_bot(bot)) for bot in wanted]
+            self._bots = [self._loaded(bot) for bot in wanted]
         self._pool = np.arange(max(len(wanted), terms.rules.seats - 1)) % len(wanted)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -137,11 +138,13 @@ class BotRivals(Rivals):
                     raise ArenaError(printable(f"The rival {record.bot} failed: {fault.message} ({fault.situation})"))
 
 
-def rivals_for(terms: Terms, wanted: Sequence[AnyBot] | None) -> Rivals:
+def rivals_for(terms: Terms, wanted: Sequence[AnyBot] | None, trust_bots: bool) -> Rivals:
     """One bot may also come alone."""
     if wanted is None:
         return Rivals()
     bots: list[Any] = list(wanted) if isinstance(wanted, list | tuple) else [wanted]
     if not bots:
         raise UsageError("rivals is empty. Name one or more bots, or leave it out for rivals that stand at 5.")
-    return BotRivals(terms, bots)
+    found = [find_any_bot(bot) for bot in bots]
+    check_rivals(found, trust_bots)
+    return BotRivals(terms, found)

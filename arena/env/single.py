@@ -20,9 +20,16 @@ class SevenAndAHalfEnv(gymnasium.Env[Observations, np.int64]):
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012 - as Gymnasium declares it
 
-    def __init__(self, rivals: Sequence[AnyBot] | None = None, render_mode: str | None = None, **options: Any) -> None:
+    def __init__(
+        self,
+        rivals: Sequence[AnyBot] | None = None,
+        render_mode: str | None = None,
+        *,
+        trust_bots: bool = False,
+        **options: Any,
+    ) -> None:
         self._terms = Terms(options, render_mode)
-        self._rivals = rivals_for(self._terms, rivals)
+        self._rivals = rivals_for(self._terms, rivals, trust_bots)
         self._episodes: Episodes | None = None
         self.render_mode = render_mode
         self.observation_space = self._terms.observation_space()

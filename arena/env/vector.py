@@ -30,13 +30,19 @@ class SevenAndAHalfVectorEnv(VectorEnv[Observations, Ints, NDArray[Any]]):
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}  # noqa: RUF012 - as Gymnasium has it
 
     def __init__(
-        self, num_envs: int = 1, rivals: Sequence[AnyBot] | None = None, render_mode: str | None = None, **options: Any
+        self,
+        num_envs: int = 1,
+        rivals: Sequence[AnyBot] | None = None,
+        render_mode: str | None = None,
+        *,
+        trust_bots: bool = False,
+        **options: Any,
     ) -> None:
         if render_mode is not None:
             raise UsageError("The vector environment does not render. Use gymnasium.make to watch a game.")
         self.num_envs = argument("num_envs", num_envs, read_whole, 1, MOST_GAMES)
         self._terms = Terms(options, render_mode)
-        self._rivals = rivals_for(self._terms, rivals)
+        self._rivals = rivals_for(self._terms, rivals, trust_bots)
         self._episodes: Episodes | None = None
         self._ended: Ints = np.arange(0)
         self.single_observation_space = self._terms.observation_space()

@@ -234,3 +234,13 @@ def test_in_pettingzoo_each_agent_is_paid_its_own_result():
 def test_without_the_extra_it_says_what_to_install():
     code = "import sys, arena; sys.modules['gymnasium'] = None\ntry: arena.env\nexcept arena.ArenaError as e: print(e)"
     assert "pip install '.[train]'" in subprocess.check_output([sys.executable, "-c", code], text=True)
+
+
+@pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])
+def test_a_hand_in_is_a_rival_only_with_a_yes(club, make):
+    club.write("download/ana.py", "def play(view): return 'stand'")
+    arena.intake(club.folder / "download", to=club.folder / "bots", trust_bots=True)
+    (hand_in,) = (club.folder / "bots").glob("ana*")
+    with pytest.raises(arena.ArenaError, match="trust_bots=True"):
+        make(ID, rivals=[hand_in])
+    assert make(ID, rivals=[hand_in], trust_bots=True).reset(seed=0)[0].any()
