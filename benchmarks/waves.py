@@ -11,7 +11,10 @@ from benchmarks.measure import cost
 from tests.support import Club, stands_at
 
 IN_WAVES = "from arena.schedule import supply"
-IN_ONE_WAVE = f"{IN_WAVES}; assert supply.waves; supply.waves = lambda specs, jobs: [list(specs)]"
+IN_ONE_WAVE = f"""{IN_WAVES}
+assert supply.waves
+supply.waves = lambda specs, jobs: [sorted(specs, key=lambda spec: spec.rotation)]
+"""
 LEAGUES = {  # Bots, seats and deals.
     "16 bots, 100 deals": (16, 2, 100),
     "6 bots at 4 seats, 100 deals": (6, 4, 100),

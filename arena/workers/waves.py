@@ -12,8 +12,7 @@ from itertools import chain, groupby, islice, repeat, zip_longest
 
 from arena.model.match import MatchSpec
 
-_BLOCKS_AT_A_TIME = (2, 32, 256, 1024)
-"""Jobs stand idle as a wave ends, so waves should be few. But a block counts only once its last rotation is played."""
+_FIRST_DEALS, _GROWTH, _MOST_BLOCKS = 3200, 8, 1024
 _FEW_TURNS = 8
 
 
@@ -22,14 +21,24 @@ def waves(specs: Iterable[MatchSpec], jobs: int, blocks_at_a_time: int | None = 
 
     `jobs` decides only where a wave ends, and not the order of the matches.
     """
-    sizes = repeat(blocks_at_a_time) if blocks_at_a_time else chain(_BLOCKS_AT_A_TIME, repeat(_BLOCKS_AT_A_TIME[-1]))
+    specs = iter(specs)
+    if (first := next(specs, None)) is None:
+        return
+    sizes = repeat(blocks_at_a_time) if blocks_at_a_time else _growing_sizes(first.deals)
     wave: dict[bytes, MatchSpec] = {}
-    for spec in _rotation_by_rotation(specs, sizes):
+    for spec in _rotation_by_rotation(chain([first], specs), sizes):
         while spec.deck_key in wave:
             yield [wave.pop(cards) for cards in list(wave)[: _even_share(len(wave), jobs)]]
         wave[spec.deck_key] = spec
-    if wave:
-        yield list(wave.values())
+    yield list(wave.values())
+
+
+def _growing_sizes(deals: int) -> Iterator[int]:
+    """Jobs stand idle as a wave ends, so waves should be few. But partial standings need blocks that are whole."""
+    blocks = max(2, _FIRST_DEALS // deals)
+    while True:
+        yield (blocks := min(blocks, _MOST_BLOCKS))
+        blocks *= _GROWTH
 
 
 def _rotation_by_rotation(specs: Iterable[MatchSpec], sizes: Iterable[int]) -> Iterator[MatchSpec]:

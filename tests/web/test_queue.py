@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from tests.support import HOUSE
 from tests.web.sites import stands
 
 pytestmark = pytest.mark.quick
@@ -79,3 +80,26 @@ def test_a_job_that_was_cut_off_starts_again_but_not_for_ever(site, queue):
         queue.recover()
     assert started(queue) == []
     assert "The worker died 30 times" in site.organiser().get("/queue/")
+
+
+def test_a_practice_match_is_a_side_job_of_both_its_entrants(site, monkeypatch):
+    from arena.model.snapshot import take_snapshot
+    from arena.web import checking, worker
+    from arena.workers.waves import side_jobs
+
+    def pass_unplayed(work):
+        version = work.queued.version
+        version.state = version.State.ACCEPTED
+        version.save()
+        checking.accept(version, take_snapshot(HOUSE / "threshold.py", version.entrant.name))
+
+    ana, ben, busy = site.member("ana"), site.member("ben"), []
+    monkeypatch.setitem(worker._DOERS, "check", pass_unplayed)
+    for kind in ("ladder", "practice"):
+        monkeypatch.setitem(worker._DOERS, kind, lambda work: busy.append(side_jobs._busy()))
+    for visitor in (ana, ben):
+        visitor.upload(stands(4))
+    site.work()
+    ana.post("/practice/", version=1, rival="ben", variant="v")
+    site.work()
+    assert busy[-2:] == [set(), {"ana", "ben"}]

@@ -20,8 +20,10 @@ from tests import lab
 from tests.support import FIXTURES, POINTS, stands_at, wait_until
 
 
-def blocks(count, seats):
-    return [SimpleNamespace(deck_key=block, rotation=turn) for block in range(count) for turn in range(seats)]
+def blocks(count, seats, deals=2000):
+    return [
+        SimpleNamespace(deck_key=block, rotation=turn, deals=deals) for block in range(count) for turn in range(seats)
+    ]
 
 
 @pytest.mark.quick
@@ -44,7 +46,7 @@ def test_two_jobs_take_no_more_turns_than_they_would_without_waves(count, seats)
 
 @pytest.mark.quick
 def test_a_class_has_few_waves_and_soon_has_whole_blocks():
-    assert [len(wave) for wave in waves(blocks(120, 2), 2)] == [2, 34, 118, 86]
+    assert [len(wave) for wave in waves(blocks(120, 2, deals=100), 2)] == [32, 120, 88]
 
 
 @pytest.fixture
