@@ -10,6 +10,7 @@ from arena.rules.arrays import Floats
 from arena.rules.options import Rules
 from arena.solver.bank import BankRound, PlayerStrategy
 from arena.solver.decisions import bank_roles, points_roles
+from arena.solver.hint import Unsolved, unsolved
 from arena.solver.points import PointsRound, PointsStrategy
 from arena.solver.solution import Solution, solve_bank
 
@@ -28,7 +29,10 @@ class BestPlay(Struct, kw_only=True):
 
     variant: str
     rules: dict[str, Any]
-    value: float
+    rank_by: str = "score"
+    unsolved: list[Unsolved] = []
+    """If there is anything here, there are no figures and no charts."""
+    value: float | None = None
     """Points a round, or the player's gain per chip bet."""
     bank_edge: float | None = None
     exploitability: float | None = None
@@ -36,12 +40,14 @@ class BestPlay(Struct, kw_only=True):
     mean_bet: float | None = None
     high_bets: dict[str, float] | None = None
     """By first card: the chance of betting the most, and not the least."""
-    thresholds: list[Threshold]
-    charts: list[Chart]
+    thresholds: list[Threshold] = []
+    charts: list[Chart] = []
 
 
 def best_play(variant: Variant) -> BestPlay:
     rules = variant.rules
+    if reasons := unsolved(rules, variant.rank_by):
+        return BestPlay(variant=variant.name, rules=rules.options(), rank_by=variant.rank_by, unsolved=reasons)
     return _points(variant.name, rules) if rules.game == "points" else _bank(variant.name, rules)
 
 

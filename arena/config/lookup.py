@@ -13,6 +13,7 @@ from arena.errors import UsageError, suggest
 from arena.host.loader import owner_of
 from arena.model.bot import Bot
 from arena.model.snapshot import default_name, is_bot, take_snapshot
+from arena.text import as_on_disk, one_spelling
 from arena.workers.inline import InlineBot
 
 BotChoice = str | os.PathLike[str] | Mapping[str, Any]
@@ -33,7 +34,7 @@ def find_bot(wanted: BotChoice, config: Config | None = None) -> Bot:
         return _from_entry(wanted)
     if not isinstance(wanted, str | os.PathLike):
         raise UsageError(f"Here a bot is a path, a name or a dict like a league's entry, and not {wanted!r}.")
-    path, name = Path(wanted), os.fspath(wanted)
+    path, name = as_on_disk(Path(wanted)), one_spelling(os.fspath(wanted))
     if is_bot(path):
         return take_snapshot(path, leave_out=file_of(config))
     listed = {} if config is None else _listed(read_source(config))

@@ -2,113 +2,171 @@
 
 from collections.abc import Iterator
 
-from arena.coach.analyze.result import Analysis, Mistake, Rival
+from arena.coach.analyze.dependence import varies_in_a_game
+from arena.coach.analyze.interview import fault_line
+from arena.coach.analyze.result import Analysis, Mistake
 from arena.layout import grid, paragraph
-from arena.report.solve_text import charts_text
+from arena.report.solve_text import charts_text, how_to_solve, why_unsolved
 from arena.text import count
 
-_LEAST_COST = 0.005
+LEAST_COST = 0.005
 _ROLES = {"player": "As player,", "bank": "As bank,", "round": "In a round,", "extra_play": "In an extra play,"}
 _DEPENDENCE = {
-    "seats": "the number of seats",
     "round": "the round",
     "scores": "the scores",
     "rivals_cards": "its place at the table, or its rivals' cards",
     "bet": "the size of the bet",
     "order": "the order or the suits of the cards",
+    "memory": "what it remembers of earlier rounds",
 }
 
 
 def render(analysis: Analysis, title: str, most_mistakes: int) -> str:
-    parts = [paragraph(title), _figures(analysis), paragraph(" ".join(_meaning(analysis)))]
-    parts += map(paragraph, [*_lead(analysis), *_betting(analysis)])
+    if analysis.unsolved:
+        parts = [title, no_advice(analysis), *_lead(analysis)]
+        return "\n\n".join([*map(paragraph, parts), *_faults(analysis)])
+    parts = [paragraph(title), *map(paragraph, scope(analysis)), _figures(analysis)]
+    parts += map(paragraph, [" ".join(_meaning(analysis)), *_lead(analysis)])
+    parts += _faults(analysis)
     if most_mistakes:
         parts.append("\n".join(["== Costliest mistakes ==", *_mistakes(analysis, most_mistakes)]))
     if analysis.against:
         heading = paragraph(f"The best reply to {analysis.against.bot}:")
         parts += [heading, charts_text(analysis.against.best_reply, analysis.rules)]
-    parts.append(paragraph(" ".join(_method(analysis))))
-    return "\n\n".join([*parts, *map(paragraph, _warnings(analysis))])
+    return "\n\n".join([*parts, paragraph(" ".join(_method(analysis)))])
+
+
+def no_advice(analysis: Analysis) -> str:
+    """Why an unsolved analysis judges no move, and how to get one that does."""
+    if "memory" not in analysis.unsolved:
+        reasons = analysis.unsolved
+        return f"No move is judged. {why_unsolved(reasons, analysis.rules)} {how_to_solve(reasons)}"
+    assert analysis.against
+    learners = [each.bot for each in (analysis, analysis.against) if "memory" in each.depends_on]
+    if learners:
+        why = f"{' and '.join(dict.fromkeys(learners))} can learn during a match, so one round does not show the play."
+    else:
+        why = "In real games one of these bots plays otherwise than when it is asked about one round."
+    return f"No move is judged. {why} For a bot's first round against perfect play, leave out --against."
+
+
+def scope(analysis: Analysis) -> Iterator[str]:
+    """For a bot that does not play every round alike: the round that the figures are about."""
+    bots = [("Its", analysis.depends_on)]
+    if analysis.against:
+        bots.append((f"{analysis.against.bot}'s", analysis.against.depends_on))
+    sentences = [
+        f"{whose} play can depend on {', and on '.join(_DEPENDENCE[name] for name in names if name in _DEPENDENCE)}."
+        for whose, names in bots
+        if varies_in_a_game(names)
+    ]
+    if sentences:
+        yield (
+            f"{' '.join(sentences)} So what is judged here is the first round of a match ({_held_fixed(analysis)}), "
+            "and a loss or a cost is for a game of such rounds."
+        )
 
 
 def _is_points(analysis: Analysis) -> bool:
     return bool(analysis.rules["game"] == "points")
 
 
+def _unit(analysis: Analysis) -> str:
+    return "points" if _is_points(analysis) else "chips"
+
+
 def _figure(analysis: Analysis, name: str) -> str:
-    sign = "+" if name.endswith("value") else ""
-    error = getattr(analysis.errors, name, 0)
+    sign = "+" if name.endswith(("value", "lead")) else ""
+    figure, error = getattr(analysis, name), getattr(analysis.errors, name, None) or 0
+    if name.endswith(("per_game", "lead")):
+        return f"{figure:{sign}z,.2f}" + (f" ± {error:,.2f}" if error >= 0.005 else "")
     if _is_points(analysis):
-        return f"{getattr(analysis, name):.4f}" + (f" ± {error:.4f}" if error >= 5e-5 else "")
-    return f"{getattr(analysis, name):{sign}.2%}" + (f" ± {100 * error:.2f}" if error >= 5e-5 else "")
+        return f"{figure:.4f}" + (f" ± {error:.4f}" if error >= 5e-5 else "")
+    return f"{figure:{sign}.2%}" + (f" ± {100 * error:.2f}" if error >= 5e-5 else "")
 
 
 def _figures(analysis: Analysis) -> str:
-    names = {"value": "value", "best_value": "best play", "loss": "loss"}
+    names = {"value": "value", "best_value": "best play"}
     roles = {"": "points a round" if _is_points(analysis) else "as player"}
     if analysis.bank_value is not None:
         names["worst_value"], roles["bank_"] = "worst case", "as bank"
+    names["loss_per_game"] = "loss a game"
     rows = [[role, *(_figure(analysis, prefix + name) for name in names)] for prefix, role in roles.items()]
     return grid(["", *names.values()], rows, names=0)
 
 
 def _meaning(analysis: Analysis) -> Iterator[str]:
     if _is_points(analysis):
-        yield "Best play is for the highest average score, which is not always the way to win a game."
+        yield "Best play is for the highest average score. The loss is how much more it would make."
         return
     if analysis.bank_value is None:
-        yield "These are gains per chip bet, against the fixed bank."
+        yield "Values are gains per chip bet, against the fixed bank."
     else:
-        yield f"These are gains per chip bet, against {analysis.against.bot if analysis.against else 'perfect play'}."
+        yield f"Values are gains per chip bet, against {analysis.against.bot if analysis.against else 'perfect play'}."
         yield "The worst case is against a rival that knows this bot's habits."
-    if analysis.held_fixed.bet is None:
-        yield "Bets follow the first card, so losses and costs are counted in best play's average bet."
+    yield "The loss is how many more chips a game best play would make, with its own bets."
     yield f"Exploitability: {_figure(analysis, 'exploitability')} of a bet."
     yield "The best rival wins that much a round, if each is the bank half of the time."
 
 
 def _lead(analysis: Analysis) -> Iterator[str]:
-    if analysis.against:
-        lead, best = (_chips_or_points(analysis, name) for name in ("lead", "best_lead"))
-        unit = "points" if _is_points(analysis) else "chips"
-        yield f"Its lead over {analysis.against.bot} is {lead} {unit} a game. The best reply would lead by {best}."
+    if analysis.against is None:
+        return
+    if analysis.lead_in_wins is None:
+        lead = f"{_figure(analysis, 'lead')} {_unit(analysis)} a game"
+    else:
+        error = (analysis.errors and analysis.errors.lead_in_wins) or 0
+        lead = f"{100 * analysis.lead_in_wins:+z.1f} ± {100 * error:.1f} wins in 100 games"
+    sentences = [f"Its lead over {analysis.against.bot} is {lead}."]
+    if analysis.lead_deals:
+        others = ", with the other seats standing at 5" if analysis.rules["seats"] > 2 else ""
+        deals = count(analysis.lead_deals, "deal")
+        sentences.append(f"That is measured in play, over {deals}{others}, and has a 95% error.")
+    if analysis.best_lead is not None:
+        best = f"best reply would lead by {_figure(analysis, 'best_lead')}."
+        if _is_points(analysis) or (not analysis.lead_deals and analysis.best_bet == analysis.rules["min_bet"]):
+            sentences.append(f"The {best}")
+        else:
+            sentences.append(f"With endless chips and the bank shared evenly, the {best}")
+    yield " ".join(sentences)
 
 
-def _chips_or_points(analysis: Analysis, name: str) -> str:
-    error = getattr(analysis.errors, name, 0)
-    return f"{getattr(analysis, name):+,.2f}" + (f" ± {error:,.2f}" if error >= 0.005 else "")
+def _faults(analysis: Analysis) -> Iterator[str]:
+    if analysis.faults:
+        lines = ["== Faults ==", paragraph(fault_summary(analysis))]
+        for fault in analysis.first_faults:
+            lines.append(paragraph(f"- {fault.kind}: {fault_line(fault)}", "  "))
+        yield "\n".join(lines)
+    elif analysis.unsolved:
+        yield f"It made no fault in {count(analysis.decisions, 'decision')}."
+    if (rival := analysis.against) and rival.faults:
+        yield paragraph(f"{rival.bot} made {count(rival.faults, 'fault')}. The first: {rival.first_fault}")
 
 
-def _betting(analysis: Analysis) -> Iterator[str]:
-    mean, best = analysis.mean_bet, analysis.best_bet
-    if mean and best and analysis.held_fixed.bet is not None and abs(mean - best) >= 0.5:
-        chips = abs((mean - best) * analysis.best_value) * analysis.rules["rounds"] / 2
-        yield (
-            f"It bets {mean:,.0f} chips on average, and best play bets {best:,.0f}. "
-            f"That alone costs it {chips:,.0f} chips a game. "
-            f"Its loss as a player includes this, and is counted in bets of {best:,.0f}."
-        )
+def fault_summary(analysis: Analysis) -> str:
+    summary = (
+        f"It made {count(analysis.faults, 'fault')} in {count(analysis.decisions, 'decision')}. "
+        "At a fault the referee stands, or bets the minimum."
+    )
+    cost = analysis.fault_cost_per_game or 0
+    return f"{summary} That costs {cost:,.2f} {_unit(analysis)} a game." if cost >= LEAST_COST else summary
 
 
 def _mistakes(analysis: Analysis, most: int) -> Iterator[str]:
-    shown = [mistake for mistake in analysis.mistakes[:most] if mistake.cost_per_100_rounds >= _LEAST_COST]
+    shown = [mistake for mistake in analysis.mistakes[:most] if mistake.cost_per_game >= LEAST_COST]
     unit = _unit(analysis)
     for number, mistake in enumerate(shown, 1):
         yield paragraph(f"{number}. {mistake_sentence(mistake)}", "   ")
         yield f"   {cost_text(analysis, mistake)}"
-    rest = sum(mistake.cost_per_100_rounds for mistake in analysis.mistakes[len(shown) :])
+    rest = sum(mistake.cost_per_game for mistake in analysis.mistakes[len(shown) :])
     if not shown:
-        yield f"None costs as much as {_LEAST_COST} {unit} in 100 rounds."
-    elif rest >= _LEAST_COST:
-        yield f"The others together cost {rest:,.2f} {unit} in 100 rounds."
-
-
-def _unit(analysis: Analysis) -> str:
-    return "points" if _is_points(analysis) else "bets"
+        yield f"None costs as much as {LEAST_COST} {unit} a game."
+    elif rest >= LEAST_COST:
+        yield f"The others together cost {rest:,.2f} {unit} a game."
 
 
 def cost_text(analysis: Analysis, mistake: Mistake) -> str:
-    return f"Costs {mistake.cost_per_100_rounds:,.2f} {_unit(analysis)} in 100 rounds."
+    return f"Costs {mistake.cost_per_game:,.2f} {_unit(analysis)} a game."
 
 
 def mistake_sentence(mistake: Mistake) -> str:
@@ -120,43 +178,26 @@ def mistake_sentence(mistake: Mistake) -> str:
 
 
 def _method(analysis: Analysis) -> Iterator[str]:
-    fixed = analysis.held_fixed
     yield f"It was asked about all {analysis.situations:,} situations of a round."
+    is_first_round_only = any(scope(analysis))
     if analysis.randomises:
-        yield f"It randomises, so the figures are estimates from {analysis.decisions:,} answers,"
+        yield f"Its answers vary, so the figures are estimates from {analysis.decisions:,} answers,"
         yield "with 95% errors. --samples narrows them."
     elif analysis.against and analysis.against.randomises:
-        yield f"{analysis.against.bot} randomises, so the figures are estimates,"
+        yield f"{analysis.against.bot}'s answers vary, so the figures are estimates,"
         yield "with 95% errors. --samples narrows them."
-    else:
+    elif not is_first_round_only and not analysis.lead_deals:
         yield "Its answers did not vary, so the figures are exact."
-    yield f"Held fixed: {count(fixed.seats, 'seat')}, round {fixed.round},"
+    if not is_first_round_only:
+        yield f"Held fixed: {_held_fixed(analysis)}."
+    if not _is_points(analysis):
+        yield "Losses and costs are for a game in which it is the bank half of the time, and its chips last."
+
+
+def _held_fixed(analysis: Analysis) -> str:
+    fixed = analysis.held_fixed
+    assert fixed
+    table = f"{count(fixed.seats, 'seat')}, round {fixed.round}"
     if _is_points(analysis):
-        yield "no points scored yet, and the bot plays first."
-    else:
-        yield f"{fixed.score:,} chips each" + ("." if fixed.bet is None else f", a bet of {fixed.bet:,}.")
-
-
-def _warnings(analysis: Analysis) -> Iterator[str]:
-    if analysis.rank_by == "wins":
-        unit = "points" if _is_points(analysis) else "chips"
-        yield (
-            f"Warning: the variant is ranked by wins, and that is not judged here. These figures are for {unit}, and "
-            f"a bot may give up {unit} to win more games. `arena duel` compares two bots by wins."
-        )
-    yield from _doubts("its", analysis)
-    if analysis.against:
-        yield from _doubts(f"{analysis.against.bot}'s", analysis.against)
-    if analysis.rules["seats"] != analysis.held_fixed.seats:
-        yield f"Warning: the variant has {analysis.rules['seats']} seats, and the solver knows only a table of 2."
-
-
-def _doubts(whose: str, bot: Analysis | Rival) -> Iterator[str]:
-    if bot.depends_on:
-        things = ", and on ".join(_DEPENDENCE[name] for name in bot.depends_on)
-        yield f"Warning: {whose} play depends on {things}. In a real game it may do better or worse than this."
-    if bot.faults:
-        yield (
-            f"Warning: {count(bot.faults, 'fault')} in {whose} answers, each played as the referee would: "
-            f"stand, or the minimum bet. The first: {bot.first_fault}"
-        )
+        return f"{table}, no points scored yet, and the bot plays first"
+    return f"{table}, {fixed.score:,} chips each" + ("" if fixed.bet is None else f", a bet of {fixed.bet:,}")

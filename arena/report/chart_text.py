@@ -3,7 +3,7 @@
 from arena.coach.chart import MATTA, Chart, chart_key
 from arena.rules.cards import points_text
 
-LEGEND = "H: hit. S: stand. A number: hit that many times in 100, by the exact cards or by chance."
+LEGEND = "H: hit. S: stand. A number: hit that many times in 100, depending on the cards or on chance."
 _CORNERS = {"player": "face down", "bank": "face up"}
 _WORDS = {"matta": "matta", "any": "", "0": "nothing"}
 _AS_GOOD_AS_ALWAYS = 0.975

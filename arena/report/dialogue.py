@@ -22,7 +22,7 @@ _HELP = (
     "Type hit (h, carta, otra) for a card, and stand (s, sto, basta) to stop. "
     "hint asks the solver, help repeats this, and quit leaves the table."
 )
-_NO_HINT = "The solver has no hint here. It has one for hit or stand, in the points game and at a bank table of two."
+_NO_HINT = "The solver has no hint here. It has one where you are to hit or stand."
 
 
 class PersonLeft(Exception):
@@ -80,8 +80,14 @@ class Person:
             self._say(paragraph(reply))
 
     def _hint(self, view: View) -> str:
-        from arena.solver.hint import hint
+        from arena.report.solve_text import why_unsolved
+        from arena.solver.hint import hint, unsolved
 
+        if reasons := unsolved(view.rules, view.rank_by):
+            is_move = view.seats[view.seat].status == "playing"
+            risk = f" Of the cards that you have not seen, {view.bust_chance:.0%} would bust you." if is_move else ""
+            why = why_unsolved(reasons, view.rules.options())
+            return f"There is no hint. {why} Plain `arena play`, against one bot, has hints.{risk}"
         self._say("Asking the solver...")
         advice = hint(view)
         return advice.text if advice else _NO_HINT

@@ -1,6 +1,6 @@
 """Best play in words and charts, for a terminal of 80 columns."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from arena.coach.chart import Chart
@@ -13,15 +13,37 @@ from arena.rules.cards import points_text
 from arena.solver.tables import lacks_table
 
 _TITLES = {"player": "The player", "bank": "The bank", "round": "In a round", "extra_play": "In an extra play"}
+_NEAREST = {"wins": ("ranked by score", "--rule rank_by=score"), "seats": ("at two seats", "--rule seats=2")}
 
 
 def render(play: BestPlay, title: str) -> str:
+    if play.unsolved:
+        return f"{paragraph(title)}\n\n{paragraph(no_best_play(play))}"
     is_points = play.bank_edge is None
     parts = [paragraph(title), paragraph(_points_summary(play) if is_points else " ".join(_bank_summary(play)))]
     if play.high_bets:
         rows = [["most bet, times in 100", *(f"{100 * chance:.0f}" for chance in play.high_bets.values())]]
         parts.append("== The bet ==\n" + grid(["face down", *map(label, play.high_bets)], rows, names=0))
     return "\n\n".join([*parts, charts_text(play.charts, play.rules), _thresholds(play)])
+
+
+def no_best_play(play: BestPlay) -> str:
+    return f"There is no best play to show. {why_unsolved(play.unsolved, play.rules)} {how_to_solve(play.unsolved)}"
+
+
+def why_unsolved(reasons: Collection[str], rules: Mapping[str, Any]) -> str:
+    currency = "chips" if rules["game"] == "bank" else "points"
+    sentences = {
+        "wins": f"This variant is ranked by wins. The solver plays for {currency}, and that can lose games.",
+        "seats": f"This table has {rules['seats']} seats, and the solver knows the bank game only at two.",
+    }
+    return " ".join(sentences[reason] for reason in reasons)
+
+
+def how_to_solve(reasons: Collection[str]) -> str:
+    """The options that turn the variant into the nearest one that is solved."""
+    games, options = zip(*(_NEAREST[reason] for reason in reasons), strict=True)
+    return f"For the same rules {' and '.join(games)}, add {' '.join(options)}."
 
 
 def charts_text(charts: Sequence[Chart], rules: Mapping[str, Any]) -> str:
@@ -37,6 +59,7 @@ def _points_summary(play: BestPlay) -> str:
 
 
 def _bank_summary(play: BestPlay) -> Iterator[str]:
+    assert play.value is not None
     stands_at = play.rules["bank_stands_at"]
     side = "bank" if play.value <= 0 else "player"
     if stands_at is None:
@@ -50,8 +73,6 @@ def _bank_summary(play: BestPlay) -> Iterator[str]:
         yield f"The best rival would win {play.exploitability:.4%} of a bet a round from this strategy."
         yield "The solver's bank ignores the order of the face-up cards: a rival that used it would win"
         yield f"{play.exploitability_with_order:.3%}."
-    if play.rules["seats"] > 2:
-        yield f"This is the round at 2 seats. At {play.rules['seats']}, it is only a guide."
 
 
 def _chart(chart: Chart) -> str:

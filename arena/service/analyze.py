@@ -1,4 +1,4 @@
-"""A bot's exact value, and its costliest mistakes."""
+"""A bot's value, and its costliest mistakes."""
 
 from msgspec import structs
 
@@ -7,7 +7,7 @@ from arena.coach.analyze.result import Analysis, Figures
 from arena.config.choice import RuleChanges, VariantChoice, choose, conditions_of
 from arena.config.lookup import AnyBot, find_any_bot
 from arena.config.source import Config
-from arena.report.analysis_text import render
+from arena.report.analysis_text import no_advice, render, scope
 from arena.report.figures import TextTable
 from arena.report.notebook import record_table
 from arena.report.wording import describe_rules
@@ -34,11 +34,14 @@ class AnalysisResult(Analysis, Result):
 
     def _tables(self) -> dict[str, TextTable]:
         figures = [name for name in Figures.__struct_fields__ if getattr(self, name) is not None]
-        columns = ["role", "situation", "did", "better", "cost_per_100_rounds"]
-        return {
-            self._title(): record_table([self], figures),
-            "Costliest mistakes": record_table(self.mistakes[:_SHOWN], columns),
-        }
+        notes = [no_advice(self)] if self.unsolved else scope(self)
+        tables = {". ".join([self._title(), *notes]): record_table([self], [*figures, "faults"])}
+        if self.first_faults:
+            tables["Faults"] = record_table(self.first_faults, ["kind", "message", "situation"])
+        if not self.unsolved:
+            columns = ["role", "situation", "did", "better", "cost_per_game"]
+            tables["Costliest mistakes"] = record_table(self.mistakes[:_SHOWN], columns)
+        return tables
 
 
 def analyze(

@@ -11,7 +11,7 @@ from arena.config.source import Config
 from arena.model.league import League, Variant
 from arena.report.figures import TextTable
 from arena.report.notebook import record_table
-from arena.report.solve_text import render
+from arena.report.solve_text import no_best_play, render
 from arena.report.wording import describe_rules
 from arena.rules.options import make_rules
 from arena.service.events import Listener
@@ -28,6 +28,8 @@ class SolveResult(BestPlay, Result):
         return f"{self.variant}: {describe_rules(make_rules(**self.rules))}"
 
     def _tables(self) -> dict[str, TextTable]:
+        if self.unsolved:
+            return {self._title(): TextTable([no_best_play(self)], [])}
         tables = {self._title(): record_table([self], ["value", "bank_edge", "exploitability"])}
         for chart in self.charts:
             totals = sorted({total for row in chart.rows.values() for total in row})

@@ -1,8 +1,9 @@
-"""What best play does in one situation, for a person at the table."""
+"""Which variants the solver can advise on, and what best play does in one situation."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from arena.solver.solution import Solution, solve_bank
 
 _TRACE = 1e-9
 
+Unsolved = Literal["wins", "seats"]
+
 
 @dataclass(frozen=True, slots=True)
 class Hint:
@@ -30,17 +33,27 @@ class Hint:
     """All of that in one line."""
 
 
+def unsolved(rules: Rules, rank_by: str) -> list[Unsolved]:
+    """What puts a variant beyond the solver, which plays for the score, and the bank game at two seats."""
+    reasons: list[Unsolved] = []
+    if rank_by == "wins":
+        reasons.append("wins")
+    if rules.game == "bank" and rules.seats > 2:
+        reasons.append("seats")
+    return reasons
+
+
 def hint(view: View) -> Hint | None:
-    """None unless I am to hit or stand, in the points game or at a bank table of two.
+    """None unless I am to hit or stand, in a variant that is solved.
 
     The first hint for rules with a free bank takes some seconds, unless their solution is cached.
     """
     if view.seats[view.seat].status != "playing" or not 0 < view.total < 7.5:
         return None
+    if unsolved(view.rules, view.rank_by):
+        return None
     if view.game == "points":
         return _in_points_game(view)
-    if view.rules.seats > 2:
-        return None
     solution = solve_bank(view.rules)
     return _as_bank(view, solution) if view.is_bank else _as_player(view, solution)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import arena
 from arena import situation
 from tests.support import BANK, HOUSE, POINTS, ROOT
 
@@ -37,13 +38,29 @@ def test_the_points_game(club):
 
 
 def test_a_variant_of_a_config_and_a_changed_rule(club):
-    config = club.config([], {"first": POINTS, "fixed\x1b[2J": {**BANK, "bank_stands_at": 5, "seats": 4}})
+    config = club.config([], {"first": POINTS, "fixed\x1b[2J": {**BANK, "bank_stands_at": 5}})
     chosen = "--config", config, "--variant", "fixed\x1b[2J"
     assert round(solve(club, *chosen)["value"], 5) == -0.08458
     changed = solve(club, *chosen, "--rule", "matta=Whole", "--rule", "reale_wins_ties=true")
     assert round(100 * changed["value"], 2) == -11.45  # Published by the BrisMaster project.
     text = club.arena("solve", *chosen).stdout
-    assert "\x1b" not in text and "round at 2 seats" in " ".join(text.split()) and "The bank:" not in text
+    assert "\x1b" not in text and "The bank:" not in text
+
+
+@pytest.mark.parametrize(
+    ("variant", "options"),
+    [
+        ({"rank_by": "wins"}, "--rule rank_by=score"),
+        ({"seats": 4}, "--rule seats=2"),
+        ({"rank_by": "wins", "seats": 4}, "--rule rank_by=score --rule seats=2"),
+    ],
+)
+def test_a_variant_that_is_not_solved_gets_no_figures_and_is_told_the_nearest_that_is(club, variant, options):
+    config = club.config([], {"v": {**BANK, "bank_stands_at": 5, **variant}})
+    result = arena.solve(config=config)
+    assert (result.value, result.bank_edge, result.charts, result.thresholds) == (None, None, [], [])
+    assert " ".join(str(result).split()).endswith(f"add {options}.") and options in result._repr_html_()
+    assert round(solve(club, "--config", config, *options.split())["value"], 5) == -0.08458
 
 
 def test_bets_that_follow_the_first_card(club):
@@ -61,6 +78,7 @@ def test_bets_that_follow_the_first_card(club):
         (["--rule", "matta"], "KEY=VALUE"),
         (["--rule", "reale_pays=1.5"], "whole number"),
         (["--rule", "game=points"], "--variant"),
+        (["--rule", "rank_by=luck"], "wins"),
         (["--rule", "exact_points=12"], "points game"),
         (["--variant", "sete-e-mezzo"], "sette-e-mezzo"),
         (["--config", "missing.yaml"], "missing.yaml"),

@@ -3,6 +3,7 @@ import json
 import pytest
 
 import arena
+from arena.coach.analyze.result import Figures
 from tests.support import BANK, HOUSE, POINTS, stands_at
 
 FIXED = {"rule": {"bank_stands_at": 5}}
@@ -17,6 +18,10 @@ def bot_that_hits_if(club, condition, more=""):
     return club.write(
         "mine.py", f'import random\ndef play(view):\n    return "hit" if {condition} else "stand"\n{more}'
     )
+
+
+def words(result):
+    return " ".join(str(result).split())
 
 
 def cost(result):
@@ -37,14 +42,14 @@ def test_a_threshold_bot_against_a_free_bank():
 
 
 def test_a_named_entry_against_a_fixed_bank(club):
-    config = club.config([stands_at(4, "four\x1b[2J")], {"v": {**BANK, "bank_stands_at": 5, "seats": 3}})
+    config = club.config([stands_at(4, "four\x1b[2J")], {"v": {**BANK, "bank_stands_at": 5}})
     result = analyze("four\x1b[2J", config=config)
     assert (round(result["value"], 5), round(result["best_value"], 5)) == (-0.13162, -0.08458)
     assert result["bank_value"] is None
     text = club.arena("analyze", "four\x1b[2J", "--config", config).stdout
     assert max(map(len, text.split("\n"))) <= 80 and "\x1b" not in text
-    for words in ("-13.16%", "(Kd), it stands. Better: hit.", "bets in 100 rounds", "Held fixed: 2 seats", "3 seats"):
-        assert words in " ".join(text.split())
+    for expected in ("-13.16%", "(Kd), it stands. Better: hit.", "chips a game", "Held fixed: 2 seats", "are exact"):
+        assert expected in words(text)
 
 
 def test_the_points_game_tells_rounds_from_extra_plays(club):
@@ -52,6 +57,7 @@ def test_the_points_game_tells_rounds_from_extra_plays(club):
     result = analyze(bot_that_hits_if(club, "view.total < 4 + 2 * view.is_extra_play"), **IN_POINTS)
     assert {(mistake["role"], mistake["did"]) for mistake in result["mistakes"]} == {("extra_play", "hits")}
     assert cost(result) == pytest.approx(result["loss"]) == pytest.approx(5.187924 - result["value"], abs=1e-6)
+    assert sum(mistake["cost_per_game"] for mistake in result["mistakes"]) == pytest.approx(12 * result["loss"])
 
 
 def test_a_bot_that_randomises_is_sampled(club):
@@ -87,8 +93,10 @@ def test_it_finds_what_else_the_play_depends_on(club, condition, options, expect
     assert analyze(bot_that_hits_if(club, condition), **options)["depends_on"] == expected
 
 
-def test_it_warns_about_the_chaser():
-    assert "on the scores" in " ".join(str(arena.analyze("chaser", **IN_POINTS)).split())
+def test_the_figures_of_a_bot_that_follows_the_score_are_said_to_be_for_its_first_round():
+    text = words(arena.analyze("chaser", **IN_POINTS))
+    assert text.index("on the scores") < text.index("judged here is the first round") < text.index("best play")
+    assert "exact" not in text
 
 
 def test_bets_that_follow_the_first_card_agree_with_a_league(club):
@@ -122,20 +130,52 @@ def test_a_rare_fault_counts_as_standing_and_is_reported(club):
     result = analyze(bot, **FIXED)
     assert round(result["value"], 5) == -0.12490 and result["faults"]
     assert "ZeroDivisionError" in result["first_fault"] and "Kd" in result["first_fault"]
+    assert ["Kd"] not in [mistake["cards"] for mistake in result["mistakes"]]
+
+
+@pytest.mark.parametrize(("kind", "fails"), [("error", "1 / 0"), ("illegal", "'maybe'"), ("timeout", "time.sleep(60)")])
+def test_a_move_that_failed_is_a_fault_and_no_mistake(club, kind, fails):
+    """On a hand that is so rare that it is asked about only once: best play hits it, as this bot would."""
+    source = f"""
+        import time
+        def play(view):
+            if [card.value for card in view.cards] == [0.5] * 7 and not view.is_extra_play:
+                return {fails}
+            return "hit" if view.total < 4 else "stand"
+    """
+    config = club.config([], {"v": POINTS}, limits={"move_seconds": 2})
+    result = arena.analyze(club.write("mine.py", source), config=config)
+    assert (result.mistakes, [fault.kind for fault in result.first_faults]) == ([], [kind])
+    assert result.fault_cost_per_game == pytest.approx(result.loss_per_game) and result.loss_per_game > 0
+    assert f"- {kind}: " in words(result).partition("== Faults ==")[2]
+
+
+def test_a_bet_that_failed_is_a_fault_and_no_mistake():
+    class Shaky(Plunger):
+        def bet(self, view):
+            if view.total == 6:
+                raise KeyError("six")
+            return view.min_bet
+
+    rules = {**BANK, "bank_stands_at": 5, "bet_after_first_card": True}
+    result = arena.analyze(Shaky, config={"variants": {"v": rules}, "limits": {"fault_share": 1}})
+    too_low = {mistake.cards[0][0] for mistake in result.mistakes if mistake.better == "bet 100"}
+    assert too_low == {"J", "7", "K"}  # Best play also bets the most on a 6.
+    assert result.fault_cost_per_game > 1 and result.first_faults[0].situation.startswith("bet: ")
 
 
 @pytest.mark.parametrize(
-    ("source", "words"),
+    ("source", "reason"),
     [
         ("def play(view:\n", "SyntaxError"),
         ("def play(view):\n    return True\n", "play returned True"),
         ("import os\ndef play(view):\n    os._exit(3)\n", "crashes"),
     ],
 )
-def test_a_broken_bot_is_refused(club, source, words):
+def test_a_broken_bot_is_refused(club, source, reason):
     config = club.config([], {"v": POINTS})
     done = club.arena("analyze", club.write("broken.py", source), "--config", config, status=1)
-    assert words in done.stderr and done.stdout == ""
+    assert reason in done.stderr and done.stdout == ""
 
 
 def test_the_bot_runs_in_the_sandbox(club):
@@ -170,7 +210,10 @@ def test_a_bet_that_is_too_large_is_the_costliest_mistake():
     assert result.loss == pytest.approx(10 * 0.12490 - 0.08458, abs=1e-4)
     assert result.loss == pytest.approx(cost(result.to_dict()))
     assert (result.mistakes[0].did, result.mistakes[0].better) == ("bets 100", "bet 10")
-    assert "That alone costs it 38 chips a game." in " ".join(str(result).split())  # 5 rounds × 90 chips × 0.08458
+    assert result.mistakes[0].cost_per_game == pytest.approx(5 * 90 * 0.08458, abs=0.01)
+    assert result.loss_per_game == pytest.approx(5 * (100 * 0.12490 - 10 * 0.08458), abs=0.01)
+    assert result.loss_per_game == pytest.approx(sum(mistake.cost_per_game for mistake in result.mistakes))
+    assert "Better: bet 10. Costs 38.06 chips a game." in words(result) and "100 rounds" not in words(result)
 
 
 def test_where_the_player_has_the_edge_the_least_bet_is_a_mistake():
@@ -180,19 +223,105 @@ def test_where_the_player_has_the_edge_the_least_bet_is_a_mistake():
     assert result.loss == pytest.approx(result.best_value - result.value / 6)
 
 
-def test_it_says_that_wins_are_not_judged_and_that_bets_follow_the_round():
+def test_it_finds_that_bets_follow_the_round():
     class Late(Plunger):
         def bet(self, view):
             return view.min_bet * view.round
 
-    result = arena.analyze(Late, variant={**BANK, "bank_stands_at": 5, "rank_by": "wins"})
-    assert result.depends_on == ["round"]
-    assert "ranked by wins, and that is not judged" in " ".join(str(result).split())
+    assert arena.analyze(Late, **FIXED).depends_on == ["round"]
+
+
+class CatchesUp(Plunger):
+    def bet(self, view):
+        return view.max_bet if view.seats[view.seat].score <= 500 else view.min_bet
+
+
+@pytest.mark.parametrize(
+    ("variant", "unsolved", "option"),
+    [
+        ({**BANK, "rank_by": "wins"}, ["wins"], "--rule rank_by=score"),
+        ({**POINTS, "rank_by": "wins"}, ["wins"], "--rule rank_by=score"),
+        ({**BANK, "seats": 4}, ["seats"], "--rule seats=2"),
+    ],
+)
+def test_no_move_is_judged_in_a_variant_that_is_not_solved(variant, unsolved, option):
+    result = arena.analyze(CatchesUp, variant=variant)
+    assert (result.unsolved, result.mistakes, result.faults) == (unsolved, [], 0)
+    assert [getattr(result, key) for key in Figures.__struct_fields__] == [None] * len(Figures.__struct_fields__)
+    for shown in (words(result), result._repr_html_()):
+        assert option in shown and "Better" not in shown and "mistakes" not in shown
+
+
+def test_the_advice_by_score_comes_under_another_name():
+    variant = {**BANK, "bank_stands_at": 5, "rank_by": "wins", "seats": 4}
+    result = arena.analyze(Plunger, variant=variant, rule=["rank_by=score", "seats=2"])
+    assert (result.variant, result.mistakes[0].better) == ("bank (by score)", "bet 10")
+
+
+def test_faults_are_found_at_the_variants_own_table():
+    def looks_at_seat_three(view):
+        return "hit" if view.seats[3].bet < 0 or 1 / (view.total != 7 or view.round > 1) < 0 else "stand"
+
+    result = arena.analyze(looks_at_seat_three, variant={**BANK, "seats": 4})
+    assert result.faults and {fault.message for fault in result.first_faults} == {"ZeroDivisionError: division by zero"}
+
+
+def test_under_wins_the_lead_is_in_wins():
+    result = arena.analyze(CatchesUp, against=stands_at_five, variant={**BANK, "rank_by": "wins"})
+    assert (result.lead, result.against.best_reply) == (None, [])
+    assert result.lead_in_wins == pytest.approx(0.66 - 0.34, abs=0.04) and "wins in 100 games" in words(result)
+
+
+LEARNER = """
+    rounds = 0
+
+    def play(view):
+        return "hit" if view.total < (4 if rounds > 20 else 7) else "stand"
+
+    def round_over(view):
+        global rounds
+        rounds += 1
+"""
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_learner_on_either_side_gets_the_lead_that_it_has_in_play(club, sign):
+    """It is far behind in the first of 12 rounds, and then plays best."""
+    config = club.config([], {"v": POINTS}, deals=500)
+    pair = [club.write("learner.py", LEARNER), "threshold"][::sign]
+    result = arena.analyze(pair[0], against=pair[1], config=config)
+    at_seven = {row.stand_at: row.value for row in arena.solve(**IN_POINTS).thresholds}[7]
+    expected = 11 * 5.187924 + at_seven - 12 * 4.983943
+    assert abs(sign * result.lead - expected) < 0.1 and result.errors.lead < 0.1
+    assert (result.unsolved, result.mistakes, result.value, result.best_lead) == (["memory"], [], None, None)
+    assert "exact" not in words(result) and "learner can learn" in words(result)
+
+
+def test_memory_is_found_without_round_over(club):
+    bot = bot_that_hits_if(club, "view.total < (4 if next(calls) > 3000 else 7)", "calls = iter(range(10**9))\n")
+    assert "memory" in analyze(bot, **IN_POINTS, samples=0)["depends_on"]
+
+
+def test_a_computed_lead_that_play_refutes_is_not_given():
+    def hides_it(view):
+        return "hit" if view.total < (7 if view.round in (2, 3, 4) else 5) else "stand"
+
+    result = arena.analyze(hides_it, against=stands_at_five, **IN_POINTS)
+    assert result.lead < -1 and result.lead_deals and result.value is None and "exact" not in words(result)
+
+
+@pytest.mark.parametrize("bot", [CatchesUp, Plunger])
+def test_the_lead_is_played_where_bets_follow_the_score_or_chips_run_out(bot):
+    rule = {"bank_stands_at": 5, "chips": 100 if bot is Plunger else 500}
+    result = arena.analyze(bot, against=stands_at_five, rule=rule)
+    duel = arena.duel(bot, stands_at_five, rule=rule, seed=1)
+    assert result.lead_deals and duel.low < result.lead < duel.high and "exact" not in words(result)
 
 
 def test_against_a_rival_it_gives_the_exact_value_and_the_best_reply():
     """The rival stands at 5 in both roles and bets 100, so the reference values apply."""
-    result = arena.analyze(stands_at_five, against=Plunger)
+    result = arena.analyze(stands_at_five, against=Plunger, rule={"chips": 2000})
+    assert result.lead_deals is None
     figures = result.value, result.best_value, result.bank_value, result.bank_best_value
     assert [round(figure, 5) for figure in figures] == [-0.12490, -0.08458, 0.12490, 0.18672]
     assert result.lead == pytest.approx(2 * 5 * (100 - 10) * 0.12490, abs=0.01)

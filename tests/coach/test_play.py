@@ -5,6 +5,7 @@ import re
 import pexpect
 import pytest
 
+import arena
 from tests.support import ARENA, BANK, FIXTURES, POINTS
 
 MOVE, BET = r"Hit, stand or hint\? ", r"Your bet, \d+ to \d+ \[\d+\]: "
@@ -68,6 +69,16 @@ def test_slips_are_forgiven_and_the_solver_hints(sit):
         terminal.sendline(typed)
         terminal.expect(reply)
     assert terminal.wait() == 0
+
+
+@pytest.mark.parametrize(
+    ("variant", "why"), [({**POINTS, "rank_by": "wins"}, "by wins"), ({**BANK, "seats": 4}, "4 seats")]
+)
+def test_a_hint_gives_no_move_in_a_variant_that_is_not_solved(variant, why):
+    said, typed = [], iter(["hint", "quit"])
+    arena.play(ask=lambda prompt: "" if "bet" in prompt else next(typed), say=said.append, variant=variant, seed=1)
+    reply = " ".join(said[-2].split())
+    assert reply.startswith("There is no hint.") and why in reply and "would bust you" in reply
 
 
 @pytest.mark.parametrize(("key", "words", "status"), [("d", "You leave the table", 0), ("c", "Interrupted", 130)])

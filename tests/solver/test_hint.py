@@ -61,6 +61,8 @@ def test_the_bank_has_a_hint_for_cards_that_best_play_never_shows():
         situation(),
         situation("4c", ask="bet", bet_after_first_card=True),
         situation("4c", seats=3),
+        situation("4c", rank_by="wins"),
+        situation("4c", game="points", rank_by="wins"),
         situation("7c Js"),
         situation("4c", rivals=["5s"], ask="round_over"),
         situation("4c", rivals=["?"], is_bank=True, bank_stands_at=5),

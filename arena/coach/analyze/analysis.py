@@ -8,15 +8,19 @@ from msgspec import structs
 
 from arena.coach.analyze.answers import Answers
 from arena.coach.analyze.bank_judge import BankJudge
-from arena.coach.analyze.dependence import find_dependence
-from arena.coach.analyze.interview import Interview, Progress
+from arena.coach.analyze.dependence import find_dependence, varies_in_a_game
+from arena.coach.analyze.in_play import Played, play_for_faults, play_for_lead
+from arena.coach.analyze.interview import Interview, Progress, fault_line, is_worth_keeping
 from arena.coach.analyze.points_judge import PointsJudge
 from arena.coach.analyze.result import Analysis, Figures, HeldFixed, Rival
 from arena.model.bot import Bot
 from arena.model.league import Variant
-from arena.model.match import Conditions, SeatRecord
+from arena.model.match import Conditions, Fault
+from arena.solver.hint import unsolved
 
 _RESAMPLES = 30
+_DISAGREEMENT = 1.5
+"""In errors of the played lead. That is over four standard errors, which chance alone almost never reaches."""
 
 
 def analyze(
@@ -28,48 +32,115 @@ def analyze(
     against: Bot | None = None,
 ) -> Analysis:
     """`samples` is how many more answers to take in each role in which a bot randomises."""
-    rules = variant.rules
-    judge = PointsJudge(rules) if rules.game == "points" else BankJudge(rules)
-    with ExitStack() as stack:
-        bots = [bot] if against is None else [bot, against]
-        interviews = [stack.enter_context(Interview(each, variant.rank_by, conditions, progress)) for each in bots]
-        answers = judge.learn(interviews, samples)
-        depends_on = [
-            find_dependence(interview, judge.context, judge.roles, rules.seats, its)
-            for interview, its in zip(interviews, answers, strict=True)
-        ]
-    record, context, figures = interviews[0].record, judge.context, judge.figures(*answers)
-    bet = round(figures.mean_bet) if figures.mean_bet and len(context.bets) == 1 else None
+    bots = [bot] if against is None else [bot, against]
+    reasons = unsolved(variant.rules, variant.rank_by)
     analysis = Analysis(
-        **structs.asdict(figures),
         bot=bot.name,
         variant=variant.name,
-        rules=rules.options(),
+        rules=variant.rules.options(),
         rank_by=variant.rank_by,
-        randomises=answers[0].randomises,
-        errors=_errors(judge, answers, figures) if any(each.randomises for each in answers) else None,
-        mistakes=sorted(judge.mistakes(*answers), key=lambda mistake: -mistake.cost_per_100_rounds),
-        held_fixed=HeldFixed(seats=context.rules.seats, round=context.round, score=rules.starting_score, bet=bet),
-        depends_on=depends_on[0],
-        situations=sum(len(role.decisions) for role in judge.roles),
-        decisions=record.decisions,
-        faults=record.faults,
-        first_fault=_first_fault(record),
+        unsolved=[*reasons],
+        against=None if against is None else Rival(bot=against.name),
     )
+    played = None
     if against is not None:
-        analysis.against = Rival(
-            bot=against.name,
-            randomises=answers[1].randomises,
-            depends_on=depends_on[1],
-            faults=interviews[1].record.faults,
-            first_fault=_first_fault(interviews[1].record),
-            best_reply=judge.best_reply(answers[1]),
-        )
+        played = play_for_lead(bot, against, variant, conditions, progress)
+    elif reasons:
+        played = play_for_faults(bot, variant, conditions, progress)
+    if played is not None:
+        for subject, records in zip(_subjects(analysis), played.records, strict=False):
+            for record in records:
+                _add_faults(subject, record.decisions, record.faults, record.first_faults)
+            if any(record.round_overs for record in records):
+                subject.depends_on = ["memory"]
+    if not reasons and not _has_learner(analysis):
+        analysis = _by_asking(analysis, bots, variant, conditions, samples, progress, played)
+    if _has_learner(analysis) and not reasons:
+        analysis.unsolved = ["memory"]
+    if played is not None and against is not None and analysis.lead is None:
+        key = "lead_in_wins" if variant.rank_by == "wins" else "lead"
+        errors = structs.replace(analysis.errors or Figures(), **{key: played.error})
+        analysis = structs.replace(analysis, **{key: played.lead}, errors=errors, lead_deals=played.deals)
     return analysis
 
 
-def _first_fault(record: SeatRecord) -> str | None:
-    return next((f"{fault.message} ({fault.situation})" for fault in record.first_faults), None)
+def _by_asking(
+    analysis: Analysis,
+    bots: Sequence[Bot],
+    variant: Variant,
+    conditions: Conditions,
+    samples: int,
+    progress: Progress | None,
+    played: Played | None,
+) -> Analysis:
+    """Adds those of the solver's figures that hold for these bots. `played` is their match, if there are two."""
+    rules = variant.rules
+    judge = PointsJudge(rules) if rules.game == "points" else BankJudge(rules)
+    with ExitStack() as stack:
+        interviews = [stack.enter_context(Interview(each, variant.rank_by, conditions, progress)) for each in bots]
+        answers = judge.learn(interviews, samples)
+        for subject, interview, its in zip(_subjects(analysis), interviews, answers, strict=True):
+            subject.randomises = its.randomises
+            subject.depends_on = find_dependence(interview, judge.context, judge.roles, its)
+            _add_faults(subject, interview.record.decisions, interview.record.faults, interview.first_faults)
+    if _has_learner(analysis):
+        return analysis
+    judged = _judged(analysis, judge, answers)
+    if played is None or judged.against is None:
+        return judged
+    if judge.lead_holds(answers) and not any(varies_in_a_game(each.depends_on) for each in _subjects(judged)):
+        if _disagree(judged, played):
+            return structs.replace(analysis, unsolved=["memory"])
+    else:
+        judged.lead = None
+    if varies_in_a_game(judged.against.depends_on):
+        judged.best_lead = None
+        judged.errors = judged.errors and structs.replace(judged.errors, best_lead=None)
+    judged.against.best_reply = judge.best_reply(answers[1])
+    return judged
+
+
+def _subjects(analysis: Analysis) -> list[Analysis | Rival]:
+    return [analysis] if analysis.against is None else [analysis, analysis.against]
+
+
+def _has_learner(analysis: Analysis) -> bool:
+    """Two bots, of which one can adapt to the other. No single round shows how they play."""
+    return analysis.against is not None and any("memory" in each.depends_on for each in _subjects(analysis))
+
+
+def _add_faults(subject: Analysis | Rival, decisions: int, faults: int, examples: Sequence[Fault]) -> None:
+    subject.decisions += decisions
+    subject.faults += faults
+    for fault in examples:
+        if is_worth_keeping(fault, subject.first_faults):
+            subject.first_faults.append(structs.replace(fault, game=None))
+            subject.first_fault = subject.first_fault or fault_line(fault)
+
+
+def _judged(analysis: Analysis, judge: PointsJudge | BankJudge, answers: Sequence[Answers]) -> Analysis:
+    """A copy, with the solver's figures and mistakes."""
+    context, figures = judge.context, judge.figures(*answers)
+    bet = round(figures.mean_bet) if figures.mean_bet and len(context.bets) == 1 else None
+    mistakes = sorted(judge.mistakes(*answers), key=lambda mistake: -mistake.cost_per_game)
+    lost = (figures.loss_per_game or 0) + (figures.bank_loss_per_game or 0)
+    not_by_mistakes = max(0.0, lost - sum(mistake.cost_per_game for mistake in mistakes))
+    return structs.replace(
+        analysis,
+        **structs.asdict(figures),
+        errors=_errors(judge, answers, figures) if any(each.randomises for each in answers) else None,
+        mistakes=mistakes,
+        fault_cost_per_game=not_by_mistakes if analysis.faults else 0.0,
+        held_fixed=HeldFixed(context.rules.seats, context.round, context.rules.starting_score, bet),
+        situations=sum(len(role.decisions) for role in judge.roles),
+    )
+
+
+def _disagree(judged: Analysis, played: Played) -> bool:
+    """If so, a bot plays otherwise in a match than when it is asked, in a way that no question has shown."""
+    assert judged.lead is not None
+    error = played.error + ((judged.errors and judged.errors.lead) or 0)
+    return abs(judged.lead - played.lead) > _DISAGREEMENT * error + 1e-6
 
 
 def _errors(judge: PointsJudge | BankJudge, answers: Sequence[Answers], figures: Figures) -> Figures:

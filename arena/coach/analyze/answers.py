@@ -6,7 +6,7 @@ import numpy as np
 
 from arena.coach.analyze.context import Context
 from arena.coach.analyze.interview import HitCounts, Interview
-from arena.rules.arrays import Floats, Ints
+from arena.rules.arrays import Bools, Floats, Ints
 from arena.solver.decisions import Role
 
 _SECOND_LOOK = 4000
@@ -20,6 +20,8 @@ class Answers:
     by_role: list[HitCounts]
     bets: Ints | None = None
     """In the bank game: a row of bets for each kind of first card, whether or not the bot sees that before it bets."""
+    bet_faults: Bools | None = None
+    """Which of those the referee placed, after a fault."""
 
     @property
     def moves_vary(self) -> bool:
@@ -30,20 +32,23 @@ class Answers:
         return self.moves_vary or (self.bets is not None and _vary(self.bets))
 
     def resampled(self, rng: np.random.Generator) -> "Answers":
-        """What another interview might have given, if these were the bot's true chances."""
-        by_role = [HitCounts(counts.asked, rng.binomial(counts.asked, counts.chances)) for counts in self.by_role]
+        """What another interview might have given, if these were the bot's true chances. It is for figures only."""
+        by_role = [replace(counts, hits=rng.binomial(counts.asked, counts.chances)) for counts in self.by_role]
         if self.bets is None:
             return Answers(by_role)
         picks = rng.integers(self.bets.shape[1], size=self.bets.shape)
         return Answers(by_role, np.take_along_axis(self.bets, picks, axis=1))
 
 
-def learn_bets(interview: Interview, context: Context, first_cards: list[int]) -> Ints:
-    def ask(times: int) -> Ints:
-        return np.array([interview.bets([context.bet_view(first)] * times) for first in first_cards])
+def learn_bets(interview: Interview, context: Context, first_cards: list[int]) -> tuple[Ints, Bools]:
+    """As `Answers.bets` and `Answers.bet_faults`."""
 
-    bets = ask(_FIRST_BETS)
-    return ask(_MOST_BETS) if _vary(bets) else bets
+    def ask(times: int) -> tuple[Ints, Bools]:
+        bets, faults = zip(*(interview.bets([context.bet_view(first)] * times) for first in first_cards), strict=True)
+        return np.array(bets), np.array(faults)
+
+    bets, faults = ask(_FIRST_BETS)
+    return ask(_MOST_BETS) if _vary(bets) else (bets, faults)
 
 
 def learn_moves(interview: Interview, context: Context, role: Role, samples: int) -> HitCounts:

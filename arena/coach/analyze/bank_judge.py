@@ -9,7 +9,7 @@ import numpy as np
 from arena.coach.analyze.answers import Answers, at_usual_bets, learn_bets, learn_moves
 from arena.coach.analyze.context import Context
 from arena.coach.analyze.interview import Interview
-from arena.coach.analyze.mistakes import NEGLIGIBLE, bet_mistake, play_mistakes
+from arena.coach.analyze.mistakes import NEGLIGIBLE, Cost, bet_mistake, play_mistakes
 from arena.coach.analyze.result import Figures, Mistake
 from arena.coach.chart import Chart
 from arena.coach.solve import bank_charts
@@ -39,7 +39,9 @@ class BankJudge:
         self._least, self._most = rules.min_bet, min(rules.max_bet, rules.chips)
         self._has_levels = len(game.bets) > 1
         self.roles = bank_roles(game)
-        self.context = Context(replace(rules, seats=2), (self._least, self._most)[: len(game.bets)])
+        self.context = Context(rules, (self._least, self._most)[: len(game.bets)])
+        self._to_a_game = rules.min_bet * rules.rounds / 2
+        """From minimum bets a round in one role, to chips a game."""
         player, best = (
             self._betting(each, solution.bank) for each in (solution.player, game.best_player(solution.bank))
         )
@@ -48,10 +50,10 @@ class BankJudge:
     def learn(self, interviews: Sequence[Interview], samples: int) -> list[Answers]:
         """One bot, or two. Each plays after its own usual bets, and banks against the other's."""
         bets = [learn_bets(each, self.context, self._first_cards) for each in interviews]
-        usual = [at_usual_bets(self.context, each, self._levels(each)) for each in bets]
+        usual = [at_usual_bets(self.context, each, self._levels(each)) for each, _ in bets]
         faced = usual[::-1] if len(usual) > 1 else [self.context]
         return [
-            Answers([learn_moves(bot, seen, role, samples) for seen, role in zip(both, self.roles, strict=False)], its)
+            Answers([learn_moves(bot, seen, role, samples) for seen, role in zip(both, self.roles, strict=False)], *its)
             for bot, its, *both in zip(interviews, bets, usual, faced, strict=True)
         ]
 
@@ -63,6 +65,7 @@ class BankJudge:
             value=game.value(player, opponent.bank),
             best_value=game.value(opponent.best_player, opponent.bank) if rival else self._solution.value,
             loss=max(0.0, best_gain - gain) / opponent.best_stake,
+            loss_per_game=max(0.0, best_gain - gain) * self._to_a_game,
             mean_bet=game.mean_stake(player) * self._least,
             best_bet=opponent.best_stake * self._least,
         )
@@ -76,27 +79,49 @@ class BankJudge:
             figures.bank_value = -paid / staked
             figures.bank_best_value = -least_paid / staked if rival else -self._solution.value
             figures.bank_loss = max(0.0, paid - least_paid) / staked
+            figures.bank_loss_per_game = max(0.0, paid - least_paid) * self._to_a_game
             figures.bank_worst_value = -exploited
         if rival:
-            chips = self.context.rules.rounds * self._least  # Half the rounds in each role, and won from the rival.
+            chips = 2 * self._to_a_game  # What one wins, the other loses.
             figures.lead, figures.best_lead = chips * (gain - paid), chips * (best_gain - least_paid)
         return figures
 
     def mistakes(self, answers: Answers, rival: Answers | None = None) -> Iterator[Mistake]:
-        game, opponent, (player, bank) = self._game, self._opponent(rival), self._strategies(answers)
-        best = game.player_prospects(opponent.bank)
-        yield from play_mistakes(self.context, self.roles[0], best, player.draws, player.stakes / opponent.best_stake)
-        stakes = opponent.best_player.stakes
-        costs = ((stakes - player.stakes) * game.gains_by_first_card(best)).sum(axis=0) / opponent.best_stake
-        chips, best_chips = (self._least * each.sum(axis=0) for each in (player.stakes, stakes))
-        if self._has_levels:
-            for first in (first for first in self._first_cards if costs[first] > NEGLIGIBLE):
-                yield bet_mistake(self.context, first, chips[first], best_chips[first], float(costs[first]))
-        elif costs.sum() > NEGLIGIBLE:
-            yield bet_mistake(self.context, None, chips[0], best_chips[0], float(costs.sum()))
+        game, opponent, (player, _) = self._game, self._opponent(rival), self._strategies(answers)
+        best, unit = game.player_prospects(opponent.bank), opponent.best_stake
+        yield from play_mistakes(
+            self.context, self.roles[0], best, answers.by_role[0], player.stakes / unit, unit * self._to_a_game
+        )
+        yield from self._bet_mistakes(answers, opponent, game.gains_by_first_card(best))
         if len(self.roles) > 1:
-            best = game.bank_prospects(opponent.player)
-            yield from play_mistakes(self.context, self.roles[1], best, bank, 1 / game.mean_stake(opponent.player))
+            best, unit = game.bank_prospects(opponent.player), game.mean_stake(opponent.player)
+            yield from play_mistakes(
+                self.context, self.roles[1], best, answers.by_role[1], 1 / unit, unit * self._to_a_game
+            )
+
+    def _bet_mistakes(self, answers: Answers, opponent: _Opponent, gains: Floats) -> Iterator[Mistake]:
+        """Of the bets that the bot itself placed. `gains` are as from `gains_by_first_card`."""
+        assert answers.bets is not None and answers.bet_faults is not None
+        is_own, best = ~answers.bet_faults, opponent.best_player.stakes
+        own, share = self._stakes(answers.bets * is_own), self._stakes(self._least * is_own).sum(axis=0)
+        costs = ((share * best - own) * gains).sum(axis=0)
+        by_card: list[tuple[int | None, float]] = [(None, float(costs.sum()))]
+        if self._has_levels:
+            by_card = [(first, float(costs[first])) for first in self._first_cards]
+        for first, cost in by_card:
+            if cost > NEGLIGIBLE:
+                card = first or 0
+                chips, best_chips = self._least * own[:, card].sum() / share[card], self._least * best[:, card].sum()
+                yield bet_mistake(
+                    self.context, first, chips, best_chips, Cost(cost / opponent.best_stake, cost * self._to_a_game)
+                )
+
+    def lead_holds(self, answers: Sequence[Answers]) -> bool:
+        """Whether a real game is just so many rounds like the one that was asked about, half of them in each role."""
+        rules = self.context.rules
+        largest = max(int(each.bets.max()) for each in answers if each.bets is not None)
+        chips_last = rules.rounds * largest * max(rules.reale_pays, rules.exact_pays) <= rules.chips
+        return chips_last and rules.bank_passes in ("each_round", "never") and not self._has_levels
 
     def best_reply(self, rival: Answers) -> list[Chart]:
         opponent = self._opponent(rival)
@@ -118,14 +143,18 @@ class BankJudge:
     def _strategies(self, answers: Answers) -> tuple[PlayerStrategy, Floats]:
         assert answers.bets is not None
         draws = [role.strategy(counts.chances) for role, counts in zip(self.roles, answers.by_role, strict=True)]
+        player = PlayerStrategy(stakes=self._stakes(answers.bets), draws=draws[0])
+        return player, draws[1] if len(draws) > 1 else self._solution.bank
+
+    def _stakes(self, bets: Ints) -> Floats:
         stakes = self._game.stakes()
         if self._has_levels:
             for level in range(len(stakes)):
-                at_level = answers.bets * (self._levels(answers.bets) == level)
+                at_level = bets * (self._levels(bets) == level)
                 stakes[level, self._first_cards] = at_level.mean(axis=1) / self._least
         else:
-            stakes *= answers.bets.mean() / self._least
-        return PlayerStrategy(stakes=stakes, draws=draws[0]), draws[1] if len(draws) > 1 else self._solution.bank
+            stakes *= bets.mean() / self._least
+        return stakes
 
     def _levels(self, bets: Ints) -> Ints:
         return ((2 * bets > self._least + self._most) & self._has_levels).astype(int)

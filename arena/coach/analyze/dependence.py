@@ -1,6 +1,6 @@
 """Finds out whether a bot's play changes with the things that an analysis holds fixed."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cache
 
@@ -23,40 +23,47 @@ _AVERAGE_ROUND = 5
 _LEADS = (4, 15)
 
 
-def find_dependence(
-    interview: Interview, context: Context, roles: list[Role], seats: int, answers: Answers
-) -> list[str]:
-    """Try the bet and the likeliest decisions in other contexts. `seats` is the size of the variant's own table."""
+def find_dependence(interview: Interview, context: Context, roles: list[Role], answers: Answers) -> list[str]:
+    """Try the bet and the likeliest decisions in other contexts, and in a process that has no history."""
     likeliest = {role.name: _likeliest(role) for role in roles}
 
     @cache
-    def hit_counts(context: Context, role: RoleName) -> HitCounts:
+    def hit_counts(asked: Interview, context: Context, role: RoleName) -> HitCounts:
         times = np.full(len(likeliest[role]), _TIMES_IF_RANDOM if answers.moves_vary else 1)
-        return interview.hits(context, role, likeliest[role], times)
+        return asked.hits(context, role, likeliest[role], times)
 
     @cache
-    def bets(context: Context) -> Ints:
-        return np.array(interview.bets([context.bet_view(FIGURE)] * _BETS))
+    def bets(asked: Interview, context: Context) -> Ints:
+        return np.array(asked.bets([context.bet_view(FIGURE)] * _BETS)[0])
 
-    def differ(before: Context, after: Context) -> bool:
-        moves_differ = any(_differ(hit_counts(before, role), hit_counts(after, role)) for role in likeliest)
-        return moves_differ or (answers.bets is not None and _bets_differ(bets(before), bets(after)))
+    def differ(before: Context, after: Context, other: Interview = interview) -> bool:
+        if answers.bets is not None and _bets_differ(bets(interview, before), bets(other, after)):
+            return True
+        return any(_differ(hit_counts(interview, before, role), hit_counts(other, after, role)) for role in likeliest)
 
     found = []
-    for name, before, after in _contrasts(context, seats):
+    for name, before, after in _contrasts(context):
         if name not in found and differ(before, after):
             found.append(name)
+    with interview.afresh() as fresh:
+        if interview.hears_results or differ(context, context, fresh):
+            found.append("memory")
     return found
+
+
+def varies_in_a_game(depends_on: Collection[str]) -> bool:
+    """The number of seats is the one thing that is the same in every round of a variant."""
+    return any(name != "seats" for name in depends_on)
 
 
 def _likeliest(role: Role) -> list[Decision]:
     return [role.decisions[index] for index in np.argsort(-role.pick(role.met), kind="stable")[:_DECISIONS]]
 
 
-def _contrasts(context: Context, seats: int) -> Iterator[tuple[str, Context, Context]]:
+def _contrasts(context: Context) -> Iterator[tuple[str, Context, Context]]:
     """Pairs of contexts that differ in one thing, and its name."""
     rules = context.rules
-    other_size = next(size for size in (seats, 2, 4) if size != rules.seats)
+    other_size = 4 if rules.seats == 2 else 2
     yield "seats", context, replace(context, rules=_resized(rules, other_size))
     for number in sorted({(rules.rounds + 1) // 2, rules.rounds}):
         later = replace(context, round=number)

@@ -6,35 +6,42 @@ from dataclasses import dataclass
 from typing import NoReturn
 
 import numpy as np
+from msgspec import structs
 
+from arena.api.moves import HIT, STAND
+from arena.api.packed import PackedViews
 from arena.api.situation import pack_situations
-from arena.api.view import Setting, View
+from arena.api.view import Setting, View, describe
 from arena.coach.analyze.context import Context
 from arena.errors import ArenaError
 from arena.model.bot import Bot
 from arena.model.league import RankBy
-from arena.model.match import Conditions, SeatRecord
-from arena.referee.seats import MatchCutShort, Player, Seats
-from arena.rules.arrays import Floats, Ints
+from arena.model.match import Conditions, Fault, SeatRecord
+from arena.protocol.messages import Answer
+from arena.referee.seats import MatchCutShort, Player, Seats, meaning_of
+from arena.rules.arrays import Bools, Floats, Ints
 from arena.rules.options import Rules
+from arena.rules.status import Ask
 from arena.runner.player import MOST_PACKED
 from arena.solver.decisions import Decision, RoleName
-from arena.text import printable
+from arena.text import printable, shorten
 from arena.workers.inline import seated
 
 Progress = Callable[[str, int, int], None]
 """Takes what is being asked, how many of those questions are answered, and how many there are."""
+_MOST_FAULTS = 5
 
 
 @dataclass(frozen=True, slots=True)
 class HitCounts:
-    """For each decision: how often the bot was asked, and how often it hit."""
+    """For each decision: how often the bot was asked, how often it hit, and how often its answer was a fault."""
 
     asked: Ints
     hits: Ints
+    faults: Ints
 
     def __add__(self, other: "HitCounts") -> "HitCounts":
-        return HitCounts(self.asked + other.asked, self.hits + other.hits)
+        return HitCounts(self.asked + other.asked, self.hits + other.hits, self.faults + other.faults)
 
     @property
     def chances(self) -> Floats:
@@ -46,6 +53,37 @@ class HitCounts:
         return bool(((self.hits > 0) & (self.hits < self.asked)).any())
 
 
+def is_worth_keeping(fault: Fault, kept: Sequence[Fault]) -> bool:
+    """The first few that differ are, and so is the first of each kind."""
+    if any(other.message == fault.message for other in kept):
+        return False
+    return len(kept) < _MOST_FAULTS or all(other.kind != fault.kind for other in kept)
+
+
+def fault_line(fault: Fault) -> str:
+    return f"{fault.message} ({fault.situation})"
+
+
+def refuse(bot: str, reason: str) -> NoReturn:
+    raise ArenaError(printable(f"{bot} cannot be analyzed: {reason}"))
+
+
+class _Overheard:
+    """A player whose last answers are kept as it gave them, before the referee puts its default in place of a fault."""
+
+    log = b""
+
+    def __init__(self, player: Player) -> None:
+        self._player = player
+        self.record = player.record
+        self.asks = player.asks
+        self.answers: Sequence[Answer | Fault] = ()
+
+    def answer(self, packed: PackedViews) -> Sequence[Answer | Fault]:
+        self.answers = self._player.answer(packed)
+        return self.answers
+
+
 class Interview(ExitStack):
     """A bot that is being asked. It has a process for each seat that it is put in, until it is closed."""
 
@@ -53,11 +91,21 @@ class Interview(ExitStack):
         super().__init__()
         self.record = SeatRecord(bot.name)
         """Its decisions and faults, over all its processes."""
+        self.first_faults: list[Fault] = []
         self._bot = bot
         self._rank_by = rank_by
         self._conditions = conditions
         self._progress = progress
-        self._players: dict[tuple[Rules, int], Player] = {}
+        self._players: dict[tuple[Rules, int], _Overheard] = {}
+
+    def afresh(self) -> "Interview":
+        """Another with the same bot, in processes that have been asked nothing."""
+        return Interview(self._bot, self._rank_by, self._conditions, self._progress)
+
+    @property
+    def hears_results(self) -> bool:
+        """Whether the bot has `round_over`, by which it can learn what no question here tells it."""
+        return any("round_over" in player.asks for player in self._players.values())
 
     def hits(self, context: Context, role: RoleName, decisions: Sequence[Decision], times: Ints) -> HitCounts:
         """Ask about each decision so many times. A fault counts as standing."""
@@ -65,24 +113,41 @@ class Interview(ExitStack):
         views = dict(zip(asked, context.views(role, [decisions[index] for index in asked]), strict=True))
         first_cards = {decisions[index].cards[0] for index in views} if role == "player" else set()
         betting = {first: context.bet_view(first) for first in first_cards}
-        hits = np.zeros(len(decisions), dtype=int)
+        hits, faults = np.zeros((2, len(decisions)), dtype=int)
         for batch in self._batches(
             np.repeat(np.arange(len(decisions)), times), f"Asking {self._bot.name} as {role.replace('_', ' ')}"
         ):
             if betting:  # As in a game, so that `play` finds whatever `bet` has remembered.
                 self.bets([betting[decisions[index].cards[0]] for index in batch])
-            with self._seated(views[batch[0]]) as (seats, _):
-                np.add.at(hits, batch, [*seats.moves(pack_situations([views[index] for index in batch]))])
-        return HitCounts(times, hits)
+            questions = [views[index] for index in batch]
+            with self._seated(questions[0]) as (seats, player):
+                np.add.at(hits, batch, [*seats.moves(pack_situations(questions))])
+                np.add.at(faults, batch, self._find_faults("play", questions, player.answers))
+        return HitCounts(times, hits, faults)
 
-    def bets(self, views: Sequence[View]) -> list[int]:
+    def bets(self, views: Sequence[View]) -> tuple[list[int], Bools]:
+        """The bets as the referee places them, and which of them are for a fault."""
         with self._seated(views[0]) as (seats, player):
             if "bet" not in player.asks:
-                return [views[0].min_bet] * len(views)
-            return seats.bets(pack_situations(views), [views[0].max_bet] * len(views))
+                return [views[0].min_bet] * len(views), np.zeros(len(views), dtype=bool)
+            bets = seats.bets(pack_situations(views), [views[0].max_bet] * len(views))
+            return bets, self._find_faults("bet", views, player.answers)
+
+    def _find_faults(self, ask: Ask, views: Sequence[View], answers: Sequence[Answer | Fault]) -> Bools:
+        is_fault = np.zeros(len(views), dtype=bool)
+        least, most = views[0].min_bet, views[0].max_bet
+        for row, answer in enumerate(answers):
+            if ask == "play" and answer in (HIT, STAND):
+                continue
+            if isinstance(fault := meaning_of(ask, answer, least, most), Fault):
+                is_fault[row] = True
+                fault = Fault(fault.kind, shorten(fault.message, 400), shorten(fault.trace, 4000))
+                if is_worth_keeping(fault, self.first_faults):
+                    self.first_faults.append(structs.replace(fault, situation=f"{ask}: {describe(views[row])}"))
+        return is_fault
 
     @contextmanager
-    def _seated(self, view: View) -> Iterator[tuple[Seats, Player]]:
+    def _seated(self, view: View) -> Iterator[tuple[Seats, _Overheard]]:
         """The process for this view's seat, behind a referee's checks. It refuses a bot that a league would."""
         record, place = self.record, (view.rules, view.seat)
         if place not in self._players:
@@ -90,22 +155,19 @@ class Interview(ExitStack):
             player = self.enter_context(seated(self._bot, view.seat, setting, self._conditions))
             record.disqualified_for = record.disqualified_for or player.record.disqualified_for
             player.record = record
-            self._players[place] = player
+            self._players[place] = _Overheard(player)
         try:
             if record.disqualified_for:
                 raise MatchCutShort
             yield Seats(view.rules, [self._players[place]] * view.rules.seats), self._players[place]
         except MatchCutShort:
-            self._refuse(record.disqualified_for)
+            refuse(self._bot.name, record.disqualified_for)
         if not self._conditions.limits.allows_faults(record.faults, record.decisions):
-            first = record.first_faults[0]
-            self._refuse(
+            refuse(
+                self._bot.name,
                 f"{record.faults:,} of its {record.decisions:,} answers were faults. "
-                f"The first: {first.message} ({first.situation})"
+                f"The first: {fault_line(record.first_faults[0])}",
             )
-
-    def _refuse(self, reason: str) -> NoReturn:
-        raise ArenaError(printable(f"{self._bot.name} cannot be analyzed: {reason}"))
 
     def _batches(self, questions: Ints, title: str) -> Iterator[list[int]]:
         for start in range(0, len(questions), MOST_PACKED):

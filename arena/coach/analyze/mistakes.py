@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from arena.coach.analyze.context import Context
+from arena.coach.analyze.interview import HitCounts
 from arena.coach.analyze.result import Mistake
 from arena.coach.chart import MATTA, TURNED_UP, Cell, cell_of
 from arena.rules.arrays import Floats
@@ -16,13 +18,27 @@ from arena.solver.turn import Prospects
 NEGLIGIBLE = 1e-12
 
 
+class Cost(NamedTuple):
+    """What one kind of decision loses."""
+
+    per_round: float
+    """In the unit of the analysis's `loss`."""
+    per_game: float
+    """In points or chips."""
+
+
 def play_mistakes(
-    context: Context, role: Role, best: Prospects, draws: Floats, stakes: Floats | float = 1.0
+    context: Context, role: Role, best: Prospects, counts: HitCounts, stakes: Floats | float, to_a_game: float
 ) -> Iterator[Mistake]:
-    """The costs add up to all that `draws` loses against `best`."""
-    costs = role.pick(role.turn.costs(best, draws, stakes))
+    """With the faults, the costs add up to all that the bot loses against `best`.
+
+    `to_a_game` turns a cost for one round into points or chips a game.
+    """
     should_hit = role.pick(best.draws)
-    wrong = np.abs(should_hit - role.pick(draws))
+    played_wrong = np.abs(should_hit - counts.chances)
+    wrong = np.where(should_hit, counts.asked - counts.hits - counts.faults, counts.hits) / counts.asked
+    costs = role.pick(role.turn.costs(best, role.strategy(counts.chances), stakes))
+    costs = costs * wrong / np.maximum(played_wrong, NEGLIGIBLE)
     groups: dict[tuple[Cell, float], list[int]] = defaultdict(list)
     for index in np.flatnonzero(costs > NEGLIGIBLE).tolist():
         groups[cell_of(role.name, role.decisions[index]), should_hit[index]].append(index)
@@ -41,10 +57,11 @@ def play_mistakes(
             did=did,
             better="hit" if hit else "stand",
             cost_per_100_rounds=100 * float(cost),
+            cost_per_game=to_a_game * float(cost),
         )
 
 
-def bet_mistake(context: Context, first_card: int | None, mean_bet: float, best_bet: float, cost: float) -> Mistake:
+def bet_mistake(context: Context, first_card: int | None, mean_bet: float, best_bet: float, cost: Cost) -> Mistake:
     situation, cards = "about to bet", list[str]()
     if first_card is not None:
         decision = Decision(cards=(first_card,), total=0)
@@ -57,7 +74,8 @@ def bet_mistake(context: Context, first_card: int | None, mean_bet: float, best_
         rival_cards=[],
         did=f"bets {mean_bet:,.0f}",
         better=f"bet {best_bet:,.0f}",
-        cost_per_100_rounds=100 * cost,
+        cost_per_100_rounds=100 * cost.per_round,
+        cost_per_game=cost.per_game,
     )
 
 

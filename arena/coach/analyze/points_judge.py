@@ -28,18 +28,22 @@ class PointsJudge:
 
     def figures(self, answers: Answers, rival: Answers | None = None) -> Figures:
         value, best = self._game.value(self._strategy(answers)), self._game.value(self._best)
-        figures = Figures(value=value, best_value=best, loss=max(0.0, best - value))
+        loss, rounds = max(0.0, best - value), self._game.rules.rounds
+        figures = Figures(value=value, best_value=best, loss=loss, loss_per_game=rounds * loss)
         if rival:
-            to_beat, rounds = self._game.value(self._strategy(rival)), self._game.rules.rounds
+            to_beat = self._game.value(self._strategy(rival))
             figures.lead, figures.best_lead = rounds * (value - to_beat), rounds * (best - to_beat)
         return figures
 
     def mistakes(self, answers: Answers, rival: Answers | None = None) -> Iterator[Mistake]:
         game, strategy = self._game, self._strategy(answers)
-        plays = (strategy.draws, 1.0), (strategy.extra_draws, game.extra_plays(strategy))
-        for role, (draws, often) in zip(self.roles, plays, strict=False):
+        for role, counts, often in zip(self.roles, answers.by_role, (1.0, game.extra_plays(strategy)), strict=False):
             best = game.prospects(self._best.extra_draws, role.name == "extra_play")
-            yield from play_mistakes(self.context, role, best, draws, often)
+            yield from play_mistakes(self.context, role, best, counts, often, game.rules.rounds)
+
+    def lead_holds(self, answers: Sequence[Answers]) -> bool:
+        """No rule carries anything from one round into the next."""
+        return True
 
     def best_reply(self, rival: Answers) -> list[Chart]:
         return points_charts(self._game, self._best)

@@ -1,26 +1,31 @@
 """What an analysis finds. As JSON, these fields are public."""
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from arena.coach.chart import Chart
+from arena.model.match import Fault
 from arena.solver.decisions import RoleName
+from arena.solver.hint import Unsolved
 
 
 class Figures(Struct):
-    """Points a round, or bets a round. A figure that the variant does not have is None."""
+    """Points a round, or gains per chip bet, unless one says otherwise. A figure that does not apply is None."""
 
-    value: float
+    value: float | None = None
     """Against the fixed bank, or else the rival's or a perfect one."""
-    best_value: float
-    loss: float
-    """Its bets included."""
+    best_value: float | None = None
+    loss: float | None = None
+    """Its bets included, and counted in best play's average bet."""
+    loss_per_game: float | None = None
+    """The same in points or chips a game."""
     worst_value: float | None = None
     """Against the bank that replies best to this very bot."""
     bank_value: float | None = None
     bank_best_value: float | None = None
     bank_loss: float | None = None
+    bank_loss_per_game: float | None = None
     bank_worst_value: float | None = None
     exploitability: float | None = None
     mean_bet: float | None = None
@@ -29,6 +34,9 @@ class Figures(Struct):
     lead: float | None = None
     """Its result less the rival's, in points or chips a game."""
     best_lead: float | None = None
+    """The best reply's, in a game in which each is the bank half of the time and no one runs out of chips."""
+    lead_in_wins: float | None = None
+    """Its share of the games less the rival's. A variant that is ranked by wins has this in place of `lead`."""
 
 
 class Mistake(Struct):
@@ -40,6 +48,9 @@ class Mistake(Struct):
     did: str
     better: str
     cost_per_100_rounds: float
+    """In the unit of `loss`."""
+    cost_per_game: float
+    """In points or chips."""
     rival_hidden: int = 0
     """How many of the rival's cards are face down."""
 
@@ -56,27 +67,37 @@ class Rival(Struct, kw_only=True):
     """The bot against which another is judged."""
 
     bot: str
-    randomises: bool
-    depends_on: list[str]
-    faults: int
-    first_fault: str | None
-    best_reply: list[Chart]
+    randomises: bool | None = None
+    depends_on: list[str] = []
+    decisions: int = 0
+    faults: int = 0
+    first_fault: str | None = None
+    first_faults: list[Fault] = []
+    best_reply: list[Chart] = []
 
 
 class Analysis(Figures, kw_only=True):
     bot: str
     variant: str
     rules: dict[str, Any]
-    rank_by: str = "score"
-    """The figures are for the score, whatever this is."""
+    rank_by: str
+    unsolved: list[Unsolved | Literal["memory"]] = []
+    """If there is anything here, there are no mistakes, and no figure but the lead."""
     against: Rival | None = None
-    randomises: bool
-    errors: Figures | None
-    """Half the 95% interval of each figure, if a bot randomises."""
-    mistakes: list[Mistake]
-    held_fixed: HeldFixed
-    depends_on: list[str]
-    situations: int
-    decisions: int
-    faults: int
-    first_fault: str | None
+    randomises: bool | None = None
+    errors: Figures | None = None
+    """Half the 95% interval of each figure that is an estimate."""
+    lead_deals: int | None = None
+    """How many deals were played to measure the lead. None if it was computed."""
+    mistakes: list[Mistake] = []
+    """The bot's own choices. What the referee plays after a fault is not among them."""
+    held_fixed: HeldFixed | None = None
+    depends_on: list[str] = []
+    situations: int = 0
+    decisions: int = 0
+    faults: int = 0
+    first_fault: str | None = None
+    first_faults: list[Fault] = []
+    """The first few that differ."""
+    fault_cost_per_game: float | None = None
+    """The part of its losses that comes from faults, in points or chips."""

@@ -9,18 +9,21 @@ from arena.coach.analyze.result import Analysis
 from arena.coach.grade import Assessment, Grade
 from arena.coach.pairing import GradeTerms, Pairing
 from arena.coach.submit import is_file_name
+from arena.model.match import Fault
 from arena.report import wording
-from arena.report.analysis_text import cost_text, mistake_sentence
+from arena.report.analysis_text import LEAST_COST, cost_text, fault_summary, mistake_sentence, scope
 from arena.report.analysis_text import render as render_analysis
 from arena.report.check_text import failure_context
 from arena.report.intake_text import NOT_RUNNING
 from arena.report.page.render import render, write_page
 from arena.report.page.viewer import ShownGame, viewer
+from arena.report.solve_text import why_unsolved
 from arena.text import file_name, printable_lines
 
 _MOST_HANDS = 1500
 """In all the replays of a page. Past that, a game shows only the round in which it opens."""
-_MISTAKES, _LEAST_COST = 5, 0.005
+_MISTAKES = 5
+_NEAREST_ADVICE = "The results above hold. For advice on playing for the score at two seats, run `arena analyze`."
 _VERDICTS = {"beats": "ahead", "loses": "behind", "close": "level", "void": "no result"}
 _GAME_TITLES = {"fault": "A fault, against {}", "loss": "A heavy loss to {}", "win": "A big win over {}"}
 
@@ -60,6 +63,7 @@ def _values(grade: Grade, found: Assessment, terms: GradeTerms) -> dict[str, Any
         "not_running": NOT_RUNNING,
         "failure_context": failure_context,
         "verdicts": _VERDICTS,
+        "other_faults": list(_other_faults(found)),
         "variants": [
             {
                 "variant": variant,
@@ -85,9 +89,27 @@ def _with_bars(pairings: Sequence[Pairing]) -> Iterator[tuple[Pairing, _Bar | No
 def _advice(analysis: Analysis | str) -> dict[str, Any]:
     if isinstance(analysis, str):
         return {"mistakes": None, "analysis": analysis}
-    costly = [mistake for mistake in analysis.mistakes[:_MISTAKES] if mistake.cost_per_100_rounds >= _LEAST_COST]
+    if analysis.unsolved:
+        why = why_unsolved(analysis.unsolved, analysis.rules)
+        return {"mistakes": None, "analysis": f"No move is judged. {why} {_NEAREST_ADVICE}"}
+    costly = [mistake for mistake in analysis.mistakes[:_MISTAKES] if mistake.cost_per_game >= LEAST_COST]
     mistakes = [(mistake_sentence(mistake), cost_text(analysis, mistake)) for mistake in costly]
-    return {"mistakes": mistakes, "analysis": render_analysis(analysis, "", 0).strip("\n")}
+    return {
+        "mistakes": mistakes,
+        "scope": list(scope(analysis)),
+        "faults": fault_summary(analysis) if analysis.faults else "",
+        "analysis": render_analysis(analysis, "", 0).strip("\n"),
+    }
+
+
+def _other_faults(found: Assessment) -> Iterator[tuple[str, Fault]]:
+    """Those that only an analysis met, each with its variant."""
+    seen = {kept.fault.message for kept in found.faults}
+    for variant, analysis in found.analyses.items():
+        for fault in () if isinstance(analysis, str) else analysis.first_faults:
+            if fault.message not in seen:
+                seen.add(fault.message)
+                yield variant, fault
 
 
 def _games(bot: str, found: Assessment, terms: GradeTerms) -> Iterator[ShownGame]:

@@ -1,0 +1,76 @@
+"""Measures a bot in real matches, for all that asking about one round cannot tell."""
+
+import math
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.coach.analyze.interview import Progress, refuse
+from arena.coach.duel import duel_table
+from arena.config.lookup import shipped
+from arena.model.bot import Bot
+from arena.model.league import Variant
+from arena.model.match import Conditions, SeatRecord
+from arena.model.snapshot import take_snapshot
+from arena.ranking.sequential import FIRST_LOOK, Comparison
+from arena.ranking.student import critical
+from arena.ranking.tally import deal_scores
+from arena.schedule.conduct import Judge
+from arena.schedule.matches import block_size, match_deals, specs_of_deals
+from arena.workers.inline import play_inline
+
+_SEED = "analyze"
+"""Always the same, so that an analysis can be repeated."""
+_FEWEST_BLOCKS, _MOST_BLOCKS = 8, 40
+
+
+class Played(NamedTuple):
+    lead: float
+    """In the variant's unit, a game."""
+    error: float
+    """Half its 95% interval."""
+    deals: int
+    records: tuple[list[SeatRecord], list[SeatRecord]]
+    """The bot's in each match, and the rival's."""
+
+
+def play_for_faults(bot: Bot, variant: Variant, conditions: Conditions, progress: Progress | None) -> Played:
+    """A few deals against bots that stand at 5."""
+    rival = take_snapshot(shipped("bots") / "threshold.py")
+    return _play(bot, rival, variant, conditions, FIRST_LOOK, progress)
+
+
+def play_for_lead(bot: Bot, rival: Bot, variant: Variant, conditions: Conditions, progress: Progress | None) -> Played:
+    size = match_deals(variant)
+    blocks = max(_FEWEST_BLOCKS, min(_MOST_BLOCKS, 2 * block_size(variant) // size))
+    return _play(bot, rival, variant, conditions, max(FIRST_LOOK, blocks * size), progress)
+
+
+def _play(
+    bot: Bot, rival: Bot, variant: Variant, conditions: Conditions, deals: int, progress: Progress | None
+) -> Played:
+    """At a duel's table, in matches as long as the league's, so that a bot learns as much as it would there."""
+    table = duel_table(variant, bot, rival)
+    pair = table[0].name, table[1].name
+    sides = np.array([(name == pair[0]) - (name == pair[1]) for name in sorted(each.name for each in table)])
+    comparison, judge = Comparison(variant, variant.default_margin), Judge(variant.name, conditions)
+    records: dict[str, list[SeatRecord]] = {each.name: [] for each in table}
+    leads = []
+    specs = specs_of_deals(_SEED, variant, conditions, table, range(deals))
+    while block := [play_inline(spec) for spec in islice(specs, len(table))]:
+        for match in block:
+            for out in judge.hear(match.seats):
+                refuse(out.bot, out.reason)
+            for seat in match.seats:
+                records[seat.bot].append(seat)
+        gaps = deal_scores(variant, block) @ sides
+        comparison.add(gaps)
+        leads.append(gaps.mean())
+        if progress:
+            progress(f"Playing {pair[0]} against {pair[1]}", comparison.deals, deals)
+    assert comparison.high is not None
+    error = comparison.high - comparison.lead
+    if len(leads) >= _FEWEST_BLOCKS:  # What a bot has learned is shared by all the deals of a match.
+        error = max(error, critical(len(leads) - 1) * float(np.std(leads, ddof=1)) / math.sqrt(len(leads)))
+    return Played(comparison.lead, error, comparison.deals, (records[pair[0]], records[pair[1]]))
