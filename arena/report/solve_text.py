@@ -1,16 +1,13 @@
 """Best play in words and charts, for a terminal of 80 columns."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from arena.coach.chart import Chart
 from arena.coach.solve import BestPlay
 from arena.layout import grid, paragraph
-from arena.model.bot import Bot
-from arena.model.league import Variant
 from arena.report.chart_text import LEGEND, chart_lines, label
 from arena.rules.cards import points_text
-from arena.solver.tables import lacks_table
 
 _TITLES = {"player": "The player", "bank": "The bank", "round": "In a round", "extra_play": "In an extra play"}
 _NEAREST = {"wins": ("ranked by score", "--rule rank_by=score"), "seats": ("at two seats", "--rule seats=2")}
@@ -93,15 +90,3 @@ def _thresholds(play: BestPlay) -> str:
         for row in play.thresholds
     ]
     return "== Standing at a fixed total ==\n" + grid(["stands at", *headers], rows, names=0)
-
-
-def missing_tables(bots: Iterable[Bot], variants: Sequence[Variant]) -> list[str]:
-    """A notice for each copy of nash that would play some of these variants by the wrong table."""
-    notices = []
-    for bot in bots:
-        if names := [variant.name for variant in variants if lacks_table(bot, variant.rules)]:
-            notices.append(
-                f"{bot.name} has no table for the rules of {', '.join(names)}, so it is not perfect there and a simple "
-                "bot may beat it. To make the tables, give `arena solve` those rules and --tables bots/nash/tables."
-            )
-    return notices

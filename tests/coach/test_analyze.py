@@ -4,6 +4,7 @@ import pytest
 
 import arena
 from arena.coach.analyze.result import Figures
+from arena.solver.hint import hint
 from tests.support import BANK, HOUSE, POINTS, stands_at
 
 FIXED = {"rule": {"bank_stands_at": 5}}
@@ -135,11 +136,12 @@ def test_a_rare_fault_counts_as_standing_and_is_reported(club):
 
 @pytest.mark.parametrize(("kind", "fails"), [("error", "1 / 0"), ("illegal", "'maybe'"), ("timeout", "time.sleep(60)")])
 def test_a_move_that_failed_is_a_fault_and_no_mistake(club, kind, fails):
-    """On a hand that is so rare that it is asked about only once: best play hits it, as this bot would."""
+    """It fails on one rare hand, so that it is not refused for timeouts. Best play hits there."""
     source = f"""
         import time
         def play(view):
-            if [card.value for card in view.cards] == [0.5] * 7 and not view.is_extra_play:
+            is_opening = (view.round, view.seat, len(view.seats), view.is_extra_play) == (1, 0, 2, False)
+            if is_opening and [card.value for card in view.cards] == [0.5] * 7 and view.cards[0].suit == "d":
                 return {fails}
             return "hit" if view.total < 4 else "stand"
     """
@@ -161,7 +163,9 @@ def test_a_bet_that_failed_is_a_fault_and_no_mistake():
     result = arena.analyze(Shaky, config={"variants": {"v": rules}, "limits": {"fault_share": 1}})
     too_low = {mistake.cards[0][0] for mistake in result.mistakes if mistake.better == "bet 100"}
     assert too_low == {"J", "7", "K"}  # Best play also bets the most on a 6.
-    assert result.fault_cost_per_game > 1 and result.first_faults[0].situation.startswith("bet: ")
+    on_a_six = hint(arena.situation("6c", bank_stands_at=5)).stand_value
+    assert result.fault_cost_per_game == pytest.approx(5 * 4 / 40 * 90 * on_a_six)
+    assert result.first_faults[0].situation.startswith("bet: ")
 
 
 @pytest.mark.parametrize(
@@ -276,7 +280,7 @@ LEARNER = """
     rounds = 0
 
     def play(view):
-        return "hit" if view.total < (4 if rounds > 20 else 7) else "stand"
+        return "hit" if view.total < (4 if rounds and view.round > 1 else 7) else "stand"
 
     def round_over(view):
         global rounds
