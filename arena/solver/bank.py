@@ -7,6 +7,9 @@ face-up cards but not their order, and the level of the bet. Under `show_exact` 
 There is one level, unless the player bets after its first card. Then there are two, the least and the
 most that it may bet. No bet between them can do better: whatever hands make that bet are together
 either winners or losers, and moving them all to the one end also tells the bank less.
+
+Nothing that decides a strategy uses a matrix product. Its last digits depend on the processor and learning blows
+them up, so nash, whose tables are solved where it plays, would differ from machine to machine.
 """
 
 from dataclasses import dataclass
@@ -18,6 +21,7 @@ from arena.rules.arrays import Floats, Ints
 from arena.rules.hands import HIGHEST_TOTAL, Hand, payoff
 from arena.rules.options import Rules, make_rules
 from arena.solver.face_up import face_up
+from arena.solver.graph import EMPTY
 from arena.solver.live import ShownCards, live_hands, shown_cards
 from arena.solver.turn import Prospects, Turn
 
@@ -63,7 +67,10 @@ class BankRound:
         self.first_chances = self.chances[self.shown.hands[0]]
         self._if_bank_busts = self.chances * (self.on_banks_bust - self.on_own_bust)
         self._bank_saves = self.joint_chances * (self.on_banks_bust[:, None] - payoffs[places][:, places])
-        self._bank_saves_by_shown = self._bank_saves[self.face_up.hands]
+        self._bank_saves_by_first = [
+            (hands.nonzero()[0], self._bank_saves[hands[hands != EMPTY]][:, None]) for hands in self.face_up.hands.T
+        ]
+        """For each face-down card: the columns that it may lie behind, and `_bank_saves` for those hands."""
 
     @property
     def bank_shape(self) -> tuple[int, int, int]:
@@ -103,13 +110,20 @@ class BankRound:
 
     def player_standing(self, bank_stands: Floats) -> Floats:
         """What standing is worth to the player at each node, against a bank that ends its turn so."""
-        saved = np.ascontiguousarray(bank_stands.T) @ self._bank_saves_by_shown.transpose(0, 2, 1)
+        stands = np.ascontiguousarray(bank_stands.T)
+        saved = np.zeros((*stands.shape[:2], len(self.hands.supply)))
+        for first, (columns, saves) in enumerate(self._bank_saves_by_first):
+            saved[columns, :, first] = (stands[columns] * saves).sum(axis=-1)
         standing: Floats = self._if_bank_busts[self.shown.hands][:, None] - self.face_up.by_node(saved)
         return standing
 
     def bank_standing(self, player_stands: Floats) -> Floats:
         """What standing is worth to the bank at each node, against a player who ends its turn so."""
-        return np.ascontiguousarray((self.face_up.by_column(player_stands) @ self._bank_saves_by_shown).T)
+        stands = self.face_up.by_column(player_stands)
+        saved = np.zeros((*stands.shape[:2], len(self.hands.lattice)))
+        for first, (columns, saves) in enumerate(self._bank_saves_by_first):
+            saved[columns] += stands[columns, :, first, None] * saves
+        return np.ascontiguousarray(saved.T)
 
     def player_prospects(self, bank: Floats, draws: Floats | None = None) -> Prospects:
         return self.player_turn.prospects(self.player_standing(self.bank_turn.stands(bank)), draws)
@@ -167,7 +181,8 @@ class BankRound:
 
     def bank_chances(self, player_stands: Floats) -> Floats:
         """The weight in the bank's values: the stake that meets each of its nodes, in one order."""
-        chances: Floats = (self.face_up.by_column(player_stands) @ self.joint_chances[self.face_up.hands]).T
+        stands = self.face_up.by_column(player_stands)
+        chances: Floats = (stands[..., None] * self.joint_chances[self.face_up.hands][:, None]).sum(axis=2).T
         return chances
 
     def _player_turn(self, shown: ShownCards) -> Turn:

@@ -12,7 +12,7 @@ import numpy as np
 
 from arena.rules.arrays import Floats
 
-VERSION = 2
+VERSION = 3
 """Raise it whenever the solver would give other arrays for the same rules."""
 
 

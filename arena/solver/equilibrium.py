@@ -4,6 +4,8 @@ This is the variant of CFR+ from Brown and Sandholm, "Solving Imperfect-Informat
 Discounted Regret Minimization" (AAAI 2019). Here it gets about ten times as close in the same time.
 """
 
+import math
+
 import numpy as np
 
 from arena.rules.arrays import Floats
@@ -31,7 +33,8 @@ class _Choice:
         """`advantage` is what the second move gains over the first."""
         self._regrets[0] -= self.chance * advantage
         self._regrets[1] += (1 - self.chance) * advantage
-        self._regrets *= np.where(self._regrets > 0, step**1.5 / (step**1.5 + 1), 0.5)
+        weight = step * math.sqrt(step)  # Unlike a power, a root is rounded alike on every machine.
+        self._regrets *= np.where(self._regrets > 0, weight / (weight + 1), 0.5)
         first, second = np.maximum(self._regrets, 0)
         both = first + second
         np.divide(second, both, out=self.chance, where=both > 0)
@@ -54,7 +57,7 @@ def find_equilibrium(game: BankRound) -> tuple[PlayerStrategy, Floats]:
     step = 0
     while True:
         step += 1
-        standing = _alike_everywhere(game.player_standing(stands))
+        standing = game.player_standing(stands)
         prospects = game.player_turn.prospects(standing, game.player_turn.legal(player.chance))
         gains = game.gains_by_first_card(prospects) * game.bets[:, None]
         raises.learn(step, gains[-1] - gains[0])
@@ -63,7 +66,7 @@ def find_equilibrium(game: BankRound) -> tuple[PlayerStrategy, Floats]:
         stands = _play(game.player_turn, player, step, game.stakes(raises.chance))
         stands += game.slips / step**2
 
-        standing = _alike_everywhere(game.bank_standing(stands))
+        standing = game.bank_standing(stands)
         prospects = game.bank_turn.prospects(standing, game.bank_turn.legal(bank.chance))
         bank.learn(step, prospects.drawing - prospects.standing)
         stands = _play(game.bank_turn, bank, step, 1.0)
@@ -72,11 +75,6 @@ def find_equilibrium(game: BankRound) -> tuple[PlayerStrategy, Floats]:
             found = _tidy(game, raises.average(), player.average(), bank.average())
             if step >= _MOST_STEPS or game.gap(*found) < _CLOSE_ENOUGH:
                 return found
-
-
-def _alike_everywhere(values: Floats) -> Floats:
-    """The last digits of a matrix product depend on the processor, and learning can blow them up. So they go."""
-    return values.astype(np.float32).astype(float)
 
 
 def _play(turn: Turn, choice: _Choice, step: int, start: Floats | float) -> Floats:

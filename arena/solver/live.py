@@ -29,7 +29,7 @@ class LiveHands:
     def careless(self) -> Floats:
         """The chance of drawing to each hand for a seat that mostly stands near 5, but may do anything."""
         draws: Floats = 1 / (1 + np.exp(self.totals - 9.5))
-        return draws
+        return draws.round(9)  # The last digits of `exp` depend on the processor.
 
     def turn(self, more_axes: int = 0) -> Turn:
         """The turn of a seat that is dealt a card and then draws to it."""

@@ -136,7 +136,7 @@ def _row(live: LiveHands, hands: Ints, draws: Floats, met: Floats) -> Row:
 
     def misfit(stand_at: int) -> tuple[int, float]:
         errors = np.abs(draws - (live.totals[hands] < stand_at))
-        return int(np.count_nonzero(errors[matters])), float(f"{errors @ met:.3g}")
+        return int(np.count_nonzero(errors[matters])), float(f"{(errors * met).sum():.3g}")
 
     stand_at = min(range(SEVEN_AND_A_HALF, 0, -1), key=misfit)
     odd = matters & (draws != (live.totals[hands] < stand_at))

@@ -11,6 +11,7 @@ import sys
 import zipfile
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from arena import analyze, make_rules, situation
@@ -37,17 +38,7 @@ def test_nash_has_a_table_for_each_shipped_rule_set_and_no_other():
 @pytest.mark.parametrize("name", SHIPPED)
 def test_the_committed_table_is_what_the_solver_generates(name):
     """If it fails, run `arena solve --config FILE --tables bots/nash/tables` for each file in configs/."""
-    committed, fresh = json.loads((NASH / "tables" / name).read_bytes()), json.loads(table_text(SHIPPED[name]))
-    assert {role: list(rows) for role, rows in committed.items()} == {role: list(rows) for role, rows in fresh.items()}
-    for role, rows in fresh.items():
-        for known, (stand_at, exceptions) in rows.items():
-            our_stand_at, ours = committed[role][known]
-            assert our_stand_at == stand_at
-            # Another machine's rounding may move a chance by a hundredth, and so into or out of the exceptions.
-            for hand in ours.keys() | exceptions.keys():
-                usual = round(ours.get(hand, exceptions.get(hand)))
-                assert ours.get(hand, usual) == pytest.approx(exceptions.get(hand, usual), abs=0.011), (known, hand)
-                assert (hand in ours and hand in exceptions) or usual != ours.get(hand, exceptions.get(hand))
+    assert (NASH / "tables" / name).read_text("utf-8") == table_text(SHIPPED[name])
 
 
 @pytest.mark.parametrize("name", [name for name in SHIPPED if name.startswith("bank")])
@@ -180,9 +171,14 @@ def test_no_file_of_a_bots_own_is_replaced_by_a_table(tmp_path, own):
         assert with_table(bot, make_rules(bank_stands_at=1)) is bot
 
 
-def test_a_table_is_the_same_whichever_processor_multiplies_the_matrices(tmp_path):
+def test_a_solution_is_the_same_to_the_last_digit_on_an_older_processor(tmp_path):
     """Under these rules, learning blows up a difference in the last digit to tenths of a chance."""
     rules = next(rules for rules in SHIPPED.values() if rules.show_exact)
-    code = f"from arena import Rules; from arena.solver.tables import table_text; print(table_text({rules!r}), end='')"
-    oldest = os.environ | {"OPENBLAS_CORETYPE": "Nehalem", "XDG_CACHE_HOME": str(tmp_path)}
-    assert subprocess.check_output([sys.executable, "-c", code], env=oldest, text=True) == table_text(rules)
+    code = (
+        "import sys; from arena import Rules; from arena.solver.solution import solve_bank; "
+        f"best = solve_bank({rules!r}); sys.stdout.buffer.write(best.player.draws.tobytes() + best.bank.tobytes())"
+    )
+    newer = " ".join(np.show_config("dicts")["SIMD Extensions"].get("found", []))
+    oldest = {"OPENBLAS_CORETYPE": "Nehalem", "NPY_DISABLE_CPU_FEATURES": newer, "XDG_CACHE_HOME": str(tmp_path)}
+    best, there = solve_bank(rules), subprocess.check_output([sys.executable, "-c", code], env=os.environ | oldest)
+    assert there == best.player.draws.tobytes() + best.bank.tobytes()
