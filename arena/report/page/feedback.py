@@ -23,7 +23,6 @@ from arena.text import file_name, printable_lines
 _MOST_HANDS = 1500
 """In all the replays of a page. Past that, a game shows only the round in which it opens."""
 _MISTAKES = 5
-_NEAREST_ADVICE = "The results above hold. For advice on playing for the score at two seats, run `arena analyze`."
 _VERDICTS = {"beats": "ahead", "loses": "behind", "close": "level", "void": "no result"}
 _GAME_TITLES = {"fault": "A fault, against {}", "loss": "A heavy loss to {}", "win": "A big win over {}"}
 
@@ -91,7 +90,8 @@ def _advice(analysis: Analysis | str) -> dict[str, Any]:
         return {"mistakes": None, "analysis": analysis}
     if analysis.unsolved:
         why = why_unsolved(analysis.unsolved, analysis.rules)
-        return {"mistakes": None, "analysis": f"No move is judged. {why} {_NEAREST_ADVICE}"}
+        nearest = f"For advice on the usual game, by score, run: arena analyze BOT --variant {analysis.rules['game']}"
+        return {"mistakes": None, "analysis": f"No move is judged. {why} The results above hold. {nearest}"}
     costly = [mistake for mistake in analysis.mistakes[:_MISTAKES] if mistake.cost_per_game >= LEAST_COST]
     mistakes = [(mistake_sentence(mistake), cost_text(analysis, mistake)) for mistake in costly]
     return {
