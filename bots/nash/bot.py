@@ -32,30 +32,40 @@ def toss(chance, view):
 
 
 def hit_chance(view):
-    table, cards = table_for(view.rules), view.cards
-    hand = spell(cards)
-
-    def rows(role, seat):
-        is_high = "player_high" in table and 2 * seat.bet > view.min_bet + min(view.rules.max_bet, view.rules.chips)
-        return table[f"{role}_high" if is_high else role]
-
-    def look_up(row):
-        stand_at, exceptions = row
-        return exceptions.get(hand, view.total < stand_at)
-
+    table = table_for(view.rules)
     if view.game == "points":
-        return look_up(table["points"]["extra" if view.is_extra_play else "round"])
+        return look_up(table["points"]["extra" if view.is_extra_play else "round"], view.cards, view.total)
     if not view.is_bank:
-        return look_up(rows("player", view.seats[view.seat])[spell(cards[:1])])
+        is_high = "player_high" in table and view.seats[view.seat].bet > view.min_bet
+        return look_up(table["player_high" if is_high else "player"][spell(view.cards[:1])], view.cards, view.total)
 
     players = [seat for seat in view.seats if seat.status == "stood"]
     # A hand that is all face up is a 7½, and against that there is nothing to lose by drawing.
-    chances = [look_up(rows("bank", seat)[spell(seat.cards)]) if seat.hidden else 1 for seat in players]
+    chances = [against(seat, view, table) if seat.hidden else 1 for seat in players]
     if len(players) == 1:
         return chances[0]
     # The tables are for one player. Against several, each chip at stake gets a vote.
     votes = sum(seat.bet * (chance - 0.5) for seat, chance in zip(players, chances, strict=True))
     return votes > 0
+
+
+def against(player, view, table):
+    """Where a bet tells of a card, one between the least and the most gets a blend of their rows, and gains nothing."""
+    shown, cards, rules = spell(player.cards), view.cards, view.rules
+    if "bank_high" not in table:
+        return look_up(table["bank"][shown], cards, view.total)
+    least, most = rules.min_bet, min(rules.max_bet, rules.chips)
+    low, high = table["bank"][shown], table["bank_high"][shown]
+    as_low, as_high = least * max(0, most - player.bet), most * (player.bet - least)
+    for held in (cards[:size] for size in range(1, len(cards))):  # A row counts as far as it would have drawn these.
+        as_low *= look_up(low, held, arena.total(held, rules)) or 1e-9
+        as_high *= look_up(high, held, arena.total(held, rules)) or 1e-9
+    return (as_low * look_up(low, cards, view.total) + as_high * look_up(high, cards, view.total)) / (as_low + as_high)
+
+
+def look_up(row, cards, total):
+    stand_at, exceptions = row
+    return exceptions.get(spell(cards), total < stand_at)
 
 
 def spell(cards):

@@ -3,6 +3,7 @@
 import ast
 import io
 import json
+import math
 import os
 import runpy
 import shutil
@@ -10,11 +11,12 @@ import subprocess
 import sys
 import zipfile
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
 
-from arena import analyze, make_rules, situation
+from arena import analyze, make_rules, situation, total
 from arena.config.league import load_settings
 from arena.model.snapshot import take_snapshot
 from arena.solver.solution import solve_bank
@@ -69,6 +71,24 @@ def test_nash_as_bank_follows_the_larger_bets():
         for bets in ([50, 10, 0], [10, 50, 0])
     ]
     assert hits == [True, False]
+
+
+def test_a_middling_bet_wins_from_nash_just_what_a_mix_of_the_least_and_the_most_would():
+    """55 is half way from 10 to 100. So the chips that meet each way for the bank's turn to end must be half way."""
+    hit_chance = hit_chance_of("nash")
+
+    def chips_that_meet(cards, bet):
+        *drew, last = (
+            hit_chance(situation(cards[:size], rivals=["?"], is_bank=True, bets=[bet, 0], **LATE_BETS))
+            for size in range(1, len(cards) + 1)
+        )
+        return bet * math.prod(drew) * (1 - last)
+
+    hands = [[f"{a}c", f"{b}d", f"{c}s"][:size] for a, b, c in product("J12345", repeat=3) for size in (1, 2, 3)]
+    hands = [hand for hand in hands if total(hand) < 7.5]
+    least, middle, most = ([chips_that_meet(hand, bet) for hand in hands] for bet in (10, 55, 100))
+    assert middle == pytest.approx([(low + high) / 2 for low, high in zip(least, most, strict=True)], abs=1e-6)
+    assert [10 * low for low in least] != pytest.approx(most)
 
 
 def test_no_house_bot_beats_nash_at_level_bets(club):
