@@ -82,3 +82,5 @@ def test_a_stored_run_keeps_its_spellings_and_answers_to_any(tmp_path):
     assert both.report().exists()
     assert {bot for game in both.games(bot=APART, rival="ana") for bot in game["results"]} == {APART, "ana"}
     assert one.games(bot=NAME, variant=NAME) == one.games() != []
+    rows = {row.bot: row.points.count(None) for row in arena.season(both, one).standings}
+    assert rows == {NAME: 0, "ana": 0, APART: 1}

@@ -13,9 +13,9 @@ from arena.cli.progress import Display
 @click.option("--weights", metavar="1,1,2", help="One for each run. Default: all 1.")
 @options.output_format("table", "json", "csv", "markdown")
 def command(runs: tuple[Path, ...], weights: str | None, output: str) -> None:
-    """Add up several runs' overall ranks in one table.
+    """Add up several runs' overall ratings in one table.
 
-    First place in a run earns 100 points, last of n earns 100/n, and a missed run earns 0.
+    A bot's rating is the weighted mean of its ratings in the runs, and a missed run earns 0.
     """
     result = arena.season(runs, weights=weights, progress=Display(has_bar=False))
     if output == "json":
