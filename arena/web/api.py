@@ -97,7 +97,10 @@ class JobState(Schema):
 
 @api.get("/standings", auth=[_Token(), _no_token], response=dict[str, Any], summary="The ladder")
 def standings(request: SiteRequest) -> HttpResponse:
-    """As `arena results --format json`. `complete` is false while an accepted upload is not on it yet."""
+    """As `arena results --format json`. The rows of `overall` are in order, each with its `rating` from 0 to 1.
+
+    `complete` is false while an accepted upload is not on it yet.
+    """
     access.ladder_reader(request)
     if (run := current_ladder()) is None:
         nothing: dict[str, object] = {"variants": {}, "overall": [], "disqualified": [], "gauntlet": None}

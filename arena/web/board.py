@@ -11,8 +11,8 @@ from msgspec import Struct
 from arena.ranking.league import LeagueResult
 from arena.ranking.standings import VariantResult
 from arena.report import wording
-from arena.report.figures import standings_table
-from arena.report.page.sections import heat_map, interval_scale
+from arena.report.figures import details_table, standings_table
+from arena.report.page.sections import column_order, heat_map, interval_scale, rating_track
 from arena.report.public import public_reason
 from arena.report.rules_text import rule_sentences
 from arena.report.summary import summary
@@ -24,11 +24,14 @@ class BoardRow(Struct):
     bot: str
     rank: str
     cells: list[str]
-    """Under the variant's `headers`: the mean, its interval, and the rest."""
+    """Under the variant's `headers`: the rating or the mean, its interval, and the rest."""
     track: tuple[float, float, float] | None
-    """The interval's low end, mean and high end, as percentages of the scale."""
+    """The interval's low end, figure and high end, as percentages of the scale."""
     leads: list[tuple[str, int] | None]
     """Over each row's bot: the figure, and its strength from -4 to 4."""
+
+    details: list[str] = []
+    """Under the variant's `details`."""
 
     def heat_cells(self) -> Markup:
         """Not in the template, which takes many times as long over thousands of cells."""
@@ -46,6 +49,17 @@ class BoardVariant(Struct):
     headers: list[str]
     scale: tuple[str, str]
     rows: list[BoardRow]
+    details: list[str] = []
+    """The headers of the figures that are shown on request."""
+    details_note: str = ""
+
+    @property
+    def columns(self) -> list[int]:
+        return column_order(self.headers)
+
+    @property
+    def is_by_rating(self) -> bool:
+        return self.headers[0] == "rating"
 
     def row_of(self, bot: str) -> BoardRow | None:
         return next((row for row in self.rows if row.bot == bot), None)
@@ -57,9 +71,6 @@ class BoardVariant(Struct):
     def lead(self, bot: str, rival: str) -> tuple[str, int] | None:
         return self.leads_of(bot).get(rival)
 
-    def length(self, column: int) -> int:
-        return max(len(self.headers[column]), *(len(row.cells[column]) for row in self.rows))
-
 
 class BoardPlace(Struct):
     bot: str
@@ -68,6 +79,9 @@ class BoardPlace(Struct):
     worst: int
     ranks: list[str]
     """In each variant."""
+    rating: str = ""
+    """Empty unless the ratings set the order."""
+    track: tuple[float, float, float] | None = None
 
 
 class Board(Struct):
@@ -79,6 +93,10 @@ class Board(Struct):
     """The bot, variant and reason of each disqualification."""
     later: list[str]
     """The variants that wait for the closing run."""
+
+    @property
+    def is_by_rating(self) -> bool:
+        return any(place.rating for place in self.overall)
 
     def place_of(self, bot: str) -> BoardPlace | None:
         return next((place for place in self.overall if place.bot == bot), None)
@@ -101,6 +119,8 @@ def stored_fields(result: LeagueResult, later: list[str] | None = None) -> dict[
                 best=place.rank_range[0],
                 worst=place.rank_range[1],
                 ranks=[ranked.get(place.bot, "-") for ranked in ranks],
+                rating=wording.percent(place.rating) if result.is_by_rating else "",
+                track=rating_track(place) if result.is_by_rating else None,
             )
             for place in result.overall
         ],
@@ -165,6 +185,9 @@ def _variant(result: VariantResult) -> BoardVariant:
     if bots:
         scale = interval_scale(result)
         shown.scale = scale.least, scale.most
-        for (rank, bot, *cells), track, leads in zip(table.rows, scale.intervals, heat_map(result, bots), strict=True):
-            shown.rows.append(BoardRow(bot=bot, rank=rank, cells=cells, track=track, leads=list(leads)))
+        details = details_table(result)
+        shown.details, shown.details_note = details.headers[1:], wording.how_to_read_details(result)
+        rows = zip(table.rows, scale.intervals, heat_map(result, bots), details.rows, strict=True)
+        for (rank, bot, *cells), track, leads, (_, *more) in rows:
+            shown.rows.append(BoardRow(bot=bot, rank=rank, cells=cells, track=track, leads=list(leads), details=more))
     return shown

@@ -12,6 +12,7 @@ from django.urls import reverse
 
 from arena.model.snapshot import sha256
 from arena.report.page.render import script, stylesheet
+from arena.report.page.sections import WHAT_A_RATING_IS
 from arena.text import count, printable, printable_lines
 from arena.web import clock
 from arena.web.access import SiteRequest, sees_ladder
@@ -47,7 +48,9 @@ def whole_page(html: str | bytes) -> HttpResponse:
 def environment(**options: Any) -> jinja2.Environment:
     options.update(undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     made = jinja2.Environment(**options)
-    made.globals.update(url=lambda name, *parts: reverse(name, args=parts), asset=_asset_url)
+    made.globals.update(
+        url=lambda name, *parts: reverse(name, args=parts), asset=_asset_url, what_a_rating_is=WHAT_A_RATING_IS
+    )
     made.filters.update(
         text=printable,
         lines=printable_lines,

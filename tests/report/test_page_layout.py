@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.standings import LONG_NAMES, assert_whole_on_phones
 from tests.support import BANK, Club, stands_at
 
 NAMES = [
@@ -34,9 +35,9 @@ def report(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def standings(tmp_path_factory):
-    bots = [stands_at(2 * number + 1, name) for number, name in enumerate(NAMES[-3:])]
+    bots = [stands_at(2 * number + 1, name) for number, name in enumerate(LONG_NAMES)]
     variants = {"usual": BANK, "rich": {**BANK, "chips": 100_000, "min_bet": 2000, "max_bet": 5000}}
-    return Club(tmp_path_factory.mktemp("standings")).league(bots, variants).folder / "report.html"
+    return Club(tmp_path_factory.mktemp("standings")).league(bots, variants).stored
 
 
 def unseen(page, selector):
@@ -45,16 +46,25 @@ def unseen(page, selector):
     return [text for text in texts if text is not None]
 
 
-@pytest.mark.parametrize("table", ["#overall table", "#variant-1 .standings", "#variant-2 .standings"])
-def test_a_phone_shows_rank_name_and_estimate_together_and_pins_the_names(visit, standings, table):
-    page = visit(standings, viewport=PHONE)
-    page.eval_on_selector(table, "table => table.scrollIntoView({block: 'start', inline: 'start'})")
-    assert unseen(page, f"{table} tbody tr > :nth-child(-n + {3 if 'overall' in table else 4})") == []
-    page.eval_on_selector(table, "table => table.parentElement.scrollTo(9999, 0)")
-    assert unseen(page, f"{table} tbody tr > :is(:nth-child(-n + 2), :last-child)") == []
-    assert page.eval_on_selector(table, "table => table.parentElement.scrollLeft") > 0
-    assert page.eval_on_selector_all("th.name a", BROKEN_WORDS) == []
-    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+@pytest.mark.parametrize(
+    ("ranking", "overall", "figure"),
+    [("rating", "rating", "rating"), ("head_to_head", "mean rank", "record"), ("field", "mean rank", "mean")],
+)
+def test_a_phone_shows_rank_name_and_what_sets_the_order_together(visit, standings, tmp_path, ranking, overall, figure):
+    page = visit(standings.report(tmp_path / "report.html", ranking=ranking))
+    assert_whole_on_phones(page, "#overall table", overall)
+    for table in ("#variant-1 .standings", "#variant-2 .standings"):
+        assert_whole_on_phones(page, table, figure)
+        assert page.locator(f"{table} tbody .spread:visible").count() == len(LONG_NAMES)
+    assert set(page.eval_on_selector_all("th.name a", BROKEN_WORDS)) == {LONG_NAMES[-1]}
+
+
+def test_the_first_table_says_what_a_rating_is(visit, standings):
+    page = visit(standings.folder / "report.html")
+    assert page.locator("#overall tbody b").all_text_contents() == [
+        f"{row['rating']:.1%}" for row in standings.overall()
+    ]
+    assert "100% for a clear win" in page.inner_text("#overall")
 
 
 @pytest.mark.parametrize("screen", [PHONE, DESKTOP, {"width": 360, "height": 560}], ids=["phone", "desktop", "small"])

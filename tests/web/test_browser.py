@@ -6,7 +6,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import POINTS
+from tests.standings import LONG_NAMES, assert_whole_on_phones
+from tests.support import BANK, POINTS, stands_at
 from tests.web.sites import BROKEN, PASSWORD, SECRET, ServedSite, stands, unpack_stored_site, write_league
 
 expect.set_options(timeout=120_000)
@@ -150,3 +151,18 @@ def test_every_page_fits_a_phone_and_names_its_fields(club, person):
                 assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
                 fields = page.locator("input:visible, select:visible, textarea:visible")
                 assert fields.evaluate_all("all => all.filter(f => !f.labels.length && !f.ariaLabel).length") == 0, path
+
+
+def test_on_a_phone_the_ladder_has_rank_name_and_rating_together(club, person):
+    bots = [stands_at(2 * number + 1, name) for number, name in enumerate(LONG_NAMES)]
+    write_league(club, bots, {"v": BANK, "w": POINTS})
+    with ServedSite(club) as served:
+        invitation, page = served.invite("Ana"), person(served)
+        page.goto(re.sub("^http://[^/]+", "", invitation["link"]))
+        page.get_by_label("Choose a password").fill(PASSWORD)
+        page.get_by_role("button", name="Start").click()
+        expect(page.get_by_text("Logged in as")).to_be_visible()
+        served.settled(invitation["token"])
+        for path in ("/ladder/", "/ladder/variant/?variant=v"):
+            page.goto(path)
+            assert_whole_on_phones(page, ".ranked", "rating")

@@ -16,7 +16,7 @@ from arena.report.page.house import house_bots
 from arena.report.page.notable import notable_games
 from arena.report.page.profiles import Profile, add_styles, profiles
 from arena.report.page.render import write_page
-from arena.report.page.sections import section
+from arena.report.page.sections import WHAT_A_RATING_IS, rating_track, section
 from arena.report.page.viewer import ShownGame, viewer
 from arena.report.public import public_reason
 from arena.report.rules_text import rule_sentences
@@ -68,6 +68,8 @@ def _write(path: Path, store: Store, result: LeagueResult, by_name: dict[str, Pr
         date=_date(store),
         overall=overall_table(result),
         what_overall_is=wording.how_to_read_overall(result),
+        what_a_rating_is=WHAT_A_RATING_IS,
+        tracks=[rating_track(place) for place in result.overall],
         result=result,
         notes=[note.replace("`", "") for note in wording.league_notes(result)],
         sections=[section(store, variant) for variant in result.variants],

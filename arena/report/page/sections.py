@@ -1,6 +1,6 @@
 """What the page shows of one variant. Places and lengths are percentages of a track's width."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import median
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from arena.model.league import Variant
+from arena.ranking.overall import Overall
 from arena.ranking.standings import Lead, VariantResult
 from arena.report import wording
 from arena.report.figures import TextTable, details_table, standings_table
@@ -19,7 +20,10 @@ from arena.store.database import Store
 
 MOST_DRAWN = 60
 """The heat map and the charts have this many bots, from the top."""
-_LONGEST_LINE = 16
+WHAT_A_RATING_IS = (
+    "Against each rival a bot scores 100% for a clear win, 50% for a draw and 0% for a clear loss. "
+    "Its rating is the average."
+)
 _WIDTHS = 30
 """The scale of the standings spans about this many intervals, and always more than half of the bots."""
 
@@ -96,14 +100,18 @@ class Section:
     """None if no game counts."""
 
     @property
-    def mean_length(self) -> int:
-        return max(len(self.standings.headers[2]), *(len(row[2]) for row in self.standings.rows))
+    def columns(self) -> list[int]:
+        return column_order(self.standings.headers)[2:]
 
-    @property
-    def interval_length(self) -> int:
-        """In characters, on a phone. There a long interval takes two lines."""
-        longest = max(len("95% interval"), *(len(row[3]) for row in self.standings.rows))
-        return longest if longest <= _LONGEST_LINE else longest // 2 + len(" to")
+
+def column_order(headers: Sequence[str]) -> list[int]:
+    """On a page the figure that sets the order comes next to the name."""
+    return sorted(range(len(headers)), key=lambda column: headers[column] not in ("rank", "bot", "record", "lead"))
+
+
+def rating_track(place: Overall) -> Interval:
+    low, high = (place.rating if end is None else end for end in (place.rating_low, place.rating_high))
+    return Interval(100 * low, 100 * place.rating, 100 * high)
 
 
 def section(store: Store, result: VariantResult) -> Section:
