@@ -56,6 +56,16 @@ def test_a_league_is_the_same_in_any_spelling_and_so_are_its_cards(other):
 
 
 @pytest.mark.quick
+@pytest.mark.parametrize(("saved", "typed"), [(APART, NAME), (NAME, APART), (NO_BREAK, NAME)])
+def test_a_file_is_found_and_named_in_any_spelling(club, saved, typed):
+    club.write(f"{saved}/{saved}.py", SOURCE)
+    plain = league([{"path": str(club.write("plain.py", SOURCE)), "name": NAME}]).bots[0]
+    for path in (f"{typed}/{typed}.py", f"{typed[:-5]}*/*.py"):
+        (bot,) = league([str(club.folder / path)]).bots
+        assert (bot.name, bot.fingerprint) == (NAME, plain.fingerprint)
+
+
+@pytest.mark.quick
 @pytest.mark.parametrize("other", [APART, NO_BREAK])
 def test_a_person_has_one_name_in_a_roster_and_a_download(club, other):
     assert parse_roster(f"name,id\n{other},7\n")[0].name == NAME
