@@ -30,7 +30,7 @@ from arena.cli.progress import Display
     help="More answers to take, in each role, from a bot that randomises.",
 )
 def command(bot: str, output: str, mistakes: int, **given: Any) -> None:
-    """Show a bot's exact value and its costliest mistakes."""
+    """Show a bot's value and its costliest mistakes."""
     with Display(delay=2) as display:
         result = arena.analyze(bot, **given, progress=display)
     if output == "json":
