@@ -40,7 +40,7 @@ def rows(page, selector):
 
 
 def number(text):
-    return float(text.replace("½", ".5").replace(",", "").rstrip("*"))
+    return float(text.replace("½", ".5").replace(",", "").rstrip("*%"))
 
 
 def test_run_writes_it_without_the_seed_or_any_source(run):
@@ -55,9 +55,12 @@ def test_its_figures_are_those_of_arena_results(page, run, place, variant):
     shown, results = rows(page, f"#variant-{place} .standings"), run.results["variants"][variant]
     assert [row[1] for row in shown] == list(run.standings(variant))
     printed = [line.split() for line in run.stdout.splitlines()]
-    for row, exact in zip(shown, results["standings"], strict=True):
+    more = rows(page, f"#variant-{place} .figures")
+    for row, details, exact in zip(shown, more, results["standings"], strict=True):
         assert " ".join(row).split() in printed
-        found = [row[2], *row[3].split(" to "), row[-3], row[-2], row[-1]]
+        percents = [100 * exact[key] for key in ("rating", "rating_low", "rating_high")]
+        assert [*map(number, [row[2], *row[3].split(" to ")])] == pytest.approx(percents, abs=0.051)
+        found = [row[4], *details[2].split(" to "), details[-2], details[-1], row[-1]]
         wanted = [exact[key] for key in ("mean", "low", "high", "raw_total", "wins", "faults")]
         assert [*map(number, found)] == pytest.approx(wanted, abs=0.51)
     for (_, *cells), (bot, leads) in zip(
@@ -170,7 +173,7 @@ def test_the_next_game_stays_with_the_bot_whose_view_was_chosen(page):
 
 
 def test_it_labels_what_a_newcomer_cannot_guess(page, run):
-    assert "mean of its ranks in the variants" in page.text_content("#overall")
+    assert "mean of its ratings in the variants" in page.text_content("#overall")
     assert "blank diagonal is a bot against itself." in page.text_content("#variant-1")
     assert page.text_content("#about") == "Variant v: bank game, 2 seats, 10 rounds."
     assert abs(date.fromisoformat(page.get_attribute("header time", "datetime")) - date.today()).days <= 1
