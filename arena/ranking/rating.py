@@ -178,7 +178,8 @@ class Ratings:
         return between
 
     def _by_bot(self, seated: Ints, values: Floats | Ints) -> Floats:
-        return np.bincount(seated.ravel(), np.broadcast_to(values, seated.shape).ravel(), self._bots).astype(float)
+        weights: Floats = np.broadcast_to(values, seated.shape).ravel().astype(float)
+        return np.bincount(seated.ravel(), weights, self._bots).astype(float)
 
 
 @dataclass(frozen=True)
