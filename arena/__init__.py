@@ -6,14 +6,14 @@ The names in `__all__` are public and stay, and so is `arena.env`. Every other s
 import importlib
 from typing import TYPE_CHECKING
 
-from arena.api.batches import Views, batch
-from arena.api.moves import HIT, STAND
-from arena.api.simulation import simulate
-from arena.api.situation import situation
-from arena.api.view import Seat, View, total
 from arena.errors import ArenaError
-from arena.rules.cards import Card
-from arena.rules.options import Rules, make_rules
+from arena.game.batches import Views, batch
+from arena.game.moves import HIT, STAND
+from arena.game.rules.cards import Card
+from arena.game.rules.options import Rules, make_rules
+from arena.game.simulation import simulate
+from arena.game.situation import situation
+from arena.game.view import Seat, View, total
 
 _FOR_BOTS = (
     "HIT",
@@ -31,41 +31,41 @@ _FOR_BOTS = (
 )
 """All that `from arena import *` gives inside a bot's process."""
 
-# Every bot pays for `import arena`, so these load on first use: the names, by their module in `arena.service`.
+# Every bot pays for `import arena`, so these load on first use: the names, by their module.
 _LAZY = {
-    "analyze": ("analyze", "AnalysisResult"),
-    "check": ("check", "CheckResult"),
-    "duel": ("duel", "DuelResult"),
-    "events": ("Notice", "Progress"),
-    "grade": ("grade", "GradeResult"),
-    "init": ("init",),
-    "intake": ("intake", "IntakeResult"),
-    "league": ("run", "resume"),
-    "play": ("play",),
-    "replay": ("ReplayResult",),
-    "season": ("season", "SeasonResult"),
-    "solve": ("solve", "SolveResult"),
-    "stored": ("open_run", "Run"),
-    "submit": ("submit",),
-    "sweep": ("sweep", "SweepResult"),
+    "classroom.grade": ("grade", "GradeResult"),
+    "classroom.intake": ("intake", "IntakeResult"),
+    "classroom.season": ("season", "SeasonResult"),
+    "classroom.submit": ("submit",),
+    "coach.analyze.analysis": ("analyze", "AnalysisResult"),
+    "coach.check": ("check", "CheckResult"),
+    "coach.duel": ("duel", "DuelResult"),
+    "coach.init": ("init",),
+    "coach.play": ("play",),
+    "coach.solve": ("solve", "SolveResult"),
+    "coach.sweep": ("sweep", "SweepResult"),
+    "league.job": ("Notice", "Progress"),
+    "league.replay.result": ("ReplayResult",),
+    "league.results": ("open_run", "Run"),
+    "league.run": ("run", "resume"),
 }
 
 if TYPE_CHECKING:
-    from arena.service.analyze import AnalysisResult, analyze
-    from arena.service.check import CheckResult, check
-    from arena.service.duel import DuelResult, duel
-    from arena.service.events import Notice, Progress
-    from arena.service.grade import GradeResult, grade
-    from arena.service.init import init
-    from arena.service.intake import IntakeResult, intake
-    from arena.service.league import resume, run
-    from arena.service.play import play
-    from arena.service.replay import ReplayResult
-    from arena.service.season import SeasonResult, season
-    from arena.service.solve import SolveResult, solve
-    from arena.service.stored import Run, open_run
-    from arena.service.submit import submit
-    from arena.service.sweep import SweepResult, sweep
+    from arena.classroom.grade import GradeResult, grade
+    from arena.classroom.intake import IntakeResult, intake
+    from arena.classroom.season import SeasonResult, season
+    from arena.classroom.submit import submit
+    from arena.coach.analyze.analysis import AnalysisResult, analyze
+    from arena.coach.check import CheckResult, check
+    from arena.coach.duel import DuelResult, duel
+    from arena.coach.init import init
+    from arena.coach.play import play
+    from arena.coach.solve import SolveResult, solve
+    from arena.coach.sweep import SweepResult, sweep
+    from arena.league.job import Notice, Progress
+    from arena.league.replay.result import ReplayResult
+    from arena.league.results import Run, open_run
+    from arena.league.run import resume, run
 else:
 
     def __getattr__(name: str) -> object:
@@ -73,7 +73,7 @@ else:
             return importlib.import_module("arena.env")
         for module, names in _LAZY.items():
             if name in names:
-                return getattr(importlib.import_module(f"arena.service.{module}"), name)
+                return getattr(importlib.import_module(f"arena.{module}"), name)
         raise AttributeError(f"module 'arena' has no attribute {name!r}")
 
     def __dir__() -> list[str]:

@@ -12,13 +12,13 @@ from functools import partial
 from pathlib import Path
 
 import arena
-from arena.config.choice import DEFAULT_VARIANTS
-from arena.service.grade import MAX_DEALS
+from arena.classroom.grade import MAX_DEALS
+from arena.league.config.choice import DEFAULT_VARIANTS
 from benchmarks.measure import cost
-from tests.coach.equals import verdict_of_an_equal
-from tests.handins.classes import LAYOUTS, download, messy_class, roster
-from tests.handins.fuzz import try_a_file, try_some_names
-from tests.handins.packing import zipped
+from tests.classroom.classes import LAYOUTS, download, messy_class, roster
+from tests.classroom.equals import verdict_of_an_equal
+from tests.classroom.fuzz import try_a_file, try_some_names
+from tests.classroom.packing import zipped
 from tests.support import BANK, POINTS, Club
 
 

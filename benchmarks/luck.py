@@ -1,7 +1,7 @@
 """How much noise the luck adjustment takes out, and whether it adds any bias."""
 
+from tests.game.luck.trials import bets_the_most, bias_cases, coverage_by_wins, largest_bias, variance_ratios
 from tests.lab import GAMES
-from tests.luck.trials import bets_the_most, bias_cases, coverage_by_wins, largest_bias, variance_ratios
 
 
 def main():

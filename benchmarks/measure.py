@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import zmq
 
-from arena.store.database import Store
+from arena.league.store import Store
 
 
 class Cost(NamedTuple):

@@ -7,9 +7,9 @@ from itertools import product
 
 import numpy as np
 
-from arena.report.warnings import warnings_of
+from arena.league.report.wording import warnings_of
 from tests.lab import GAMES
-from tests.ranking import trials
+from tests.league.ranking import trials
 
 RANKINGS = ("rating", "head_to_head")
 FIELDS = [(2, 2, None), (8, 2, None), (40, 2, None), (40, 2, 200), (6, 3, None), (9, 4, 27), (20, 4, 100)]

@@ -4,9 +4,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from arena.ranking.league import rank_league
-from arena.report.page.build import write_report
-from arena.store.database import Store
+from arena.league.ranking.overall import rank_league
+from arena.league.report.page import write_report
+from arena.league.store import Store
 from benchmarks.measure import cost, run_cost
 from tests.support import BANK, POINTS, Club, stands_at
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 import arena
-from arena.store.database import Store
+from arena.league.store import Store
 from benchmarks.measure import run_cost
 from tests import lab
-from tests.luck.trials import variances
+from tests.game.luck.trials import variances
 from tests.support import ROOT, Club
 
 

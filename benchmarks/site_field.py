@@ -8,13 +8,13 @@ import shutil
 
 from msgspec import structs
 
-from arena.model.engine import ENGINE
-from arena.referee.match import run_match
-from arena.service.contest import ladder_league, league_digest
-from arena.service.job import new_job
-from arena.service.league import play_league
-from arena.store.database import Store
-from arena.workers.executors import Workers
+from arena.league.job import new_job
+from arena.league.match import ENGINE
+from arena.league.referee import run_match
+from arena.league.run import play_league
+from arena.league.store import Store
+from arena.league.workers.executors import Workers
+from arena.web.contest.runs import ladder_league, league_digest
 from tests.support import BANK, HOUSE, POINTS
 from tests.web.sites import QUICK_HASHERS, LocalSite, stands
 
@@ -47,9 +47,9 @@ def fill_site(club, names, totals=(3, 4, 5, 6)):
     """With the house bots and the shipped heads-up variants at 100 deals. Returns the site and its visitors."""
     from django.conf import settings
 
-    from arena.handins.bot import read_handin
-    from arena.web.checking import accept
-    from arena.web.league import league_with, playing_bots, playing_entrants
+    from arena.classroom.handin import read_handin
+    from arena.web.contest.league_file import league_with, playing_bots, playing_entrants
+    from arena.web.jobs.tasks import accept
     from arena.web.models import QueuedJob, SiteRun, Version
 
     settings.PASSWORD_HASHERS = QUICK_HASHERS

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from urllib.parse import urlencode
 
-from arena.web.opening import open_site
+from arena.web.database import open_site
 from benchmarks.site_field import HEADS_UP, fill_site
 from tests.support import Club
 from tests.web.sites import ServedSite, stands

@@ -12,10 +12,10 @@ from unittest.mock import patch
 import numpy as np
 from tabulate import tabulate
 
-from arena.config.league import load_league
-from arena.model.match import Conditions
-from arena.referee.match import run_match
-from arena.schedule.matches import Schedule
+from arena.league.config.file import load_league
+from arena.league.referee import run_match
+from arena.league.schedule.matches import Schedule
+from arena.runner.bot import Conditions
 from benchmarks.measure import moves, moves_in, ping_pong, run_cost
 from tests import lab
 from tests.support import HOUSE, Club, stands_at

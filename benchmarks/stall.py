@@ -7,12 +7,12 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from arena.config.league import load_league
-from arena.model.bot_files import MOST_BYTES, MOST_FILES
-from arena.model.match import Conditions
-from arena.referee.match import run_match
+from arena.league.config.file import load_league
+from arena.league.referee import run_match
+from arena.league.schedule.matches import Schedule
+from arena.runner.bot import Conditions
 from arena.runner.launcher import current_launcher
-from arena.schedule.matches import Schedule
+from arena.runner.snapshot import MOST_BYTES, MOST_FILES
 from tests.support import FIXTURES, PYTHON, Club, stands_at
 
 DAWDLES = """

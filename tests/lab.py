@@ -9,13 +9,13 @@ import numpy as np
 
 from arena import make_rules
 from arena.coach.duel import play_duel
-from arena.model import packing
-from arena.model.league import League, Variant
-from arena.model.match import Conditions
-from arena.ranking.standings import rank_variant
-from arena.ranking.tally import Tally
-from arena.schedule.matches import Schedule
-from arena.workers.inline import InlineBot, InlineWorkers, play_inline
+from arena.league import match as packing
+from arena.league.model import League, Variant
+from arena.league.ranking.standings import rank_variant
+from arena.league.ranking.tally import Tally
+from arena.league.schedule.matches import Schedule
+from arena.league.workers.inline import InlineBot, InlineWorkers, play_inline
+from arena.runner.bot import Conditions
 
 ROOT = Path(__file__).parents[1]
 GAMES = ("bank", "points")

@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from tests.handins.packing import PDF, notebook, stands, zipped
+from tests.classroom.packing import PDF, notebook, stands, zipped
 from tests.test_docs import blocks
 
 DOWNLOAD = {

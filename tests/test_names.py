@@ -6,13 +6,13 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 import arena
-from arena.config.league import load_league
-from arena.handins.downloads import open_download
-from arena.handins.roster import parse_roster
-from arena.model.engine import ENGINE
-from arena.service.job import new_job
-from arena.service.league import play_league
-from arena.store.database import Store
+from arena.classroom.downloads import open_download
+from arena.classroom.people import parse_roster
+from arena.league.config.file import load_league
+from arena.league.job import new_job
+from arena.league.match import ENGINE
+from arena.league.run import play_league
+from arena.league.store import Store
 from arena.text import as_listed, one_spelling
 from tests.support import POINTS, stands_at
 

@@ -1,4 +1,4 @@
-"""The `arena` command. Each subcommand is a module here, and imports what it needs only when it runs."""
+"""The `arena` command. A module here has a group of subcommands, and each imports what it needs only when it runs."""
 
 import codecs
 import gc
@@ -16,27 +16,13 @@ from arena.errors import ArenaError
 from arena.runner.system import program
 from arena.text import printable_lines
 
-_COMMANDS = [
-    "init",
-    "run",
-    "results",
-    "report",
-    "export",
-    "resume",
-    "replay",
-    "check",
-    "submit",
-    "duel",
-    "sweep",
-    "analyze",
-    "solve",
-    "play",
-    "intake",
-    "grade",
-    "season",
-    "serve",
-    "invite",
-]
+_MODULES = {
+    "league": ("run", "results", "report", "export", "resume", "replay"),
+    "coach": ("init", "check", "duel", "sweep", "analyze", "solve", "play"),
+    "classroom": ("submit", "intake", "grade", "season"),
+    "site": ("serve", "invite"),
+}
+_COMMANDS = {command: module for module, commands in _MODULES.items() for command in commands}
 _PLAIN_FORMS = {"½": ".5", "–": "-", "−": "-", "×": "x", "±": "+-"}
 
 
@@ -47,7 +33,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"arena.cli.{cmd_name}").command
+        command: click.Command = getattr(importlib.import_module(f"arena.cli.{_COMMANDS[cmd_name]}"), cmd_name)
         return command
 
 

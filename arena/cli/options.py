@@ -63,7 +63,7 @@ def variant_choice(function: Function) -> Function:
 
 def head_start(jobs: int | None) -> None:
     """Call it first in a command that plays many matches on this machine."""
-    from arena.workers import forking
+    from arena.league.workers import forking
 
     click.get_current_context().with_resource(forking.head_start(jobs))
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 import click
 
 if TYPE_CHECKING:
-    from arena.service.events import Notice, Progress
+    from arena.league.job import Notice, Progress
 
 
 class Display:
@@ -28,7 +28,7 @@ class Display:
             self._bar.close()
 
     def __call__(self, event: "Notice | Progress") -> None:
-        from arena.service.events import Notice
+        from arena.league.job import Notice
 
         if isinstance(event, Notice):
             if self._bar is not None:

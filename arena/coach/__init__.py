@@ -1,1 +1,1 @@
-"""Help for a bot's author: check, submit, duel, analyze, and play in person."""
+"""The jobs that help a bot's author."""

@@ -1,30 +1,38 @@
 """Tries a bot in every kind of situation, in its real sandboxed process, and says what to change."""
 
+import itertools
+import textwrap
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from arena.api.moves import HIT, STAND
-from arena.api.packed import PackedViews
-from arena.api.situation_call import situation_call
-from arena.api.view import Setting, views
-from arena.coach.advice import advice
-from arena.coach.check_steps import CheckStep, StackedDeck, steps_for
-from arena.model import packing
-from arena.model.bot import Bot
-from arena.model.league import League
-from arena.model.match import Conditions, Fault, SeatRecord
-from arena.protocol.messages import Answer
-from arena.referee.lockstep import play_in_lockstep
-from arena.referee.seats import MatchCutShort, Player, Seats
-from arena.rules.game import new_games
-from arena.rules.status import Ask
-from arena.rules.transcript import Recorder
+from arena.coach.check_steps import CheckStep, StackedDeck, advice, steps_for
+from arena.game.moves import HIT, STAND
+from arena.game.protocol import Answer
+from arena.game.rules.game import new_games
+from arena.game.rules.hands import Ask
+from arena.game.rules.options import make_rules
+from arena.game.rules.transcript import Recorder
+from arena.game.situation import situation_call
+from arena.game.view import PackedViews, Setting, views
+from arena.game.wording import describe_rules
+from arena.league.config.bots import BotChoice, find_bot
+from arena.league.config.choice import VariantChoice, choose, conditions_of
+from arena.league.config.document import Config
+from arena.league.job import Job, Listener, Result, new_job
+from arena.league.match import pack_transcript
+from arena.league.model import League
+from arena.league.referee import play_in_lockstep
+from arena.league.seats import MatchCutShort, Player, Seats
+from arena.league.store import fault_text
+from arena.runner.bot import Bot, Conditions, Fault, SeatRecord
 from arena.runner.player import BotPlayer
+from arena.tables import TextTable, paragraph
+from arena.text import count, printable
 
 _GAMES = 16
 _SECONDS_A_STEP = 1.0
@@ -128,7 +136,7 @@ def _try(bot: Bot, step: CheckStep, conditions: Conditions, settlements: int | N
             if (is_enough and player.record.decisions) or player.record.faults:
                 break
     calls = (situation_call(next(views(setting, packed))) for packed in seats.asked_at_faults)
-    moves = packing.pack_transcript(recorder.transcript())
+    moves = pack_transcript(recorder.transcript())
     return _Trial(step=step, record=player.record, settlements=done, moves=moves, call=next(calls, None))
 
 
@@ -173,3 +181,84 @@ def _chance(bot: Bot, trials: Sequence[_Trial], conditions: Conditions) -> Itera
                 "Take chance from view.rng or the random module, and not from the clock or the system."
             )
             return
+
+
+def check_heading(bot: str) -> str:
+    return f"Checking {printable(bot)}"
+
+
+def step_text(step: CheckedStep) -> str:
+    title = printable(step.title)
+    if step.fault is None:
+        return f"  ok      {title} ({count(step.decisions, 'decision')})"
+    if step.is_repeat:
+        return f"  FAILED  {title}, in the same way"
+    not_running = {"starting": "loading the bot", "building": "building the bot"}.get(step.fault.situation)
+    details = [fault_text(step.fault), *([] if not_running else failure_context(step))]
+    details += [f"What to change: {step.advice}"] if step.advice else []
+    heading = f"  FAILED  {not_running or title}"
+    return "\n".join([heading, textwrap.indent("\n".join(details), "    ")])
+
+
+def failure_context(step: CheckedStep) -> list[str]:
+    """The rules under which the bot failed, and how to meet that situation again."""
+    rules = [f"The rules: {describe_rules(make_rules(**step.rules))}"] if step.rules else []
+    return rules + ([f"To test it: view = {printable(step.call)}"] if step.call else [])
+
+
+def check_ending(check: Check) -> str:
+    """The warnings, and whether the bot passes."""
+    warnings = [paragraph(f"Warning: {warning}", "  ") for warning in check.warnings]
+    return "\n".join([*warnings, f"{printable(check.bot)} {'passes' if check.passed else 'fails the check'}."])
+
+
+def render_check(check: Check) -> str:
+    return "\n".join([check_heading(check.bot), *map(step_text, check.steps), check_ending(check)])
+
+
+class CheckResult(Check, Result):
+    def __str__(self) -> str:
+        return render_check(self)
+
+    def _tables(self) -> dict[str, TextTable]:
+        rows = [
+            [step.title, "ok" if step.fault is None else step.fault.message, step.advice or ""] for step in self.steps
+        ]
+        rows += [["warning", warning, ""] for warning in self.warnings]
+        outcome = "passes" if self.passed else "fails the check"
+        return {f"{self.bot} {outcome}": TextTable(["step", "result", "what to change"], rows)}
+
+
+def check(
+    bot: BotChoice,
+    *,
+    config: Config | None = None,
+    variant: VariantChoice | None = None,
+    debug: bool = False,
+    progress: Listener | None = None,
+) -> CheckResult:
+    """Play the bot's real, sandboxed process through both games and roles. A bot that fails is no error."""
+    with new_job(progress) as job:
+        return check_found(job, find_bot(bot, config), config, variant, debug, is_named=True)
+
+
+def check_found(
+    job: Job,
+    bot: Bot,
+    config: Config | None,
+    variant: VariantChoice | None,
+    debug: bool = False,
+    *,
+    is_named: bool = False,
+) -> CheckResult:
+    """Each event's task is the bot's name. The number of steps is known only at the end."""
+    league, numbers = choose(config, variant), itertools.count(1)
+    job.check_sandbox(league, () if is_named else [bot])
+
+    def on_step(step: CheckedStep) -> None:
+        done = next(numbers)
+        job.advance(bot.name, done, done + 1, step)
+
+    job.advance(bot.name, 0, 1)
+    has_variants = config is not None or not isinstance(variant, str | None)
+    return CheckResult(**structs.asdict(check_bot(bot, league, has_variants, conditions_of(league, debug), on_step)))

@@ -8,18 +8,23 @@ from itertools import islice
 import numpy as np
 from msgspec import Struct, structs
 
-from arena.config.choice import conditions_of
-from arena.config.lookup import shipped
 from arena.errors import ArenaError
-from arena.model.bot import Bot
-from arena.model.league import League, Variant
-from arena.model.match import MatchRecord
-from arena.model.snapshot import take_snapshot
-from arena.ranking.sequential import Comparison, Verdict
-from arena.ranking.tally import deal_scores
-from arena.schedule.conduct import Judge
-from arena.schedule.matches import specs_of_deals
-from arena.workers.executors import Workers
+from arena.league.config.bots import AnyBot, find_any_bot
+from arena.league.config.choice import RuleChanges, VariantChoice, choose_one, conditions_of
+from arena.league.config.document import Config
+from arena.league.job import Listener, Result, argument, new_job
+from arena.league.match import MatchRecord
+from arena.league.model import League, Variant
+from arena.league.ranking.statistics import Comparison, Verdict
+from arena.league.ranking.tally import deal_scores
+from arena.league.schedule.disqualification import Judge
+from arena.league.schedule.matches import specs_of_deals
+from arena.league.workers.executors import Workers
+from arena.runner.bot import Bot
+from arena.runner.house import shipped
+from arena.runner.snapshot import take_snapshot
+from arena.tables import TextTable, paragraph, record_table
+from arena.values import read_whole, read_within
 
 
 class Disqualified(ArenaError):
@@ -102,3 +107,56 @@ def duel_table(variant: Variant, a: Bot, b: Bot) -> tuple[Bot, ...]:
     names = [name for number in range(1, 20) if (name := f"stand-at-5 #{number}") not in (a.name, b.name)]
     others = [take_snapshot(shipped("bots") / "threshold.py", name) for name in names[: variant.rules.seats - 2]]
     return a, b, *others
+
+
+def render_duel(duel: Duel, was_interrupted: bool = False) -> str:
+    why = "it was interrupted." if was_interrupted else "the budget has ended. Raise --max-deals to play on."
+    verdict = {
+        "a": f"{duel.a} is better than {duel.b} at {duel.variant}.",
+        "b": f"{duel.b} is better than {duel.a} at {duel.variant}.",
+        "close": f"{duel.a} and {duel.b} are within {duel.margin:g} {duel.unit} a game at {duel.variant}.",
+        "undecided": f"Undecided at {duel.variant}: {why}",
+    }[duel.verdict]
+    interval = "too few deals for an interval" if duel.low is None else f"95%: {duel.low:+z.3f} to {duel.high:+z.3f}"
+    sentences = [
+        verdict,
+        f"{duel.a} against {duel.b}: {duel.lead:+z.3f} {duel.unit} a game ({interval}), over {duel.games:,} games.",
+        *(f"{bot} had {n:,} faults. `arena check` explains them." for bot, n in duel.faults.items() if n),
+    ]
+    return "\n".join(map(paragraph, sentences))
+
+
+class DuelResult(Duel, Result):
+    def __str__(self) -> str:
+        return render_duel(self)
+
+    def _tables(self) -> dict[str, TextTable]:
+        columns = ["a", "b", "verdict", "winner", "lead", "low", "high", "unit", "games"]
+        return {f"A duel at {self.variant}": record_table([self], columns)}
+
+
+def duel(
+    a: AnyBot,
+    b: AnyBot,
+    *,
+    config: Config | None = None,
+    variant: VariantChoice | None = None,
+    rule: RuleChanges | None = None,
+    margin: float | None = None,
+    max_deals: int = 50_000,
+    seed: str | int | None = None,
+    jobs: int | None = None,
+    progress: Listener | None = None,
+) -> DuelResult:
+    """Play until A is found better, or B, or they are within `margin` a game, or `max_deals` are played."""
+    with new_job(progress) as job:
+        league = choose_one(config, variant, rule, seed)
+        usual = league.variants[0].default_margin
+        margin = usual if margin is None else argument("margin", margin, read_within, 0, 10**18)
+        max_deals = argument("max_deals", max_deals, read_whole, 1, 10**9)
+        bots = find_any_bot(a, config), find_any_bot(b, config)
+        with job.workers(league, jobs, bots=bots, are_named=True) as workers:
+            for so_far in play_duel(league, *bots, margin, max_deals, workers):
+                result = DuelResult(**structs.asdict(so_far))
+                job.advance("duel", result.deals, max_deals, result)
+        return result

@@ -1,28 +1,49 @@
 """One game of a person against bots, through the league's own referee."""
 
-from collections.abc import Sequence
+import difflib
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from itertools import cycle, islice
 
 from msgspec import structs
 
-from arena.api.view import Setting
-from arena.config.choice import conditions_of
-from arena.config.lookup import shipped
 from arena.errors import ArenaError, UsageError
-from arena.model.bot import Bot
-from arena.model.league import League, Variant
-from arena.model.match import Conditions, MatchRecord, MatchSpec
-from arena.model.snapshot import take_snapshot
-from arena.referee.match import run_match
-from arena.referee.seats import Player
-from arena.rules.options import OptionError, make_rules
-from arena.schedule.matches import block_specs
+from arena.game.moves import HIT, STAND, IllegalAnswer, read_bet
+from arena.game.protocol import Answer
+from arena.game.rules.cards import Card
+from arena.game.rules.hands import Ask, Hand
+from arena.game.rules.options import OptionError, make_rules
+from arena.game.view import PackedViews, Seat, Setting, View, total, views
+from arena.game.wording import amount_text, card_name, rule_sentences
+from arena.league.config.bots import BotChoice, find_bot
+from arena.league.config.choice import VariantChoice, choose, conditions_of
+from arena.league.config.document import Config
+from arena.league.config.file import with_seed
+from arena.league.job import Listener, new_job
+from arena.league.match import MatchRecord, MatchSpec, unpack_results
+from arena.league.model import League, Variant
+from arena.league.referee import run_match, setting_of
+from arena.league.schedule.matches import block_specs
+from arena.league.seats import Player
+from arena.league.workers.inline import seated
+from arena.runner.bot import Bot, Conditions, SeatRecord
+from arena.runner.house import shipped
+from arena.runner.snapshot import take_snapshot
+from arena.tables import grid, paragraph
 from arena.text import count
-from arena.workers.inline import seated
 
 NAME = "you"
 _HOUSE_BOTS = ("counter", "threshold", "bold", "timid")
+_MOVES = {
+    **dict.fromkeys(("hit", "h", "carta", "otra"), HIT),
+    **dict.fromkeys(("stand", "s", "sto", "basta", "me planto"), STAND),
+}
+_QUIT = ("quit", "q", "exit")
+_HELP = (
+    "Type hit (h, carta, otra) for a card, and stand (s, sto, basta) to stop. "
+    "hint asks the solver, help repeats this, and quit leaves the table."
+)
+_NO_HINT = "The solver has no hint here. It has one where you are to hit or stand."
 
 
 def set_table(league: League, bots: Sequence[Bot], may_grow: bool) -> tuple[MatchSpec, int]:
@@ -68,3 +89,190 @@ def _told_apart(table: Sequence[Bot]) -> tuple[Bot, ...]:
             name = f"{bot.name} #{number}"
         named[name] = structs.replace(bot, name=name)
     return tuple(named.values())
+
+
+class SeatText:
+    def __init__(self, variant: Variant, names: Sequence[str], seat: int) -> None:
+        self._variant = variant
+        self._rules = variant.rules
+        self._names = names
+        self._seat = seat
+
+    def welcome(self) -> str:
+        rivals = ", ".join(name for seat, name in enumerate(self._names) if seat != self._seat)
+        lines = [f"{self._variant.name}: you against {rivals}.", *(f"- {s}" for s in rule_sentences(self._rules))]
+        return "\n".join(paragraph(line, "  ") for line in lines)
+
+    def heading(self, view: View) -> str:
+        name, is_me = self._names[view.dealer], view.dealer == view.seat
+        role = ("are the bank", "is the bank") if view.game == "bank" else ("deal", "deals")
+        return "\n" + paragraph(f"== Round {view.round} of {view.rounds}: {name} {role[not is_me]} ==")
+
+    def table(self, view: View) -> str:
+        """The seats that have something before them, in playing order, and then my own hand."""
+        lines = [
+            paragraph(f"  {self._names[number]}: {self._describe(seat)}", "      ")
+            for number, seat in self._in_order(view)
+            if number != view.seat and (seat.bet or seat.cards or seat.hidden)
+        ]
+        if view.is_extra_play:
+            lines.append("7½ earns you an extra hand, from a fresh shuffle.")
+        if view.cards:
+            lines.append(paragraph(f"You hold {self._cards(view.cards)}: {amount_text(view.total)}.", "  "))
+        if view.seats[view.seat].status != "playing":
+            lines.append(f"You have {count(int(view.seats[view.seat].score), 'chip')}.")
+        return "\n".join(lines)
+
+    def drawn(self, view: View) -> str:
+        return f"You draw {self._cards(view.cards[-1:])}: {amount_text(view.total)}."
+
+    def showdown(self, view: View) -> str:
+        lines = ["Showdown."]
+        for number, seat in self._in_order(view):
+            hand = self._hand(seat.cards) if seat.cards else "no cards"
+            lines.append(f"  {self._names[number]}: {hand}{f'; bet {seat.bet}' if seat.bet else ''}")
+            lines += [f"    extra play: {self._hand(cards)}" for cards in seat.extra_plays]
+        rows = [
+            [name, amount_text(seat.gain or 0, signed=True), amount_text(seat.score)]
+            for name, seat in zip(self._names, view.seats, strict=True)
+        ]
+        sheet = grid(["seat", "gain", self._variant.currency], rows, names=0)
+        return "\n".join([*(paragraph(line, "      ") for line in lines), sheet])
+
+    def ending(self, record: MatchRecord) -> str:
+        results = [self._rules.amount(r) for r in unpack_results(record.results, self._rules.seats)[0].tolist()]
+        winners = [name for name, result in zip(self._names, results, strict=True) if result == max(results)]
+        if len(winners) > 1:
+            outcome = f"{' and '.join(winners)} share the win"
+        else:
+            outcome = "You win" if results[self._seat] == max(results) else f"{winners[0]} wins"
+        mine = amount_text(results[self._seat], signed=self._rules.game == "bank")
+        lines = [f"Game over. {outcome}. Your result: {mine} {self._variant.currency}."]
+        lines += [
+            f"{seat.bot} had {count(seat.faults, 'fault')}. The first: {seat.first_faults[0].message}"
+            for seat in record.seats
+            if seat.faults
+        ]
+        return "\n" + "\n".join(map(paragraph, lines))
+
+    def _in_order(self, view: View) -> list[tuple[int, Seat]]:
+        seats = list(enumerate(view.seats))
+        return seats[view.dealer + 1 :] + seats[: view.dealer + 1]
+
+    def _describe(self, seat: Seat) -> str:
+        cards = ", ".join(["a card face down"] * seat.hidden + [self._cards([card]) for card in seat.cards])
+        parts = [cards, seat.status if seat.status in ("stood", "bust") else "", f"bet {seat.bet}" if seat.bet else ""]
+        return "; ".join(filter(None, parts))
+
+    def _hand(self, cards: Sequence[Card]) -> str:
+        points = total(cards, self._rules)
+        hand = Hand(round(2 * points), len(cards))
+        is_reale = hand.is_reale and self._rules.game == "bank"
+        return f"{self._cards(cards)}: {amount_text(points)}{', bust' if hand.is_bust else ', reale' * is_reale}"
+
+    def _cards(self, cards: Iterable[Card]) -> str:
+        return ", ".join(card_name(str(card), self._rules) for card in cards)
+
+
+class PersonLeft(Exception):
+    """The person has quit, or their input has ended."""
+
+
+class Person:
+    """Like a bot, it is given nothing but its seat's views."""
+
+    asks: frozenset[Ask] = frozenset(["play", "bet", "round_over"])
+    log = b""
+
+    def __init__(
+        self, setting: Setting, narrator: SeatText, ask: Callable[[str], str], say: Callable[[str], object]
+    ) -> None:
+        """`ask` and `say` are like `input` and `print`."""
+        self.record = SeatRecord(NAME)
+        self._setting = setting
+        self._narrator = narrator
+        self._input = ask
+        self._say = say
+        self._round = 0
+
+    def answer(self, packed: PackedViews) -> list[Answer]:
+        return [self._answer(packed.ask, view) for view in views(self._setting, packed)]
+
+    def _answer(self, ask: Ask, view: View) -> Answer:
+        if not self._round:
+            self._say(f"{self._narrator.welcome()}\n\n{paragraph(_HELP)}")
+        if view.round != self._round:
+            self._round = view.round
+            self._say(self._narrator.heading(view))
+        if ask == "round_over":
+            self._say(self._narrator.showdown(view))
+            return None
+        self._say(self._narrator.drawn(view) if len(view.cards) > 1 else self._narrator.table(view))
+        if ask == "bet":
+            return self._ask(f"Your bet, {view.min_bet} to {view.max_bet} [{view.min_bet}]: ", view, _bet)
+        return self._ask("Hit, stand or hint? ", view, _move)
+
+    def _ask(self, prompt: str, view: View, read: Callable[[str, View], Answer]) -> Answer:
+        while True:
+            try:
+                words = " ".join(self._input(prompt).lower().split()).strip("!¡.")
+            except EOFError:
+                raise PersonLeft from None
+            if words in _QUIT:
+                raise PersonLeft
+            try:
+                if words not in ("hint", "help", "?"):
+                    return read(words, view)
+                reply = self._hint(view) if words == "hint" else _HELP
+            except IllegalAnswer as slip:
+                reply = str(slip)
+            self._say(paragraph(reply))
+
+    def _hint(self, view: View) -> str:
+        from arena.coach.solve import why_unsolved
+        from arena.game.solver.hint import hint, unsolved
+
+        if reasons := unsolved(view.rules, view.rank_by):
+            is_move = view.seats[view.seat].status == "playing"
+            risk = f" Of the cards that you have not seen, {view.bust_chance:.0%} would bust you." if is_move else ""
+            why = why_unsolved(reasons, view.rules.options())
+            return f"There is no hint. {why} Plain `arena play`, against one bot, has hints.{risk}"
+        self._say("Asking the solver...")
+        advice = hint(view)
+        return advice.text if advice else _NO_HINT
+
+
+def _move(words: str, view: View) -> Answer:
+    if words in _MOVES:
+        return _MOVES[words]
+    near = difflib.get_close_matches(words[:20], [*_MOVES, "hint", "help", "quit"], n=1)
+    raise IllegalAnswer(f"Did you mean {near[0]}? Type it again." if near else "Type hit or stand, or help.")
+
+
+def _bet(words: str, view: View) -> Answer:
+    try:
+        return read_bet(int(words or view.min_bet), view.min_bet, view.max_bet)
+    except ValueError:
+        raise IllegalAnswer(f"Bet whole chips from {view.min_bet} to {view.max_bet}. Enter bets the least.") from None
+
+
+def play(
+    *bots: BotChoice,
+    ask: Callable[[str], str],
+    say: Callable[[str], object],
+    config: Config | None = None,
+    variant: VariantChoice | None = None,
+    seed: str | int | None = None,
+    progress: Listener | None = None,
+) -> None:
+    """Take a seat against these bots. In a notebook, pass `ask=input, say=print`."""
+    with new_job(progress) as job:
+        league = with_seed(choose(config, variant), seed)
+        may_grow = config is None and isinstance(variant, str | None)
+        spec, seat = set_table(league, [find_bot(bot, config) for bot in bots], may_grow)
+        job.check_sandbox(league)
+        text = SeatText(spec.variant, [bot.name for bot in spec.seating], seat)
+        try:
+            say(text.ending(play_game(spec, seat, Person(setting_of(spec, seat), text, ask, say))))
+        except PersonLeft:
+            say("You leave the table.")

@@ -1,20 +1,32 @@
 """Best play for a variant: its value, its charts, and how the simple strategies compare."""
 
+import os
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from arena.coach.chart import Chart, make_chart
-from arena.model.league import Variant
-from arena.rules.arrays import Floats
-from arena.rules.options import Rules
-from arena.solver.bank import BankRound, PlayerStrategy
-from arena.solver.decisions import bank_roles, points_roles
-from arena.solver.hint import Unsolved, unsolved
-from arena.solver.points import PointsRound, PointsStrategy
-from arena.solver.solution import Solution, solve_bank
+from arena.coach.chart import LEGEND, Chart, chart_lines, label, make_chart
+from arena.game.rules.arrays import Floats
+from arena.game.rules.cards import points_text
+from arena.game.rules.options import Rules, make_rules
+from arena.game.solver.bank import BankRound, PlayerStrategy
+from arena.game.solver.decisions import bank_roles, points_roles
+from arena.game.solver.equilibrium import Solution, solve_bank
+from arena.game.solver.hint import Unsolved, unsolved
+from arena.game.solver.points import PointsRound, PointsStrategy
+from arena.game.solver.tables import table_name, table_text
+from arena.game.wording import describe_rules
+from arena.league.config.choice import RuleChanges, VariantChoice, choose, with_rules
+from arena.league.config.document import Config
+from arena.league.job import Job, Listener, Result, new_job
+from arena.league.model import League, Variant
+from arena.tables import TextTable, grid, paragraph, record_table
 
 _THRESHOLDS = [halves / 2 for halves in range(6, 15)]
+_TITLES = {"player": "The player", "bank": "The bank", "round": "In a round", "extra_play": "In an extra play"}
+_NEAREST = {"wins": ("ranked by score", "--rule rank_by=score"), "seats": ("at two seats", "--rule seats=2")}
 
 
 class Threshold(Struct):
@@ -105,3 +117,135 @@ def bank_charts(game: BankRound, player: PlayerStrategy, bank: Floats, banks_riv
         for role, draws, met in zip(bank_roles(game), (player.draws, bank), (player_met, bank_met), strict=False)
         for level, bet in enumerate(game.bets.tolist())
     ]
+
+
+def render(play: BestPlay, title: str) -> str:
+    if play.unsolved:
+        return f"{paragraph(title)}\n\n{paragraph(no_best_play(play))}"
+    is_points = play.bank_edge is None
+    parts = [paragraph(title), paragraph(_points_summary(play) if is_points else " ".join(_bank_summary(play)))]
+    if play.high_bets:
+        rows = [["most bet, times in 100", *(f"{100 * chance:.0f}" for chance in play.high_bets.values())]]
+        parts.append("== The bet ==\n" + grid(["face down", *map(label, play.high_bets)], rows, names=0))
+    return "\n\n".join([*parts, charts_text(play.charts, play.rules), _thresholds(play)])
+
+
+def no_best_play(play: BestPlay) -> str:
+    return f"There is no best play to show. {why_unsolved(play.unsolved, play.rules)} {how_to_solve(play.unsolved)}"
+
+
+def why_unsolved(reasons: Collection[str], rules: Mapping[str, Any]) -> str:
+    currency = "chips" if rules["game"] == "bank" else "points"
+    sentences = {
+        "wins": f"This variant is ranked by wins. The solver plays for {currency}, and that can lose games.",
+        "seats": f"This table has {rules['seats']} seats, and the solver knows the bank game only at two.",
+    }
+    return " ".join(sentences[reason] for reason in reasons)
+
+
+def how_to_solve(reasons: Collection[str]) -> str:
+    """The options that turn the variant into the nearest one that is solved."""
+    games, options = zip(*(_NEAREST[reason] for reason in reasons), strict=True)
+    return f"For the same rules {' and '.join(games)}, add {' '.join(options)}."
+
+
+def charts_text(charts: Sequence[Chart], rules: Mapping[str, Any]) -> str:
+    matta = " M: a total of 7 with the matta." if rules.get("matta", "none") != "none" else ""
+    return "\n\n".join([*(_chart(chart) for chart in charts), paragraph(LEGEND + matta)])
+
+
+def _points_summary(play: BestPlay) -> str:
+    return (
+        f"Best play scores {play.value:.6f} points a round, extra plays included. That is for a seat "
+        "that looks at its own cards alone, and plays for its average score."
+    )
+
+
+def _bank_summary(play: BestPlay) -> Iterator[str]:
+    assert play.value is not None
+    stands_at = play.rules["bank_stands_at"]
+    side = "bank" if play.value <= 0 else "player"
+    if stands_at is None:
+        yield f"With best play on both sides, the {side}'s edge is {abs(play.value):.3%} of the chips bet."
+    else:
+        yield f"Against best play, with a bank that stands at {points_text(stands_at)},"
+        yield f"the {side}'s edge is {abs(play.value):.3%} of the chips bet."
+    if play.mean_bet is not None:
+        yield f"The player bets the least or the most, {play.mean_bet:,.1f} chips on average."
+    if stands_at is None:
+        yield f"The best rival would win {play.exploitability:.4%} of a bet a round from this strategy."
+        yield "The solver's bank ignores the order of the face-up cards: a rival that used it would win"
+        yield f"{play.exploitability_with_order:.3%}."
+
+
+def _chart(chart: Chart) -> str:
+    bet = "" if chart.bet is None else f", at a bet of {chart.bet:,}"
+    known = {"player": " and face-down card", "bank": " and the player's face-up cards"}.get(chart.role, "")
+    return "\n".join([f"== {_TITLES[chart.role]}{bet}: by total{known} ==", *chart_lines(chart)])
+
+
+def _thresholds(play: BestPlay) -> str:
+    if play.bank_edge is None:
+        headers, form = ["points a round"], ".6f"
+    elif play.rules["bank_stands_at"] is None:
+        headers, form = ["against the bank above", "against the best reply"], "+.3%"
+    else:
+        headers, form = ["gain per chip bet"], "+.3%"
+    rows = [
+        [points_text(row.stand_at), *(f"{x:{form}}" for x in (row.value, row.worst_value) if x is not None)]
+        for row in play.thresholds
+    ]
+    return "== Standing at a fixed total ==\n" + grid(["stands at", *headers], rows, names=0)
+
+
+class SolveResult(BestPlay, Result):
+    def __str__(self) -> str:
+        return render(self, self._title())
+
+    def _title(self) -> str:
+        return f"{self.variant}: {describe_rules(make_rules(**self.rules))}"
+
+    def _tables(self) -> dict[str, TextTable]:
+        if self.unsolved:
+            return {self._title(): TextTable([no_best_play(self)], [])}
+        tables = {self._title(): record_table([self], ["value", "bank_edge", "exploitability"])}
+        for chart in self.charts:
+            totals = sorted({total for row in chart.rows.values() for total in row})
+            rows = [[known, *(f"{row[t]:g}" if t in row else "" for t in totals)] for known, row in chart.rows.items()]
+            bet = "" if chart.bet is None else f", at a bet of {chart.bet}"
+            tables[f"The chance of hitting, by total: {chart.role}{bet}"] = TextTable(["knows", *totals], rows)
+        return tables | {"Standing at a fixed total": record_table(self.thresholds, ["stand_at", "value"])}
+
+
+def solve(
+    *,
+    config: Config | None = None,
+    variant: VariantChoice | None = None,
+    rule: RuleChanges | None = None,
+    tables: str | os.PathLike[str] | None = None,
+    progress: Listener | None = None,
+) -> SolveResult:
+    """Best play for the variant. `tables` is a folder to write the nash bot's tables to, for every variant."""
+    with new_job(progress) as job:
+        if tables is not None:
+            write_tables(tables, config=config, variant=variant, rule=rule)
+        return SolveResult(**structs.asdict(best_play(first_variant(job, choose(config, variant), rule))))
+
+
+def write_tables(
+    folder: str | os.PathLike[str], *, config: Config | None, variant: VariantChoice | None, rule: RuleChanges | None
+) -> list[Path]:
+    all_rules = [with_rules(each, rule).rules for each in choose(config, variant).variants]
+    tables = {Path(folder, table_name(rules)): rules for rules in all_rules}
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for path, rules in tables.items():
+        path.write_bytes(table_text(rules).encode())
+    return list(tables)
+
+
+def first_variant(job: Job, league: League, rule: RuleChanges | None) -> Variant:
+    first, *others = league.variants
+    changed = with_rules(first, rule)
+    if others:
+        job.notice(f"This is {first.name}. --variant chooses another: {', '.join(v.name for v in others)}")
+    return changed

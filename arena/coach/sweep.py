@@ -1,22 +1,36 @@
 """Plays one bot with each of several values of a parameter, against one rival and on the same cards."""
 
-from collections.abc import Callable, Sequence
-from itertools import combinations
+import base64
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from decimal import Decimal
+from itertools import combinations, islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from msgspec import Struct, structs
 
 from arena.coach.duel import Disqualified, play_blocks
-from arena.errors import ArenaError
-from arena.model.bot import Bot
-from arena.model.league import League
-from arena.ranking.estimate import Estimate
-from arena.ranking.stakes import unseen_event
-from arena.ranking.student import holm
-from arena.ranking.tally import deal_scores
-from arena.rules.arrays import Floats
-from arena.workers.executors import Workers
+from arena.errors import ArenaError, UsageError
+from arena.game.rules.arrays import Floats
+from arena.league.config.bots import AnyBot, find_any_bot
+from arena.league.config.choice import RuleChanges, VariantChoice, choose_one
+from arena.league.config.document import Config, Node, free_value, python_document
+from arena.league.job import Listener, Result, argument, new_job
+from arena.league.model import League
+from arena.league.ranking.statistics import Estimate, holm, unseen_event
+from arena.league.ranking.tally import deal_scores
+from arena.league.workers.executors import Workers
+from arena.runner.bot import Bot
+from arena.tables import Rows, TextTable, csv_bytes, grid, paragraph
+from arena.text import count, printable, shorten
+from arena.values import parse_number, read_whole
+
+MOST_VALUES = 200
+_FORMS = "KEY=VALUES, such as stand_at=4,5,6 or stand_at=2.5:7:0.5"
+_PLOT_WIDTH = 56
 
 
 class SweptValue(Struct, kw_only=True):
@@ -115,3 +129,154 @@ def _compare(rows: list[SweptValue], leads: dict[int, Floats], unseen: float) ->
 def _estimate(by_deal: Floats, unseen: float) -> Estimate:
     variance = float(by_deal.var()) / max(1, len(by_deal) - 1) + (2 * unseen / len(by_deal)) ** 2
     return Estimate(float(by_deal.mean()), variance, len(by_deal) - 1)
+
+
+def read_sweep(wanted: str | Mapping[str, Iterable[Any] | str]) -> tuple[str, list[Any]]:
+    """Each value is read as it would be under `params` in a league file."""
+    if isinstance(wanted, Mapping) and len(wanted) == 1:
+        ((key, given),) = wanted.items()
+    elif isinstance(wanted, str) and "=" in wanted.strip()[1:]:
+        key, _, given = (part.strip() for part in wanted.partition("="))
+    else:
+        raise UsageError(f"A sweep takes one {_FORMS}, and not {wanted!r}.")
+    if isinstance(given, str):
+        written = _range(given) if ":" in given else [part.strip() for part in given.split(",")]
+        values = [free_value(Node(text, "", "", is_plain=True)) for text in written if text]
+    elif isinstance(given, Iterable):
+        values = [free_value(python_document(value, f"A value of {key}")) for value in islice(given, MOST_VALUES + 1)]
+    else:
+        values = []
+    if not 1 <= len(values) <= MOST_VALUES:
+        raise UsageError(f"A sweep takes from 1 to {MOST_VALUES} values, as {_FORMS}.")
+    return str(key), values
+
+
+def _range(written: str) -> list[str]:
+    """First, last and step, in decimals, so that 0.1:0.3:0.1 ends at 0.3."""
+    numbers = [parse_number(part) for part in written.split(":")]
+    if len(numbers) > 3 or None in numbers:
+        raise UsageError(f"A range is FIRST:LAST:STEP in numbers, such as 2.5:7:0.5, and not {written!r}.")
+    first, last, step = (Decimal(str(number)) for number in (*numbers, 1)[:3])
+    if not step or (last - first) * step < 0:
+        raise UsageError(f"In {written}, steps of {step} do not lead from {first} to {last}.")
+    return [f"{first + number * step:f}" for number in range(min(MOST_VALUES, int((last - first) / step)) + 1)]
+
+
+def sweep_title(sweep: Sweep) -> str:
+    return f"{sweep.bot} against {sweep.against} at {sweep.variant}, on the same {count(sweep.deals, 'deal')}"
+
+
+def sweep_table(sweep: Sweep) -> TextTable:
+    def figures(mean: float | None, low: float | None, high: float | None) -> list[str]:
+        return ["-" if mean is None else f"{mean:+z.3f}", "-" if low is None else f"{low:+z.3f} to {high:+z.3f}"]
+
+    rows = [
+        [_label(r), *figures(r.lead, r.low, r.high), *figures(r.gap, r.gap_low, r.gap_high), "*" * r.is_worse]
+        for r in sweep.rows
+    ]
+    return TextTable([shorten(printable(sweep.key), 12), "lead", "95% interval", "to the best", "paired 95%", ""], rows)
+
+
+def sweep_rows(sweep: Sweep) -> Rows:
+    names = SweptValue.__struct_fields__
+    return Rows(names, [tuple(getattr(row, name) for name in names) for row in sweep.rows])
+
+
+def render_sweep(sweep: Sweep) -> str:
+    played = [row for row in sweep.rows if row.lead is not None]
+    notes = [
+        f"The best is {sweep.key} = {_label(SweptValue(value=sweep.best))}. Figures are {sweep.unit} a game, "
+        "with luck taken out. * marks a value that is really worse than the best.",
+        *(f"With {_label(row)} it is disqualified: {row.disqualified}" for row in sweep.rows if row.disqualified),
+        *(f"With {_label(row)} it had {count(row.faults, 'fault')}." for row in played if row.faults),
+    ]
+    if len(played) > 1 and len({(row.lead, row.high) for row in played}) == 1:
+        notes.append(f"Warning: every value played alike. Does the bot read view.params[{sweep.key!r}]?")
+    parts = [paragraph(sweep_title(sweep)), grid(*sweep_table(sweep), names=0), _plot(played)]
+    return "\n\n".join([*parts, "\n".join(map(paragraph, notes))])
+
+
+def sweep_svg(sweep: Sweep) -> str:
+    import pygal
+
+    chart = pygal.Line(width=720, height=400, show_legend=False, js=(), style=pygal.style.CleanStyle)
+    chart.title, chart.x_title = printable(sweep_title(sweep)), printable(sweep.key)
+    chart.y_title = f"lead in {sweep.unit} a game, with its 95% interval"
+    chart.x_labels = [printable(_label(row)) for row in sweep.rows]
+    chart.x_label_rotation = 60 * (len(sweep.rows) > 12)
+    chart.range = _span([row for row in sweep.rows if row.lead is not None])
+    intervals = [{} if row.low is None else {"ci": {"low": row.low, "high": row.high}} for row in sweep.rows]
+    chart.add("", [{"value": row.lead, **interval} for row, interval in zip(sweep.rows, intervals, strict=True)])
+    svg: str = chart.render(is_unicode=True)
+    return svg
+
+
+def _label(row: SweptValue) -> str:
+    return row.value if isinstance(row.value, str) else json.dumps(row.value)
+
+
+def _ends(row: SweptValue) -> tuple[float, float, float]:
+    lead = row.lead or 0.0
+    return lead if row.low is None else row.low, lead, lead if row.high is None else row.high
+
+
+def _span(rows: list[SweptValue]) -> tuple[float, float]:
+    least, most = min(_ends(row)[0] for row in rows), max(_ends(row)[2] for row in rows)
+    return (least, most) if most > least else (least - 1, most + 1)
+
+
+def _plot(rows: list[SweptValue]) -> str:
+    (least, most), lines = _span(rows), []
+    for row in rows:
+        low, lead, high = (round((_PLOT_WIDTH - 1) * (end - least) / (most - least)) for end in _ends(row))
+        bar = " " * low + "-" * (lead - low) + "o" + "-" * (high - lead)
+        lines.append(f"{shorten(printable(_label(row)), 12):>12} |{bar}")
+    left, right = f"{least:+z.3g}", f"{most:+z.3g}"
+    return "\n".join([*lines, f"{'':12} +{'-' * _PLOT_WIDTH}", f"{'':14}{left}{right:>{_PLOT_WIDTH - len(left)}}"])
+
+
+class SweepResult(Sweep, Result):
+    def __str__(self) -> str:
+        return render_sweep(self)
+
+    def csv(self) -> str:
+        return b"".join(csv_bytes(sweep_rows(self))).decode()
+
+    def _tables(self) -> dict[str, TextTable]:
+        return {sweep_title(self): sweep_table(self)}
+
+    def _repr_html_(self) -> str:
+        picture = base64.b64encode(sweep_svg(self).encode()).decode()
+        return f'{super()._repr_html_()}<img alt="The lead at each value" src="data:image/svg+xml;base64,{picture}">'
+
+
+def sweep(
+    bot: AnyBot,
+    params: str | Mapping[str, Iterable[Any] | str],
+    *,
+    against: AnyBot,
+    config: Config | None = None,
+    variant: VariantChoice | None = None,
+    rule: RuleChanges | None = None,
+    deals: int = 2000,
+    plot: str | os.PathLike[str] | None = None,
+    seed: str | int | None = None,
+    jobs: int | None = None,
+    progress: Listener | None = None,
+) -> SweepResult:
+    """`params` is `"stand_at=4,5,6"`, `"stand_at=2.5:7:0.5"` or `{"stand_at": [4, 5, 6]}`. `plot` is an SVG file."""
+    with new_job(progress) as job:
+        (key, values), deals = read_sweep(params), argument("deals", deals, read_whole, 1, 10**6)
+        if plot is not None and (Path(plot).suffix.lower() != ".svg" or not Path(plot).parent.is_dir()):
+            raise UsageError(f"--plot takes a file that ends in .svg, in a folder that exists, and not {plot}.")
+        league = choose_one(config, variant, rule, seed)
+        bots = find_any_bot(bot, config), find_any_bot(against, config)
+
+        def on_block(done: int) -> None:
+            job.advance("sweep", done, len(values) * deals)
+
+        with job.workers(league, jobs, bots=bots, are_named=True) as workers:
+            result = SweepResult(**structs.asdict(play_sweep(league, *bots, key, values, deals, workers, on_block)))
+        if plot is not None:
+            Path(plot).write_text(sweep_svg(result), "utf-8")
+        return result

@@ -23,9 +23,9 @@ import cloudpickle
 import numpy as np
 
 from arena.errors import ArenaError, UsageError
-from arena.host.loader import explain, load_bot
-from arena.model.bot import Bot
-from arena.model.snapshot import unpack_snapshot
+from arena.runner.bot import Bot
+from arena.runner.host.loader import explain, load_bot
+from arena.runner.snapshot import unpack_snapshot
 from arena.text import printable
 
 Place = tuple[str | int, ...]

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from arena.api.observations import Observations
 from arena.env.rivals import Rivals
 from arena.env.terms import Terms
-from arena.rules.arrays import Bools, Floats, Ints
-from arena.rules.state import BET, NEXT_ROUND, NEXT_TURN, PLAY, START
+from arena.game.observations import Observations
+from arena.game.rules.arrays import Bools, Floats, Ints
+from arena.game.rules.state import BET, NEXT_ROUND, NEXT_TURN, PLAY, START
 
 
 class Episodes:

@@ -6,9 +6,9 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from arena.api.observations import Observations
 from arena.env.terms import RENDER_MODES, Terms, rendered, view_of
-from arena.rules.state import NEXT_ROUND, NEXT_TURN, START
+from arena.game.observations import Observations
+from arena.game.rules.state import NEXT_ROUND, NEXT_TURN, START
 
 
 class SevenAndAHalfAECEnv(AECEnv):  # type: ignore[misc]

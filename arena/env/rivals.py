@@ -6,20 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from arena.api.packer import pack_showdown, pack_views
-from arena.config.lookup import AnyBot, find_any_bot
 from arena.env.copies import GlobalChance, LoadedFiles, freeze, thaw
 from arena.env.terms import Terms
 from arena.errors import ArenaError, UsageError
-from arena.model.bot import Bot
-from arena.referee.requests import Requests
-from arena.referee.seats import Seats
-from arena.rules.arrays import Bools, Ints
-from arena.rules.state import Games
-from arena.service.trust import check_rivals
-from arena.solver.tables import with_table
+from arena.game.packer import pack_showdown, pack_views
+from arena.game.rules.arrays import Bools, Ints
+from arena.game.rules.state import Games
+from arena.league.config.bots import AnyBot, find_any_bot
+from arena.league.seats import Requests, Seats
+from arena.league.trust import check_rivals
+from arena.league.workers.inline import InlineBot, InlinePlayer
+from arena.runner.bot import Bot
+from arena.runner.house import with_table
 from arena.text import printable
-from arena.workers.inline import InlineBot, InlinePlayer
 
 _STANDS_AT = 5
 

@@ -6,13 +6,13 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from arena.api.observations import Observations
-from arena.api.view import View
-from arena.config.lookup import AnyBot
 from arena.env.copies import state_of
 from arena.env.episodes import Episodes
 from arena.env.rivals import rivals_for
 from arena.env.terms import RENDER_MODES, Terms, rendered, view_of
+from arena.game.observations import Observations
+from arena.game.view import View
+from arena.league.config.bots import AnyBot
 
 
 class SevenAndAHalfEnv(gymnasium.Env[Observations, np.int64]):

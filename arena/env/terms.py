@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from arena.api.observations import WIDTH, Observations, Seen, chips_for, observe
-from arena.api.packer import pack_showdown, pack_views, places_of
-from arena.api.view import Setting, View, describe, views
 from arena.errors import UsageError
-from arena.rules.arrays import Bools, Floats, Ints
-from arena.rules.deck import RandomDeck
-from arena.rules.game import WIN, new_games, wins
-from arena.rules.options import make_rules
-from arena.rules.state import BET, PLAY, START, Games
+from arena.game.observations import WIDTH, Observations, Seen, chips_for, observe
+from arena.game.packer import pack_showdown, pack_views, places_of
+from arena.game.rules.arrays import Bools, Floats, Ints
+from arena.game.rules.deck import RandomDeck
+from arena.game.rules.game import WIN, new_games, wins
+from arena.game.rules.options import make_rules
+from arena.game.rules.state import BET, PLAY, START, Games
+from arena.game.view import Setting, View, describe, views
 from arena.values import read_choice, read_whole
 
 RENDER_MODES = ["ansi"]

@@ -9,15 +9,15 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from arena.api.observations import Observations
-from arena.config.lookup import AnyBot
 from arena.env.copies import state_of
 from arena.env.episodes import Episodes
 from arena.env.rivals import rivals_for
 from arena.env.terms import Terms
 from arena.errors import UsageError
-from arena.rules.arrays import Bools, Floats, Ints
-from arena.service.job import argument
+from arena.game.observations import Observations
+from arena.game.rules.arrays import Bools, Floats, Ints
+from arena.league.config.bots import AnyBot
+from arena.league.job import argument
 from arena.values import read_whole
 
 MOST_GAMES = 2**16

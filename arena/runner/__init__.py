@@ -1,1 +1,1 @@
-"""A bot's process: how it is started, confined, reached, timed and ended."""
+"""A bot's files, and its sandboxed process."""

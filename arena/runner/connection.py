@@ -3,18 +3,14 @@
 import time
 from pathlib import Path
 
-from arena.model.bot import Bot
-from arena.model.match import Conditions
-from arena.protocol import messages
-from arena.protocol.messages import FLUSH_SECONDS, ProtocolError
+from arena.game.protocol import FLUSH_SECONDS, Message, ProtocolError, read
 from arena.runner import sandbox
+from arena.runner.bot import Bot, Conditions
+from arena.runner.build import resolve
 from arena.runner.launch import Launch
 from arena.runner.launcher import Launcher, Prepared
 from arena.runner.process import Process, ProcessFailure
-from arena.runner.programs import resolve
-from arena.runner.transport.base import Disconnected, Transport
-from arena.runner.transport.stdio import StdioTransport
-from arena.runner.transport.zeromq import ZmqTransport
+from arena.runner.transport import Disconnected, StdioTransport, Transport, ZmqTransport
 from arena.text import shorten
 
 _SECONDS_TO_DIE = 0.5
@@ -56,7 +52,7 @@ class Connection:
         except ProtocolError as error:
             raise ProcessFailure("protocol", str(error)) from None
 
-    def receive(self, kind: type[messages.Message], seconds: float, limit_name: str) -> messages.Message:
+    def receive(self, kind: type[Message], seconds: float, limit_name: str) -> Message:
         try:
             message = self._wait(seconds, limit_name)
         except Disconnected:
@@ -65,7 +61,7 @@ class Connection:
             raise ProcessFailure("protocol", str(error)) from None
         self._has_spoken = True
         try:
-            return messages.read(message, kind)
+            return read(message, kind)
         except ProtocolError as error:
             text = ". ".join(filter(None, [shorten(str(error), 250), self._transport.advice]))
             raise ProcessFailure("protocol", text) from None

@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 
 from arena.errors import ArenaError
-from arena.model.match import Fault
+from arena.runner.bot import Fault
 from arena.runner.launch import MOST_WRITTEN_BYTES
 from arena.runner.system import this_system
 from arena.text import count

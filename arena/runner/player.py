@@ -7,21 +7,17 @@ from typing import Self
 
 import msgspec
 
-from arena.api.packed import PackedViews
-from arena.api.view import Setting
-from arena.model.bot import Bot
-from arena.model.limits import STRIKES
-from arena.model.match import Conditions, Fault, SeatRecord, extend_log
-from arena.protocol import json_views, messages
-from arena.protocol.messages import VERSION, Answer, PackedRequest, Ready, Reply, Start
-from arena.rules.status import Ask
+from arena.game.protocol import MOST_VIEWS, VERSION, Answer, Failure, PackedRequest, Ready, Reply, Start, encode_request
+from arena.game.rules.hands import Ask
+from arena.game.view import PackedViews, Setting
 from arena.runner import machine, sandbox
+from arena.runner.bot import STRIKES, Bot, Conditions, Fault, SeatRecord, extend_log
 from arena.runner.connection import Connection
 from arena.runner.folders import exceeds
+from arena.runner.house import with_table
 from arena.runner.launcher import Prepared, current_launcher
 from arena.runner.process import ProcessFailure
 from arena.runner.system import this_system
-from arena.solver.tables import with_table
 from arena.text import count, shorten
 
 MOST_PACKED = 2000
@@ -40,7 +36,7 @@ class BotPlayer:
         self._seat = seat
         self._setting = setting
         self._conditions = conditions
-        self._most = json_views.MOST_VIEWS if bot.command else MOST_PACKED
+        self._most = MOST_VIEWS if bot.command else MOST_PACKED
         self._launcher = current_launcher()
         self._folder = self._launcher.new_path()
         self._prepared: Prepared | None = None
@@ -162,7 +158,7 @@ class BotPlayer:
         assert connection
         self._request_id = id = self._request_id + 1
         if self._bot.command:
-            connection.send(json_views.encode_request(id, self._setting, packed))
+            connection.send(encode_request(id, self._setting, packed))
         else:
             connection.send(_pack(PackedRequest(id, packed)))
         wanted = len(answers) + len(packed)
@@ -197,4 +193,4 @@ class BotPlayer:
 
 
 def _quits_the_debugger(answer: Answer) -> bool:
-    return isinstance(answer, messages.Failure) and answer.message.endswith("BdbQuit")
+    return isinstance(answer, Failure) and answer.message.endswith("BdbQuit")

@@ -1,24 +1,168 @@
-"""One life of a bot or of its build, and the thread that minds it: its log, and the limits on all its processes."""
+"""One life of a bot or of its build: its clock, its log, its last words, and the limits on all its processes.
 
+The kernel counts the running. The sleeping is sampled: after about every 20 ms of waiting, the referee looks whether
+any of the bot's threads wants a core. So a bot pays nothing for a busy machine, nor for a referee that was stopped.
+"""
+
+import os
+import random
+import re
 import signal
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from time import perf_counter
 
 from arena.errors import ArenaError
-from arena.model.match import FaultKind, extend_log
-from arena.runner.clock import Clock
+from arena.runner.bot import FaultKind, extend_log
 from arena.runner.folders import Size, exceeds
-from arena.runner.last_words import LastWords
-from arena.runner.launch import MOST_THREADS, MOST_WRITTEN_BYTES, MOST_WRITTEN_FILES, Launch
+from arena.runner.launch import JAVA_BANNER, MOST_THREADS, MOST_WRITTEN_BYTES, MOST_WRITTEN_FILES, Launch
 from arena.runner.sandbox import not_confined
+from arena.runner.sandbox.places import PACKAGE
+from arena.runner.system import this_system
 from arena.runner.system.interface import ProcessGroup
+from arena.text import shorten
 
+_BETWEEN_LOOKS = (0.01, 0.03)
+"""Drawn at random, so that a bot cannot wake up for them."""
+_LONGEST_STEP = 0.1
+_LONGEST_GAP = 1.0
+"""More than these between two looks, or two readings, means that the referee itself was stopped or starved."""
+LEAST_SHARE = 1 / 20
+"""Of any wait, a bot pays at least this much. So the limits bound its cost even if it only seems to want a core."""
+_chance = random.Random()
+_KEPT_BYTES = 2000
+_BANNER = re.compile(re.escape(JAVA_BANNER) + rb".*\n")
+_HOSTS_FRAME = (str(PACKAGE), '"<string>"', "<frozen importlib")
+_JVM_HEADING = "Error occurred during initialization"
+_THROWN = re.compile(r"\S*(Error|Exception)\b|thread '.*' panicked|panic:")
+_REPORTED = re.compile(r"\berror\b|undefined reference|not found|denied|not permitted", re.IGNORECASE)
+_REFUSED = re.compile(r"Permission denied|not permitted|EACCES|EPERM|AccessDenied")
+_RULES = "The sandbox keeps a bot to its own folder, and off the network."
 _BETWEEN_ROUNDS = 0.2
 _BETWEEN_CHORES = 0.02
 _READS_AFTER_STOP = 20
 """A child that got away may hold the log open for ever."""
+OVERFILLED = f"filled its scratch folder ({MOST_WRITTEN_BYTES >> 20} MB, {MOST_WRITTEN_FILES:,} files)"
+
+
+class Clock:
+    """The referee's thread times its waits with it. Any thread may call `read_cpu`."""
+
+    def __init__(self, group: ProcessGroup) -> None:
+        self._group = group
+        self._is_fair = this_system().has_fair_clock
+        self._lock = threading.Lock()
+        self._cpu = self._asleep = self._waited = 0.0
+        self._reading, self._read_at = 0.0, perf_counter()
+        self._marked_at = 0.0
+        self._unseen = 0.0
+        """The time waited since the last look."""
+        self._due = _chance.uniform(*_BETWEEN_LOOKS)
+        self._last_look: tuple[float, float] | None = None
+        self.silence = 0.0
+        """The charge for the present wait, from its first look on."""
+
+    @property
+    def charged(self) -> float:
+        if self._is_fair:
+            return max(self._cpu + self._asleep, LEAST_SHARE * self._waited)
+        return max(self._cpu, self._waited)
+
+    def lap(self) -> float:
+        """The charge so far. The clock starts again from nothing."""
+        self.read_cpu()
+        with self._lock:
+            charged, self._cpu, self._asleep, self._waited = self.charged, 0.0, 0.0, 0.0
+        self._unseen = 0.0
+        return charged
+
+    def read_cpu(self) -> None:
+        with self._lock:
+            reading, now = max(self._reading, self._group.cpu_seconds()), perf_counter()
+            self._cpu += (reading - self._reading) * _LONGEST_GAP / max(_LONGEST_GAP, now - self._read_at)
+            self._reading, self._read_at = reading, now
+
+    def start_waiting(self) -> float:
+        """The seconds until the next look."""
+        self._marked_at, self._last_look, self.silence = perf_counter(), None, 0.0
+        if self._due <= self._unseen:  # It fell between two waits, and now the bot has only just been woken.
+            self._due = self._unseen + _chance.uniform(0, _BETWEEN_LOOKS[0] / 2)
+        return self._due - self._unseen
+
+    def mark(self) -> float:
+        """Count the wait up to now. Returns the seconds until the next look, or 0 if it is due."""
+        now = perf_counter()
+        step, self._marked_at = min(now - self._marked_at, _LONGEST_STEP), now
+        self._waited += step
+        self._unseen += step
+        return max(0.0, self._due - self._unseen)
+
+    def sees_it_asleep(self) -> bool:
+        return not self._is_fair or self._group.is_asleep()
+
+    def look(self, is_asleep: bool) -> None:
+        """What a look found stands for all the waiting since the last one."""
+        self.mark()
+        if is_asleep:
+            self._asleep += min(self._unseen, _LONGEST_STEP)
+        self._unseen, self._due = 0.0, _chance.uniform(*_BETWEEN_LOOKS)
+        self.read_cpu()
+        used = self._cpu + self._asleep
+        if self._last_look:
+            waited = self._waited - self._last_look[1]
+            self.silence += min(waited, max(used - self._last_look[0], LEAST_SHARE * waited))
+        self._last_look = used, self._waited
+
+
+class LastWords:
+    def __init__(self, folder: str, is_confined: bool) -> None:
+        self._folder = folder
+        self._is_confined = is_confined
+        self._first = self._last = b""
+
+    def add(self, data: bytes) -> bytes:
+        """Returns what of it belongs in the log."""
+        data = _BANNER.sub(b"", data)
+        self._first += data[: _KEPT_BYTES - len(self._first)]
+        self._last = (self._last + data[-_KEPT_BYTES:])[-_KEPT_BYTES:]
+        return data
+
+    def forget(self) -> None:
+        self._first = self._last = b""
+
+    def trace(self) -> str:
+        """The end, where a crash shows."""
+        return "\n".join(self._lines(self._last))
+
+    def opening(self) -> str:
+        """The start, where a compiler's first error is."""
+        return "\n".join(self._lines(self._first))
+
+    def error_line(self) -> str:
+        """The line that best says why a program ended."""
+        for lines in map(self._lines, (self._last, self._first)):  # A long traceback may start with its cause.
+            for number, line in reversed(list(enumerate(lines))):
+                if _THROWN.match(line):
+                    return self._explained(": ".join(lines[number : number + 1 + line.startswith(_JVM_HEADING)]))
+        return self._reported(self._lines(self._last))
+
+    def first_error(self) -> str:
+        """The line that best says why a build failed."""
+        return self._reported(self._lines(self._first) + self._lines(self._last))
+
+    def _reported(self, lines: list[str]) -> str:
+        """The first that speaks of an error, or else the last."""
+        return self._explained(next(filter(_REPORTED.search, lines), lines[-1] if lines else ""))
+
+    def _explained(self, line: str) -> str:
+        line = shorten(line.strip(), 220)
+        return f"{line}. {_RULES}" if self._is_confined and _REFUSED.search(line) else line
+
+    def _lines(self, data: bytes) -> list[str]:
+        lines = data.decode(errors="replace").replace(f"{self._folder}{os.sep}", "").splitlines()
+        return [line for line in lines if line and not any(mark in line for mark in _HOSTS_FRAME)]
 
 
 class ProcessFailure(Exception):
@@ -121,6 +265,3 @@ class Process:
         if memory > self._launch.memory_mb * 2**20:
             return f"used more than {self._memory_limit} ({self._launch.memory_mb} MB)"
         return OVERFILLED if exceeds(self._launch.folder, self._quota) else ""
-
-
-OVERFILLED = f"filled its scratch folder ({MOST_WRITTEN_BYTES >> 20} MB, {MOST_WRITTEN_FILES:,} files)"

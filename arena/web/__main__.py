@@ -3,11 +3,11 @@
 import sys
 
 from arena.errors import ArenaError
-from arena.web.opening import start_django
+from arena.web.database import start_django
 
 if __name__ == "__main__":
     start_django()
-    from arena.web.worker import work_for_ever
+    from arena.web.jobs.worker import work_for_ever
 
     try:
         work_for_ever(int(sys.argv[1]) if sys.argv[1] else None, sys.argv[2] or None)

@@ -10,12 +10,13 @@ from django.utils import timezone
 from ninja import Field, File, NinjaAPI, Schema, Status, UploadedFile
 from ninja.security import HttpBearer
 
-from arena.web import access, entering
-from arena.web.access import SiteRequest
-from arena.web.accounts import token_account
-from arena.web.board import current_ladder, results_for
+from arena.web.accounts import access
+from arena.web.accounts.access import SiteRequest
+from arena.web.accounts.people import token_account
+from arena.web.contest import uploads as entering
+from arena.web.contest.board import current_ladder, results_for
+from arena.web.contest.league_file import house_league
 from arena.web.denial import Denial
-from arena.web.league import house_league
 from arena.web.models import Account, QueuedJob, SiteRun, Version
 
 

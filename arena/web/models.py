@@ -10,8 +10,8 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
-from arena.config.league import new_seed
-from arena.web.opening import RUNS
+from arena.league.config.file import new_seed
+from arena.web.database import RUNS
 
 LONGEST_NAME = 80
 MOST_UPLOAD_MB = 100

@@ -19,16 +19,15 @@ from django.template.loader import get_template
 from waitress.server import create_server
 
 from arena.errors import ArenaError
-from arena.report.page.render import compile_templates
+from arena.league.folder import locked
+from arena.league.report.render import compile_templates
+from arena.league.trust import TrustBots
 from arena.runner import sandbox
 from arena.runner.sandbox import places
-from arena.service.trust import TrustBots
-from arena.store.folder import locked
 from arena.text import printable
-from arena.web.accounts import first_path
-from arena.web.league import missing_sandbox, read_league_file
+from arena.web.accounts.people import first_path
+from arena.web.contest.league_file import missing_sandbox, read_league_file, reference
 from arena.web.models import MOST_UPLOAD_MB, Contest
-from arena.web.reference import reference
 
 _THREADS = 8
 _CONNECTIONS = 900

@@ -1,4 +1,4 @@
-"""Django's settings. `arena.web.opening` sets the variables that they read."""
+"""Django's settings. `arena.web.database` sets the variables that they read."""
 
 import os
 from pathlib import Path
@@ -67,7 +67,7 @@ AUTH_PASSWORD_VALIDATORS = [
 PASSWORD_RESET_TIMEOUT = 30 * 24 * 3600
 """How long an invitation's link lasts."""
 LOGIN_URL = "login"
-CSRF_FAILURE_VIEW = "arena.web.views.trouble.stale_form"
+CSRF_FAILURE_VIEW = "arena.web.middleware.stale_form"
 CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 100_000}}}
 
 if _public.hostname:

@@ -10,12 +10,12 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from arena.model.snapshot import sha256
-from arena.report.page.render import script, stylesheet
-from arena.report.page.sections import WHAT_A_RATING_IS
+from arena.league.report.render import script, stylesheet
+from arena.league.report.sections import WHAT_A_RATING_IS
+from arena.runner.snapshot import sha256
 from arena.text import count, printable, printable_lines
 from arena.web import clock
-from arena.web.access import SiteRequest, sees_ladder
+from arena.web.accounts.access import SiteRequest, sees_ladder
 from arena.web.models import SiteRun
 
 _ASSETS = Path(__file__).with_name("assets")

@@ -3,10 +3,14 @@
 from django.urls import path, register_converter
 from django.urls.converters import IntConverter, StringConverter
 
-from arena.web.access import BOTH, POST, anyone, entrant, member, organiser, page, reader
+from arena.web import middleware as trouble
+from arena.web.accounts import organiser_views as people
+from arena.web.accounts import views as joining
+from arena.web.accounts.access import BOTH, POST, anyone, entrant, member, organiser, page, reader
 from arena.web.api import api
-from arena.web.views import bots, joining, people, results, trouble
-from arena.web.views import organiser as contest
+from arena.web.contest import bot_views as bots
+from arena.web.contest import organiser_views as contest
+from arena.web.contest import result_views as results
 
 
 class _Slug(StringConverter):

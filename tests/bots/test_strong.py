@@ -17,11 +17,12 @@ import numpy as np
 import pytest
 
 from arena import analyze, make_rules, situation, total
-from arena.config.league import load_settings
-from arena.model.snapshot import take_snapshot
-from arena.solver.solution import solve_bank
-from arena.solver.tables import table_name, table_text, with_table
-from tests.solver.strategies import bank_strategies, hit_chance_of
+from arena.game.solver.equilibrium import solve_bank
+from arena.game.solver.tables import table_name, table_text
+from arena.league.config.file import load_settings
+from arena.runner.house import with_table
+from arena.runner.snapshot import take_snapshot
+from tests.game.solver.strategies import bank_strategies, hit_chance_of
 from tests.support import BANK, HOUSE, POINTS, ROOT, stands_at
 
 NASH, INFERRER, CHASER = HOUSE / "nash", HOUSE / "inferrer.py", HOUSE / "chaser.py"
@@ -195,7 +196,7 @@ def test_a_solution_is_the_same_to_the_last_digit_on_an_older_processor(tmp_path
     """Under these rules, learning blows up a difference in the last digit to tenths of a chance."""
     rules = next(rules for rules in SHIPPED.values() if rules.show_exact)
     code = (
-        "import sys; from arena import Rules; from arena.solver.solution import solve_bank; "
+        "import sys; from arena import Rules; from arena.game.solver.equilibrium import solve_bank; "
         f"best = solve_bank({rules!r}); sys.stdout.buffer.write(best.player.draws.tobytes() + best.bank.tobytes())"
     )
     newer = " ".join(np.show_config("dicts")["SIMD Extensions"].get("found", []))

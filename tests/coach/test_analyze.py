@@ -4,7 +4,7 @@ import pytest
 
 import arena
 from arena.coach.analyze.result import Figures
-from arena.solver.hint import hint
+from arena.game.solver.hint import hint
 from tests.support import BANK, HOUSE, POINTS, stands_at
 
 FIXED = {"rule": {"bank_stands_at": 5}}

@@ -3,10 +3,9 @@ import runpy
 import pytest
 
 import arena
-from arena.coach.advice import advice
-from arena.host import blocked
-from arena.model.bot import Bot
-from arena.model.match import Fault
+from arena.coach.check_steps import advice
+from arena.runner.bot import Bot, Fault
+from arena.runner.host import loader as blocked
 from tests.support import BANK, FIXTURES, HOUSE, speaker, stands_at
 
 

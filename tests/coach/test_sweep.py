@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 
 import arena
-from arena.config.sweep_values import read_sweep
+from arena.coach.sweep import read_sweep
 from tests.support import POINTS
 
 EXACT = {3: 5.075743, 4: 5.187924, 5: 4.983943}

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import arena
-from arena.api.batches import batch
-from arena.api.situation import pack_situations
-from arena.api.view import Setting
-from arena.host.responder import Responder
+from arena.game.batches import batch
+from arena.game.situation import pack_situations
+from arena.game.view import Setting
+from arena.runner.host.responder import Responder
 from tests.support import BANK, POINTS, stands_at
 
 AT_FIVE = """

@@ -12,9 +12,9 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, seed_test
 
 import arena
-from arena.api.batches import batch
-from arena.api.observations import BET, IS_BET, TOTAL
-from arena.solver.bank import bank_round
+from arena.game.batches import batch
+from arena.game.observations import BET, IS_BET, TOTAL
+from arena.game.solver.bank import bank_round
 from tests.support import speaker, stands_at
 
 ID = "arena.env:SevenAndAHalf-v0"

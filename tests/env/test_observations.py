@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import arena
-from arena.api.batches import Views
-from arena.api.packer import pack_showdown
-from arena.api.view import Setting
-from tests.rules.test_properties import played
+from arena.game.batches import Views
+from arena.game.packer import pack_showdown
+from arena.game.view import Setting
+from tests.game.rules.test_properties import played
 
 pytestmark = pytest.mark.quick
 

@@ -2,14 +2,14 @@
 
 import json
 
-from arena.api.view import Setting
-from arena.model.league import Variant
-from arena.model.limits import Limits
-from arena.model.match import Conditions, MatchSpec
-from arena.model.snapshot import take_snapshot
-from arena.referee.match import run_match
-from arena.rules.options import make_rules
+from arena.game.rules.options import make_rules
+from arena.game.view import Setting
+from arena.league.match import MatchSpec
+from arena.league.model import Variant
+from arena.league.referee import run_match
+from arena.runner.bot import Conditions, Limits
 from arena.runner.player import BotPlayer
+from arena.runner.snapshot import take_snapshot
 from tests.support import HOUSE
 
 STANDS = "\ndef play(view): return 'stand'\n"

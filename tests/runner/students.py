@@ -1,6 +1,6 @@
 """Small bots as students write them. Each works under `python bot.py`, in a folder that has the files of `SHIPPED`."""
 
-from arena.host import blocked
+from arena.runner.host import loader as blocked
 
 SHIPPED = {
     "bot.log": "a line from my last run\n",

@@ -7,8 +7,8 @@ import shutil
 import pytest
 
 import arena
-from arena.model.snapshot import take_snapshot
 from arena.runner import build, sandbox
+from arena.runner.snapshot import take_snapshot
 from tests.runner.matches import match, start
 from tests.support import BANK, FIXTURES, HOUSE, POINTS, PYTHON, stands_at
 

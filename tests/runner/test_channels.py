@@ -12,13 +12,13 @@ from pathlib import Path
 
 import pytest
 
-from arena.api.view import Setting
-from arena.model.match import Conditions
-from arena.model.snapshot import take_snapshot
-from arena.rules.options import make_rules
+from arena.game.rules.options import make_rules
+from arena.game.view import Setting
 from arena.runner import sandbox
+from arena.runner.bot import Conditions
 from arena.runner.player import BotPlayer
 from arena.runner.sandbox import places
+from arena.runner.snapshot import take_snapshot
 from tests.runner.matches import STANDS, printed, start
 from tests.support import FIXTURES, wait_until
 

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
-from arena.model.snapshot import take_snapshot
 from arena.runner.launcher import launching
+from arena.runner.snapshot import take_snapshot
 from arena.runner.system import this_system
 from tests.runner.matches import match
 from tests.support import FIXTURES, POINTS, PYTHON, Run, stands_at, wait_until

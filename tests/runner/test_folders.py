@@ -2,11 +2,11 @@
 
 import pytest
 
-from arena.host import blocked
-from arena.model.snapshot import take_snapshot
 from arena.runner import sandbox
 from arena.runner.folders import MOST_COPIED_FILES
+from arena.runner.host import loader as blocked
 from arena.runner.launch import MOST_FILE_BYTES
+from arena.runner.snapshot import take_snapshot
 from tests.runner.matches import STANDS, match, printed, start
 from tests.support import PYTHON
 

@@ -9,13 +9,13 @@ import msgspec
 import psutil
 import pytest
 
-from arena.api.view import Setting
-from arena.model.match import Conditions
-from arena.model.snapshot import take_snapshot
-from arena.rules.options import Rules
+from arena.game.rules.options import Rules
+from arena.game.view import Setting
+from arena.runner.bot import Conditions
 from arena.runner.launch import Launch
 from arena.runner.launcher import launching
 from arena.runner.player import BotPlayer
+from arena.runner.snapshot import take_snapshot
 from arena.runner.starting import python_command
 from tests.support import HOUSE
 

@@ -11,9 +11,9 @@ from types import SimpleNamespace
 import pytest
 
 from arena.errors import ArenaError
-from arena.model.snapshot import take_snapshot
 from arena.runner import machine
 from arena.runner.launcher import close_launchers
+from arena.runner.snapshot import take_snapshot
 from tests.runner.matches import STANDS, start
 from tests.support import ARENA, stands_at
 

@@ -6,10 +6,9 @@ import sys
 import numpy as np
 import pytest
 
-from arena.model.snapshot import take_snapshot
-from arena.runner import preload
-from arena.runner.launcher import close_launchers, launching
-from arena.runner.preload import preload_for
+from arena.runner import launcher as preload
+from arena.runner.launcher import close_launchers, launching, preload_for
+from arena.runner.snapshot import take_snapshot
 from tests.runner.matches import STANDS, printed, start
 
 forks = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the fork server")

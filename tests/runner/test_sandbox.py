@@ -10,10 +10,10 @@ import sysconfig
 import pytest
 
 from arena.errors import ArenaError
-from arena.model.snapshot import take_snapshot
 from arena.runner import folders, sandbox
 from arena.runner.launcher import close_launchers, launching
 from arena.runner.sandbox import places
+from arena.runner.snapshot import take_snapshot
 from tests.runner.matches import STANDS, printed, start
 from tests.support import ARENA, FIXTURES, POINTS, PYTHON, Club, stands_at
 

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from arena.model.snapshot import take_snapshot
 from arena.runner import sandbox
+from arena.runner.snapshot import take_snapshot
 from tests.runner.matches import match, start
 from tests.runner.test_faults import sleepers
 from tests.support import FIXTURES, HOUSE, PYTHON

@@ -8,8 +8,8 @@ import textwrap
 
 import pytest
 
-from arena.model.snapshot import take_snapshot
 from arena.runner import sandbox
+from arena.runner.snapshot import take_snapshot
 from tests.runner.matches import match
 from tests.runner.students import RUNS, SHIPPED, STOPPED, TRAINING
 from tests.support import HOUSE, ROOT, Club

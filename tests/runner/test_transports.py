@@ -10,9 +10,8 @@ import zmq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.protocol.messages import MOST_BYTES, ProtocolError, Ready, Reply, read
-from arena.runner.transport.stdio import LineReader
-from arena.runner.transport.zeromq import FrameReader, ZmqTransport
+from arena.game.protocol import MOST_BYTES, ProtocolError, Ready, Reply, read
+from arena.runner.transport import FrameReader, LineReader, ZmqTransport
 from tests.support import wait_until
 
 GREETING = b"\xff" + bytes(8) + b"\x7f\x03\x01" + b"NULL".ljust(52, b"\0")

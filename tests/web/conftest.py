@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from arena.runner import sandbox
-from arena.web.opening import open_site
+from arena.web.database import open_site
 from tests.web.sites import QUICK_HASHERS, LocalSite
 
 

@@ -59,7 +59,7 @@ class LocalSite:
         from django.core.cache import cache
         from django.db import connections
 
-        from arena.web import opening
+        from arena.web import database as opening
 
         self.club, self.folder = club, opening.make_folder(club.folder)
         connections.close_all()
@@ -70,7 +70,7 @@ class LocalSite:
         self.stranger = Visitor()
 
     def read_league(self, *args, **options):
-        from arena.web.league import read_league_file
+        from arena.web.contest.league_file import read_league_file
 
         read_league_file(write_league(self.club, *args, **options))
         return self
@@ -81,7 +81,7 @@ class LocalSite:
         Contest.objects.update(**fields)
 
     def member(self, name, is_organiser=False):
-        from arena.web import accounts
+        from arena.web.accounts import people as accounts
 
         return Visitor(accounts.create_account(name, PASSWORD, is_organiser=is_organiser))
 
@@ -90,9 +90,9 @@ class LocalSite:
 
     def work(self, *kinds):
         """Do the jobs that may start, until none is left. Feedback is slow, and is written only if asked for."""
-        from arena.web import queue, worker
+        from arena.web.jobs import queue, worker
+        from arena.web.jobs.tasks import Work
         from arena.web.models import QueuedJob
-        from arena.web.work import Work
 
         done = []
         while job := queue.start_next():
@@ -119,7 +119,7 @@ class Visitor:
     def __init__(self, account=None):
         from django.test import Client
 
-        from arena.web import accounts
+        from arena.web.accounts import people as accounts
 
         self.account, self.client = account, Client(SERVER_NAME="localhost")
         self.token = account and accounts.new_token(account)
@@ -204,7 +204,7 @@ class ServedSite:
         return json.loads(self.club.arena("invite", name, "--format", "json", *options).stdout)
 
     def api(self, path, token, source=None):
-        from arena.service.upload import as_form
+        from arena.classroom.upload import as_form
 
         request = urllib.request.Request(
             f"{self.url}/api/{path}", **(as_form("bot.py", source.encode()) if source else {})

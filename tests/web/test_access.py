@@ -149,7 +149,7 @@ def test_the_api_takes_no_cookie_and_no_wrong_token(sample):
 
 
 def test_no_one_else_reads_a_bots_text_and_no_entrant_a_seed(sample):
-    from arena.service.contest import stored_league
+    from arena.web.contest.runs import stored_league
 
     sample.set(audience="anyone")
     teacher, ids = sample.people["Teacher"], sample.ids

@@ -53,8 +53,8 @@ def test_the_deadline_is_set_and_shown_in_its_zone(site, monkeypatch):
 
 
 def test_uploads_need_the_full_sandbox_unless_they_are_trusted(site, monkeypatch):
-    from arena.model.bot import Bot
-    from arena.web.league import league_with
+    from arena.runner.bot import Bot
+    from arena.web.contest.league_file import league_with
 
     def lacking(mode):
         if mode == "required":
@@ -73,7 +73,7 @@ def test_uploads_need_the_full_sandbox_unless_they_are_trusted(site, monkeypatch
 
 
 def test_the_league_files_own_bots_need_the_sandbox_or_a_yes(site, monkeypatch):
-    from arena.web.league import house_league, read_league_file
+    from arena.web.contest.league_file import house_league, read_league_file
 
     config = site.club.config([site.club.write("theirs.py", stands(4))], file="theirs.yaml")
     read_league_file(config)

@@ -17,7 +17,7 @@ SHORT = POINTS | {"rounds": 2}
 @pytest.fixture
 def played(monkeypatch):
     """The names at each match that is really played."""
-    from arena.workers.executors import _PoolWorkers
+    from arena.league.workers.executors import _PoolWorkers
 
     tables, submit = [], _PoolWorkers.submit
 

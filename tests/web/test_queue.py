@@ -11,7 +11,7 @@ pytestmark = pytest.mark.quick
 
 @pytest.fixture
 def queue(site):
-    from arena.web import queue
+    from arena.web.jobs import queue
 
     queue.finish(queue.start_next())  # The house bots' ladder.
     return queue
@@ -83,9 +83,10 @@ def test_a_job_that_was_cut_off_starts_again_but_not_for_ever(site, queue):
 
 
 def test_a_practice_match_is_a_side_job_of_both_its_entrants(site, monkeypatch):
-    from arena.model.snapshot import take_snapshot
-    from arena.web import checking, worker
-    from arena.workers.waves import side_jobs
+    from arena.league.workers.waves import side_jobs
+    from arena.runner.snapshot import take_snapshot
+    from arena.web.jobs import tasks as checking
+    from arena.web.jobs import worker
 
     def pass_unplayed(work):
         version = work.queued.version

@@ -2,7 +2,7 @@
 
 import os
 
-from arena.service.init import STARTER
+from arena.coach.init import STARTER
 from tests import test_docs
 
 

@@ -1,4 +1,4 @@
-"""From a bot and a variant to an `Analysis`."""
+"""A bot's value, and its costliest mistakes."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -6,24 +6,31 @@ from contextlib import ExitStack
 import numpy as np
 from msgspec import structs
 
-from arena.coach.analyze.answers import Answers
-from arena.coach.analyze.bank_judge import BankJudge
-from arena.coach.analyze.dependence import find_dependence, varies_in_a_game
 from arena.coach.analyze.in_play import Played, play_for_faults, play_for_lead
 from arena.coach.analyze.interview import Interview, Progress, fault_line, is_worth_keeping
-from arena.coach.analyze.points_judge import PointsJudge
-from arena.coach.analyze.result import Analysis, Figures, HeldFixed, Rival
-from arena.model.bot import Bot
-from arena.model.league import Variant
-from arena.model.match import Conditions, Fault
-from arena.solver.hint import unsolved
+from arena.coach.analyze.judges import BankJudge, PointsJudge
+from arena.coach.analyze.result import Analysis, Figures, HeldFixed, Rival, no_advice, render, scope
+from arena.coach.analyze.strategy import Answers, find_dependence, varies_in_a_game
+from arena.coach.solve import first_variant
+from arena.game.rules.options import make_rules
+from arena.game.solver.hint import unsolved
+from arena.game.wording import describe_rules
+from arena.league.config.bots import AnyBot, find_any_bot
+from arena.league.config.choice import RuleChanges, VariantChoice, choose, conditions_of
+from arena.league.config.document import Config
+from arena.league.job import Listener, Result, argument, new_job
+from arena.league.model import Variant
+from arena.runner.bot import Bot, Conditions, Fault
+from arena.tables import TextTable, record_table
+from arena.values import read_whole
 
 _RESAMPLES = 30
 _DISAGREEMENT = 1.5
 """In errors of the played lead. That is over four standard errors, which chance alone almost never reaches."""
+_SHOWN = 8
 
 
-def analyze(
+def analysis_of(
     bot: Bot,
     variant: Variant,
     conditions: Conditions,
@@ -154,3 +161,53 @@ def _errors(judge: PointsJudge | BankJudge, answers: Sequence[Answers], figures:
             if figure is not None
         }
     )
+
+
+class AnalysisResult(Analysis, Result):
+    def text(self, mistakes: int = _SHOWN) -> str:
+        """What the command prints, with that many of the mistakes."""
+        return render(self, self._title(), mistakes)
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def _title(self) -> str:
+        return f"{self.bot} in {self.variant}: {describe_rules(make_rules(**self.rules))}"
+
+    def _tables(self) -> dict[str, TextTable]:
+        figures = [name for name in Figures.__struct_fields__ if getattr(self, name) is not None]
+        notes = [no_advice(self)] if self.unsolved else scope(self)
+        tables = {". ".join([self._title(), *notes]): record_table([self], [*figures, "faults"])}
+        if self.first_faults:
+            tables["Faults"] = record_table(self.first_faults, ["kind", "message", "situation"])
+        if not self.unsolved:
+            columns = ["role", "situation", "did", "better", "cost_per_game"]
+            tables["Costliest mistakes"] = record_table(self.mistakes[:_SHOWN], columns)
+        return tables
+
+
+def analyze(
+    bot: AnyBot,
+    *,
+    against: AnyBot | None = None,
+    config: Config | None = None,
+    variant: VariantChoice | None = None,
+    rule: RuleChanges | None = None,
+    samples: int = 200_000,
+    mistakes: int | None = None,
+    progress: Listener | None = None,
+) -> AnalysisResult:
+    """Ask the bot about every situation of a round, and judge it against perfect play or against a rival.
+
+    `mistakes` keeps only that many, the costliest.
+    """
+    with new_job(progress) as job:
+        samples = argument("samples", samples, read_whole, 0, 10**7)
+        kept = None if mistakes is None else argument("mistakes", mistakes, read_whole, 0, 10**9)
+        league = choose(config, variant)
+        found, chosen = find_any_bot(bot, config), first_variant(job, league, rule)
+        rival = None if against is None else find_any_bot(against, config)
+        job.check_sandbox(league)
+        result = analysis_of(found, chosen, conditions_of(league), samples, job.advance, rival)
+        result.mistakes = result.mistakes[:kept]
+        return AnalysisResult(**structs.asdict(result))

@@ -8,17 +8,15 @@ import numpy as np
 
 from arena.coach.analyze.interview import Progress, refuse
 from arena.coach.duel import duel_table
-from arena.config.lookup import shipped
-from arena.model.bot import Bot
-from arena.model.league import Variant
-from arena.model.match import Conditions, SeatRecord
-from arena.model.snapshot import take_snapshot
-from arena.ranking.sequential import FIRST_LOOK, Comparison
-from arena.ranking.student import critical
-from arena.ranking.tally import deal_scores
-from arena.schedule.conduct import Judge
-from arena.schedule.matches import block_size, match_deals, specs_of_deals
-from arena.workers.inline import play_inline
+from arena.league.model import Variant
+from arena.league.ranking.statistics import FIRST_LOOK, Comparison, critical
+from arena.league.ranking.tally import deal_scores
+from arena.league.schedule.disqualification import Judge
+from arena.league.schedule.matches import block_size, match_deals, specs_of_deals
+from arena.league.workers.inline import play_inline
+from arena.runner.bot import Bot, Conditions, SeatRecord
+from arena.runner.house import shipped
+from arena.runner.snapshot import take_snapshot
 
 _SEED = "analyze"
 """Always the same, so that an analysis can be repeated."""

@@ -1,35 +1,115 @@
-"""Puts decisions to a bot's real process, and counts its answers."""
+"""Puts a solver's decisions to a bot's real process, as views, and counts its answers."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import NoReturn
 
 import numpy as np
 from msgspec import structs
 
-from arena.api.moves import HIT, STAND
-from arena.api.packed import PackedViews
-from arena.api.situation import pack_situations
-from arena.api.view import Setting, View, describe
-from arena.coach.analyze.context import Context
 from arena.errors import ArenaError
-from arena.model.bot import Bot
-from arena.model.league import RankBy
-from arena.model.match import Conditions, Fault, SeatRecord
-from arena.protocol.messages import Answer
-from arena.referee.seats import MatchCutShort, Player, Seats, meaning_of
-from arena.rules.arrays import Bools, Floats, Ints
-from arena.rules.options import Rules
-from arena.rules.status import Ask
+from arena.game.moves import HIT, STAND
+from arena.game.protocol import Answer
+from arena.game.rules.arrays import Bools, Floats, Ints
+from arena.game.rules.cards import CODES, DECK
+from arena.game.rules.hands import Ask
+from arena.game.rules.options import Rules
+from arena.game.situation import pack_situations, situation
+from arena.game.solver.decisions import Decision, RoleName
+from arena.game.solver.lattice import KIND_HALVES, KING, Kinds, kinds_of
+from arena.game.view import PackedViews, Setting, View, describe
+from arena.league.model import RankBy
+from arena.league.seats import MatchCutShort, Player, Seats, meaning_of
+from arena.league.workers.inline import seated
+from arena.runner.bot import Bot, Conditions, Fault, SeatRecord
 from arena.runner.player import MOST_PACKED
-from arena.solver.decisions import Decision, RoleName
 from arena.text import printable, shorten
-from arena.workers.inline import seated
 
 Progress = Callable[[str, int, int], None]
 """Takes what is being asked, how many of those questions are answered, and how many there are."""
 _MOST_FAULTS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """All that a view holds beside the decision. The defaults are what an analysis holds fixed."""
+
+    rules: Rules
+    bets: tuple[int, ...] = ()
+    """The player's bet at each level."""
+    round: int = 1
+    scores: tuple[float, float] | None = None
+    """Mine and each rival's. Without them, those at the start of a game."""
+    rivals_show: Kinds | None = None
+    """In the points game: I play last, and the first rival shows these cards if the deck still has them."""
+    rearranged: bool = False
+    """The same values in other suits, and drawn in the opposite order."""
+
+    def views(self, role: RoleName, decisions: Iterable[Decision]) -> list[View]:
+        """They are kept for the next bot, since to build them is most of what an analysis costs."""
+        built = _built(self, role)
+        return [built.get(each) or built.setdefault(each, self.view(role, each)) for each in decisions]
+
+    def view(self, role: RoleName, decision: Decision) -> View:
+        mine, shown = self.codes(role, decision)
+        rules, others = self.rules, self.rules.seats - 2
+        rivals: list[list[str]] = []
+        bets = None
+        if role == "bank":
+            rivals = [shown if decision.shows_all else ["?", *shown]] + [[]] * others
+            bets = [self.bets[decision.level]] + [0] * (others + 1)
+        elif role == "player":
+            bets = [self.bets[decision.level]] + [rules.min_bet] * others + [0]
+        elif role == "round" and self.rivals_show is not None:
+            rivals = [["?", *shown]] + [["?"]] * others
+        return situation(
+            mine,
+            rivals=rivals,
+            is_bank=role == "bank",
+            is_extra_play=role == "extra_play",
+            round=self.round,
+            scores=self._scores(seat=len(rivals)),
+            bets=bets,
+            rules=rules,
+        )
+
+    def bet_view(self, first_card: int) -> View:
+        """The player's view as it bets, in a round where it gets this kind of card."""
+        cards = _by_kind(self.rules.matta)[first_card][:1] if self.rules.bet_after_first_card else ()
+        return situation(cards, ask="bet", round=self.round, scores=self._scores(seat=0), rules=self.rules)
+
+    def codes(self, role: RoleName, decision: Decision) -> tuple[list[str], list[str]]:
+        """Real cards for the seat's own hand, and for its rival's face-up cards."""
+        mine, shown = decision.cards, self.rivals_show or decision.shown
+        if self.rearranged:
+            face_down = int(role == "player")
+            mine, shown = _reversed(mine, keep=face_down), _reversed(shown, keep=0)
+        stock = [iter(codes[::-1] if self.rearranged else codes) for codes in _by_kind(self.rules.matta)]
+        hand = [next(stock[kind]) for kind in mine]
+        return hand, [code for kind in shown if (code := next(stock[kind], ""))]
+
+    def _scores(self, seat: int) -> list[float] | None:
+        if self.scores is None:
+            return None
+        return [self.scores[number != seat] for number in range(self.rules.seats)]
+
+
+@lru_cache(maxsize=64)
+def _built(context: Context, role: RoleName) -> dict[Decision, View]:
+    return {}
+
+
+@cache
+def _by_kind(matta: str) -> list[tuple[str, ...]]:
+    kinds = kinds_of(matta)
+    return [tuple(CODES[card] for card in DECK if kinds[card] == kind) for kind in range(len(KIND_HALVES))]
+
+
+def _reversed(cards: Kinds, keep: int) -> Kinds:
+    """With the matta, another order might have ended the turn at 7½."""
+    return cards if KING in cards else cards[:keep] + cards[keep:][::-1]
 
 
 @dataclass(frozen=True, slots=True)

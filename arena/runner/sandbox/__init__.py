@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from arena.errors import ArenaError, UsageError
-from arena.model.limits import SandboxLevel, SandboxMode
+from arena.runner.bot import SandboxLevel, SandboxMode
 from arena.runner.sandbox import places
 
 if TYPE_CHECKING:

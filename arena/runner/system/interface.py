@@ -1,7 +1,8 @@
 """What the runner needs from an operating system."""
 
+import os
 import socket
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -108,3 +109,11 @@ class System(Protocol):
 
 class CannotRun(Exception):
     """A command's program is missing, or is nothing that this system can run."""
+
+
+def pipe(reading: ExitStack, writing: ExitStack) -> tuple[int, int]:
+    """Each end is closed with its stack."""
+    ends = os.pipe()
+    reading.callback(os.close, ends[0])
+    writing.callback(os.close, ends[1])
+    return ends

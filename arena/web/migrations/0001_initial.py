@@ -4,7 +4,7 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
-import arena.config.league
+import arena.league.config.file
 import arena.web.models
 
 
@@ -75,7 +75,7 @@ class Migration(migrations.Migration):
                 ),
                 ("join_code", models.CharField(blank=True, max_length=16)),
                 ("frozen_at", models.DateTimeField(blank=True, null=True)),
-                ("seed", models.TextField(default=arena.config.league.new_seed)),
+                ("seed", models.TextField(default=arena.league.config.file.new_seed)),
                 ("revision", models.PositiveIntegerField(default=0)),
                 ("config", models.TextField(blank=True)),
                 ("url", models.TextField(default="http://127.0.0.1:8000")),

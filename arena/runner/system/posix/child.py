@@ -11,9 +11,8 @@ from typing import NoReturn
 
 import msgspec
 
-from arena.host.serve import serve
-from arena.runner.environment import bot_environment
-from arena.runner.launch import MOST_FILE_BYTES, MOST_OPEN_FILES, SEALED, Launch
+from arena.runner.host.serve import serve
+from arena.runner.launch import MOST_FILE_BYTES, MOST_OPEN_FILES, SEALED, Launch, bot_environment
 from arena.runner.sandbox import kernel
 
 

@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from arena.errors import ArenaError
-from arena.runner.environment import clean_environment
+from arena.runner.launch import clean_environment
 from arena.runner.starting import python_command
 
 _DIED = "The process that starts the bots has died. Is the machine out of memory?"

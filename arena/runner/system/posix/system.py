@@ -12,9 +12,9 @@ from pathlib import Path
 from arena.errors import ArenaError
 from arena.runner.launch import MOST_OPEN_FILES
 from arena.runner.system.interface import CannotRun, Starter, Stream
-from arena.runner.system.posix import janitor, usage
-from arena.runner.system.posix.starter import PosixStarter
-from arena.runner.system.posix.stream import FileStream
+from arena.runner.system.posix import janitor
+from arena.runner.system.posix.group import has_schedstat
+from arena.runner.system.posix.starter import FileStream, PosixStarter
 
 _LONGEST_TEMP_PATH = 60
 """An ipc:// path holds about 100 bytes."""
@@ -23,7 +23,7 @@ _SPARE_FILES = 24
 
 class Posix:
     def __init__(self) -> None:
-        self.has_fair_clock = usage.has_schedstat()
+        self.has_fair_clock = has_schedstat()
 
     def temp_folder(self) -> Path:
         """`tempfile.gettempdir` writes a file to try each folder, and a signal can leave that file behind."""

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import msgspec
 
-from arena.host.serve import serve
+from arena.runner.host.serve import serve
 from arena.runner.launch import Launch
 from arena.runner.system.windows import kernel
 

@@ -1,1 +1,0 @@
-"""What a bot's author touches. It imports numpy only when a bot simulates."""

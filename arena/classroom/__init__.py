@@ -1,0 +1,1 @@
+"""A class: its people, their hand-ins, their grades and their season."""

@@ -1,0 +1,311 @@
+"""One table over several runs."""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from fractions import Fraction
+from pathlib import Path
+from statistics import fmean
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from arena.errors import UsageError
+from arena.game.rules.arrays import Bools
+from arena.league.job import Job, Listener, Result, argument, new_job
+from arena.league.ranking.evidence import DIGITS
+from arena.league.ranking.overall import rank_league
+from arena.league.report import wording
+from arena.league.store import Store
+from arena.tables import Rows, TextTable, csv_bytes, escaped, grid, paragraph, ranked_table
+from arena.text import count, one_spelling
+from arena.values import read_choice, read_within
+
+_FIRST = 100
+BY_RATING = (
+    "A bot's rating is the weighted mean of its overall ratings in the runs, and sets the order. "
+    "100% is a clear win against every rival, and 50% is level with them. "
+    "A missed run earns 0. A range of ranks means too close to call."
+)
+BY_POINTS = (
+    "Not every run was ranked by rating, so places count. First place overall in a run earns 100 points, and each "
+    "place lower 100/n less, where n bots played. A range of places earns their mean. "
+    "A missed run earns 0. The total is the weighted sum. Its range is what the worst and the best ranks that "
+    "the runs allow would give. A range of ranks means too close to call."
+)
+_MOST_RUNS_SHOWN = 6
+"""More do not fit a terminal."""
+RunFolder = str | os.PathLike[str]
+
+
+class Finish(NamedTuple):
+    """A bot's range of overall ranks in one run, and its overall rating with the interval, if it has one."""
+
+    best: int
+    worst: int
+    rating: float
+    low: float | None
+    high: float | None
+
+
+Finishes = Mapping[str, Finish]
+
+
+class SeasonRow(Struct, kw_only=True):
+    """As JSON, these fields are public."""
+
+    bot: str
+    rank: int
+    rank_range: tuple[int, int]
+    total: float
+    low: float
+    high: float
+    points: list[float | None]
+    """For each run, before its weight. None for one that the bot missed, which counts as 0."""
+    rating: float
+    rating_low: float | None
+    rating_high: float | None
+    ratings: list[float | None]
+    """Like `points`."""
+
+
+class _Totals(NamedTuple):
+    """In fractions, so that equal totals are equal."""
+
+    middle: Fraction
+    low: Fraction
+    high: Fraction
+
+
+def with_copies_level(run: Finishes, code_of: Mapping[str, Hashable]) -> dict[str, Finish]:
+    """Bots with the same code differ only by their cards. Unless the run puts them in order, they share one finish."""
+    by_code = defaultdict(list)
+    for bot in run:
+        by_code[code_of[bot]].append(bot)
+    levelled = dict(run)
+    for bots in by_code.values():
+        bests, worsts, ratings, lows, highs = zip(*(run[bot] for bot in bots), strict=True)
+        if max(bests) <= min(worsts):
+            interval = (None, None) if None in lows else (min(lows), max(highs))
+            levelled |= dict.fromkeys(bots, Finish(min(bests), max(worsts), fmean(ratings), *interval))
+    return levelled
+
+
+def season_table(runs: Sequence[Finishes], weights: Sequence[float], *, by_rating: bool) -> list[SeasonRow]:
+    """In the order of the weighted mean of the ratings, or else of the weighted sum of the points."""
+    bots = sorted({bot for run in runs for bot in run})
+    totals = [_totals(runs, weights, bot) for bot in bots]
+    ratings = [_ratings(runs, weights, bot) for bot in bots]
+    if by_rating:
+        values = [Fraction(round(rating, DIGITS)) for rating, _, _ in ratings]
+        is_above = _surely_above(runs, weights, bots)
+    else:
+        values = [total.middle for total in totals]
+        is_above = np.array([[one.low > other.high for other in totals] for one in totals])
+    distinct = {value: number for number, value in enumerate(sorted(set(values)))}
+    levels = np.array([distinct[value] for value in values])
+    is_higher = levels[:, None] > levels
+    is_above = is_higher & is_above.reshape(is_higher.shape).astype(bool)
+    rows = [
+        SeasonRow(
+            bot=bot,
+            rank=1 + int(is_higher[:, number].sum()),
+            rank_range=(1 + int(is_above[:, number].sum()), len(bots) - int(is_above[number].sum())),
+            total=float(total.middle),
+            low=float(total.low),
+            high=float(total.high),
+            points=[float(_totals([run], [1], bot).middle) if bot in run else None for run in runs],
+            rating=rating,
+            rating_low=low,
+            rating_high=high,
+            ratings=[run[bot].rating if bot in run else None for run in runs],
+        )
+        for number, (bot, total, (rating, low, high)) in enumerate(zip(bots, totals, ratings, strict=True))
+    ]
+    return sorted(rows, key=lambda row: row.rank)
+
+
+def _totals(runs: Sequence[Finishes], weights: Sequence[float], bot: str) -> _Totals:
+    """First place earns 100, and each place lower 100/n less, so that a larger field weighs no more.
+
+    A range earns the mean of its places, since within it the run gives no order.
+    """
+
+    def points(run: Finishes, place: int) -> Fraction:
+        return Fraction(_FIRST * (len(run) + 1 - min(place, len(run))), len(run))
+
+    played = [(run, Fraction(str(weight))) for run, weight in zip(runs, weights, strict=True) if bot in run]
+    low = Fraction(sum(weight * points(run, run[bot].worst) for run, weight in played))
+    high = Fraction(sum(weight * points(run, run[bot].best) for run, weight in played))
+    return _Totals((low + high) / 2, low, high)
+
+
+def _ratings(runs: Sequence[Finishes], weights: Sequence[float], bot: str) -> tuple[float, float | None, float | None]:
+    """The ends are averaged too. Errors are not taken to cancel: runs with one seed may have the very same cards."""
+    missed = Finish(0, 0, 0, 0, 0)
+    counted = [(run.get(bot, missed), weight) for run, weight in zip(runs, weights, strict=True) if weight]
+    finishes, shares = zip(*counted, strict=True)
+    _, _, ratings, lows, highs = zip(*finishes, strict=True)
+    if None in lows:
+        return fmean(ratings, shares), None, None
+    return fmean(ratings, shares), fmean(lows, shares), fmean(highs, shares)
+
+
+def _surely_above(runs: Sequence[Finishes], weights: Sequence[float], bots: Sequence[str]) -> Bools:
+    """For each two bots, whether every run has the first surely above, or its least leads add up to more than nothing.
+
+    A lead counts only from a run that has their ranges apart, since an accomplice can lift an interval.
+    """
+    least_leads, is_always = np.zeros((len(bots), len(bots))), np.ones((len(bots), len(bots)), dtype=bool)
+    for run, weight in zip(runs, weights, strict=True):
+        if weight and run:
+            finishes = [run.get(bot, Finish(len(bots) + 1, len(bots) + 1, 0, 0, 0)) for bot in bots]
+            bests, worsts, _, lows, highs = np.array(finishes, dtype=float).T
+            is_apart = worsts[:, None] < bests
+            leads = np.nan_to_num(lows, nan=0)[:, None] - np.nan_to_num(highs, nan=1)
+            least_leads += weight * np.where(is_apart, np.maximum(0, leads), np.minimum(0, leads))
+            is_always &= is_apart
+    is_above: Bools = is_always | (least_leads > 10**-DIGITS)
+    return is_above
+
+
+def season_rows(standings: Sequence[SeasonRow], runs: int) -> Rows:
+    numbers = range(1, runs + 1)
+    columns = (
+        *("rank", "bot", "total", "low", "high", "best_rank", "worst_rank", "missed", *(f"run_{n}" for n in numbers)),
+        *("rating", "rating_low", "rating_high", *(f"rating_{n}" for n in numbers)),
+    )
+    values = [
+        (
+            *(r.rank, r.bot, r.total, r.low, r.high, *r.rank_range, r.points.count(None), *r.points),
+            *(r.rating, r.rating_low, r.rating_high, *r.ratings),
+        )
+        for r in standings
+    ]
+    return Rows(columns, values)
+
+
+def season_figures(standings: Sequence[SeasonRow], runs: int, *, by_rating: bool) -> TextTable:
+    """With the figures of the first `runs` runs."""
+    has_missed = any(None in row.points for row in standings)
+    headers = ["rank", "bot", *(("rating", "95% interval") if by_rating else ("total", "range"))]
+    rows = []
+    for row in standings:
+        if by_rating:
+            low, high = row.rating_low, row.rating_high
+            interval = "-" if low is None or high is None else f"{100 * low:.1f} to {100 * high:.1f}"
+            cells = [wording.percent(row.rating), interval]
+            each_run = ["-" if rating is None else f"{rating:.0%}" for rating in row.ratings]
+        else:
+            cells = [f"{row.total:.1f}", f"{row.low:.1f} to {row.high:.1f}"]
+            each_run = ["-" if points is None else f"{points:.0f}" for points in row.points]
+        if has_missed:
+            cells.append(str(row.points.count(None)))
+        rows.append(["–".join(map(str, dict.fromkeys(row.rank_range))), row.bot, *cells, *each_run[:runs]])
+    if has_missed:
+        headers.append("missed")
+    return TextTable([*headers, *(f"#{n}" for n in range(1, runs + 1))], rows)
+
+
+def run_lines(folders: Sequence[str], weights: Sequence[float]) -> list[str]:
+    return [f"#{n} is {folder}, with weight {weights[n - 1]:g}." for n, folder in enumerate(folders, 1)]
+
+
+def render_season(
+    standings: Sequence[SeasonRow], folders: Sequence[str], weights: Sequence[float], *, by_rating: bool
+) -> str:
+    table = season_figures(standings, len(folders) if len(folders) <= _MOST_RUNS_SHOWN else 0, by_rating=by_rating)
+    runs = "\n".join(map(paragraph, run_lines(folders, weights)))
+    return "\n\n".join([grid(*table), runs, paragraph(BY_RATING if by_rating else BY_POINTS)])
+
+
+class _Ranked(NamedTuple):
+    finishes: dict[str, Finish]
+    is_by_rating: bool
+
+
+class SeasonResult(Struct, Result, kw_only=True):
+    runs: list[str]
+    weights: list[float]
+    rule: str
+    standings: list[SeasonRow]
+    ranked_by: Literal["rating", "total"]
+
+    def rows(self) -> list[dict[str, Any]]:
+        """The rows of `arena season --format csv`."""
+        return season_rows(self.standings, len(self.runs)).as_dicts()
+
+    def text(self, format: str = "table") -> str:
+        """What `arena season` prints in the format `table`, `csv` or `markdown`."""
+        format = argument("format", format, read_choice, ("table", "csv", "markdown"))
+        if format == "csv":
+            return b"".join(csv_bytes(season_rows(self.standings, len(self.runs)))).decode()
+        if format == "markdown":
+            notes = " ".join(run_lines(self.runs, self.weights)), self.rule
+            return "\n\n".join([ranked_table(self._tables()["Season"]), *map(escaped, notes)]) + "\n"
+        return render_season(self.standings, self.runs, self.weights, by_rating=self.ranked_by == "rating") + "\n"
+
+    def __str__(self) -> str:
+        return self.text().rstrip("\n")
+
+    def _tables(self) -> dict[str, TextTable]:
+        return {"Season": season_figures(self.standings, len(self.runs), by_rating=self.ranked_by == "rating")}
+
+
+def season(
+    *runs: RunFolder | Sequence[RunFolder],
+    weights: str | Sequence[float] | None = None,
+    progress: Listener | None = None,
+) -> SeasonResult:
+    """Each bot's weighted mean rating over these runs, given one by one or as a list. A missed run earns nothing."""
+    folders = [os.fspath(run) for each in runs for run in ([each] if isinstance(each, str | os.PathLike) else each)]
+    if not folders:
+        raise UsageError("A season needs at least one run.")
+    given = [1] * len(folders) if weights is None else weights.split(",") if isinstance(weights, str) else weights
+    if len(given) != len(folders):
+        raise UsageError(
+            f"There are {count(len(given), 'weight')} for {count(len(folders), 'run')}. "
+            "Give one for each, with commas between and a point for fractions: --weights 1,1,2.5"
+        )
+    numbers = [argument("a weight", weight, read_within, 0, 10**6) for weight in given]
+    if not any(numbers):
+        raise UsageError("At least one weight must be above 0.")
+    with new_job(progress) as job:
+        ranked = [_ranked(job, folder) for folder in folders]
+    by_rating = all(run.is_by_rating for run, weight in zip(ranked, numbers, strict=True) if weight)
+    return SeasonResult(
+        runs=folders,
+        weights=numbers,
+        rule=BY_RATING if by_rating else BY_POINTS,
+        standings=season_table([run.finishes for run in ranked], numbers, by_rating=by_rating),
+        ranked_by="rating" if by_rating else "total",
+    )
+
+
+def _ranked(job: Job, folder: str) -> _Ranked:
+    with Store(Path(folder)) as store:
+        result, bots = rank_league(store), store.league.bots
+    if result.gauntlet is not None:
+        raise UsageError(f"{folder} is a gauntlet, in which most bots never met. A season needs whole leagues.")
+    if not result.complete:
+        raise UsageError(f"{folder} has not finished. `arena resume` finishes it.")
+    if not result.overall:
+        job.notice(f"In {folder} no game counts, so it earns no one anything.")
+    elif out := {each.bot for each in result.disqualified}:
+        job.notice(f"In {folder}, a disqualification counts as last place in its variant: {', '.join(sorted(out))}.")
+    finishes = {p.bot: Finish(*p.rank_range, p.rating, p.rating_low, p.rating_high) for p in result.overall}
+    codes = {b.name: (result.code_hashes[b.name], b.command, json.dumps(b.params, sort_keys=True)) for b in bots}
+    return _Ranked(_respelled(job, folder, with_copies_level(finishes, codes)), result.is_by_rating)
+
+
+def _respelled(job: Job, folder: str, finishes: dict[str, Finish]) -> dict[str, Finish]:
+    """An earlier release stored names as they came, even one name in two spellings."""
+    respelled = {}
+    for bot in sorted(finishes, key=lambda bot: (bot != one_spelling(bot), bot)):
+        if (name := one_spelling(bot)) in respelled:
+            job.notice(f"{folder} has more than one bot named {name}. The one spelled {bot!a} has a row of its own.")
+            name = bot
+        respelled[name] = finishes[bot]
+    return respelled

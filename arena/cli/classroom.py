@@ -1,0 +1,110 @@
+"""The commands for handing in bots, and for teaching a class."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+import arena
+from arena.cli import options
+from arena.cli.coach import show_step
+from arena.cli.progress import Display
+from arena.errors import UsageError
+from arena.text import printable
+
+roster = click.option("--roster", type=options.PATH, metavar="CSV", help="The class list, with names, ids or both.")
+_DEALS = click.IntRange(1, 10**9)
+
+
+@click.command("submit")
+@click.argument("bot", type=options.PATH)
+@click.option("--name", help="The bot's name in the league. Default: its file's or folder's.")
+@click.option("--to", type=options.PATH, default="bots", metavar="DIR", show_default=True)
+@click.option("--replace", is_flag=True, help="Replace a bot of the same name. The old one is kept.")
+@options.variant_choice
+@options.trust_bots
+@click.option("--server", metavar="URL", help="Upload to this contest site, with your token in ARENA_TOKEN.")
+def submit(bot: Path, server: str | None, **given: Any) -> None:
+    """Check a bot, then copy it to bots/.
+
+    BOT is a Python file, a notebook, a folder, a .zip or a .tar.gz.
+    """
+    if server is None:
+        click.echo(f"Submitted as {printable(str(arena.submit(bot, **given, progress=show_step)))}")
+        return
+    from arena.classroom.upload import upload
+
+    for option in given:
+        if click.get_current_context().get_parameter_source(option) != ParameterSource.DEFAULT:
+            raise UsageError(
+                f"--{option.replace('_', '-')} cannot go with --server: the site names the bot after your account, "
+                "and checks it by its own league."
+            )
+    click.echo(f"Submitted as version {upload(bot, server=server, progress=show_step)}.")
+
+
+@click.command("intake")
+@click.argument("download", type=options.PATH)
+@click.option("--to", type=options.PATH, default="bots", metavar="DIR", show_default=True)
+@roster
+@click.option("--config", type=options.PATH, metavar="FILE", help="A league file, for its variants and limits.")
+@options.jobs
+@options.trust_bots
+@options.output_format("table", "json")
+def intake(download: Path, output: str, **given: Any) -> None:
+    """Check a whole class's hand-ins, and copy them to bots/.
+
+    DOWNLOAD is Moodle's or Canvas's, or has one file, folder or archive for each entrant. It may be zipped.
+    """
+    options.head_start(given["jobs"])
+    with Display() as display:
+        result = arena.intake(download, **given, progress=display)
+    if output == "json":
+        options.echo_json(result.to_dict())
+    else:
+        click.echo(str(result))
+
+
+@click.command("grade")
+@click.argument("config", type=options.PATH)
+@click.option("--baselines", metavar="A,B,C", required=True, help="The bots to beat: names or paths.")
+@click.option("--out", type=options.PATH, metavar="DIR", required=True, help="For grades.csv and feedback/.")
+@roster
+@options.seed
+@click.option("--max-deals", type=_DEALS, default=2400, show_default=True, help="For each variant and baseline.")
+@click.option("--match-deals", type=_DEALS, help="Shorter matches, for bots that learn over one. Default: up to 2,000.")
+@options.jobs
+@options.trust_bots
+@options.output_format("table", "json")
+def grade(config: Path, output: str, **given: Any) -> None:
+    """Grade every bot against the same baselines, on the same cards.
+
+    It writes a gradebook, and a private page for each entrant. Without --seed the cards are new.
+    """
+    options.head_start(given["jobs"])
+    with Display() as display:
+        result = arena.grade(config, **given, progress=display)
+    if output == "json":
+        options.echo_json(result.to_dict())
+    else:
+        click.echo(str(result))
+
+
+@click.command("season")
+@click.argument("runs", metavar="RUN...", type=options.PATH, nargs=-1, required=True)
+@click.option("--weights", metavar="1,1,2", help="One for each run. Default: all 1.")
+@options.output_format("table", "json", "csv", "markdown")
+def season(runs: tuple[Path, ...], weights: str | None, output: str) -> None:
+    """Add up several runs' overall ratings in one table.
+
+    A bot's rating is the weighted mean of its ratings in the runs, and a missed run earns 0.
+    """
+    result = arena.season(runs, weights=weights, progress=Display(has_bar=False))
+    if output == "json":
+        options.echo_json(result.to_dict())
+    elif output == "table":
+        click.echo(str(result))
+    else:
+        sys.stdout.buffer.write(result.text(output).encode())

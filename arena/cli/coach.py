@@ -1,0 +1,203 @@
+"""The commands for a bot's author."""
+
+import io
+import shlex
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+import arena
+from arena.cli import options
+from arena.cli.progress import Display
+from arena.errors import ArenaError
+from arena.text import printable, shorten
+
+
+@click.command("init")
+@click.argument("folder", metavar="[DIR]", type=options.PATH, default=".")
+@click.option(
+    "--language",
+    type=click.Choice(["python", "c", "java", "javascript"], case_sensitive=False),
+    default="python",
+    show_default=True,
+    help="The starter bot's language.",
+)
+def init(folder: Path, language: str) -> None:
+    """Make a league folder, with bots and configs.
+
+    It gets the house bots, a starter bot, configs and a results folder. Files that exist are left as they are.
+    """
+    arena.init(folder, language=language, progress=Display())
+    change = "" if folder == Path() else f"  cd {printable(shlex.quote(str(folder)))}\n"
+    starter = "my_bot.py" if language == "python" else "my_bot"
+    click.echo(f"The league folder is ready. Next:\n{change}  arena run configs/league.yaml\n  arena check {starter}")
+
+
+@click.command("check")
+@click.argument("bot")
+@options.variant_choice
+@options.debug
+@options.output_format("table", "json")
+def check(bot: str, output: str, **given: Any) -> None:
+    """Try a bot in every kind of situation.
+
+    BOT is a file, a folder with bot.py, or a bot's name. With --config, its limits and variants apply.
+    """
+    from arena.coach.check import check_ending
+
+    result = arena.check(bot, **given, progress=Display(has_bar=False) if output == "json" else show_step)
+    if output == "json":
+        options.echo_json(result.to_dict())
+    elif result.passed:
+        click.echo(check_ending(result))
+    if not result.passed:
+        raise ArenaError(check_ending(result))
+
+
+def show_step(event: "arena.Notice | arena.Progress") -> None:
+    from arena.coach.check import check_heading, step_text
+
+    if isinstance(event, arena.Notice):
+        options.notice(event.text)
+    else:
+        click.echo(step_text(event.so_far) if event.so_far else check_heading(event.task))
+
+
+@click.command("duel")
+@click.argument("a")
+@click.argument("b")
+@options.variant_choice
+@options.rule
+@click.option("--margin", type=click.FloatRange(min=0), help="A gap in a game that is too small to matter.")
+@click.option("--max-deals", type=click.IntRange(1, 10**9), default=50_000, show_default=True, help="The budget.")
+@options.seed
+@options.jobs
+@options.output_format("table", "json")
+def duel(a: str, b: str, output: str, **given: Any) -> None:
+    """Find out whether bot A is better than bot B.
+
+    Each is a path or a bot's name. Without --variant they play the first one: sette-e-mezzo by default.
+    """
+    options.head_start(given["jobs"])
+    from arena.coach.duel import render_duel
+
+    def show(result: arena.DuelResult, was_interrupted: bool = False) -> None:
+        if output == "json":
+            options.echo_json(result.to_dict())
+        else:
+            click.echo(render_duel(result, was_interrupted))
+
+    display = Display(delay=2)
+    try:
+        with display:
+            result = arena.duel(a, b, **given, progress=display)
+    except KeyboardInterrupt:
+        if display.so_far:
+            show(display.so_far, was_interrupted=True)
+        raise
+    show(result)
+
+
+@click.command("sweep")
+@click.argument("bot")
+@click.argument("params", metavar="KEY=VALUES")
+@click.option("--against", metavar="BOT", required=True, help="The rival, in every other seat.")
+@options.variant_choice
+@options.rule
+@click.option("--deals", type=click.IntRange(1, 10**6), default=2000, show_default=True, help="For each value.")
+@click.option("--plot", type=options.PATH, metavar="FILE", help="Also draw the plot in this SVG file.")
+@options.seed
+@options.jobs
+@options.output_format("table", "json", "csv")
+def sweep(bot: str, params: str, output: str, **given: Any) -> None:
+    """Try several values of one of a bot's params.
+
+    VALUES is a list, such as 4,5,6, or a range, such as 2.5:7:0.5. All play the same cards.
+    """
+    options.head_start(given["jobs"])
+    with Display(delay=2) as display:
+        result = arena.sweep(bot, params, **given, progress=display)
+    if output == "json":
+        options.echo_json(result.to_dict())
+    elif output == "csv":
+        sys.stdout.buffer.write(result.csv().encode())
+    else:
+        click.echo(str(result))
+
+
+@click.command("analyze")
+@click.argument("bot")
+@click.option("--against", metavar="BOT", help="Judge it against this rival, and show the best reply.")
+@options.variant_choice
+@options.rule
+@options.output_format("table", "json")
+@click.option(
+    "--mistakes",
+    type=click.IntRange(0),
+    default=8,
+    show_default=True,
+    metavar="N",
+    help="How many to print. JSON has them all.",
+)
+@click.option(
+    "--samples",
+    type=click.IntRange(0, 10**7),
+    default=200_000,
+    show_default=True,
+    metavar="N",
+    help="More answers to take, in each role, from a bot that randomises.",
+)
+def analyze(bot: str, output: str, mistakes: int, **given: Any) -> None:
+    """Show a bot's value and its costliest mistakes."""
+    with Display(delay=2) as display:
+        result = arena.analyze(bot, **given, progress=display)
+    if output == "json":
+        options.echo_json(result.to_dict())
+    else:
+        click.echo(result.text(mistakes))
+
+
+@click.command("solve")
+@options.variant_choice
+@options.rule
+@options.output_format("table", "json")
+@click.option("--tables", type=options.PATH, metavar="DIR", help="Only write the nash bot's tables there.")
+def solve(output: str, tables: Path | None, **given: Any) -> None:
+    """Show best play for a variant, and the bank's edge."""
+    from arena.coach.solve import write_tables
+
+    if tables is not None:
+        click.echo("\n".join(printable(str(path)) for path in write_tables(tables, **given)))
+    elif output == "json":
+        options.echo_json(arena.solve(**given, progress=Display()).to_dict())
+    else:
+        click.echo(str(arena.solve(**given, progress=Display())))
+
+
+@click.command("play")
+@click.argument("bots", metavar="[BOT]...", nargs=-1)
+@options.variant_choice
+@options.seed
+def play(bots: tuple[str, ...], **given: Any) -> None:
+    """Take a seat, and play a game against bots.
+
+    Each BOT is a file, a folder with bot.py, or a bot's name. Without any, you play against counter.
+    """
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+    arena.play(*bots, ask=_ask, say=click.echo, **given, progress=Display())
+
+
+def _ask(prompt: str) -> str:
+    click.echo(prompt, nl=False)
+    try:
+        if not (line := sys.stdin.readline() if sys.stdin else ""):
+            raise EOFError
+    except (KeyboardInterrupt, EOFError):
+        click.echo()
+        raise
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):  # No terminal has echoed it here.
+        click.echo(shorten(printable(line.strip()), 40))
+    return line

@@ -1,0 +1,279 @@
+"""What to ask a bot about each game, what its answers are worth, and its mistakes in words."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.coach.analyze.interview import Context, HitCounts, Interview
+from arena.coach.analyze.result import Figures, Mistake
+from arena.coach.analyze.strategy import Answers, at_usual_bets, learn_bets, learn_moves
+from arena.coach.chart import MATTA, TURNED_UP, Cell, Chart, cell_of
+from arena.coach.solve import bank_charts, points_charts
+from arena.game.rules.arrays import Floats, Ints
+from arena.game.rules.cards import points_text
+from arena.game.rules.options import Rules
+from arena.game.solver.bank import PlayerStrategy
+from arena.game.solver.decisions import Decision, Role, RoleName, bank_roles, points_roles
+from arena.game.solver.equilibrium import solve_bank
+from arena.game.solver.lattice import Prospects
+from arena.game.solver.points import PointsRound, PointsStrategy
+
+NEGLIGIBLE = 1e-12
+
+
+class Cost(NamedTuple):
+    """What one kind of decision loses."""
+
+    per_round: float
+    """In the unit of the analysis's `loss`."""
+    per_game: float
+    """In points or chips."""
+
+
+def play_mistakes(
+    context: Context, role: Role, best: Prospects, counts: HitCounts, stakes: Floats | float, to_a_game: float
+) -> Iterator[Mistake]:
+    """With the faults, the costs add up to all that the bot loses against `best`.
+
+    `to_a_game` turns a cost for one round into points or chips a game.
+    """
+    should_hit = role.pick(best.draws)
+    played_wrong = np.abs(should_hit - counts.chances)
+    wrong = np.where(should_hit, counts.asked - counts.hits - counts.faults, counts.hits) / counts.asked
+    costs = role.pick(role.turn.costs(best, role.strategy(counts.chances), stakes))
+    costs = costs * wrong / np.maximum(played_wrong, NEGLIGIBLE)
+    groups: dict[tuple[Cell, float], list[int]] = defaultdict(list)
+    for index in np.flatnonzero(costs > NEGLIGIBLE).tolist():
+        groups[cell_of(role.name, role.decisions[index]), should_hit[index]].append(index)
+    for (cell, hit), members in groups.items():
+        cost = costs[members].sum()
+        share = cost / (costs[members] / wrong[members]).sum()
+        did = ("stands" if hit else "hits") + ("" if share > 0.995 else f" {share:.0%} of the time")
+        costliest = role.decisions[members[costs[members].argmax()]]
+        cards, shown = context.codes(role.name, costliest)
+        yield Mistake(
+            role=role.name,
+            situation=_situation(role.name, cell, context),
+            cards=cards,
+            rival_cards=shown,
+            rival_hidden=int(role.name == "bank" and not costliest.shows_all),
+            did=did,
+            better="hit" if hit else "stand",
+            cost_per_100_rounds=100 * float(cost),
+            cost_per_game=to_a_game * float(cost),
+        )
+
+
+def bet_mistake(context: Context, first_card: int | None, mean_bet: float, best_bet: float, cost: Cost) -> Mistake:
+    situation, cards = "about to bet", list[str]()
+    if first_card is not None:
+        decision = Decision(cards=(first_card,), total=0)
+        situation += f", with {_face_down(cell_of('player', decision).known)}"
+        cards, _ = context.codes("player", decision)
+    return Mistake(
+        role="player",
+        situation=situation,
+        cards=cards,
+        rival_cards=[],
+        did=f"bets {mean_bet:,.0f}",
+        better=f"bet {best_bet:,.0f}",
+        cost_per_100_rounds=100 * cost.per_round,
+        cost_per_game=cost.per_game,
+    )
+
+
+def _situation(role: RoleName, cell: Cell, context: Context) -> str:
+    held = "on 7 with the matta" if cell.total == MATTA else f"on {points_text(cell.total / 2)}"
+    bet = f", at a {('low', 'high')[cell.level]} bet" if len(context.bets) > 1 else ""
+    if role == "player":
+        return held + ("" if cell.known == MATTA else f", with {_face_down(cell.known)}") + bet
+    if role == "bank":
+        shown = {0: "no card", MATTA: "the matta", TURNED_UP: "7½"}.get(cell.known, points_text(cell.known / 2))
+        return f"{held}, against a player who shows {shown}{bet}"
+    return held
+
+
+def _face_down(halves: int) -> str:
+    return {1: "a figure", 2: "an ace", MATTA: "the matta"}.get(halves, f"a {halves // 2}") + " face down"
+
+
+class _Opponent(NamedTuple):
+    """The play against which a bot is judged: perfect play, or a rival's."""
+
+    player: PlayerStrategy
+    bank: Floats
+    best_player: PlayerStrategy
+    """The best reply to its bank, bets included."""
+    best_stake: float
+    """Best play's average bet, in minimum bets. A player's losses are counted in this."""
+
+
+class BankJudge:
+    def __init__(self, rules: Rules) -> None:
+        self._solution = solution = solve_bank(rules)
+        self._game = game = solution.game
+        self._first_cards: list[int] = np.flatnonzero(game.hands.supply).tolist()
+        self._least, self._most = rules.min_bet, min(rules.max_bet, rules.chips)
+        self._has_levels = len(game.bets) > 1
+        self.roles = bank_roles(game)
+        self.context = Context(rules, (self._least, self._most)[: len(game.bets)])
+        self._to_a_game = rules.min_bet * rules.rounds / 2
+        """From minimum bets a round in one role, to chips a game."""
+        player, best = (
+            self._betting(each, solution.bank) for each in (solution.player, game.best_player(solution.bank))
+        )
+        self._perfect = _Opponent(player, solution.bank, best, game.mean_stake(player))
+
+    def learn(self, interviews: Sequence[Interview], samples: int) -> list[Answers]:
+        """One bot, or two. Each plays after its own usual bets, and banks against the other's."""
+        bets = [learn_bets(each, self.context, self._first_cards) for each in interviews]
+        usual = [at_usual_bets(self.context, each, self._levels(each)) for each, _ in bets]
+        faced = usual[::-1] if len(usual) > 1 else [self.context]
+        return [
+            Answers([learn_moves(bot, seen, role, samples) for seen, role in zip(both, self.roles, strict=False)], *its)
+            for bot, its, *both in zip(interviews, bets, usual, faced, strict=True)
+        ]
+
+    def figures(self, answers: Answers, rival: Answers | None = None) -> Figures:
+        game, opponent, (player, bank) = self._game, self._opponent(rival), self._strategies(answers)
+        gain, best_gain = game.gain(player, opponent.bank), game.gain(opponent.best_player, opponent.bank)
+        paid, least_paid = (game.gain(opponent.player, each) for each in (bank, game.best_bank(opponent.player)))
+        figures = Figures(
+            value=game.value(player, opponent.bank),
+            best_value=game.value(opponent.best_player, opponent.bank) if rival else self._solution.value,
+            loss=max(0.0, best_gain - gain) / opponent.best_stake,
+            loss_per_game=max(0.0, best_gain - gain) * self._to_a_game,
+            mean_bet=game.mean_stake(player) * self._least,
+            best_bet=opponent.best_stake * self._least,
+        )
+        exploiter = game.best_player(bank)
+        exploited = game.gain(exploiter, bank) / game.mean_stake(self._solution.player)
+        worst = game.gain(player, game.best_bank(player))
+        figures.exploitability = max(0.0, exploited - worst / self._perfect.best_stake) / 2
+        if len(self.roles) > 1:
+            staked = game.mean_stake(opponent.player)
+            figures.worst_value = worst / game.mean_stake(player)
+            figures.bank_value = -paid / staked
+            figures.bank_best_value = -least_paid / staked if rival else -self._solution.value
+            figures.bank_loss = max(0.0, paid - least_paid) / staked
+            figures.bank_loss_per_game = max(0.0, paid - least_paid) * self._to_a_game
+            figures.bank_worst_value = -exploited
+        if rival:
+            chips = 2 * self._to_a_game  # What one wins, the other loses.
+            figures.lead, figures.best_lead = chips * (gain - paid), chips * (best_gain - least_paid)
+        return figures
+
+    def mistakes(self, answers: Answers, rival: Answers | None = None) -> Iterator[Mistake]:
+        game, opponent, (player, _) = self._game, self._opponent(rival), self._strategies(answers)
+        best, unit = game.player_prospects(opponent.bank), opponent.best_stake
+        yield from play_mistakes(
+            self.context, self.roles[0], best, answers.by_role[0], player.stakes / unit, unit * self._to_a_game
+        )
+        yield from self._bet_mistakes(answers, opponent, game.gains_by_first_card(best))
+        if len(self.roles) > 1:
+            best, unit = game.bank_prospects(opponent.player), game.mean_stake(opponent.player)
+            yield from play_mistakes(
+                self.context, self.roles[1], best, answers.by_role[1], 1 / unit, unit * self._to_a_game
+            )
+
+    def _bet_mistakes(self, answers: Answers, opponent: _Opponent, gains: Floats) -> Iterator[Mistake]:
+        """Of the bets that the bot itself placed. `gains` are as from `gains_by_first_card`."""
+        assert answers.bets is not None and answers.bet_faults is not None
+        is_own, best = ~answers.bet_faults, opponent.best_player.stakes
+        own, share = self._stakes(answers.bets * is_own), self._stakes(self._least * is_own).sum(axis=0)
+        costs = ((share * best - own) * gains).sum(axis=0)
+        by_card: list[tuple[int | None, float]] = [(None, float(costs.sum()))]
+        if self._has_levels:
+            by_card = [(first, float(costs[first])) for first in self._first_cards]
+        for first, cost in by_card:
+            if cost > NEGLIGIBLE:
+                card = first or 0
+                chips, best_chips = self._least * own[:, card].sum() / share[card], self._least * best[:, card].sum()
+                yield bet_mistake(
+                    self.context, first, chips, best_chips, Cost(cost / opponent.best_stake, cost * self._to_a_game)
+                )
+
+    def lead_holds(self, answers: Sequence[Answers]) -> bool:
+        """Whether a real game is just so many rounds like the one that was asked about, half of them in each role."""
+        rules = self.context.rules
+        largest = max(int(each.bets.max()) for each in answers if each.bets is not None)
+        chips_last = rules.rounds * largest * max(rules.reale_pays, rules.exact_pays) <= rules.chips
+        return chips_last and rules.bank_passes in ("each_round", "never") and not self._has_levels
+
+    def best_reply(self, rival: Answers) -> list[Chart]:
+        opponent = self._opponent(rival)
+        return bank_charts(self._game, opponent.best_player, self._game.best_bank(opponent.player), opponent.player)
+
+    def _opponent(self, rival: Answers | None) -> _Opponent:
+        if rival is None:
+            return self._perfect
+        player, bank = self._strategies(rival)
+        best = self._betting(self._game.best_player(bank), bank)
+        return _Opponent(player, bank, best, self._game.mean_stake(best))
+
+    def _betting(self, player: PlayerStrategy, bank: Floats) -> PlayerStrategy:
+        """A bet made before the deal tells the bank nothing. It should be the most if the player has the edge."""
+        if self._has_levels or self._game.gain(player, bank) <= 0:
+            return player
+        return replace(player, stakes=player.stakes * self._most / self._least)
+
+    def _strategies(self, answers: Answers) -> tuple[PlayerStrategy, Floats]:
+        assert answers.bets is not None
+        draws = [role.strategy(counts.chances) for role, counts in zip(self.roles, answers.by_role, strict=True)]
+        player = PlayerStrategy(stakes=self._stakes(answers.bets), draws=draws[0])
+        return player, draws[1] if len(draws) > 1 else self._solution.bank
+
+    def _stakes(self, bets: Ints) -> Floats:
+        stakes = self._game.stakes()
+        if self._has_levels:
+            for level in range(len(stakes)):
+                at_level = bets * (self._levels(bets) == level)
+                stakes[level, self._first_cards] = at_level.mean(axis=1) / self._least
+        else:
+            stakes *= bets.mean() / self._least
+        return stakes
+
+    def _levels(self, bets: Ints) -> Ints:
+        return ((2 * bets > self._least + self._most) & self._has_levels).astype(int)
+
+
+class PointsJudge:
+    """A rival's play changes nothing in a seat's own average, so it only sets the score to beat."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._game = PointsRound(rules)
+        self._best = self._game.best()
+        self.roles = points_roles(self._game)
+        self.context = Context(rules)
+
+    def learn(self, interviews: Sequence[Interview], samples: int) -> list[Answers]:
+        return [Answers([learn_moves(each, self.context, role, samples) for role in self.roles]) for each in interviews]
+
+    def figures(self, answers: Answers, rival: Answers | None = None) -> Figures:
+        value, best = self._game.value(self._strategy(answers)), self._game.value(self._best)
+        loss, rounds = max(0.0, best - value), self._game.rules.rounds
+        figures = Figures(value=value, best_value=best, loss=loss, loss_per_game=rounds * loss)
+        if rival:
+            to_beat = self._game.value(self._strategy(rival))
+            figures.lead, figures.best_lead = rounds * (value - to_beat), rounds * (best - to_beat)
+        return figures
+
+    def mistakes(self, answers: Answers, rival: Answers | None = None) -> Iterator[Mistake]:
+        game, strategy = self._game, self._strategy(answers)
+        for role, counts, often in zip(self.roles, answers.by_role, (1.0, game.extra_plays(strategy)), strict=False):
+            best = game.prospects(self._best.extra_draws, role.name == "extra_play")
+            yield from play_mistakes(self.context, role, best, counts, often, game.rules.rounds)
+
+    def lead_holds(self, answers: Sequence[Answers]) -> bool:
+        """No rule carries anything from one round into the next."""
+        return True
+
+    def best_reply(self, rival: Answers) -> list[Chart]:
+        return points_charts(self._game, self._best)
+
+    def _strategy(self, answers: Answers) -> PointsStrategy:
+        in_round, in_extra_play = (self.roles[part].strategy(answers.by_role[part].chances) for part in (0, -1))
+        return PointsStrategy(draws=in_round, extra_draws=in_extra_play)

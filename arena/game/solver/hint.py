@@ -1,0 +1,123 @@
+"""Which variants the solver can advise on, and what best play does in one situation."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+
+from arena.game.moves import HIT, STAND
+from arena.game.rules.arrays import Floats
+from arena.game.rules.cards import Card, parse_card
+from arena.game.rules.options import Rules
+from arena.game.solver.equilibrium import Solution, solve_bank
+from arena.game.solver.lattice import EMPTY, kinds_of
+from arena.game.solver.points import PointsRound
+from arena.game.view import View
+
+_TRACE = 1e-9
+Unsolved = Literal["wins", "seats"]
+
+
+@dataclass(frozen=True, slots=True)
+class Hint:
+    move: str
+    """`"hit"` or `"stand"`: the likelier one, where best play mixes them."""
+    hit_chance: float
+    hit_value: float
+    """What hitting is worth with best play to follow: points, or my gain per chip bet."""
+    stand_value: float
+    text: str
+    """All of that in one line."""
+
+
+def unsolved(rules: Rules, rank_by: str) -> list[Unsolved]:
+    """What puts a variant beyond the solver, which plays for the score, and the bank game at two seats."""
+    reasons: list[Unsolved] = []
+    if rank_by == "wins":
+        reasons.append("wins")
+    if rules.game == "bank" and rules.seats > 2:
+        reasons.append("seats")
+    return reasons
+
+
+def hint(view: View) -> Hint | None:
+    """None unless I am to hit or stand, in a variant that is solved.
+
+    The first hint for rules with a free bank takes some seconds, unless their solution is cached.
+    """
+    if view.seats[view.seat].status != "playing" or not 0 < view.total < 7.5:
+        return None
+    if unsolved(view.rules, view.rank_by):
+        return None
+    if view.game == "points":
+        return _in_points_game(view)
+    solution = solve_bank(view.rules)
+    return _as_bank(view, solution) if view.is_bank else _as_player(view, solution)
+
+
+def _in_points_game(view: View) -> Hint | None:
+    game, extra_draws = _best_extra_play(view.rules)
+    hand = game.hands.lattice.find(_kinds(view.cards, view.rules))
+    shown = [card for number, seat in enumerate(view.seats) if number != view.seat for card in seat.cards]
+    gone = np.bincount(np.array(_kinds(shown, view.rules), dtype=int), minlength=len(game.hands.supply))
+    if hand is None:
+        return None
+    best, chance = game.prospects(extra_draws, view.is_extra_play, gone=gone), game.hands.chances(gone)[hand]
+    hit, stand = best.drawing[hand] / chance, best.standing[hand] / chance
+    return _hint(best.draws[hand], hit, stand, f"hitting averages {hit:.2f} points, standing {stand:.2f}")
+
+
+def _as_player(view: View, solution: Solution) -> Hint | None:
+    game = solution.game
+    first, *shown = _kinds(view.cards, view.rules)
+    node = game.shown.lattice.find(shown)
+    if node is None or not (chance := game.chances[game.shown.hands[node, first]]):
+        return None
+    place = node, game.level(view.seats[view.seat].bet), first
+    best = game.player_prospects(solution.bank)
+    hit, stand = (values[place] / chance + game.on_own_bust for values in (best.drawing, best.standing))
+    return _for_chips(solution.player.draws[place], hit, stand)
+
+
+def _as_bank(view: View, solution: Solution) -> Hint | None:
+    game, rival = solution.game, view.seats[1 - view.seat]
+    hand = game.hands.lattice.find(_kinds(view.cards, view.rules))
+    column = game.face_up.find(tuple(_kinds(rival.cards, view.rules)), is_whole_hand=not rival.hidden)
+    if hand is None or column is None or game.rules.bank_stands_at is not None:
+        return None
+    level, stands = game.level(rival.bet), game.player_stands(solution.player)
+    holdings = game.face_up.hands[column]
+    expected = game.face_up.by_column(stands)[column, level, holdings != EMPTY].any()
+    stands = stands + _TRACE * game.slips
+    belief = game.face_up.by_column(stands)[column, level] * game.joint_chances[holdings, hand]
+    if not belief.any():
+        return None
+    place = hand, level, column
+    best = game.bank_turn.prospects(game.bank_standing(stands))
+    on_bust = belief @ game.on_banks_bust[holdings]
+    hit, stand = ((values[place] - on_bust) / belief.sum() for values in (best.drawing, best.standing))
+    # Best play never shows some cards. A rival that does is not playing best, so reply to its slip.
+    return _for_chips(solution.bank[place] if expected else best.draws[place], hit, stand)
+
+
+def _for_chips(chance: float, hit: float, stand: float) -> Hint:
+    return _hint(chance, hit, stand, f"hitting averages {hit:+.0%} of the bet, standing {stand:+.0%}")
+
+
+def _hint(chance: float, hit: float, stand: float, reason: str) -> Hint:
+    move = HIT if chance >= 0.5 else STAND
+    advice = f"Hit {chance:.0%} of the time" if 0.005 < chance < 0.995 else move.capitalize()
+    return Hint(move, float(chance), float(hit), float(stand), f"{advice}: {reason}.")
+
+
+@lru_cache(maxsize=4)
+def _best_extra_play(rules: Rules) -> tuple[PointsRound, Floats]:
+    game = PointsRound(rules)
+    return game, game.best().extra_draws
+
+
+def _kinds(cards: Iterable[Card], rules: Rules) -> list[int]:
+    kinds = kinds_of(rules.matta)
+    return [int(kinds[parse_card(card)]) for card in cards]

@@ -1,0 +1,129 @@
+"""What `--config`, `--variant` and `--rule` mean to the commands that run no whole league."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, get_args
+
+from msgspec import structs
+
+from arena.errors import UsageError, suggest
+from arena.game.rules.options import OptionError, make_rules, read_option
+from arena.league.config.document import Config, file_of, name_of, python_document, read_document
+from arena.league.config.file import load_settings, new_seed, read_variant, with_seed
+from arena.league.model import League, RankBy, Variant
+from arena.runner.bot import Conditions
+from arena.runner.house import shipped
+from arena.runner.starting import wants_portable
+from arena.text import one_spelling
+from arena.values import read_choice
+
+VariantChoice = str | Mapping[str, Any]
+"""A variant's name, or a dict shaped like a variant of a league file."""
+RuleChanges = Mapping[str, Any] | Sequence[str] | str
+"""Options by name, or texts of the form `KEY=VALUE`."""
+DEFAULT_VARIANTS = (
+    Variant("sette-e-mezzo", make_rules("bank")),
+    Variant("siete-y-medio", make_rules("points")),
+)
+
+
+def choose(config: Config | None, variant: VariantChoice | None) -> League:
+    """A league with no bots. It has the given variant alone, or all of them if none is given."""
+    league = League("arena", new_seed(), (), DEFAULT_VARIANTS) if config is None else load_settings(config)
+    if variant is None:
+        return league
+    if isinstance(variant, Mapping):
+        chosen = read_variant(str(variant.get("game")), python_document(variant, "The variant"), {})
+        return structs.replace(league, variants=(chosen,))
+    by_name = {each.name: each for each in league.variants}
+    if config is None:
+        by_name |= {each.rules.game: each for each in league.variants}
+    if (name := one_spelling(str(variant))) not in by_name:
+        where = "Without --config there is" if config is None else f"{name_of(config)} has"
+        raise UsageError(f"{where} no variant {name!r}. {_where_to_find(name, by_name, config)}")
+    return structs.replace(league, variants=(by_name[name],))
+
+
+def choose_one(
+    config: Config | None, variant: VariantChoice | None, changes: RuleChanges | None, seed: str | int | None
+) -> League:
+    """The same with just one variant: the first, if none is given."""
+    league = with_seed(choose(config, variant), seed)
+    return structs.replace(league, variants=(with_rules(league.variants[0], changes),))
+
+
+def with_rules(variant: Variant, changes: RuleChanges | None) -> Variant:
+    if not changes:
+        return variant
+    rules, wanted = variant.rules, _by_name(changes)
+    if "rank_by" in wanted:
+        variant = _ranked_by(variant, wanted.pop("rank_by"))
+    kept = rules.options()
+    if rules.rounds == make_rules(rules.game, seats=rules.seats).rounds:
+        del kept["rounds"]  # The default follows the number of seats.
+    try:
+        if read_option("", "game", wanted.pop("game", rules.game)) != rules.game:
+            raise UsageError(f"--rule cannot change the game of {variant.name}. Choose another with --variant.")
+        return structs.replace(variant, rules=make_rules(**kept | wanted))
+    except OptionError as error:
+        raise UsageError(f"--rule, in {variant.name}: {error}") from None
+
+
+def conditions_of(league: League, debug: bool = False) -> Conditions:
+    return Conditions(league.limits, league.sandbox, wants_portable(), debug)
+
+
+def _ranked_by(variant: Variant, written: object) -> Variant:
+    """It gets another name, so that figures by score are never shown as those of a variant played for wins."""
+    try:
+        rank_by = read_choice("rank_by", written, get_args(RankBy))
+    except ValueError as error:
+        raise UsageError(f"--rule, in {variant.name}: {error}") from None
+    if rank_by == variant.rank_by:
+        return variant
+    return structs.replace(variant, name=f"{variant.name} (by {rank_by})", rank_by=rank_by)
+
+
+def _where_to_find(name: str, known: Collection[str], config: Config | None) -> str:
+    """Names the league files at hand that have this variant, or else the nearest spelling."""
+    folders = [Path("configs"), Path()]
+    if file_of(config):
+        folders.insert(0, Path(str(config)).parent)
+    at_hand = _files_by_variant(folders)
+    if name in at_hand:
+        first, *others = at_hand[name]
+        also = f" It is also in {', '.join(map(str, others))}." if others else ""
+        return f"Use --config {first}, which has it.{also}"
+    if files := _files_by_variant([shipped("configs")]).get(name):
+        return f"`arena init` writes configs/{files[0].name}, which has it. Give that file to --config."
+    for near in get_close_matches(name.lower(), [*known, *at_hand], n=1):
+        if near not in known:
+            return f"Did you mean {near!r}, with --config {at_hand[near][0]}?"
+    return suggest(name, known)
+
+
+def _files_by_variant(folders: Iterable[Path]) -> dict[str, list[Path]]:
+    """A file that is no league has no variants."""
+    files = {file.resolve(): file for folder in folders for file in sorted(folder.glob("*.y*ml")) if file.is_file()}
+    found: dict[str, list[Path]] = {}
+    for file in sorted(files.values(), key=lambda file: file.stem != "league"):
+        with suppress(UsageError):
+            top = read_document(file).value
+            variants = top["variants"].value if isinstance(top, dict) and "variants" in top else None
+            for name in variants if isinstance(variants, dict) else ():
+                found.setdefault(one_spelling(name), []).append(file)
+    return found
+
+
+def _by_name(changes: RuleChanges) -> dict[str, Any]:
+    if isinstance(changes, Mapping):
+        return {str(key): value for key, value in changes.items()}
+    wanted = {}
+    for change in [changes] if isinstance(changes, str) else changes:
+        key, equals, written = str(change).partition("=")
+        if not equals:
+            raise UsageError(f"--rule takes KEY=VALUE, such as matta=none, and not {change!r}.")
+        wanted[key.strip().lower()] = written.strip()
+    return wanted

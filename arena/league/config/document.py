@@ -1,0 +1,277 @@
+"""Reads YAML, or a dict of the same shape, into nodes that know their place, and nodes into values.
+
+Size and depth have limits, and a wrong value is refused with its place.
+
+Scalars stay text. YAML 1.1 would turn `no` into False and `010` into 8; the key decides what they mean here.
+"""
+
+import json
+import math
+import numbers
+import os
+import reprlib
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Concatenate, NoReturn, ParamSpec, TypeVar
+
+import yaml
+
+from arena.errors import UsageError, suggest
+from arena.text import decode_file, one_spelling, shorten
+from arena.values import FALSE, THOUSANDS, TRUE, parse_number
+
+MOST_BYTES = 2**20
+MOST_DEPTH = 20
+MOST_VALUES = 50_000
+_TOO_DEEP = f"nested too deeply: the limit is {MOST_DEPTH} levels"
+_PASTED = {
+    "\t": "a tab. Use spaces",
+    "\xa0": "a no-break space, as text from a web page often does. Type a plain space in its place",
+    "```": "a Markdown fence. Remove it",
+}
+_Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_LONGEST_NAME = 100
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+Config = str | os.PathLike[str] | Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    value: "str | list[Node] | dict[str, Node]"
+    file: str
+    place: str
+    """Its line in a file, or the keys that lead to it in a dict."""
+    is_plain: bool = False
+    """A scalar without quotes."""
+    values: int = 1
+    """How many nodes it holds, with aliases written out."""
+    characters: int = 0
+    depth: int = 0
+    number: int | float | None = None
+    """A number that came from Python, and so needs no reading."""
+
+    @property
+    def is_null(self) -> bool:
+        return self.is_plain and str(self.value).lower() in ("", "~", "null")
+
+    def fail(self, message: str) -> NoReturn:
+        raise UsageError(f"{', '.join(filter(None, (self.file, self.place)))}: {shorten(message, 1000)}")
+
+
+def read_document(path: Path) -> Node:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+    if len(data) > MOST_BYTES:
+        raise UsageError(f"{path} is too large: the limit for a config is 1 MB.")
+    text = decode_file(data)
+    try:
+        return _Builder(str(path), yaml.parse(text, _Parser)).document()
+    except yaml.MarkedYAMLError as error:
+        raise UsageError(f"{path}, {_explain(error, text)}.") from error
+    except (yaml.YAMLError, ValueError) as error:
+        raise UsageError(f"{path} is not a YAML text: {str(error).splitlines()[0]}.") from error
+
+
+def python_document(value: object, what: str, place: str = "", depth: int = 0) -> Node:
+    """`what` names it in errors. A string stays text, like one in quotes."""
+    here = Node("", what, place)
+    if depth > MOST_DEPTH:
+        here.fail(f"{_TOO_DEEP}.")
+    if isinstance(value, Mapping):
+        places = {key: f"{place}.{key}" if place else str(key) for key in value}
+        return replace(here, value={str(k): python_document(value[k], what, at, depth + 1) for k, at in places.items()})
+    if isinstance(value, list | tuple):
+        items = [python_document(item, what, f"{place}[{n}]", depth + 1) for n, item in enumerate(value)]
+        return replace(here, value=items)
+    if isinstance(value, str | os.PathLike):
+        return replace(here, value=os.fsdecode(value))
+    if value is None or isinstance(value, bool):
+        return replace(here, value=json.dumps(value), is_plain=True)
+    if not isinstance(value, numbers.Real) or not (isinstance(value, numbers.Integral) or math.isfinite(value)):
+        hint = " A league's bots are files: only duel, analyze and sweep take a function." if callable(value) else ""
+        here.fail(f"a league cannot hold {reprlib.repr(value)}. Use text, numbers, lists and dicts.{hint}")
+    number = int(value) if isinstance(value, numbers.Integral) else float(value)
+    return replace(here, value=str(number), is_plain=True, number=number)
+
+
+def _explain(error: yaml.MarkedYAMLError, text: str) -> str:
+    """The line and the cause. The parser may stumble only on the line after the one that is wrong."""
+    line = error.problem_mark.line + 1 if error.problem_mark else 1
+    if "nesting depth" in str(error.problem):  # It reads ahead, and may reach a limit of its own first.
+        return f"line {line}: {_TOO_DEEP}"
+    lines = dict(enumerate(text.split("\n"), 1))
+    for number in (line, line - 1):
+        for mark, cause in _PASTED.items():
+            if mark in lines.get(number, "").partition("#")[0]:
+                return f"line {number}: this line has {cause}"
+    return f"line {line}: not valid YAML: {error.problem}"
+
+
+class _Builder:
+    def __init__(self, file: str, events: Iterator[yaml.Event]) -> None:
+        self._file = file
+        self._events = events
+        self._anchors: dict[str | None, Node] = {}
+
+    def document(self) -> Node:
+        roots = []
+        for event in self._events:
+            if isinstance(event, yaml.NodeEvent):
+                roots.append(self._node(event, 0))
+                if len(roots) > 1 and not roots.pop().is_null:
+                    self._at(event).fail("a second document starts here. A config is one document.")
+        return roots[0] if roots else Node("", self._file, "line 1", is_plain=True)
+
+    def _at(self, event: yaml.Event) -> Node:
+        return Node("", self._file, f"line {event.start_mark.line + 1 if event.start_mark else 1}")
+
+    def _node(self, event: yaml.NodeEvent, depth: int) -> Node:
+        here = self._at(event)
+        if isinstance(event, yaml.AliasEvent):
+            node = self._anchors.get(event.anchor) or here.fail(f"there is no anchor {event.anchor!r} above.")
+        elif (tag := getattr(event, "tag", None)) and not tag.endswith((":str", ":int", ":float", ":bool")):
+            here.fail(f"tags such as {tag} are not allowed.")
+        elif isinstance(event, yaml.ScalarEvent):
+            is_plain = not (tag or "").endswith(":str") and not event.style
+            node = Node(event.value, here.file, here.place, is_plain, characters=len(event.value))
+        else:
+            node = self._collection(event, here, depth)
+        if depth + node.depth > MOST_DEPTH:
+            here.fail(f"{_TOO_DEEP}.")
+        self._anchors[event.anchor] = node
+        return node
+
+    def _collection(self, start: yaml.NodeEvent, here: Node, depth: int) -> Node:
+        if depth >= MOST_DEPTH:
+            here.fail(f"{_TOO_DEEP}.")
+        items: list[Node] = []
+        values, characters = 1, 0
+        while isinstance(event := next(self._events), yaml.NodeEvent):
+            items.append(self._node(event, depth + 1))
+            values += items[-1].values
+            characters += items[-1].characters
+            if values > MOST_VALUES or characters > MOST_BYTES:
+                here.fail(f"too large: the limit is {MOST_VALUES:,} values and 1 MB, with aliases written out.")
+        value = items if isinstance(start, yaml.SequenceStartEvent) else _mapping(items)
+        height = 1 + max((item.depth for item in items), default=0)
+        return Node(value, here.file, here.place, False, values, characters, height)
+
+
+def _mapping(items: list[Node]) -> dict[str, Node]:
+    """Each value takes its key's line, which is where a reader looks."""
+    own: dict[str, Node] = {}
+    merged: dict[str, Node] = {}
+    for key, node in zip(items[::2], items[1::2], strict=True):
+        if not isinstance(key.value, str):
+            key.fail("a key must be a word or a number.")
+        if key.value in own:
+            key.fail(f"{key.value!r} is repeated. It is also on {own[key.value].place}.")
+        if key.value == "<<" and key.is_plain:
+            for source in node.value if isinstance(node.value, list) else [node]:
+                if not isinstance(source.value, dict):
+                    key.fail("<< must merge a mapping.")
+                merged = source.value | merged
+        else:
+            own[key.value] = replace(node, place=key.place)
+    return merged | own
+
+
+def text(node: Node, key: str) -> str:
+    if node.is_null and not node.value:
+        node.fail(f"{key} has no value.")
+    if not isinstance(node.value, str):
+        node.fail(f"{key} must be one value, not a list or a mapping.")
+    if "\0" in node.value:
+        node.fail(f"{key} holds a NUL character.")
+    return node.value
+
+
+def check_name(node: Node, name: str) -> str:
+    """Returns it in its one spelling."""
+    name = one_spelling(name)
+    if not name.strip() or len(name) > _LONGEST_NAME:
+        node.fail(f"a name must have 1 to {_LONGEST_NAME} characters, and {name[:40]!r} has {len(name.strip())}.")
+    return name
+
+
+def read(
+    node: Node, key: str, reader: Callable[Concatenate[str, object, _P], _T], *args: _P.args, **kwargs: _P.kwargs
+) -> _T:
+    """`reader` is one of `arena.values`."""
+    written = text(node, key)
+    try:
+        return reader(key, written if node.number is None else node.number, *args, **kwargs)
+    except ValueError as error:
+        node.fail(str(error))
+
+
+def sequence(node: Node) -> list[Node]:
+    """A single item need not be in a list."""
+    return node.value if isinstance(node.value, list) else [] if node.is_null else [node]
+
+
+def mapping(node: Node, what: str, keys: Collection[str] | None = None) -> dict[str, Node]:
+    if node.is_null:
+        return {}
+    if not isinstance(node.value, dict):
+        node.fail(f"{what} must be a mapping, written as `key: value` with a space after the colon.")
+    for key, item in node.value.items():
+        if keys is not None and key not in keys:
+            item.fail(f"{key!r} is not a key of {what}. {suggest(key, keys)}")
+    return dict(node.value)
+
+
+def free_value(node: Node) -> Any:
+    """A bot's params, which have no schema. What is in quotes stays text."""
+    if isinstance(node.value, list):
+        return [free_value(item) for item in node.value]
+    if isinstance(node.value, dict):
+        return {key: free_value(item) for key, item in node.value.items()}
+    if not node.is_plain:
+        return node.value
+    if node.is_null or node.number is not None:
+        return node.number
+    if node.value.lower() in TRUE + FALSE:
+        return node.value.lower() in TRUE
+    value = parse_number(node.value)
+    if value is None or THOUSANDS.fullmatch(node.value.replace(".", "!")):
+        return node.value
+    return float(value) if "." in node.value else value
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    root: Node
+    file: Path | None = None
+
+    @property
+    def base(self) -> Path:
+        """The folder that its paths start from."""
+        return self.file.parent if self.file else Path()
+
+    @property
+    def base_text(self) -> str:
+        start = "the config file, in" if self.file else "the working folder,"
+        return f"Paths are relative to {start} {self.base.resolve()}."
+
+
+def read_source(config: Config) -> Source:
+    if isinstance(config, Mapping):
+        return Source(python_document(config, "The league"))
+    if not isinstance(config, str | os.PathLike):
+        raise UsageError(f"A league is the path of its file, or a dict of the same shape, and not {config!r}.")
+    return Source(read_document(Path(config)), Path(config))
+
+
+def file_of(config: Config | None) -> Path | None:
+    """The file to keep out of the bots' snapshots: it may hold the seed."""
+    return Path(config).resolve() if isinstance(config, str | os.PathLike) else None
+
+
+def name_of(config: Config) -> str:
+    return "The league" if isinstance(config, Mapping) else str(config)

@@ -1,0 +1,70 @@
+"""Finding, claiming and locking a run's folder."""
+
+import itertools
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from arena.errors import ArenaError, UsageError
+from arena.runner.snapshot import STORE_FILE
+from arena.runner.system import program
+from arena.text import file_name
+
+RESULTS = Path("results")
+CONFIG_FILE, SNAPSHOTS, LOGS, REPORT_FILE = "config.yaml", "snapshots", "logs", "report.html"
+_LOCK_PATIENCE = 2.0
+"""The workers of a resume that was just killed hold its lock for a moment longer."""
+
+
+def latest_run() -> Path:
+    runs = list(RESULTS.glob(f"*/{STORE_FILE}"))
+    if not runs:
+        raise UsageError(f"There is no run in {RESULTS}/. Name a run's folder, or start one with `arena run`.")
+    return max(runs, key=lambda path: (path.stat().st_mtime_ns, path)).parent
+
+
+@contextmanager
+def new_run(league_name: str, out: Path | None) -> Iterator[Path]:
+    """A folder that holds no run, locked for as long as the block lasts."""
+    try:
+        folder = out or _unused_folder(league_name)
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ArenaError(f"Cannot make the folder {error.filename}: {error.strerror}.") from error
+    with locked(folder):
+        for name in (STORE_FILE, CONFIG_FILE, SNAPSHOTS, LOGS, REPORT_FILE):
+            if os.path.lexists(folder / name):
+                found = "a run" if name == STORE_FILE else name
+                raise UsageError(f"{folder} already holds {found}, and arena never overwrites. Use another --out.")
+        yield folder
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """The right to write a run. The kernel takes it back when the process ends, however it ends."""
+    give_up = time.monotonic() + _LOCK_PATIENCE
+    while True:
+        with program.try_lock(folder) as has_it:
+            if has_it:
+                yield
+                return
+        if time.monotonic() > give_up:
+            raise ArenaError(f"Another arena is writing {folder}. Wait for it to end, or stop it.")
+        time.sleep(0.05)
+
+
+def _unused_folder(league_name: str) -> Path:
+    is_plain = len(league_name) < 50 and all(c.isalnum() or c in " ._-" for c in league_name)
+    name = league_name if is_plain and league_name[0].isalnum() else file_name(league_name)
+    stem = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
+    RESULTS.mkdir(exist_ok=True)
+    for attempt in itertools.count(1):
+        folder = RESULTS / (stem if attempt == 1 else f"{stem}-{attempt}")
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            continue
+        break
+    return folder

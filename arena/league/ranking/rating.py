@@ -1,0 +1,280 @@
+"""The rating: each pairing is scored as a match is in bridge, and a bot's scores are averaged over its rivals.
+
+A large lead is worth one whole win and a narrow one a part of it, so farming a weak rival gains nothing, and a thrown
+table is worth one win at most. In this module a pairing's score runs from -1 to 1, and a rating from 0 to 1.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Protocol
+
+import numpy as np
+
+from arena.game.rules.arrays import Bools, Floats, Ints
+from arena.league.model import Variant
+from arena.league.ranking.evidence import NEXT_TO_NOTHING, Evidence, real_gaps
+from arena.league.ranking.means import sum_by_pair
+from arena.league.ranking.statistics import LEAST_DEGREES, Estimate, TableScores, critical, unseen_event
+
+_MARGINS_IN_A_CAP = 20
+_REACH = 2
+"""A true lead is taken to be within this many errors of the one that was seen."""
+_TETHER = 1e-10
+"""Ties every bot faintly to the average, so that bots which no tables join get an enormous error, and no crash."""
+
+
+def cap(variant: Variant) -> float:
+    """The lead in a game that scores 88% of a pairing. Twice as much scores 98%."""
+    return _MARGINS_IN_A_CAP * variant.default_margin
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    """The ratings of some bots, and how far they may be from the ratings over endless deals."""
+
+    ratings: Floats
+    covariance: Floats
+    slack: Floats
+    """Noise pulls a capped lead towards a draw, which no number of tables averages out. This bounds the pull."""
+    degrees: Floats
+    """Of freedom. Too few of them mean that nothing is known of that bot's error."""
+
+    def rating(self, bot: int) -> float:
+        return _share(float(self.ratings[bot]))
+
+    def interval(self, bot: int) -> tuple[float, float] | None:
+        if self.degrees[bot] < LEAST_DEGREES:
+            return None
+        error = math.sqrt(max(0.0, self.covariance[bot, bot]))
+        margin = critical(int(self.degrees[bot])) * error + float(self.slack[bot])
+        return _share(float(self.ratings[bot]) - margin), _share(float(self.ratings[bot]) + margin)
+
+    def gaps(self, ones: Ints, others: Ints) -> tuple[Floats, Floats, Floats]:
+        """For each pair: the first bot's rating less the second's, its variance, and its degrees of freedom."""
+        own = self.covariance.diagonal() + 1e-30
+        variances = np.maximum(1e-30, own[ones] + own[others] - 2 * self.covariance[ones, others])
+        doubt = own**2 / np.maximum(1, self.degrees)
+        degrees = (own[ones] + own[others]) ** 2 / (doubt[ones] + doubt[others])  # Welch's
+        is_known = np.minimum(self.degrees[ones], self.degrees[others]) >= LEAST_DEGREES
+        return self.ratings[ones] - self.ratings[others], variances, np.where(is_known, degrees, 0)
+
+    def certainty(self, aheads: Ints, behinds: Ints) -> Floats:
+        """How surely each of the first bots is ahead of its second, in errors of a normal distribution."""
+        gaps, variances, degrees = self.gaps(aheads, behinds)
+        t = np.maximum(0, gaps - self.slack[aheads] - self.slack[behinds] - 1e-9) / np.sqrt(variances)
+        # Wallace's approximation of Student's t, which errs on the safe side.
+        z: Floats = np.sqrt(np.maximum(0, degrees - 0.5) * np.log1p(t * t / np.maximum(1, degrees)))
+        return z
+
+
+class Rated(Protocol):
+    """The ratings of one variant, or of a whole league."""
+
+    @property
+    def fit(self) -> Fit: ...
+
+    def without(self, third: int) -> Fit:
+        """The same as if that bot's tables had not been played."""
+
+
+class Ratings:
+    """The ratings in one variant. Arrays have a row for each table, and then an axis for a seat and for its rival."""
+
+    def __init__(self, variant: Variant, bots: int, tables: Sequence[TableScores], possible_tables: int) -> None:
+        seats = variant.rules.seats
+        self._bots = bots
+        self._played = min(1.0, len(tables) / max(1, possible_tables))
+        self._seated: Ints = np.array([table.bots for table in tables], dtype=int).reshape(-1, seats)
+        self._deals = np.array([table.moments.count for table in tables], dtype=float)
+        means = np.array([table.moments.means for table in tables]).reshape(-1, seats) / cap(variant)
+        covariances = np.array([table.moments.covariance for table in tables]).reshape(-1, seats, seats)
+        self._covariances = covariances / (cap(variant) ** 2 * self._deals[:, None, None])
+        own = self._covariances.diagonal(axis1=1, axis2=2)
+        errors = np.sqrt(np.maximum(0, own[:, :, None] + own[:, None] - 2 * self._covariances))
+
+        self._leads = leads = means[:, :, None] - means[:, None]
+        self._scores = np.tanh(leads)
+        self._slopes = _steepest_slope(leads, errors)
+        self._pulls = _largest_pull(leads, errors)
+        unseen = (2 * unseen_event(variant) / cap(variant) / self._deals)[:, None, None] * (1 - np.eye(seats))
+        self._unseen = _steepest_slope(leads, unseen) * unseen
+
+    @cached_property
+    def fit(self) -> Fit:
+        return self._fit(np.ones(len(self._seated), dtype=bool))
+
+    def without(self, third: int) -> Fit:
+        """A bot that sits at every table, or at none, cannot be left out."""
+        kept = (self._seated != third).all(axis=1)
+        return self._fit(kept) if kept.any() and not kept.all() else self.fit
+
+    def _fit(self, kept: Bools) -> Fit:
+        """Least squares on the pairings' scores. Where every pair met, that is each bot's plain average."""
+        seated, scores = self._seated[kept], self._scores[kept]
+        pairs = seated[:, :, None], seated[:, None]
+        meetings = sum_by_pair(seated, 1 - np.eye(seated.shape[1]), self._bots)
+        met, seen = meetings > 0, np.bincount(seated.ravel(), minlength=self._bots)
+        weights = np.divide(1, meetings, out=np.zeros_like(meetings), where=met)[pairs]
+        pairings = sum_by_pair(seated, weights * scores, self._bots)
+        is_here, rivals = seen > 0, met.sum(axis=1)
+        bots = max(2, int(is_here.sum()))
+        anchor = np.outer(is_here, is_here) / bots + np.diag(np.where(is_here, _TETHER, 1))
+        inverse = np.linalg.inv(_laplacian(met) + anchor)
+        levels = inverse @ pairings.sum(axis=1)
+
+        # The covariance of each bot's sum of pairings has a part for each thing that was left to chance.
+        slopes = _laplacian(weights * self._slopes[kept])
+        spread = sum_by_pair(seated, slopes @ self._covariances[kept] @ slopes, self._bots)
+        degrees = self._by_bot(seated, self._deals[kept, None] - 1)
+        free = max(
+            0.0, 1 - (bots - 1) / max(1, rivals.sum() / 2)
+        )  # The share of the pairings that the fit leaves free.
+        misfits = met * (pairings - np.subtract.outer(levels, levels)) ** 2 / (free or 1)
+        if self._played < 1 and seated.shape[1] > 2:
+            cards = spread.diagonal() + 1e-30
+            spread = self._played * spread + (1 - self._played) * self._between_tables(kept, meetings, misfits)
+            # The cards' part is known well, and is the least that it can be. The rest is known from a few tables.
+            total = np.maximum(cards, spread.diagonal())
+            np.fill_diagonal(spread, total)
+            degrees = np.minimum(degrees, (seen - 1) / np.maximum(1 - cards / total, 0.5) ** 2)
+            degrees *= seen > LEAST_DEGREES
+        strangers = np.sqrt(np.maximum(0, 1 - rivals / (bots - 1)))
+        spread += strangers[:, None] * _laplacian(misfits) * strangers
+        degrees = np.where(strangers > 0, np.minimum(degrees, np.floor(rivals * free)), degrees)
+        unseen = np.zeros(self._bots)
+        np.maximum.at(unseen, seated, (weights * self._unseen[kept]).sum(axis=2))
+        spread += np.diag(unseen**2 + _TETHER)
+
+        scale = bots / (bots - 1) / 2
+        centred = scale * (inverse - np.outer(is_here, is_here) / bots)
+        pulls = self._by_bot(seated, (weights * self._pulls[kept]).sum(axis=2)) / np.maximum(1, rivals)
+        return Fit(0.5 + scale * levels, centred @ spread @ centred, pulls / 2, np.maximum(0, degrees))
+
+    def _between_tables(self, kept: Bools, meetings: Floats, misfits: Floats) -> Floats:
+        """A pairing's score depends on who else sits there, and a sample has only some of its tables."""
+        seated, leads, scores = self._seated[kept], self._leads[kept], self._scores[kept]
+        pairs = seated[:, :, None], seated[:, None]
+        times = np.maximum(1, meetings[pairs])
+
+        def from_its_mean(values: Floats) -> Floats:
+            means = sum_by_pair(seated, values / times, self._bots)[pairs]
+            return (values - means) * np.sqrt(times / np.maximum(1, times - 1))
+
+        apart = (from_its_mean(scores) / times).sum(axis=2)
+        between: Floats = sum_by_pair(seated, apart[:, :, None] * apart[:, None], self._bots)
+        # The lead of a pair that met once is taken to vary as much as those bots' other leads do. If they have too
+        # few of those, its misfit stands in.
+        known = self._by_bot(seated, (times > 1).sum(axis=2))
+        own = self._by_bot(seated, (from_its_mean(leads) ** 2).sum(axis=2)) / np.maximum(1, known)
+        errors = np.sqrt(np.maximum(own[pairs[0]], own[pairs[1]]))
+        is_known = np.minimum(known[pairs[0]], known[pairs[1]]) >= 2 * LEAST_DEGREES
+        once = np.where(is_known, (_steepest_slope(leads, errors) * errors) ** 2, misfits[pairs])
+        between += _laplacian(sum_by_pair(seated, once * (meetings[pairs] == 1), self._bots))
+        return between
+
+    def _by_bot(self, seated: Ints, values: Floats | Ints) -> Floats:
+        weights: Floats = np.broadcast_to(values, seated.shape).ravel().astype(float)
+        return np.bincount(seated.ravel(), weights, self._bots).astype(float)
+
+
+@dataclass(frozen=True)
+class Part:
+    """One variant's share in the ratings of a league."""
+
+    ratings: Ratings | None
+    numbers: Ints
+    """For each bot of the variant, its number in the league."""
+    fixed: dict[int, float]
+    """The ratings that took no play, such as that of a bot that is disqualified."""
+
+
+class MeanRatings:
+    """Each bot's mean rating over some variants, whose cards are independent."""
+
+    def __init__(self, bots: int, parts: Sequence[Part]) -> None:
+        self._bots = bots
+        self._parts = parts
+
+    @cached_property
+    def fit(self) -> Fit:
+        return self.without(-1)
+
+    def without(self, third: int) -> Fit:
+        ratings, slack, doubt = np.zeros((3, self._bots))
+        covariance, is_known = np.zeros((self._bots, self._bots)), np.ones(self._bots, dtype=bool)
+        for part in self._parts:
+            ratings[list(part.fixed)] += list(part.fixed.values())
+            if part.ratings:
+                at = part.numbers
+                fit = part.ratings.without(int(np.argmax(at == third))) if third in at else part.ratings.fit
+                ratings[at] += np.clip(fit.ratings, 0, 1)
+                slack[at] += fit.slack
+                covariance[np.ix_(at, at)] += fit.covariance
+                doubt[at] += fit.covariance.diagonal() ** 2 / np.maximum(1, fit.degrees)
+                # Where too few tables are left to give an error, the bot may have any rating in this variant.
+                slack[at] += (fit.degrees < LEAST_DEGREES) * np.maximum(fit.ratings, 1 - fit.ratings).clip(0, 1)
+                is_known[at] &= part.ratings.fit.degrees >= LEAST_DEGREES
+        degrees = np.divide(covariance.diagonal() ** 2, doubt, out=np.full(self._bots, 1e6), where=doubt > 0)
+        count = len(self._parts)
+        degrees = np.maximum(LEAST_DEGREES, degrees) * is_known
+        return Fit(ratings / count, covariance / count**2, slack / count, degrees)
+
+
+def rating_evidence(rated: Rated, bots: Sequence[int], share_of_risk: float = 1) -> Evidence:
+    """A gap between two ratings is real if it passes Holm's test, also without any one third bot's tables."""
+    pairs = list(combinations(sorted(bots), 2))
+    both: Ints = np.array(pairs, dtype=int).reshape(-1, 2)
+    ones, others = both[:, 0], both[:, 1]
+    means, variances, degrees = rated.fit.gaps(ones, others)
+    gaps = dict(zip(pairs, map(Estimate, means.tolist(), variances.tolist(), map(int, degrees)), strict=True))
+    aheads: Ints = np.where(means > 0, ones, others)
+    behinds: Ints = ones + others - aheads
+
+    def chances(certainty: Floats) -> list[float]:
+        return [math.erfc(z / math.sqrt(2)) / share_of_risk for z in certainty.tolist()]
+
+    certainty = rated.fit.certainty(aheads, behinds)
+    plainly_real = real_gaps(gaps, chances(certainty))
+    least, thirds = np.abs(means), np.zeros(len(pairs), dtype=int)
+    for third in bots if plainly_real else ():
+        fit = rated.without(third)
+        is_third = (aheads != third) & (behinds != third)
+        certainty = np.where(is_third, np.minimum(certainty, fit.certainty(aheads, behinds)), certainty)
+        left, _, left_degrees = fit.gaps(aheads, behinds)
+        is_less = is_third & (left < least) & (left_degrees > 0)
+        least, thirds = np.where(is_less, left, least), np.where(is_less, third, thirds)
+    rests_on = {
+        (int(aheads[pair]), int(behinds[pair])): int(thirds[pair])
+        for pair in np.flatnonzero(least <= NEXT_TO_NOTHING * np.abs(means))
+        if (int(aheads[pair]), int(behinds[pair])) in plainly_real
+    }
+    return Evidence(gaps, real_gaps(gaps, chances(certainty)), rests_on)
+
+
+def _steepest_slope(leads: Floats, errors: Floats) -> Floats:
+    """Of the cap, towards a draw. At the lead itself it would be flat wherever luck had made that lead large."""
+    reach = np.maximum(_REACH * errors, 1e-6)
+    slopes: Floats = (np.tanh(np.abs(leads)) - np.tanh(np.abs(leads) - reach)) / reach
+    return slopes
+
+
+def _largest_pull(leads: Floats, errors: Floats) -> Floats:
+    """How far noise may have pulled a score towards a draw, on average, for any true lead within reach."""
+    flattening = np.sqrt(1 + math.pi / 2 * errors**2)  # With noise, the mean of tanh(x) is about tanh(x / this).
+    worst_lead = 0.77 + np.log(flattening) / 2
+    lead = np.clip(worst_lead, np.abs(leads) - _REACH * errors, np.abs(leads) + _REACH * errors)
+    pulls: Floats = np.tanh(lead) - np.tanh(lead / flattening)
+    return pulls
+
+
+def _laplacian(weights: Floats | Bools) -> Floats:
+    """Each row's sum on the diagonal, less the weights. It turns bots' levels into their weighted sums of leads."""
+    matrix: Floats = np.eye(weights.shape[-1]) * weights.sum(axis=-1, keepdims=True) - weights
+    return matrix
+
+
+def _share(value: float) -> float:
+    return min(1.0, max(0.0, value))

@@ -1,0 +1,100 @@
+"""The look that every page shares: the base template, the stylesheet and the script."""
+
+import base64
+import hashlib
+import os
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from jinja2.bccache import Bucket
+
+from arena.cache import cache_folder
+from arena.errors import ArenaError, UsageError
+from arena.text import count, printable
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_MARK = b'<meta name="generator" content="sette-arena">'
+
+
+@cache
+def stylesheet() -> str:
+    return "".join((_TEMPLATES / name).read_text("utf-8") for name in ("page.css", "viewer.css"))
+
+
+@cache
+def script() -> str:
+    """A JavaScript module. It works the viewer and the charts' legends, where a page has them."""
+    return (_TEMPLATES / "viewer.js").read_text("utf-8")
+
+
+def render(template: str, **values: Any) -> str:
+    """Fill a file of `templates/`. One that extends `base.html` is a whole page, and needs a `title`."""
+    return _environment().get_template(template).render(**values)
+
+
+def write_page(path: Path, template: str, **values: Any) -> None:
+    """The file appears whole or not at all, and replaces nothing but another of our pages."""
+    _check_free(path)
+    draft = path.with_name(f".arena-{os.getpid()}.new")
+    try:
+        draft.write_bytes(render(template, **values).encode())
+        draft.replace(path)
+    except OSError as error:
+        raise ArenaError(f"Cannot write {path}: {error.strerror}.") from error
+    finally:
+        if os.path.lexists(draft):
+            draft.unlink()
+
+
+def _check_free(path: Path) -> None:
+    """A page can be made again. Any other file may be someone's work."""
+    if path.is_file():
+        with path.open("rb") as file:
+            if _MARK in file.read(300):
+                return
+    if path.exists():
+        raise UsageError(f"{path} exists and is not a page that arena wrote. Name another file.")
+
+
+def compile_templates() -> None:
+    """Those of the report."""
+    for name in ("base", "report", "variant", "chart", "bot", "viewer"):
+        _environment().get_template(f"{name}.html")
+
+
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """Compiling is a fifth of a short run. Whatever goes wrong with this cache, a template is just not in it."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(Exception):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            Path(self.directory).mkdir(parents=True, exist_ok=True)
+            super().dump_bytecode(bucket)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        optimized=False,
+    )
+    with suppress(RuntimeError):  # The user has no home folder.
+        environment.bytecode_cache = _CompiledTemplates(str(cache_folder()), f"template-{jinja2.__version__}-%s.cache")
+    environment.filters.update(text=printable, counted=count)
+    environment.globals.update(
+        stylesheet=stylesheet(),
+        script=script(),
+        script_hash=base64.b64encode(hashlib.sha256(script().encode()).digest()).decode(),
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return environment

@@ -1,0 +1,203 @@
+"""Plays a league, or the rest of one, and says how far it has come."""
+
+import importlib
+import os
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from functools import partial
+from pathlib import Path
+
+from msgspec import structs
+
+from arena.errors import ArenaError, UsageError
+from arena.league.config.bots import BotChoice, find_bot, skip_notices
+from arena.league.config.choice import conditions_of
+from arena.league.config.document import Config
+from arena.league.config.file import check_playable, load_league, with_seed, write_resolved
+from arena.league.folder import RESULTS, locked, new_run
+from arena.league.job import Job, Listener, Progress, check_hidden, new_job
+from arena.league.match import ENGINE
+from arena.league.model import Disqualification, League
+from arena.league.ranking.overall import rank_league
+from arena.league.results import Run, run_folder
+from arena.league.schedule.dispatch import MatchSupply
+from arena.league.schedule.matches import count_matches, is_given_a_table, league_size, match_seconds
+from arena.league.schedule.scheduler import Scheduler
+from arena.league.store import Store, write_faults
+from arena.league.trust import TrustBots, remember_run
+from arena.league.workers.executors import Workers
+from arena.runner.system import program
+from arena.text import count
+
+
+def size_text(league: League, jobs: int) -> str:
+    size = league_size(league)
+    parts = [count(len(league.bots), "bot"), count(size.matches, "match", "matches"), count(size.rounds, "round")]
+    text = f"{league.name}: {', '.join(parts)}, on {count(jobs, 'job')}"
+    finals = " A final adds what it needs." * any(variant.final for variant in league.variants)
+    if (seconds := size.seconds / jobs) < 120:
+        return f"{text}.{finals}"
+    time = f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:,.0f} hours"
+    return f"{text}: roughly {time} with quick bots, and {size.megabytes:,} MB.{finals}"
+
+
+class LeagueProgress:
+    """A match that was already stored took no time, and so adds nothing to the share that is done."""
+
+    def __init__(self, league: League, job: Job) -> None:
+        self._job = job
+        self._name = league.name
+        self._costs = {variant.name: match_seconds(variant) for variant in league.variants}
+        self._left = {variant.name: count_matches(league, variant) for variant in league.variants}
+        self._done = 0
+        self._spent = 0.0
+
+    def disqualified(self, out: Disqualification) -> None:
+        self._job.notice(f"{out.bot} is out of {out.variant}: {out.reason}")
+
+    def heard_again(self, variant: str, bot: str) -> None:
+        self._job.notice(f"{bot} is back in {variant}: the matches that put it out no longer count.")
+
+    def planned_again(self, variant: str, matches: int) -> None:
+        self._job.notice(f"{variant} is planned again, which takes {count(matches, 'more match', 'more matches')}.")
+
+    def reused(self, variant: str, copied: int, matches: int) -> None:
+        self._job.notice(f"{variant}: reused {copied:,} of {matches:,} matches.")
+
+    def planned(self, variant: str, matches: int) -> None:
+        self._left[variant] = matches
+
+    def played(self, variant: str, is_new: bool) -> None:
+        self._left[variant] -= 1
+        self._done += 1
+        self._spent += self._costs[variant] * is_new
+        to_come = sum(self._costs[name] * matches for name, matches in self._left.items())
+        share = self._spent / (self._spent + to_come) if to_come else 1.0
+        self._job.emit(Progress(self._name, self._done, self._done + sum(self._left.values()), share))
+
+
+def run(
+    league: Config,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    jobs: int | None = None,
+    seed: str | int | None = None,
+    gauntlet: BotChoice | None = None,
+    reuse: str | os.PathLike[str] | None = None,
+    cluster: str | None = None,
+    debug: bool = False,
+    trust_bots: TrustBots = False,
+    progress: Listener | None = None,
+) -> Run:
+    """Play a league and write its report. `league` is the path of its file, or a dict of the same shape."""
+    with new_job(progress, trust_bots) as job, ExitStack() as stack:
+        if debug and cluster:
+            raise UsageError("--debug needs this terminal, so it cannot go with --cluster.")
+        loaded = with_seed(load_league(league), seed)
+        for text in skip_notices(league):
+            job.notice(text)
+        if gauntlet is not None:
+            loaded = _with_gauntlet(loaded, gauntlet, league)
+        check_playable(loaded, league)
+        check_hidden(loaded, league, Path(out or RESULTS))
+        earlier = None if reuse is None else stack.enter_context(Store(run_folder(reuse)))
+        if earlier:
+            _check_reusable(earlier)
+            check_hidden(loaded, None, earlier.folder)
+            if seed is not None and loaded.seed != earlier.league.seed:
+                raise UsageError("--reuse takes over the earlier run's seed, and --seed gives another. Drop one.")
+            loaded = structs.replace(loaded, seed=earlier.league.seed)
+            job.notice(f"The seed is that of {earlier.folder}, in place of any in the config.")
+        with job.workers(loaded, jobs, cluster, debug) as workers:
+            folder = stack.enter_context(new_run(loaded.name, None if out is None else Path(out)))
+            store = stack.enter_context(Store.create(folder, loaded, f"{ENGINE}-debug" if debug else ENGINE))
+            remember_run(folder, loaded.bots)
+            play_league(job, store, loaded, workers, earlier, debug)
+        return _with_report(folder)
+
+
+def resume(
+    folder: str | os.PathLike[str] | None = None,
+    *,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    trust_bots: TrustBots = False,
+    progress: Listener | None = None,
+) -> Run:
+    """Finish an interrupted run: without `folder`, the latest in `results/`."""
+    with new_job(progress, trust_bots) as job, Store(run_folder(folder)) as store, locked(store.folder):
+        check_engine(store)
+        rank_league(store)  # A damaged run is refused before anything is written.
+        league = store.league_with_files()
+        check_hidden(league, None, store.folder)
+        with job.workers(league, jobs, cluster, run=store.folder) as workers:
+            play_league(job, store, league, workers)
+        return _with_report(store.folder)
+
+
+def play_league(
+    job: Job, store: Store, league: League, workers: Workers, earlier: Store | None = None, debug: bool = False
+) -> None:
+    """Play every match that the store lacks, or copy it from `earlier`. The caller holds the folder's lock."""
+    write_resolved(league, store.folder)
+    job.notice(size_text(league, workers.jobs))
+    job.notice(f"Results go to {store.folder}")
+    try:
+        supply = MatchSupply(store, workers, earlier, _warming_up())
+        Scheduler(league, conditions_of(league, debug), supply, LeagueProgress(league, job)).play()
+    except KeyboardInterrupt:
+        how = "" if debug else f" To go on: arena resume {program.quoted(str(store.folder))}"
+        job.notice(f"Finished matches are kept.{how}")
+        raise
+    finally:
+        with suppress(OSError, ArenaError):  # On a full disk, the first error is the one to show.
+            write_faults(store)
+
+
+def check_engine(store: Store) -> None:
+    """New matches may join stored ones only if they are played in the same way."""
+    _check_reusable(store)
+    league = store.league_with_files()
+    given = {(v.name, bot.name) for v in league.variants for bot in league.bots if is_given_a_table(bot, v.rules)}
+    for match in store.all_seats() if given else ():
+        for seat in match.seats:
+            if seat.sandbox is None and (match.variant, seat.bot) in given:  # Both came with the same release.
+                raise ArenaError(
+                    f"{store.folder} cannot be resumed: {seat.bot} played {match.variant} without the table for its "
+                    "rules, which it now gets. Its results still open; to finish it, run its config.yaml with --reuse."
+                )
+
+
+def _check_reusable(store: Store) -> None:
+    if store.engine != ENGINE:
+        how = "with --debug, which has no clock" if store.engine.endswith("debug") else "by another release"
+        raise ArenaError(
+            f"{store.folder} was played {how}, so it can be neither resumed nor reused. "
+            "Its results still open; to play it again, run its config.yaml."
+        )
+
+
+def _with_report(folder: Path) -> Run:
+    finished = Run(folder)
+    finished.report()
+    return finished
+
+
+def _with_gauntlet(league: League, wanted: BotChoice, config: Config) -> League:
+    """A bot from outside joins the league, in the place of any that has its name."""
+    bots = {bot.name: bot for bot in league.bots}
+    chosen = bots[wanted] if isinstance(wanted, str) and wanted in bots else find_bot(wanted, config)
+    bots[chosen.name] = chosen
+    return structs.replace(league, bots=tuple(bots[name] for name in sorted(bots)), gauntlet=chosen.name)
+
+
+def _warming_up() -> list[Callable[[], object]]:
+    """Getting ready for the report is a sixth of a short run, unless it happens while the workers play."""
+
+    def compile_templates() -> None:
+        from arena.league.report.render import compile_templates
+
+        compile_templates()
+
+    modules = ("arena.league.report.text", "arena.league.report.page")
+    return [*(partial(importlib.import_module, module) for module in modules), compile_templates]

@@ -1,0 +1,1 @@
+"""Plans matches and finals, has them played, and decides disqualifications."""

@@ -1,0 +1,303 @@
+"""What a run stores: its SQLite file, with the league, the bots' snapshots and a row for each match; and its logs."""
+
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import datetime
+from itertools import groupby
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self, TypeVar
+
+import msgspec
+from msgspec import structs
+
+from arena.errors import ArenaError, UsageError
+from arena.league.folder import LOGS
+from arena.league.match import MatchRecord
+from arena.league.model import League, Plan, Variant
+from arena.runner.bot import Fault, SandboxLevel, SeatRecord
+from arena.runner.snapshot import STORE_FILE, code_hash, sha256
+from arena.text import file_name, printable, printable_lines
+
+VERSION = 2
+"""Raise it with any change that a released arena would misread, and keep reading the old ones.
+
+A new key in a row's JSON is no such change, if it has a default: readers skip the keys that they do not know.
+"""
+_APPLICATION_ID = int.from_bytes(b"7.5A")
+_LONGEST_PATH = 490
+"""SQLite's own limit, less room for the journal's name."""
+SCHEMA = f"""
+PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {VERSION};
+CREATE TABLE run (league TEXT NOT NULL, engine TEXT NOT NULL, started TEXT NOT NULL);
+CREATE TABLE snapshots (hash TEXT PRIMARY KEY, archive BLOB NOT NULL);
+CREATE TABLE plans (variant TEXT PRIMARY KEY, plan TEXT NOT NULL);
+CREATE TABLE matches (
+    key TEXT PRIMARY KEY, variant TEXT NOT NULL, table_id TEXT NOT NULL,
+    first_deal INTEGER NOT NULL, deals INTEGER NOT NULL, rotation INTEGER NOT NULL,
+    seats TEXT NOT NULL, results BLOB NOT NULL, adjusted BLOB NOT NULL, transcript BLOB NOT NULL
+);
+CREATE INDEX matches_in_order ON matches (table_id, first_deal, rotation);
+"""
+_COLUMNS = "key, variant, table_id, first_deal, deals, rotation, seats, results, adjusted"
+_WEAKEST_FIRST: tuple[SandboxLevel | None, ...] = ("none", "partial", None, "full")
+T = TypeVar("T")
+MOST_LOG_BYTES = 64 * 2**10
+MOST_FAULTS = 10
+_CUT = b"\n[The log is cut here.]\n"
+
+
+def connect(path: Path, mode: str) -> sqlite3.Connection:
+    path = path.resolve()
+    if len(bytes(path)) > _LONGEST_PATH:
+        raise ArenaError(f"SQLite cannot open a path of more than {_LONGEST_PATH} bytes. Use a shorter one: {path}")
+    # SQLite takes a network drive as part of the path, and refuses it as a host.
+    uri = path.as_uri().replace("file://", "file:////", 1) if path.drive.startswith("\\\\") else path.as_uri()
+    return sqlite3.connect(f"{uri}?mode={mode}", uri=True, timeout=60, isolation_level=None)
+
+
+def check_header(path: Path) -> None:
+    if path.parent.is_file():
+        raise UsageError(f"{path.parent} is a file. Name the run's folder.")
+    if not path.is_file():
+        raise UsageError(f"{path.parent} is not a run's folder: it has no {STORE_FILE}.")
+    with path.open("rb") as file:
+        header = file.read(100)
+    if not header.startswith(b"SQLite format 3\0") or int.from_bytes(header[68:72]) != _APPLICATION_ID:
+        raise ArenaError(f"{path} is damaged, or was not written by arena.")
+    if (version := int.from_bytes(header[60:64])) > VERSION:
+        raise ArenaError(
+            f"{path} is from a newer arena: it has format {version}, and this one reads up to {VERSION}. "
+            "Upgrade arena to open it."
+        )
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, UnicodeDecodeError) as error:
+        cause = getattr(error, "sqlite_errorname", "")
+        if cause.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")):
+            advice = "Is the disk full, or the folder read-only? What was stored is safe."
+            raise ArenaError(f"Cannot use {path}: {error}. {advice}") from error
+        if cause.startswith("SQLITE_BUSY"):
+            raise ArenaError(f"Another program keeps {path} locked. What was stored is safe.") from error
+        raise ArenaError(f"{path} is damaged: {error}.") from error
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _bare(league: League) -> League:
+    return structs.replace(league, bots=tuple(structs.replace(bot, archive=b"", place="") for bot in league.bots))
+
+
+class Store:
+    """Every transaction is short, so a reader never holds up a running league."""
+
+    def __init__(self, folder: Path) -> None:
+        """Open the run in `folder`. A file that is not ours, or is newer, is refused before SQLite sees it."""
+        self.folder = folder
+        self._path = folder / STORE_FILE
+        check_header(self._path)
+        with explained(self._path):
+            self._db = connect(self._path, "rw")
+        runs = self._query("SELECT * FROM run")
+        self.league = _bare(self._decode(runs[0][0] if runs else "", League))
+        """Without the bots' files: see `league_with_files`."""
+        self.engine: str = runs[0][1]
+        self.started: str = runs[0][2] if len(runs[0]) > 2 else ""
+        """The local time in ISO form, with its offset. A run that version 1 began has none."""
+
+    @classmethod
+    def create(cls, folder: Path, league: League, engine: str) -> Self:
+        """The file appears whole or not at all."""
+        draft = folder / f"{STORE_FILE}.new"
+        draft.unlink(missing_ok=True)
+        try:
+            with explained(draft), closing(connect(draft, "rwc")) as db:
+                db.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {SCHEMA}")
+                started = datetime.now().astimezone().isoformat(timespec="seconds")
+                db.execute("INSERT INTO run VALUES (?, ?, ?)", (_json(_bare(league)), engine, started))
+                archives = {bot.snapshot: bot.archive for bot in league.bots}
+                db.executemany("INSERT INTO snapshots VALUES (?, ?)", archives.items())
+                db.execute("COMMIT")
+            draft.rename(folder / STORE_FILE)
+        finally:
+            draft.unlink(missing_ok=True)
+        return cls(folder)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self._db.close()
+
+    def league_with_files(self) -> League:
+        archives = dict(self._query("SELECT hash, archive FROM snapshots"))
+        bots = tuple(structs.replace(bot, archive=archives.get(bot.snapshot, b"")) for bot in self.league.bots)
+        for bot in bots:
+            if sha256(bot.archive) != bot.snapshot:
+                raise ArenaError(f"{self._path} is damaged: the snapshot of {bot.name!r} is not as it was stored.")
+        return structs.replace(self.league, bots=bots)
+
+    def code_hashes(self) -> dict[str, str]:
+        return {bot.name: code_hash(bot) for bot in self.league_with_files().bots}
+
+    def sandbox(self) -> SandboxLevel | None:
+        """The weakest that any stored match had. It is `full` only if every match says so."""
+        found = {level for (level,) in self._query("SELECT DISTINCT json_extract(seats, '$[0].sandbox') FROM matches")}
+        return next((level for level in _WEAKEST_FIRST if level in found), None)
+
+    def variant(self, name: str) -> Variant:
+        return next(variant for variant in self.league.variants if variant.name == name)
+
+    def plan(self, variant: str) -> Plan | None:
+        """None if the variant has not been started."""
+        rows = self._query("SELECT plan FROM plans WHERE variant = ?", variant)
+        return self._decode(rows[0][0], Plan) if rows else None
+
+    def save_plan(self, plan: Plan) -> None:
+        self._query("INSERT OR REPLACE INTO plans VALUES (?, ?)", plan.variant, _json(plan))
+
+    def add(self, matches: Sequence[MatchRecord]) -> None:
+        with self._transaction():
+            for match in matches:
+                self._db.execute(
+                    "INSERT INTO matches VALUES (:key, :variant, :table_id, :first_deal, :deals, :rotation, "
+                    ":seats, :results, :adjusted, :transcript)",
+                    structs.asdict(match) | {"seats": _json(match.seats)},
+                )
+
+    def copy(self, earlier: "Store", keys: Sequence[str]) -> list[str]:
+        """Add those of these matches that `earlier` has, and return their keys."""
+        rows = earlier._query("SELECT * FROM matches WHERE key IN (SELECT value FROM json_each(?))", _json(keys))
+        with self._transaction():
+            self._db.executemany("INSERT OR IGNORE INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        return [row[0] for row in rows]
+
+    def has(self, key: str) -> bool:
+        return bool(self._query("SELECT 1 FROM matches WHERE key = ?", key))
+
+    def seats(self, key: str) -> list[SeatRecord]:
+        return self._decode(self._query("SELECT seats FROM matches WHERE key = ?", key)[0][0], list[SeatRecord])
+
+    def match(self, key: str, transcript: bool = True) -> MatchRecord:
+        columns = f"{_COLUMNS}, transcript" if transcript else _COLUMNS
+        row = list(self._query(f"SELECT {columns} FROM matches WHERE key = ?", key)[0])
+        row[6] = self._decode(row[6], list[SeatRecord])
+        return MatchRecord(*row)
+
+    def blocks(self, plan: Plan, transcripts: bool = False) -> Iterator[list[MatchRecord]]:
+        """The matches that count, in the schedule's order: a list for each block that has all its rotations."""
+        variant = self.variant(plan.variant)
+        seats, planned = variant.rules.seats, set(plan.table_ids)
+        for table_id in dict.fromkeys((*plan.table_ids, *plan.final_deals)):
+            rows = self._query(
+                "SELECT first_deal, key FROM matches WHERE table_id = ? AND first_deal >= ? AND first_deal < ? "
+                "ORDER BY first_deal, rotation",
+                table_id,
+                0 if table_id in planned else variant.deals,
+                variant.deals + plan.final_deals.get(table_id, 0),
+            )
+            for _, block in groupby(rows, key=lambda row: row[0]):
+                matches = [self.match(key, transcripts) for _, key in block]
+                if len(matches) == seats and all(match.results for match in matches):
+                    yield matches
+
+    def next_rotation(self, match: MatchRecord) -> MatchRecord | None:
+        """The same deals with every bot moved on by a seat, if they were played to the end."""
+        rotation = (match.rotation + 1) % len(match.seats)
+        rows = self._query(
+            "SELECT key FROM matches WHERE table_id = ? AND first_deal = ? AND rotation = ? AND length(results)",
+            *(match.table_id, match.first_deal, rotation),
+        )
+        return self.match(rows[0][0]) if rows else None
+
+    def all_seats(self) -> Iterator[MatchRecord]:
+        """Every stored match without its results, also those cut short or played with a disqualified bot."""
+        last = 0
+        columns = "rowid, key, variant, table_id, first_deal, deals, rotation, seats"
+        while rows := self._query(f"SELECT {columns} FROM matches WHERE rowid > ? ORDER BY rowid LIMIT 100", last):
+            last = rows[-1][0]
+            for _, key, variant, table_id, first_deal, deals, rotation, seats in rows:
+                yield MatchRecord(
+                    key, variant, table_id, first_deal, deals, rotation, self._decode(seats, list[SeatRecord])
+                )
+
+    def find_game(self, game_id: str) -> tuple[MatchRecord, int]:
+        """The match of a game, and the game's number in it."""
+        prefix, _, number = game_id.strip().lower().partition("-")
+        if len(prefix) == 12 and prefix.isascii() and number.isdecimal() and len(number) < 9:
+            for (key,) in self._query("SELECT key FROM matches WHERE key >= ? AND key < ?", prefix, prefix + "g"):
+                match = self.match(key)
+                if int(number) >= match.deals:
+                    break
+                if not match.results:
+                    raise ArenaError(f"Game {game_id} was never finished: a bot was disqualified during its match.")
+                return match, int(number)
+        raise UsageError(f"{self.folder} has no game {game_id!r}. `arena replay --list` shows some that it has.")
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        with explained(self._path), self._db:
+            self._db.execute("BEGIN")
+            yield
+
+    def _query(self, statement: str, *values: object) -> list[Any]:
+        with explained(self._path):
+            return self._db.execute(statement, values).fetchall()
+
+    def _decode(self, text: str, kind: type[T]) -> T:
+        try:
+            return msgspec.json.decode(text, type=kind)
+        except (msgspec.DecodeError, TypeError, ValueError) as error:
+            raise ArenaError(f"{self._path} is damaged: {error}.") from error
+
+
+def faults_file(bot: str) -> Path:
+    """Relative to the run's folder."""
+    return Path(LOGS, f"{file_name(bot)}.faults.txt")
+
+
+def append_logs(folder: Path, match: MatchRecord) -> None:
+    for seat, log in zip(match.seats, match.logs, strict=False):
+        if not log:
+            continue
+        (folder / LOGS).mkdir(exist_ok=True)
+        with (folder / LOGS / f"{file_name(seat.bot)}.log").open("ab") as file:
+            if (room := MOST_LOG_BYTES - file.tell()) > 0:
+                heading = f"--- {printable(match.variant)}, match {match.key[:12]}\n"
+                text = printable_lines(log.decode(errors="backslashreplace").expandtabs().rstrip("\n"))
+                entry = f"{heading}{text}\n".encode()
+                file.write(entry if len(entry) < room else entry[:room].decode(errors="ignore").encode() + _CUT)
+
+
+def write_faults(store: Store) -> None:
+    entries: dict[str, list[str]] = defaultdict(list)
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for match in store.all_seats():
+        for seat in match.seats:
+            kinds_seen = set(counts[seat.bot])
+            counts[seat.bot].update(seat.fault_counts)
+            for fault in seat.first_faults:
+                if len(entries[seat.bot]) < MOST_FAULTS or fault.kind not in kinds_seen:
+                    game = "" if fault.game is None else f", game {match.game_id(fault.game)}"
+                    entries[seat.bot].append(f"--- {printable(match.variant)}{game}\n{fault_text(fault)}")
+    for bot, texts in entries.items():
+        (store.folder / LOGS).mkdir(exist_ok=True)
+        summary = ", ".join(f"{kind}: {number:,}" for kind, number in counts[bot].most_common())
+        heading = f"The first faults of {printable(bot)}. In all, {summary}."
+        (store.folder / faults_file(bot)).write_text("\n\n".join([heading, *texts]) + "\n", encoding="utf-8")
+
+
+def fault_text(fault: Fault) -> str:
+    lines = [f"{fault.kind}: {printable(fault.message)}"]
+    lines += [f"situation: {fault.situation}"] if fault.situation else []
+    lines += [printable_lines(fault.trace.rstrip())] if fault.trace else []
+    return "\n".join(lines)

@@ -1,0 +1,151 @@
+"""Whose code may run without the full sandbox: unchanged house bots, and those that the user has said yes to.
+
+A yes is an empty file in the user's cache folder, so a league folder cannot bring one with it.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct, structs
+
+from arena.cache import cache_folder
+from arena.errors import ArenaError, UsageError
+from arena.league.schedule.matches import derive
+from arena.league.workers.inline import InlineBot
+from arena.runner.bot import Bot
+from arena.runner.house import house_paths
+from arena.runner.snapshot import code_hash, default_name, enter_bot, place_of
+from arena.text import printable
+
+TrustBots = bool | Callable[[str], bool]
+"""Yes, no, or a function that is given the question and answers it."""
+LEDGER_FILE = "_intake.json"
+"""Where `intake` records what it brought into a folder of bots."""
+_MOST_NAMED = 8
+
+
+def strangers(bots: Iterable[Bot], run: Path | None = None) -> list[Bot]:
+    """Those that need a yes. `run` is the folder of the stored run that they come from, if they do."""
+    handed_in = cache(_handed_in)
+
+    def is_trusted(bot: Bot) -> bool:
+        if isinstance(bot, InlineBot) or bot.refusal or is_house_bot(bot):
+            return True
+        if run:
+            return _is_marked(_of_a_run(run, bot))
+        return bool(bot.place) and _is_marked(bot.place) and not _is_in(bot.place, handed_in)
+
+    return [bot for bot in bots if not is_trusted(bot)]
+
+
+def get_consent(bots: Sequence[Bot], lack: str, trust_bots: TrustBots) -> None:
+    """Raise, unless the user lets these strangers run. `lack` is a sentence that says what the machine lacks."""
+    names = list(dict.fromkeys(printable(bot.name) for bot in bots))
+    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+    danger = f"{lack}\nThe code of {', '.join(names[:_MOST_NAMED])}{more} could harm this machine or cheat."
+    if callable(trust_bots):
+        if not trust_bots(f"{danger}\nDo you trust {'it' if len(names) == 1 else 'them all'}?"):
+            raise UsageError("No bot was run. Run bots that you do not trust on Linux, with the full sandbox.")
+    elif trust_bots is not True:
+        raise UsageError(
+            f"No bot was run. {danger}\nIf you trust that code, add --trust-bots (in Python, trust_bots=True). "
+            "If not, run it on Linux, with the full sandbox."
+        )
+    for bot in bots:
+        if bot.place and not is_handed_in(bot):
+            _mark(bot.place)
+
+
+def check_rivals(bots: Iterable[Bot], trust_bots: bool) -> None:
+    """For bots that are to run in the caller's own process. Naming one is a yes, unless `intake` brought it."""
+    if trust_bots is not True and (bot := next(filter(is_handed_in, strangers(bots)), None)):
+        raise UsageError(
+            f"{printable(bot.name)} is a hand-in, and a rival runs in your own process, with no sandbox. "
+            "If you trust its code, add trust_bots=True."
+        )
+
+
+def remember_run(folder: Path, bots: Sequence[Bot]) -> None:
+    """A run keeps no bot's place, so its resume gets the yes that each place had when it began."""
+    marked = [bot for bot in bots if bot.place and _is_marked(bot.place)]
+    doubted = {bot.name for bot in strangers(marked)}
+    for bot in marked:
+        if bot.name not in doubted:
+            _mark(_of_a_run(folder, bot))
+
+
+def pass_on(bot: Bot, copy: Path) -> None:
+    """A copy has the yes of its source, and never that of the bot that it replaced."""
+    place = place_of(copy)
+    if bot.place and _is_marked(bot.place) and not is_handed_in(bot):
+        _mark(place)
+    elif _is_marked(place):
+        _marker(place).unlink()
+
+
+def placeless(bot: Bot) -> Bot:
+    """For one that was read from a passing folder, or that is to be stored."""
+    return structs.replace(bot, place="")
+
+
+def is_house_bot(bot: Bot) -> bool:
+    """Under any name and with any params."""
+    return not (bot.command or bot.build) and code_hash(bot) in _house_code()
+
+
+def is_handed_in(bot: Bot) -> bool:
+    """Whether `intake` put it where it is."""
+    return bool(bot.place) and _is_in(bot.place, _handed_in)
+
+
+@cache
+def _house_code() -> set[str]:
+    return {code_hash(enter_bot(path)) for path in house_paths()}
+
+
+class _Receipt(Struct):
+    bot: str
+    code: str | None = None
+
+
+class _Ledger(Struct):
+    entrants: list[_Receipt] = []
+
+
+def _handed_in(folder: Path) -> set[str]:
+    path = folder / LEDGER_FILE
+    try:
+        ledger = msgspec.json.decode(path.read_bytes(), type=_Ledger) if path.exists() else _Ledger()
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise ArenaError(f"{path} is damaged ({error}). Remove it, and run `arena intake` again.") from None
+    return {receipt.bot for receipt in ledger.entrants if receipt.code}
+
+
+def _is_in(place: str, handed_in: Callable[[Path], set[str]]) -> bool:
+    """A league may also name a file inside a hand-in."""
+    return any(default_name(path) in handed_in(path.parent) for path in (Path(place), *Path(place).parents))
+
+
+def _of_a_run(folder: Path, bot: Bot) -> str:
+    return derive(os.fsencode(folder.resolve()), bot.snapshot, bot.file, bot.command, bot.build)
+
+
+def _marker(what: str) -> Path:
+    return cache_folder() / "trusted" / derive(what)
+
+
+def _is_marked(what: str) -> bool:
+    try:
+        return _marker(what).exists()
+    except (OSError, RuntimeError):  # RuntimeError: the user has no home folder.
+        return False
+
+
+def _mark(what: str) -> None:
+    with suppress(OSError, RuntimeError):  # The user is then asked again.
+        _marker(what).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _marker(what).touch()

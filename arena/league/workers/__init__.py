@@ -1,0 +1,1 @@
+"""Where matches are played: a pool, a Dask cluster, or this process."""

@@ -1,0 +1,154 @@
+"""Where matches are played: what every kind of worker offers, and those of this machine."""
+
+import os
+import sys
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future, wait
+from contextlib import closing, contextmanager, suppress
+from functools import partial
+from itertools import tee
+from pathlib import Path
+from typing import TypeVar
+
+import psutil
+
+from arena.errors import ArenaError
+from arena.league.match import MatchRecord, MatchSpec
+from arena.league.model import League
+from arena.league.referee import run_matches
+from arena.league.workers.pool import Pool, worker_pool
+from arena.league.workers.waves import waves
+from arena.runner import machine
+from arena.runner.launcher import builds_folder, share_builds
+from arena.runner.starting import spares, wants_portable
+
+_T = TypeVar("_T")
+_MOST_BOTS = 16
+"""For one job. More would save little, and crowd each other out of the processor's cache."""
+_FILES_FOR_A_BOT = 16
+"""The referee keeps four open, and needs some of its own."""
+_WORKER_DIED = "A referee process died. Is the machine out of memory? `arena resume` goes on from here."
+
+
+class Workers(ABC):
+    """Something that plays matches, and how many it can take at once."""
+
+    def __init__(self, jobs: int, bots_at_once: int = 0) -> None:
+        self.jobs = jobs
+        self.bots_at_once = bots_at_once
+        """How many bots one job can hold, for matches that it plays side by side. One match is always allowed."""
+        self._running: deque[Future[list[MatchRecord]]] = deque()
+
+    @abstractmethod
+    def room(self) -> int: ...
+
+    @abstractmethod
+    def submit(self, specs: Sequence[MatchSpec]) -> Future[list[MatchRecord]]:
+        """Have one job play these side by side, as `run_matches` does. All that are under way must be of one wave."""
+
+    def call(self, call: Callable[[], _T]) -> Future[_T]:
+        """Run any picklable call where matches are played. Here that is this process."""
+        future: Future[_T] = Future()
+        future.set_result(call())
+        return future
+
+    def outcome(self, future: Future[_T]) -> _T:
+        return future.result()
+
+    def result(self, future: Future[list[MatchRecord]]) -> list[MatchRecord]:
+        return self.outcome(future)
+
+    def play_each(self, specs: Iterable[MatchSpec]) -> Generator[MatchRecord, None, None]:
+        """The records in the order of `specs`, which may be endless. Closing it drops the matches not yet begun."""
+        specs, in_order = tee(specs)
+        early: dict[str, MatchRecord] = {}
+        with closing(self._play_waves(specs)) as matches:
+            for spec in in_order:
+                while spec.key not in early:
+                    match = next(matches)
+                    early[match.key] = match
+                yield early.pop(spec.key)
+
+    def _play_waves(self, specs: Iterable[MatchSpec]) -> Generator[MatchRecord, None, None]:
+        """It looks only a few blocks ahead, since the caller may have seen enough after any of them."""
+        running = self._running
+        while running:  # Left by an earlier caller, perhaps with the same cards.
+            self.result(running.popleft())
+        try:
+            for wave in map(deque, waves(specs, self.jobs, blocks_at_a_time=self.jobs)):
+                while wave or running:
+                    while wave and len(running) < self.room():
+                        running.append(self.submit([wave.popleft()]))
+                    yield from self.result(running.popleft())
+        finally:
+            self._running = deque(future for future in running if not future.cancel())
+
+
+class _PoolWorkers(Workers):
+    def __init__(self, pool: Pool, jobs: int, bots_at_once: int) -> None:
+        super().__init__(jobs, bots_at_once)
+        self._pool = pool
+
+    def room(self) -> int:
+        """One more than can run, so that a worker need not wait for the scheduler."""
+        return self.jobs + 1
+
+    def submit(self, specs: Sequence[MatchSpec]) -> Future[list[MatchRecord]]:
+        return self._pool.submit(partial(run_matches, specs))
+
+    def call(self, call: Callable[[], _T]) -> Future[_T]:
+        return self._pool.submit(call)
+
+    def outcome(self, future: Future[_T]) -> _T:
+        try:
+            while not wait([future], 0.5).done:  # On Windows, Ctrl-C cannot break into an endless wait.
+                pass
+            return future.result()
+        except BrokenExecutor as error:
+            raise ArenaError(_WORKER_DIED) from error
+
+
+def jobs_that_fit(league: League) -> int:
+    """How many tables can be played at once if every bot uses all the memory that it may."""
+    seats = max(variant.rules.seats for variant in league.variants)
+    return _bots_that_fit(league) // seats
+
+
+@contextmanager
+def local_workers(league: League, jobs: int, has_builds: bool = False) -> Iterator[Workers]:
+    builds = builds_folder() if has_builds else None
+    with worker_pool([partial(_settle, *place, builds) for place in enumerate(_cores_to_pin(jobs))]) as pool:
+        yield _PoolWorkers(pool, jobs, _bots_for_a_job(league, jobs))
+
+
+def _bots_for_a_job(league: League, jobs: int) -> int:
+    if wants_portable():  # Starting a bot then takes far longer than all that matches could share.
+        return 0
+    return min(_MOST_BOTS, _bots_that_fit(league) // jobs, os.sysconf("SC_OPEN_MAX") // _FILES_FOR_A_BOT)
+
+
+def _bots_that_fit(league: League) -> int:
+    return machine.usable_memory() // (league.limits.memory_mb * 2**20)
+
+
+def _cores_to_pin(jobs: int) -> list[int | None]:
+    """A trip to a bot is several times faster within one core. The kernel has found us a free one to start from."""
+    if sys.platform != "linux" or jobs > len(free := os.sched_getaffinity(0)):
+        return [None] * jobs
+    here = psutil.Process().cpu_num()
+    return [*sorted(free, key=lambda core: (core < here, core))[:jobs]]
+
+
+def _settle(place: int, core: int | None, builds: Path | None) -> None:
+    """In a new worker: take a fork server, and move with it to a core."""
+    if builds:
+        share_builds(builds)
+    spares[:] = spares[place : place + 1]
+    if core is not None and sys.platform == "linux":
+        for pid in (0, *(server.pid for server in spares)):
+            with suppress(ProcessLookupError):  # The first match reports a dead server.
+                os.sched_setaffinity(pid, {core})
+            with suppress(OSError):  # Each then finishes its part of a trip before the next one, which it woke, starts.
+                os.sched_setscheduler(pid, os.SCHED_BATCH, os.sched_param(0))

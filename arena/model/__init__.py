@@ -1,1 +1,0 @@
-"""The records that cross between the parts: config, match and result."""

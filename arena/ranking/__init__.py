@@ -1,1 +1,0 @@
-"""Intervals and standings, from stored results. docs/ranking.md explains the method."""

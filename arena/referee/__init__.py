@@ -1,1 +1,0 @@
-"""Plays one match: a spec in, a record out."""

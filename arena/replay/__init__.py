@@ -1,1 +1,0 @@
-"""Stored games, found and put through the rules again."""

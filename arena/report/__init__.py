@@ -1,1 +1,0 @@
-"""All that people read: tables, exports, replays, advice and the web page."""

@@ -1,1 +1,0 @@
-"""The web page: one HTML file that needs no network."""

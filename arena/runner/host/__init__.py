@@ -1,0 +1,1 @@
+"""Inside a Python bot's process: load it, and answer the referee."""

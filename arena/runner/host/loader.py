@@ -1,0 +1,163 @@
+"""Loads a bot's file, adjusts its libraries, and words what goes wrong for its author."""
+
+import errno
+import importlib.machinery
+import importlib.util
+import os
+import random
+import re
+import socket
+import sys
+import traceback
+from collections.abc import Callable, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from arena.text import shorten
+
+NETWORK = "The sandbox lets no bot use the network."
+PROCESS = "The sandbox lets no Python bot start a process; threads are allowed."
+OUTSIDE = "The sandbox keeps a bot to its own folder."
+READ_ONLY = "The sandbox keeps a bot's largest files and subfolders read-only."
+SIGNAL = "The sandbox lets a bot signal no other process."
+OTHER = "The sandbox does not allow this call."
+OPEN_FILES = "The sandbox limits how many files a bot has open at once: close them."
+FILE_SIZE = "The sandbox limits the size of a file that a bot writes."
+_SIGNS = (
+    (re.compile(r"\bsubprocess\b|popen|\bos\.(fork|exec|spawn|posix_spawn)|\bspawnv"), PROCESS),
+    (re.compile(r"socket"), NETWORK),
+    (re.compile(r"\bkill"), SIGNAL),
+)
+_LIMITS = {errno.EMFILE: OPEN_FILES, errno.EFBIG: FILE_SIZE}
+_LONGEST_CHAIN = 10
+Adjustment = Callable[[Any], object]
+_OURS = (str(Path(__file__).parents[2]) + os.sep, "<frozen importlib")
+
+
+def rule_behind(error: BaseException, folder: str) -> str:
+    """Nothing, if the sandbox is not the cause. Libraries often wrap the error that it gave."""
+    link: BaseException | None = error
+    for _ in range(_LONGEST_CHAIN if os.environ.get("ARENA_SANDBOX") else 0):
+        if isinstance(link, OSError) and (rule := _rule(link, folder)):
+            return rule
+        link = link and (link.__cause__ or link.__context__)
+    return ""
+
+
+def _rule(error: OSError, folder: str) -> str:
+    if isinstance(error, socket.gaierror):
+        return NETWORK
+    if error.errno == errno.EACCES and isinstance(error.filename, str):
+        is_own = os.path.abspath(error.filename).startswith(folder + os.sep)  # noqa: PTH100 - links must stay
+        return READ_ONLY if is_own else OUTSIDE
+    if error.errno == errno.EPERM:
+        places = [f"{frame.filename} {frame.line}" for frame in traceback.extract_tb(error.__traceback__)[-1:]]
+        return next((rule for sign, rule in _SIGNS if any(map(sign.search, places))), OTHER)
+    return _LIMITS.get(error.errno or 0, "")
+
+
+def after_import(name: str, adjust: Adjustment) -> None:
+    """If the module is loaded already, that is now."""
+    if name in sys.modules:
+        adjust(sys.modules[name])
+        return
+    if _finder not in sys.meta_path:
+        sys.meta_path.insert(0, _finder)
+    _finder.waiting[name] = adjust
+
+
+class _Finder:
+    def __init__(self) -> None:
+        self.waiting: dict[str, Adjustment] = {}
+
+    def find_spec(
+        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> importlib.machinery.ModuleSpec | None:
+        if fullname not in self.waiting:
+            return None
+        spec = importlib.machinery.PathFinder.find_spec(fullname, path)
+        if spec is not None and spec.loader is not None:
+            run, adjust = spec.loader.exec_module, self.waiting[fullname]
+
+            def run_and_adjust(module: ModuleType) -> None:
+                run(module)
+                adjust(module)
+
+            spec.loader.exec_module = run_and_adjust  # type: ignore[method-assign]
+        return spec
+
+
+_finder = _Finder()
+
+
+class NotABot(Exception):
+    """The file loads, but does not define what a bot must."""
+
+
+def load_bot(folder: str, file: str, owns_process: bool = False) -> ModuleType:
+    """Run `file`, or the `bot.py` of a folder bot if `file` is empty."""
+    # A one-file bot keeps off sys.path, and out of its own name, so that it may be called random.py.
+    name = "arena_bot" if file else "bot"
+    if not file:
+        sys.path.insert(0, folder)
+    loader = importlib.machinery.SourceFileLoader(name, f"{folder}{os.sep}{file or 'bot.py'}")
+    search = None if file else [folder]
+    spec = importlib.util.spec_from_file_location(name, loader.path, loader=loader, submodule_search_locations=search)
+    assert spec is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    if owns_process:  # A pickle that `python bot.py` saved looks for its classes there.
+        sys.modules["__main__"] = module
+    exec(compile(loader.get_data(loader.path), loader.path, "exec", dont_inherit=True), vars(module))
+    if not (owner_of(module, "play") or owner_of(module, "play_batch")):
+        functions = [key for key, value in vars(module).items() if callable(value) and key[0] != "_"]
+        rename = "".join(f" Should {near} be called play?" for near in get_close_matches("play", functions, 1))
+        raise NotABot(f"{file or 'bot.py'} defines no play(view), and no class Bot with that method.{rename}")
+    return module
+
+
+def owner_of(module: ModuleType, function: str) -> ModuleType | type | None:
+    """The class `Bot` if it has this method, or else the module if it has the function."""
+    made = getattr(module, "Bot", None)
+    if isinstance(made, type) and callable(getattr(made, function, None)):
+        return made
+    return module if callable(getattr(module, function, None)) else None
+
+
+def explain(error: BaseException, folder: str) -> str:
+    """The error in one line, with the place in the bot's own files."""
+    place = ""
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if frame.f_code.co_filename.startswith(folder):
+            place = f"{frame.f_code.co_filename}, line {line}: "
+    if isinstance(error, NotABot):
+        return str(error)
+    if isinstance(error, SyntaxError) and error.filename and error.filename.startswith(folder):
+        place, text = f"{error.filename}, line {error.lineno}: ", f"{type(error).__name__}: {error.msg}"
+    elif isinstance(error, MemoryError):
+        text = "MemoryError: the bot reached its memory limit (memory_mb)"
+    else:
+        text = traceback.format_exception_only(error)[0].strip()
+    if rule := rule_behind(error, folder):
+        return f"{_for_the_author(place + text, folder, 250)}. {rule}"
+    return _for_the_author(place + text, folder, 300)
+
+
+def own_trace(error: BaseException, folder: str) -> str:
+    """The traceback without the host's frames."""
+    trace = traceback.TracebackException.from_exception(error, limit=-20)
+    trace.stack[:] = [frame for frame in trace.stack if not frame.filename.startswith(_OURS)]
+    return "" if isinstance(error, NotABot) else _for_the_author("".join(trace.format()), folder, 4000)
+
+
+def _for_the_author(text: str, folder: str, limit: int) -> str:
+    return shorten(text.replace(folder + os.sep, ""), limit).encode(errors="backslashreplace").decode()
+
+
+def seed_globals(key: str) -> None:
+    """Make the global generators of `random`, numpy and torch reproducible."""
+    random.seed(key)
+    seed = random.getrandbits(32)
+    after_import("numpy.random", lambda module: module.seed(seed))
+    after_import("torch.random", lambda module: module.default_generator.manual_seed(seed))

@@ -1,0 +1,226 @@
+"""A bot's files: which they are, a copy that later edits cannot change, and their hash."""
+
+import hashlib
+import io
+import json
+import os
+import re
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec import structs
+
+from arena.errors import UsageError
+from arena.runner.bot import Bot, TransportName
+from arena.text import decode_file, one_spelling, shorten
+
+MOST_BYTES = 100 * 2**20
+MOST_FILES = 10_000
+STORE_FILE = "run.sqlite"
+_LONGEST_NAME, _LONGEST_PATH = 255, 800
+SKIPPED = {"__pycache__", ".git", ".venv", ".DS_Store", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
+SIGNS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
+MADE_BY_VENV = {"bin", "include", "Include", "lib", "Lib", "lib64", "Scripts", "share", "pyvenv.cfg"}
+_DECLARED_ENCODING = re.compile(rb"(?:#[^\n\0]*\n)?[ \t\f]*#[^\n]*coding[:=]")
+MANIFEST = "bot.yaml"
+
+
+class BadFiles(Exception):
+    """Why a bot's files cannot be entered. It names no path outside them, so it reads the same everywhere."""
+
+
+class BotFile(NamedTuple):
+    name: str
+    """Its path in the bot's folder. That of an empty folder ends in a slash."""
+    data: bytes = b""
+    is_executable: bool = False
+
+
+def read_files(path: Path, leave_out: Path | None) -> list[BotFile]:
+    """Those of a folder, or the one file, in the order of their names."""
+    try:
+        found = _walk(path, path.resolve(), leave_out) if path.is_dir() else iter([(as_text(path.name), path)])
+        paths: dict[str, Path] = {}
+        size = files = 0
+        for name, source in found:
+            paths[name] = source
+            if not name.endswith("/"):
+                files, size = files + 1, size + source.stat().st_size
+            if max(files, len(paths) - files) > MOST_FILES or size > MOST_BYTES:
+                raise BadFiles(f"it is too large. A bot may have {MOST_FILES:,} files and {MOST_BYTES >> 20} MB.")
+        return [_read(name, paths[name]) for name in sorted(paths)]
+    except OSError as error:
+        raise BadFiles(f"{as_text(Path(error.filename or path).name)} cannot be read: {error.strerror}.") from error
+
+
+def as_text(file_name: str) -> str:
+    """A file name as real text, whatever the locale made of its bytes."""
+    return os.fsencode(file_name).decode(errors="replace")
+
+
+def _walk(folder: Path, root: Path, leave_out: Path | None, prefix: str = "") -> Iterator[tuple[str, Path]]:
+    skipped = SKIPPED | MADE_BY_VENV if (folder / "pyvenv.cfg").exists() else SKIPPED  # After `python -m venv .`
+    is_empty = True
+    paths = sorted(folder.iterdir())
+    if len({as_text(path.name) for path in paths}) < len(paths):
+        raise BadFiles(f"two names in {prefix or 'its folder'} are not UTF-8, and would become the same. Rename them.")
+    for path in paths:
+        name, target = prefix + as_text(path.name), Path(os.path.realpath(path))
+        if path.name in skipped or target == leave_out or _is_run_or_environment(path):
+            continue
+        if not target.is_relative_to(root) or (path.is_symlink() and path.is_dir()):
+            raise BadFiles(f"{name} is a link to a folder, or out of the bot's folder. Copy the files in.")
+        if len(name.encode()) > _LONGEST_PATH or len(as_text(path.name).encode()) > _LONGEST_NAME:
+            raise BadFiles(f"the path {shorten(name, 60)} is too long.")
+        if path.is_dir():
+            is_empty = False
+            yield from _walk(path, root, leave_out, f"{name}/")
+        elif path.is_file():
+            is_empty = False
+            yield name, path
+    if is_empty and prefix:
+        yield prefix, folder
+
+
+def _is_run_or_environment(path: Path) -> bool:
+    return any((path / sign).exists() for sign in (STORE_FILE, *SIGNS_OF_AN_ENVIRONMENT))
+
+
+def _read(name: str, path: Path) -> BotFile:
+    if name.endswith("/"):
+        return BotFile(name)
+    data = path.read_bytes()
+    is_source = name.lower().endswith(".py")
+    return BotFile(name, _clean_source(data) if is_source else data, is_executable=bool(path.stat().st_mode & 0o100))
+
+
+def _clean_source(data: bytes) -> bytes:
+    """Python source as UTF-8 with plain newlines, however an editor saved it."""
+    if _DECLARED_ENCODING.match(data):
+        return data.replace(b"\r\n", b"\n")
+    return decode_file(data).encode()
+
+
+def sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def is_bot(path: Path) -> bool:
+    if path.is_dir():
+        return any(os.path.isfile(path / name) for name in ("bot.py", MANIFEST))  # noqa: PTH113 - Path may raise
+    return path.suffix.lower() == ".py" and path.is_file()
+
+
+def default_name(path: Path) -> str:
+    """The file's stem, or the folder's name."""
+    return one_spelling(as_text(Path(os.path.abspath(path)).name if path.is_dir() else path.stem))  # noqa: PTH100
+
+
+def place_of(path: Path) -> str:
+    return as_text(os.path.realpath(path))
+
+
+def take_snapshot(
+    path: Path,
+    name: str | None = None,
+    params: Mapping[str, Any] | None = None,
+    command: Sequence[str] = (),
+    leave_out: Path | None = None,
+    transport: TransportName = "zmq",
+) -> Bot:
+    """Read the bot at `path`. `leave_out` is a file that it must not get, such as the config."""
+    bot = enter_bot(path, name, params, command, leave_out, transport)
+    if bot.refusal:
+        raise UsageError(f"{path}: {bot.refusal}")
+    return bot
+
+
+def enter_bot(
+    path: Path,
+    name: str | None = None,
+    params: Mapping[str, Any] | None = None,
+    command: Sequence[str] = (),
+    leave_out: Path | None = None,
+    transport: TransportName = "zmq",
+) -> Bot:
+    """Like `take_snapshot`, but one entrant's bad files stop no one else: they give a bot with a `refusal`."""
+    try:
+        _check_is_bot(path, command)
+        blank = Bot(name=name or default_name(path), fingerprint="", snapshot="", params=dict(params or {}))
+    except OSError as error:
+        raise UsageError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
+    blank = structs.replace(blank, place=place_of(path))
+    try:
+        files = read_files(path, leave_out)
+        if command:
+            return _sealed(structs.replace(blank, command=tuple(command), transport=transport), files)
+        if not path.is_dir():
+            return _sealed(structs.replace(blank, file=files[0].name), files)
+        if (path / "bot.py").is_file():
+            return _sealed(blank, files)
+        return _by_manifest(blank, files)
+    except BadFiles as error:
+        from arena.runner.manifest import refusing
+
+        # Its snapshot holds only the reason, so that a repeat of the run refuses it alike.
+        return _sealed(structs.replace(blank, refusal=str(error)), [BotFile(MANIFEST, refusing(str(error)).encode())])
+
+
+def with_files(bot: Bot, files: list[BotFile]) -> Bot:
+    """The bot with these files added. It keeps its fingerprint, and so its cards."""
+    archive = _zip(files, bot.archive)
+    return structs.replace(bot, snapshot=sha256(archive), archive=archive)
+
+
+def unpack_snapshot(archive: bytes, folder: Path) -> None:
+    folder.mkdir(parents=True)
+    with zipfile.ZipFile(io.BytesIO(archive)) as zipped:
+        for entry in zipped.infolist():
+            Path(zipped.extract(entry, folder)).chmod(0o755 if entry.external_attr >> 16 & 0o100 else 0o644)
+
+
+def _check_is_bot(path: Path, command: Sequence[str]) -> None:
+    if not path.exists():
+        raise UsageError(f"{path} does not exist.")
+    if command and not path.is_dir():
+        raise UsageError(f"{path} is not a folder. A command bot's dir holds its files.")
+    if not command and not is_bot(path):
+        raise UsageError(f"{path} is not a bot. A bot is a .py file, or a folder with bot.py or bot.yaml in it.")
+
+
+def _by_manifest(blank: Bot, files: list[BotFile]) -> Bot:
+    from arena.runner.manifest import read_manifest  # YAML is slow to import, and few leagues' workers need it.
+
+    text = "".join(decode_file(file.data) for file in files if file.name == MANIFEST)
+    command, build = read_manifest(text)
+    clean = [BotFile(MANIFEST, text.encode()) if file.name == MANIFEST else file for file in files]
+    return _sealed(structs.replace(blank, command=command, build=build, transport="stdio", has_manifest=True), clean)
+
+
+def _sealed(bot: Bot, files: list[BotFile]) -> Bot:
+    """Empty folders, and the usual transport, stay out of the fingerprint: stored runs were keyed without them."""
+    contents = [("" if bot.file else file.name, sha256(file.data)) for file in files if not file.name.endswith("/")]
+    identity = [bot.name, contents, list(bot.command), bot.params, *[bot.transport] * (bot.transport != "zmq")]
+    archive = _zip(files)
+    fingerprint = sha256(json.dumps(identity, sort_keys=True).encode())
+    return structs.replace(bot, fingerprint=fingerprint, snapshot=sha256(archive), archive=archive)
+
+
+def _zip(files: list[BotFile], add_to: bytes = b"") -> bytes:
+    archive = io.BytesIO(add_to)
+    with zipfile.ZipFile(archive, "a") as zipped:
+        for file in files:
+            entry = zipfile.ZipInfo(file.name)
+            entry.create_system = 3  # Unix, so that the archive is the same wherever it is made.
+            entry.external_attr = (0o755 if file.is_executable or entry.is_dir() else 0o644) << 16
+            zipped.writestr(entry, file.data, zipfile.ZIP_DEFLATED, compresslevel=1)
+    return archive.getvalue()
+
+
+def code_hash(bot: Bot) -> str:
+    """The SHA-256 of a one-file bot. For a folder, that of the lines that `sha256sum` prints for its sorted files."""
+    with zipfile.ZipFile(io.BytesIO(bot.archive)) as zipped:
+        hashes = {name: sha256(zipped.read(name)) for name in sorted(zipped.namelist()) if not name.endswith("/")}
+    return hashes.get(bot.file) or sha256("".join(f"{hashes[name]}  {name}\n" for name in hashes).encode())

@@ -1,1 +1,0 @@
-"""Whole jobs, behind the commands and the Python API. They emit events, and never print."""

@@ -1,1 +1,0 @@
-"""Exact values and equilibria, on the same rules that the referee plays by."""

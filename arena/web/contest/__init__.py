@@ -1,0 +1,1 @@
+"""The contest: its league, uploads, results and organiser."""

@@ -1,0 +1,159 @@
+"""An entrant's own bot: uploads, the editor, versions and practice."""
+
+import io
+
+import msgspec
+from django.contrib import messages
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.http import FileResponse, Http404, HttpResponse
+from django.shortcuts import redirect
+
+from arena.coach.check import CheckedStep, failure_context
+from arena.coach.init import STARTER
+from arena.text import decode_file
+from arena.web import forms
+from arena.web.accounts import access
+from arena.web.accounts.access import SiteRequest
+from arena.web.contest.board import board_of, current_ladder
+from arena.web.contest.league_file import house_league, reference
+from arena.web.contest.uploads import (
+    ask_practice,
+    choose_version,
+    practices_left,
+    practices_of,
+    rivals_of,
+    take_upload,
+    upload_refusal,
+    uploads_left,
+)
+from arena.web.models import Entrant, QueuedJob, Version, VersionFiles
+from arena.web.templating import show, whole_page
+
+_STARTER = STARTER[STARTER.index("import arena") :]
+"""Less its first lines, which speak of the terminal."""
+
+
+def my_bot(request: SiteRequest) -> HttpResponse:
+    own = access.entrant(request)
+    form = forms.UploadForm(request.POST, request.FILES) if request.method == "POST" else forms.UploadForm()
+    form.fields["file"].widget.attrs["data-most-mb"] = request.contest.upload_mb
+    if form.is_valid():
+        with form.attempt():
+            return redirect("version", take_upload(request.contest, own, form.cleaned_data["file"]).pk)
+    ladder = current_ladder() if access.sees_ladder(request) else None
+    return show(
+        request,
+        "my_bot.html",
+        form.status,
+        form=form,
+        entrant=own,
+        versions=list(own.versions.defer("steps", "warnings")),
+        ladder=ladder,
+        place=board_of(ladder).place_of(own.name) if ladder else None,
+        bots=len(board_of(ladder).overall) if ladder else 0,
+        **_allowance(request, own),
+    )
+
+
+def editor(request: SiteRequest) -> HttpResponse:
+    own, wanted = access.entrant(request), request.GET.get("from", "")
+    start = (
+        own.versions.filter(number=int(wanted)).first()
+        if wanted.isdecimal() and len(wanted) < 9
+        else own.versions.first()
+    )
+    source = None if start is None or wanted == "starter" else source_of(start)
+    form = forms.EditorForm(request.POST or None, initial={"source": source or _STARTER})
+    if form.is_valid():
+        with form.attempt():
+            file = SimpleUploadedFile("bot.py", form.cleaned_data["source"].replace("\r\n", "\n").encode())
+            return redirect("version", take_upload(request.contest, own, file).pk)
+    return show(
+        request,
+        "editor.html",
+        form.status,
+        form=form,
+        start=None if wanted == "starter" else start,
+        is_starter=source is None,
+        reference=reference(),
+        **_allowance(request, own),
+    )
+
+
+def version(request: SiteRequest, pk: int) -> HttpResponse:
+    shown = access.own_version(request, pk)
+    jobs = {job.kind: job for job in shown.jobs.exclude(kind=QueuedJob.Kind.PRACTICE)}
+    checks = QueuedJob.objects.filter(kind=QueuedJob.Kind.CHECK, finished=None)
+    return show(
+        request,
+        "version.html",
+        version=shown,
+        steps=msgspec.convert(shown.steps, list[CheckedStep]),
+        failure_context=failure_context,
+        check=jobs[QueuedJob.Kind.CHECK],
+        ahead=checks.filter(pk__lt=jobs[QueuedJob.Kind.CHECK].pk).count(),
+        feedback=jobs.get(QueuedJob.Kind.FEEDBACK),
+        source=source_of(shown),
+    )
+
+
+def download(request: SiteRequest, pk: int) -> FileResponse:
+    shown = access.own_version(request, pk)
+    upload = io.BytesIO(shown.files.upload)
+    return FileResponse(upload, as_attachment=True, filename=shown.file_name, content_type="application/octet-stream")
+
+
+def feedback(request: SiteRequest, pk: int) -> HttpResponse:
+    if not access.own_version(request, pk).has_feedback:
+        raise Http404
+    return whole_page(VersionFiles.objects.values_list("feedback", flat=True).get(pk=pk))
+
+
+def choose(request: SiteRequest, pk: int) -> HttpResponse:
+    chosen = access.own_version(request, pk)
+    choose_version(request.contest, chosen)
+    messages.success(request, f"Version {chosen.number} plays from now on.")
+    return redirect("my_bot")
+
+
+def practice(request: SiteRequest) -> HttpResponse:
+    own, form = access.entrant(request), forms.PracticeForm(request.POST or None)
+    if form.is_valid():
+        with form.attempt():
+            given = form.cleaned_data
+            chosen = access.own_version(request, given["version"])
+            run = ask_practice(request.contest, chosen, given["rival"], given["variant"])
+            return redirect("standings", run.slug)
+    league, runs = house_league(), practices_of(own)
+    return show(
+        request,
+        "practice.html",
+        form.status,
+        form=form,
+        entrant=own,
+        versions=list(own.versions.filter(state=Version.State.ACCEPTED).only("number", "entrant")),
+        house=[bot.name for bot in league.bots],
+        rivals=[rival.name for rival in rivals_of(own)],
+        variants=[variant.name for variant in league.variants],
+        wanted=request.POST or request.GET,
+        runs=[(run, board_of(run) if run.finished else None) for run in runs.prefetch_related("jobs")],
+        left=practices_left(request.contest, own),
+    )
+
+
+def rules(request: SiteRequest) -> HttpResponse:
+    return show(request, "rules.html", reference=reference())
+
+
+def source_of(version: Version) -> str | None:
+    """Of a bot that is one Python file, and short enough for the editor."""
+    if version.file_name.lower().endswith(".py") and version.size <= forms.MOST_SOURCE:
+        return decode_file(bytes(VersionFiles.objects.values_list("upload", flat=True).get(pk=version.pk)))
+    return None
+
+
+def _allowance(request: SiteRequest, own: Entrant) -> dict[str, object]:
+    return {
+        "closed": upload_refusal(request.contest, own),
+        "left": uploads_left(request.contest, own),
+    }

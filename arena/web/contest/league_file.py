@@ -1,0 +1,139 @@
+"""The league that the contest plays, and what an author needs to know of its rules, limits and libraries."""
+
+import importlib.metadata
+import platform
+from contextlib import AbstractContextManager
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+from django.db import transaction
+from django.db.models import QuerySet
+from msgspec import structs
+
+from arena.errors import ArenaError
+from arena.game.wording import describe_rules, rule_sentences
+from arena.league import trust
+from arena.league.job import Job, Listener, check_hidden, new_job
+from arena.league.model import League
+from arena.league.trust import TrustBots
+from arena.runner import sandbox
+from arena.runner.bot import Bot, Limits
+from arena.runner.sandbox import places
+from arena.runner.snapshot import sha256
+from arena.web.accounts.names import name_key
+from arena.web.contest.runs import contest_league
+from arena.web.denial import Denial
+from arena.web.jobs import queue
+from arena.web.models import Contest, Entrant, LeagueCopy, VersionFiles
+
+_BASELINES = ("random", "threshold", "nash")
+_FOR_BOTS = ("numpy", "scipy", "pandas", "scikit-learn", "torch", "jax", "tensorflow", "xgboost", "lightgbm", "numba")
+
+
+def read_league_file(config: Path, trust_bots: TrustBots = False) -> None:
+    """A file with a mistake in it changes nothing."""
+    contest = Contest.objects.get()
+    league = _admitted(contest_league(config, contest.seed), contest, trust_bots)
+    with transaction.atomic():
+        if clash := Entrant.objects.filter(key__in=[name_key(bot.name) for bot in league.bots]).first():
+            raise Denial(f"{config} has a bot named {clash.name!r}, and so is an entrant. Give the bot another name.")
+        LeagueCopy.objects.all().delete()
+        packed = msgspec.msgpack.encode(league)
+        LeagueCopy.objects.create(digest=sha256(packed), packed=packed)
+        Contest.objects.update(config=str(config.absolute()))
+        Contest.objects.filter(title="").update(title=league.name)
+        queue.ladder_changed()
+
+
+def _admitted(league: League, contest: Contest, trust_bots: TrustBots) -> League:
+    """The site's jobs have no one to ask, so whether the file's own bots may run is settled here."""
+    check_hidden(league, None)
+    if league.sandbox == "auto" and not contest.trusts_uploads and (strangers := trust.strangers(league.bots)):
+        if lack := sandbox.check("auto"):
+            trust.get_consent(strangers, lack, trust_bots)
+        elif trust_bots is not True:  # A cluster's worker may still lack it.
+            league = structs.replace(league, sandbox="required")
+    return structs.replace(league, bots=tuple(map(trust.placeless, league.bots)))
+
+
+def house_league() -> League:
+    """With the house bots alone."""
+    return _unpacked(LeagueCopy.objects.values_list("digest", flat=True).get())
+
+
+def usual_baselines() -> list[Bot]:
+    """A weak, a fair and a strong house bot, where the league has the shipped ones; or else its first."""
+    house = {bot.name: bot for bot in house_league().bots}
+    return [house[name] for name in _BASELINES if name in house] or list(house.values())[: len(_BASELINES)]
+
+
+def league_with(bots: list[Bot]) -> League:
+    """With these entrants' bots too. Unless the organiser trusts them, they play in the full sandbox or not at all."""
+    league = house_league()
+    mode = "required" if bots and not Contest.objects.get().trusts_uploads else league.sandbox
+    return structs.replace(league, bots=tuple(sorted([*league.bots, *bots], key=lambda bot: bot.name)), sandbox=mode)
+
+
+def site_job(listener: Listener | None = None) -> AbstractContextManager[Job]:
+    """For a league from `league_with`, which requires the sandbox unless the organiser has trusted all its bots."""
+    return new_job(listener, trust_bots=True)
+
+
+def playing_entrants() -> QuerySet[Entrant]:
+    return Entrant.objects.filter(is_withdrawn=False, playing__isnull=False).select_related("playing")
+
+
+def playing_bots(entrants: list[Entrant]) -> list[Bot]:
+    return [bot_of(entrant.playing_id) for entrant in entrants if entrant.playing_id]
+
+
+def bot_of(version_id: int) -> Bot:
+    packed = VersionFiles.objects.values_list("bot", flat=True).get(pk=version_id)
+    return msgspec.msgpack.decode(packed or b"", type=Bot)
+
+
+def missing_sandbox(contest: Contest) -> str:
+    """Why uploads are refused, or nothing."""
+    if contest.trusts_uploads:
+        return ""
+    if house_league().sandbox == "off":
+        return "the league file turns the sandbox off"
+    try:
+        sandbox.check("required")
+    except ArenaError:
+        return "this machine lacks the full sandbox"
+    return ""
+
+
+@lru_cache(maxsize=1)
+def _unpacked(digest: str) -> League:
+    return msgspec.msgpack.decode(LeagueCopy.objects.get().packed, type=League)
+
+
+class Reference(NamedTuple):
+    variants: list[tuple[str, str, list[str]]]
+    """The name, summary and rules of each."""
+    limits: Limits
+    python: str
+    libraries: list[str]
+    """Those that a bot is likely to want."""
+    other_libraries: list[str]
+
+
+def reference() -> Reference:
+    league, installed = house_league(), _installed()
+    return Reference(
+        variants=[(each.name, describe_rules(each.rules), rule_sentences(each.rules)) for each in league.variants],
+        limits=league.limits,
+        python=platform.python_version(),
+        libraries=[f"{name} {installed[name]}" for name in _FOR_BOTS if name in installed],
+        other_libraries=[name for name in sorted(installed) if name not in _FOR_BOTS],
+    )
+
+
+@cache
+def _installed() -> dict[str, str]:
+    found = importlib.metadata.distributions(path=places.libraries())
+    return {each.name.lower(): each.version for each in found if each.name}

@@ -1,0 +1,140 @@
+"""The ladder, a closing run and a practice match, which are all shown in the same way; and the queue."""
+
+from http import HTTPStatus
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect
+
+from arena.league.report.page import PUBLIC_FILE
+from arena.league.report.viewer import viewer
+from arena.text import as_listed
+from arena.web.accounts import access
+from arena.web.accounts.access import SiteRequest
+from arena.web.contest.board import Board, BoardVariant, board_of, current_ladder, faults_told_to, own_bot, reason_for
+from arena.web.contest.runs import games_between
+from arena.web.denial import Denial
+from arena.web.models import Placing, QueuedJob, SiteRun
+from arena.web.templating import assets, show, whole_page
+
+_FINISHED_SHOWN = 50
+_PLACINGS_SHOWN = 200
+
+
+def standings(request: SiteRequest, slug: str) -> HttpResponse:
+    run = _run(request, slug)
+    if run and run.kind == SiteRun.Kind.PRACTICE:
+        return _practice(request, run)
+    return _show(request, "standings.html", run)
+
+
+def variant(request: SiteRequest, slug: str) -> HttpResponse:
+    run, board = _finished(request, slug)
+    return _show(request, "variant.html", run, variant=_variant(request, board))
+
+
+def head_to_head(request: SiteRequest, slug: str) -> HttpResponse:
+    run, board = _finished(request, slug)
+    return _show(request, "head_to_head.html", run, variant=_variant(request, board))
+
+
+def bot(request: SiteRequest, slug: str) -> HttpResponse:
+    run, board = _finished(request, slug)
+    if (place := board.place_of(_bot(request, board, "bot"))) is None:
+        raise Denial("No bot of that name is in these standings.", HTTPStatus.NOT_FOUND)
+    has_history = run.kind == SiteRun.Kind.LADDER and place.bot in run.entrants
+    placings = Placing.objects.filter(entrant=run.entrants[place.bot])[:_PLACINGS_SHOWN] if has_history else []
+    return _show(request, "bot.html", run, place=place, placings=list(placings))
+
+
+def games(request: SiteRequest, slug: str) -> HttpResponse:
+    run, board = _finished(request, slug)
+    chosen, name, rival = _variant(request, board), _bot(request, board, "bot"), _bot(request, board, "rival")
+    if not (shown := games_between(run.folder, chosen.name, name, rival, faults_told_to(run, request.account))):
+        raise Denial("Those two bots have no game in these standings.", HTTPStatus.NOT_FOUND)
+    return _show(request, "games.html", run, variant=chosen, bot=name, rival=rival, viewer=viewer(shown))
+
+
+def report(request: SiteRequest, slug: str) -> HttpResponse:
+    run, _ = _finished(request, slug)
+    if not (run.folder / PUBLIC_FILE).exists():
+        raise Http404
+    return whole_page((run.folder / PUBLIC_FILE).read_bytes())
+
+
+def projector(request: SiteRequest, slug: str) -> HttpResponse:
+    return _show(request, "projector.html", _run(request, slug))
+
+
+def result(request: SiteRequest) -> HttpResponse:
+    return redirect("standings", access.published_run(request).slug)
+
+
+def queue(request: SiteRequest) -> HttpResponse:
+    jobs = QueuedJob.objects.select_related("entrant", "version").defer("version__steps", "version__warnings")
+    return show(
+        request,
+        "queue.html",
+        open=list(jobs.filter(state__in=(QueuedJob.State.QUEUED, QueuedJob.State.RUNNING))),
+        failed=list(jobs.filter(state=QueuedJob.State.FAILED).reverse()[:_FINISHED_SHOWN]),
+        done=list(jobs.filter(state=QueuedJob.State.DONE).reverse()[:_FINISHED_SHOWN]),
+    )
+
+
+def asset(request: SiteRequest, name: str) -> HttpResponse:
+    if name not in assets():
+        raise Http404
+    kind = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}[name.rpartition(".")[2]]
+    headers = {"Cache-Control": "public, max-age=31536000, immutable"}
+    return HttpResponse(assets()[name], content_type=f"{kind}; charset=utf-8", headers=headers)
+
+
+def _run(request: SiteRequest, slug: str) -> SiteRun | None:
+    """None until the first ladder is played."""
+    if slug == "ladder":
+        access.ladder_reader(request)
+        return current_ladder()
+    return access.visible_run(request, int(slug.removeprefix("run-")))
+
+
+def _finished(request: SiteRequest, slug: str) -> tuple[SiteRun, Board]:
+    if (run := _run(request, slug)) is None or run.finished is None:
+        raise Http404
+    return run, board_of(run)
+
+
+def _variant(request: SiteRequest, board: Board) -> BoardVariant:
+    by_name = {each.name: each for each in board.variants}
+    if chosen := by_name.get(as_listed(request.GET.get("variant", ""), by_name)):
+        return chosen
+    raise Denial("These standings have no such variant.", HTTPStatus.NOT_FOUND)
+
+
+def _bot(request: SiteRequest, board: Board, key: str) -> str:
+    return as_listed(request.GET.get(key, ""), [place.bot for place in board.overall])
+
+
+def _practice(request: SiteRequest, run: SiteRun) -> HttpResponse:
+    assert run.version
+    name, told = run.version.entrant.name, faults_told_to(run, request.account)
+    shown = games_between(run.folder, run.variant, name, run.rival, told) if run.finished else []
+    return _show(request, "practice_match.html", run, bot=name, viewer=viewer(shown))
+
+
+def _show(request: SiteRequest, template: str, run: SiteRun | None, **values: object) -> HttpResponse:
+    board = board_of(run) if run and run.finished else None
+    is_ladder = run is None or run.kind == SiteRun.Kind.LADDER
+    jobs = QueuedJob.objects.filter(kind=QueuedJob.Kind.LADDER) if is_ladder else QueuedJob.objects.filter(run=run)
+    out = [(bot, at, reason_for(run, request.account, bot, why)) for bot, at, why in board.out] if run and board else []
+    return show(
+        request,
+        template,
+        200,
+        run=run,
+        slug=run.slug if run else "ladder",
+        is_ladder=is_ladder,
+        board=board,
+        own=own_bot(run, request.account) if run else None,
+        out=out,
+        job=jobs.filter(state=QueuedJob.State.RUNNING).first() or jobs.last(),
+        **values,
+    )

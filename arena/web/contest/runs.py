@@ -1,0 +1,169 @@
+"""The runs of a contest, whose bots come and go: a ladder that grows, practice matches, a closing run, and grades."""
+
+from collections.abc import Container, Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+import msgspec
+from msgspec import structs
+
+from arena.classroom.assessment import Grade, GradeTerms, assess, with_results
+from arena.classroom.feedback import feedback_html
+from arena.classroom.grade import MAX_DEALS, grade_bots
+from arena.coach.check import Check
+from arena.coach.duel import duel_table
+from arena.game.wording import amount_text
+from arena.league.config.choice import conditions_of
+from arena.league.config.document import read_source
+from arena.league.config.file import load_league, load_settings, new_seed
+from arena.league.folder import locked
+from arena.league.job import Job
+from arena.league.match import ENGINE, MatchRecord, unpack_results
+from arena.league.model import League, Variant
+from arena.league.ranking.overall import LeagueResult, rank_league
+from arena.league.report.viewer import ShownGame
+from arena.league.run import check_engine, play_league
+from arena.league.schedule.matches import block_specs, check_size, count_tables
+from arena.league.store import Store
+from arena.league.workers.executors import Workers, jobs_that_fit
+from arena.runner.bot import Bot
+from arena.runner.house import shipped
+from arena.runner.machine import usable_cores
+from arena.runner.snapshot import STORE_FILE, code_hash, sha256, take_snapshot
+
+_FEEDBACK_DEALS = 400
+_OF_EACH = 3
+_MOST_HANDS = 1000
+
+
+def contest_league(config: Path, seed: str) -> League:
+    """The file's bots are the house bots, and it need have none. `seed` stands in where it gives none."""
+    top = read_source(config).root.value
+    given = {key for key, node in top.items() if not node.is_null} if isinstance(top, dict) else set()
+    league = load_league(config) if "bots" in given else load_settings(config)
+    return structs.replace(league, seed=league.seed if "seed" in given else seed, gauntlet=None)
+
+
+def is_on_ladder(league: League, variant: Variant) -> bool:
+    """Only a full round robin keeps its tables when a bot joins: a sample is drawn again."""
+    tables, possible = count_tables(league, variant, len(league.bots))
+    return 0 < tables == possible and not check_size(league, variant)
+
+
+def ladder_league(league: League) -> League:
+    variants = (structs.replace(variant, final=None) for variant in league.variants if is_on_ladder(league, variant))
+    return structs.replace(league, variants=tuple(variants))
+
+
+def practice_league(league: League, variant: str, bot: Bot, rival: Bot) -> League:
+    """One table as the league would play it, on new cards. Any other seats stand at 5."""
+    (chosen,) = (structs.replace(each, final=None) for each in league.variants if each.name == variant)
+    table = sorted(duel_table(chosen, bot, rival), key=lambda each: each.name)
+    return structs.replace(league, seed=new_seed(), bots=tuple(table), variants=(chosen,))
+
+
+def league_digest(league: League) -> str:
+    """Leagues with the same digest have the same results."""
+    bare = structs.replace(league, bots=tuple(structs.replace(bot, archive=b"") for bot in league.bots))
+    return sha256(msgspec.json.encode([ENGINE, bare]))
+
+
+def jobs_beside_a_site(league: League) -> int:
+    """One core is left for the pages, which take seconds if they must share it with the bots."""
+    return max(1, min(usable_cores() - 1, jobs_that_fit(league))) if league.variants else 1
+
+
+def holds_run(folder: Path) -> bool:
+    return (folder / STORE_FILE).exists()
+
+
+def stored_league(folder: Path) -> League:
+    with Store(folder) as store:
+        return store.league_with_files()
+
+
+def play_into(
+    job: Job, folder: Path, league: League, *, jobs: int | None, cluster: str | None, earlier: Path | None = None
+) -> LeagueResult:
+    """Matches that `earlier` has are copied. If a run was begun in `folder`, that run is finished instead."""
+    folder.mkdir(exist_ok=True)
+    with locked(folder), ExitStack() as stack:
+        store = stack.enter_context(Store(folder) if holds_run(folder) else Store.create(folder, league, ENGINE))
+        check_engine(store)
+        league = store.league_with_files()
+        if league.variants:
+            source = stack.enter_context(Store(earlier)) if earlier and holds_run(earlier) else None
+            with job.workers(league, jobs, cluster) as workers:
+                play_league(job, store, league, workers, source)
+        return rank_league(store)
+
+
+def feedback_page(workers: Workers, league: League, bot: Bot, check: Check, baselines: Sequence[Bot]) -> str:
+    """Without baselines, it meets the shipped threshold bot, under a name that no entrant can have."""
+    rivals = baselines or [take_snapshot(shipped("bots") / "threshold.py", "house/threshold")]
+    terms = _terms(league, rivals, _FEEDBACK_DEALS)
+    found = workers.outcome(workers.call(partial(assess, bot, terms, check)))
+    return feedback_html(with_results(Grade(bot=bot.name, code=code_hash(bot)), found), found, terms)
+
+
+def write_grades(
+    job: Job, workers: Workers, league: League, baselines: Sequence[str], rows: Sequence[Grade], out: Path
+) -> None:
+    """`rows` has one for each entrant. Those of status `graded` have their bots in `league`, as the baselines do."""
+    bots = {bot.name: bot for bot in league.bots}
+    graded = {row.bot: bots[row.bot] for row in rows if row.status == "graded"}
+    rows = [structs.replace(row, code=code_hash(graded[row.bot])) if row.bot in graded else row for row in rows]
+    terms = _terms(league, [bots[name] for name in baselines], MAX_DEALS)
+    grade_bots(job, workers, terms, list(graded.values()), rows, out)
+
+
+def _terms(league: League, baselines: Sequence[Bot], max_deals: int) -> GradeTerms:
+    bare = structs.replace(league, bots=(), seed=new_seed())
+    return GradeTerms(league=bare, baselines=tuple(baselines), max_deals=max_deals)
+
+
+def games_between(
+    folder: Path, variant: str, bot: str, rival: str, fault_texts_of: Container[str] | None
+) -> list[ShownGame]:
+    """`bot`'s first faults, and the games in which it came out furthest behind and ahead of `rival`."""
+    with Store(folder) as store:
+        chosen = store.variant(variant)
+        block, rules = _first_block(store, chosen, {bot, rival}), chosen.rules
+        leads, faults = [], []
+        for match in block:
+            names = [seat.bot for seat in match.seats]
+            ours, results = names.index(bot), unpack_results(match.results, rules.seats)
+            gaps = (results[:, ours] - results[:, names.index(rival)]).tolist()
+            leads += [(rules.amount(gap), match.key, game) for game, gap in enumerate(gaps)]
+            faults += [(match.key, f.game, ours) for f in match.seats[ours].first_faults if f.game is not None]
+        leads.sort()
+        titles = {(key, game): ("A fault", seat) for key, game, seat in faults[:_OF_EACH]}
+        extremes = [game for pair in zip(leads[:_OF_EACH], reversed(leads), strict=False) for game in pair]
+        for gap, key, game in extremes:
+            size = f"{amount_text(abs(gap))} {chosen.currency}"
+            title = f"{size} {'ahead' if gap > 0 else 'behind'}" if gap else "Level"
+            titles.setdefault((key, game), (title, -1))
+        room = max(1, _MOST_HANDS // (rules.seats * rules.rounds))
+        return [
+            ShownGame(
+                title=title,
+                rules=rules,
+                match=store.match(key),
+                game=game,
+                fault_texts_of=fault_texts_of,
+                fault_of=None if seat < 0 else seat,
+            )
+            for (key, game), (title, seat) in list(titles.items())[:room]
+        ]
+
+
+def _first_block(store: Store, variant: Variant, pair: set[str]) -> list[MatchRecord]:
+    league, plan = store.league, store.plan(variant.name)
+    table = [bot for bot in league.bots if bot.name in pair]
+    if plan is None or len(table) < 2:
+        return []
+    if variant.rules.seats == 2:
+        table_id = next(block_specs(league.seed, variant, conditions_of(league), table, 0, 1)).table_id
+        plan = structs.replace(plan, table_ids=(table_id,) if table_id in plan.table_ids else ())
+    return next((block for block in store.blocks(plan) if pair <= {seat.bot for seat in block[0].seats}), [])

@@ -1,0 +1,99 @@
+"""The process that does the queued jobs, each in a thread. Bots run in processes of their own, as in any league."""
+
+import logging
+import os
+import shutil
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from typing import NoReturn
+
+from django.conf import settings
+from django.db import connection
+
+from arena.errors import ArenaError
+from arena.league.folder import locked
+from arena.league.workers.waves import side_jobs
+from arena.web.database import RUNS, SCRATCH
+from arena.web.jobs import queue
+from arena.web.jobs.tasks import Work, check_upload, play_closing, play_practice, update_ladder, write_feedback
+from arena.web.models import QueuedJob, SiteRun
+
+_POLL_SECONDS = 0.1
+_SWEEP_SECONDS = 2
+_NICENESS = 3
+_DOERS: dict[str, Callable[[Work], None]] = {
+    QueuedJob.Kind.CHECK: check_upload,
+    QueuedJob.Kind.FEEDBACK: write_feedback,
+    QueuedJob.Kind.LADDER: update_ladder,
+    QueuedJob.Kind.PRACTICE: play_practice,
+    QueuedJob.Kind.CLOSING: play_closing,
+}
+_log = logging.getLogger(__name__)
+
+
+def work_for_ever(jobs: int | None, cluster: str | None) -> NoReturn:
+    """It ends when its standard input closes, so that it never outlives the server, however that ends."""
+    threading.Thread(target=_end_with_input, daemon=True).start()
+    if sys.platform != "win32":
+        os.nice(_NICENESS)  # Pages come first. A bot is not charged for the time that it waits for a core.
+    with locked(settings.SITE_FOLDER / RUNS):
+        queue.recover()
+        for left in (settings.SITE_FOLDER / SCRATCH).glob("tmp*"):
+            shutil.rmtree(left, ignore_errors=True)
+        while True:
+            for _ in range(round(_SWEEP_SECONDS / _POLL_SECONDS)):
+                while queued := queue.start_next():
+                    threading.Thread(target=_in_thread, args=[Work(queued, jobs, cluster)], daemon=True).start()
+                time.sleep(_POLL_SECONDS)
+            sweep()
+
+
+def do(work: Work) -> None:
+    try:
+        with _as_side_job(work.queued):
+            _DOERS[work.queued.kind](work)
+    except Exception as error:
+        if not isinstance(error, ArenaError) and QueuedJob.objects.filter(pk=work.queued.pk).exists():
+            _log.exception("Job %d failed.", work.queued.pk)
+        queue.fail(work.queued, str(error) if isinstance(error, ArenaError) else repr(error))
+    else:
+        queue.finish(work.queued)
+    if work.queued.kind == QueuedJob.Kind.LADDER:
+        # This job follows every deletion of an entrant, whose data would otherwise linger in SQLite's log.
+        connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _as_side_job(queued: QueuedJob) -> AbstractContextManager[None]:
+    """An entrant's own job must not carry cards from one wave of the ladder, or of a closing run, to the next."""
+    if queued.entrant is None:
+        return nullcontext()
+    bots = {queued.entrant.name}
+    if queued.run and queued.run.rival_version_id:
+        bots.add(queued.run.rival)
+    return side_jobs.playing(bots)
+
+
+def sweep() -> None:
+    """Remove the folders of runs that are gone. A run's row is made before its folder, and so is looked for after."""
+    folders = list((settings.SITE_FOLDER / RUNS).glob("[0-9]*"))
+    kept = set(map(str, SiteRun.objects.values_list("pk", flat=True)))
+    for folder in folders:
+        if folder.name not in kept:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _in_thread(work: Work) -> None:
+    try:
+        do(work)
+    except BaseException:  # Not even the failure could be noted, as on a full disk. The next worker queues it again.
+        _log.exception("The worker stops.")
+        os._exit(1)
+    connection.close()
+
+
+def _end_with_input() -> None:
+    os.read(0, 1)
+    os._exit(0)

@@ -1,1 +1,0 @@
-"""The pages. Who may open each is said in `arena.web.urls`."""
