@@ -15,7 +15,7 @@ import numpy as np
 
 from arena.game.rules.arrays import Bools, Floats, Ints
 from arena.league.model import Variant
-from arena.league.ranking.evidence import NEXT_TO_NOTHING, Evidence, real_gaps
+from arena.league.ranking.evidence import FINALS_SHARE, NEXT_TO_NOTHING, Evidence, real_gaps
 from arena.league.ranking.means import sum_by_pair
 from arena.league.ranking.statistics import LEAST_DEGREES, Estimate, TableScores, critical, unseen_event
 
@@ -161,7 +161,8 @@ class Ratings:
 
         def from_its_mean(values: Floats) -> Floats:
             means = sum_by_pair(seated, values / times, self._bots)[pairs]
-            return (values - means) * np.sqrt(times / np.maximum(1, times - 1))
+            distances: Floats = (values - means) * np.sqrt(times / np.maximum(1, times - 1))
+            return distances
 
         apart = (from_its_mean(scores) / times).sum(axis=2)
         between: Floats = sum_by_pair(seated, apart[:, :, None] * apart[:, None], self._bots)
@@ -176,7 +177,7 @@ class Ratings:
         return between
 
     def _by_bot(self, seated: Ints, values: Floats | Ints) -> Floats:
-        weights: Floats = np.broadcast_to(values, seated.shape).ravel().astype(float)
+        weights = np.broadcast_to(values, seated.shape).ravel()
         return np.bincount(seated.ravel(), weights, self._bots).astype(float)
 
 
@@ -223,7 +224,7 @@ class MeanRatings:
         return Fit(ratings / count, covariance / count**2, slack / count, degrees)
 
 
-def rating_evidence(rated: Rated, bots: Sequence[int], share_of_risk: float = 1) -> Evidence:
+def rating_evidence(rated: Rated, bots: Sequence[int]) -> Evidence:
     """A gap between two ratings is real if it passes Holm's test, also without any one third bot's tables."""
     pairs = list(combinations(sorted(bots), 2))
     both: Ints = np.array(pairs, dtype=int).reshape(-1, 2)
@@ -234,7 +235,8 @@ def rating_evidence(rated: Rated, bots: Sequence[int], share_of_risk: float = 1)
     behinds: Ints = ones + others - aheads
 
     def chances(certainty: Floats) -> list[float]:
-        return [math.erfc(z / math.sqrt(2)) / share_of_risk for z in certainty.tolist()]
+        """A final's share of the risk is held back even without one, since the errors are approximate."""
+        return [math.erfc(z / math.sqrt(2)) / (1 - FINALS_SHARE) for z in certainty.tolist()]
 
     certainty = rated.fit.certainty(aheads, behinds)
     plainly_real = real_gaps(gaps, chances(certainty))

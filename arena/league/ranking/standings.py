@@ -9,7 +9,7 @@ from typing import NamedTuple
 from arena.game.rules.game import WIN
 from arena.league.model import Plan, Ranking, Variant
 from arena.league.ranking import evidence as order
-from arena.league.ranking.evidence import DIGITS, FINALS_SHARE, Doubt, Evidence, PairTests, Place, resting_gaps, upsets
+from arena.league.ranking.evidence import DIGITS, Doubt, Evidence, PairTests, Place, resting_gaps, upsets
 from arena.league.ranking.means import Field, Leads, Pair
 from arena.league.ranking.rating import Fit, Ratings, rating_evidence
 from arena.league.ranking.statistics import ALPHA, LEAST_DEGREES, Estimate, critical, largest_gap, unseen_event
@@ -230,13 +230,9 @@ def _places(variant: Variant, groups: order.Groups, evidence: Evidence) -> dict[
 
 
 def _by_rating(variant: Variant, bots: list[int], ratings: Ratings, duels: Evidence) -> _Ranked:
-    evidence = rating_evidence(ratings, bots, 1 - FINALS_SHARE if variant.final else 1)
+    evidence = rating_evidence(ratings, bots)
     groups = order.by_value({bot: float(ratings.fit.ratings[bot]) for bot in bots})
-    if len(bots) == variant.rules.seats:  # At a single table, the ratings are in the order of the means.
-        by_lead = {bot: sum(gap.mean for rival in bots if (gap := duels.gap(bot, rival))) for bot in bots}
-        groups = [same for group in groups for same in order.by_value({bot: by_lead[bot] for bot in group})]
-        evidence = replace(evidence, real=duels.real)
-    elif len(bots) == variant.rules.seats + 1:  # Too few tables are left without a third bot for a rating to say more.
+    if len(bots) <= variant.rules.seats + 1:  # Without a third bot, too few tables are left for a rating to say more.
         evidence = replace(evidence, real=evidence.real & duels.real)
     places = order.places(groups, evidence.real)
     if variant.final is None:
