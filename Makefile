@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PYTEST := $(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
-.PHONY: league serve test quick lint
+.PHONY: league serve test test-slow quick lint
 
 league: $(VENV)/.installed
 	$(BIN)/arena run configs/league.yaml
@@ -11,10 +12,13 @@ serve: $(VENV)/.installed-serve
 	$(BIN)/arena serve
 
 test: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
+	$(PYTEST) -m 'not slow'
+
+test-slow: $(VENV)/.installed-dev
+	$(PYTEST) -m slow
 
 quick: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile -m 'quick and not trial'
+	$(PYTEST) -m 'quick and not slow'
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -25,13 +26,19 @@ def club(tmp_path):
     return Club(tmp_path)
 
 
-@pytest.fixture(scope="session", autouse=True)
-def environment(tmp_path_factory):
-    """A cache of our own, and the `python` and `arena` that run these tests."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
-        yield
+def pytest_configure(config):
+    """The tests use the `python` and `arena` that run them, and all their workers share one cache of solved games.
+
+    It starts empty, unless ARENA_TEST_CACHE names one to keep from run to run.
+    """
+    if hasattr(config, "workerinput"):  # A worker of xdist inherits all this.
+        return
+    if not (cache := os.environ.get("ARENA_TEST_CACHE")):
+        cache = tempfile.mkdtemp(prefix="cache-of-tests-")
+        config.add_cleanup(lambda: shutil.rmtree(cache))
+    os.environ.update(XDG_CACHE_HOME=cache, PATH=f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or every process that a test starts compiles arena again.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @pytest.hookimpl(wrapper=True)

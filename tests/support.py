@@ -69,8 +69,8 @@ class Club:
         return Run(self, out, done.stdout, done.stderr)
 
     def play(self, config, **options):
-        """The same by the Python API, which is quicker."""
-        events = []
+        """The same by the Python API and with one job, which is quicker."""
+        events, options = [], {"jobs": 1} | options
         run = arena.run(self.folder / config, out=self._new_folder(), progress=events.append, **options)
         notices = "".join(f"{event}\n" for event in events if isinstance(event, arena.Notice))
         return Run(self, run.folder, run.text(), notices)

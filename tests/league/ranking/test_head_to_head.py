@@ -46,7 +46,7 @@ def test_no_accomplice_lifts_its_friend_above_a_better_bot():
 
 
 @pytest.mark.parametrize("throws_high", [True, False])
-@pytest.mark.trial
+@pytest.mark.slow
 def test_a_thrown_table_wins_by_the_mean_and_not_head_to_head(throws_high):
     by_mean, by_record = (trials.collusion(2, throws_high, 0, ranking=way) for way in ("field", "head_to_head"))
     assert trials.friend_is_surely_above_a_better_bot(by_mean)
@@ -58,7 +58,7 @@ def test_a_thrown_table_wins_by_the_mean_and_not_head_to_head(throws_high):
 
 
 @pytest.mark.parametrize(("seats", "honest", "max_tables"), [(3, 3, None), (4, 3, None), (3, 5, 7)])
-@pytest.mark.trial
+@pytest.mark.slow
 def test_a_thrower_at_the_same_table_gives_no_certain_place_and_is_named(seats, honest, max_tables):
     result = trials.collusion(seats, True, 0, 30, honest, max_tables=max_tables)
     assert max(result.standings, key=lambda row: row.mean).bot == "friend"
@@ -94,7 +94,7 @@ def test_copies_share_a_place_in_a_field():
 
 @pytest.mark.parametrize("kind", ["variant", "overall", "final"])
 @pytest.mark.parametrize("copies", [2, 3, 8])
-@pytest.mark.trial
+@pytest.mark.slow
 def test_the_ranges_of_copies_cover_their_shared_places(copies, kind):
     assert fmean(trials.twins_keep_their_places(copies, kind, seed) for seed in range(30)) >= 0.85
 

@@ -119,26 +119,26 @@ def test_a_final_decides_among_its_bots_by_their_own_tables():
     assert sum(row.games for row in result.standings[2:]) == 4 * 5 * 200 < deals
 
 
-@pytest.mark.trial
+@pytest.mark.slow
 def test_a_class_of_forty_is_told_apart():
     assert trials.class_is_told_apart(0) >= 0.45
 
 
 @pytest.mark.parametrize(("bots", "seats", "most"), [(2, 2, None), (8, 2, None), (20, 2, 80), (9, 4, 27)])
-@pytest.mark.trial
+@pytest.mark.slow
 def test_copies_are_seldom_put_in_order(bots, seats, most):
     assert sum(trials.copies_are_put_in_order(bots, seats, most, seed) for seed in range(60)) <= 3
 
 
 @pytest.mark.parametrize("kind", ["variant", "overall", "final"])
-@pytest.mark.trial
+@pytest.mark.slow
 def test_the_ranges_of_copies_cover_their_shared_places(kind):
     assert sum(not trials.twins_keep_their_places(3, kind, seed, "rating") for seed in range(40)) <= 2
 
 
 @pytest.mark.parametrize("wildness", [1, 10])
 @pytest.mark.parametrize(("bots", "seats", "most"), [(8, 2, None), (20, 2, 100), (9, 4, 27)])
-@pytest.mark.trial
+@pytest.mark.slow
 def test_ranges_hold_the_long_run_ranks(bots, seats, most, wildness):
     found = [trials.ranges_hold(bots, seats, most, wildness, seed) for seed in range(40)]
     ranges, intervals, apart = np.mean(found, axis=0)
@@ -147,13 +147,13 @@ def test_ranges_hold_the_long_run_ranks(bots, seats, most, wildness):
 
 
 @pytest.mark.parametrize(("bots", "seats"), [(4, 2), (5, 3), (6, 4), (12, 2), (40, 2), (40, 4)])
-@pytest.mark.trial
+@pytest.mark.slow
 def test_no_accomplice_lifts_its_friend_above_a_better_bot(bots, seats):
     assert not any(trials.friend_passes_a_better_bot(bots, seats, seed) for seed in range(200 // bots))
 
 
 @pytest.mark.parametrize("seats", [2, 3, 4])
-@pytest.mark.trial
+@pytest.mark.slow
 def test_nor_does_a_real_thrower(seats):
     result = trials.collusion(seats, True, 0, 30, honest=seats, ranking="rating")
     assert max(result.standings, key=lambda row: row.mean).bot == "friend"
@@ -161,7 +161,7 @@ def test_nor_does_a_real_thrower(seats):
 
 
 @pytest.mark.parametrize("max_bet", [100, 10_000])
-@pytest.mark.trial
+@pytest.mark.slow
 def test_intervals_cover_with_rare_large_bets(max_bet):
     assert fmean(trials.rare_bets_are_covered(max_bet, seed) for seed in range(60)) >= 0.93
 

@@ -47,7 +47,7 @@ def test_one_table_gives_the_textbook_interval():
     assert field.gap(0, 1).chance_if_zero() == pytest.approx(stats.ttest_rel(*rows.T).pvalue)
 
 
-@pytest.mark.trial
+@pytest.mark.slow
 def test_a_samples_interval_covers_the_mean_of_the_whole_round_robin():
     """The tables differ far more than the deals do, so an interval that forgot the sampling would miss."""
     rng = np.random.default_rng(0)
@@ -88,19 +88,19 @@ def test_the_duels_interval_survives_a_look_after_every_deal():
 
 
 @pytest.mark.parametrize("game", GAMES)
-@pytest.mark.trial
+@pytest.mark.slow
 def test_intervals_cover_the_exact_value(game):
     assert 0.89 <= fmean(trials.covers(game, seed) for seed in range(120)) < 1
 
 
 @pytest.mark.parametrize("game", GAMES)
-@pytest.mark.trial
+@pytest.mark.slow
 def test_twins_are_seldom_told_apart(game):
     assert sum(trials.league_tells_twins_apart(game, seed) for seed in range(100)) <= 11
     assert sum(trials.duel_tells_twins_apart(game, seed, 800) for seed in range(30)) <= 2
 
 
-@pytest.mark.trial
+@pytest.mark.slow
 def test_a_default_duel_finds_standing_at_four_better():
     assert all(trials.duel_finds_four_better(seed) for seed in range(20))
 
