@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from arena.league.config.file import load_league
 from tests.support import ROOT, stands_at
 
-PAGES = {page.name: page for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
+PAGES = {page.name: page for page in (ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")))}
 
 
 def tokens(page):
@@ -24,7 +24,7 @@ def blocks(name, *languages):
 
 def test_the_tutorial_works_as_written(club):
     """A Python block is the file that its first line names. A text block is lines of the last output."""
-    steps = blocks("tutorial.md", "python", "sh", "text")
+    steps = blocks("first-bot.md", "python", "sh", "text")
     folder = club.folder
     for (language, content), (next_language, next_content) in zip(steps, [*steps[1:], ("", "")], strict=True):
         if language == "python":
