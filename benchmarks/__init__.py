@@ -1,1 +1,1 @@
-"""Each module is a command, such as `python -m benchmarks.speed`. docs/benchmarks.md has their figures."""
+"""Each module is a command, such as `python -m benchmarks.speed`. docs/reference/benchmarks.md has their figures."""

@@ -1,4 +1,4 @@
-"""Environments for training a bot, on the referee's own rules. docs/training.md describes them.
+"""Environments for training a bot, on the referee's own rules. docs/reference/environments.md describes them.
 
 Importing this registers `SevenAndAHalf-v0` with Gymnasium.
 """

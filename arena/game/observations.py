@@ -1,4 +1,4 @@
-"""A view as a row of numbers, for a learned policy. docs/training.md has the layout, which must never change."""
+"""A view as a row of numbers, to learn from. docs/reference/environments.md has the layout, which never changes."""
 
 from typing import NamedTuple
 

@@ -1,6 +1,6 @@
 """A match as plain data: the spec goes to a referee, and the record comes back.
 
-The byte formats belong to the store's version: see docs/formats.md.
+The byte formats belong to the store's version: see docs/reference/formats.md.
 """
 
 import zlib

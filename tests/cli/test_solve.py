@@ -116,6 +116,6 @@ def test_nash_plays_from_the_tables_written_for_a_config(club):
 
 
 def test_the_docs_show_the_charts_that_it_prints(club):
-    page = (ROOT / "docs" / "strategy.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/explanation/strategy.md").read_text(encoding="utf-8")
     charts = page.partition("```text\n")[2].partition("```")[0]
     assert "The player" in charts and charts in club.arena("solve").stdout

@@ -1,4 +1,4 @@
-"""The observation's layout, worked out again from the view by the table in docs/training.md."""
+"""The observation's layout, worked out again from the view by the table in docs/reference/environments.md."""
 
 import numpy as np
 import pytest

@@ -27,7 +27,7 @@ def test_a_command_bot_plays_like_its_python_twin(club, mode):
 def test_the_messages_have_their_documented_fields(club):
     messages = {m["type"]: m for m in club.league([speaker("shows"), stands_at(4)], deals=1).printed("shows")}
     assert set(messages) == {"start", "bet", "play", "round_over"}
-    page = (HOUSE.parent / "docs/protocol.md").read_text(encoding="utf-8")
+    page = (HOUSE.parent / "docs/reference/protocol.md").read_text(encoding="utf-8")
     view = messages["round_over"]["views"][0]
     fields = {*messages["start"], *messages["play"], *view, *view["seats"][0]}
     assert len(fields) > 25

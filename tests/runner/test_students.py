@@ -55,7 +55,9 @@ def test_it_is_told_the_rule(shipped, tmp_path, name):
         (fault,) = match(bot, sandbox="required").seats[0].first_faults
     assert fault.message.startswith("bot.py, line ")
     assert fault.message.endswith(rule)
-    assert rule.removeprefix("The sandbox ").rstrip(".") in (ROOT / "docs/sandbox.md").read_text(encoding="utf-8")
+    assert rule.removeprefix("The sandbox ").rstrip(".") in (ROOT / "docs/explanation/sandbox.md").read_text(
+        encoding="utf-8"
+    )
 
 
 def test_without_the_sandbox_no_error_is_laid_at_its_door(shipped, tmp_path):

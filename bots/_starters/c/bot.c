@@ -1,5 +1,5 @@
 /* Your bot. Try it with `arena check my_bot`, and enter it with `arena submit my_bot`.
-   Each line of standard input is a JSON message: see docs/protocol.md. Print for debugging on stderr only. */
+   Each line of standard input is a JSON message: see docs/reference/protocol.md. Print for debugging on stderr only. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
