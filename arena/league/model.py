@@ -33,7 +33,7 @@ class Variant(Struct, frozen=True):
 
     @property
     def currency(self) -> str:
-        return "chips" if self.rules.game == "bank" else "points"
+        return self.rules.facts.currency
 
     @property
     def unit(self) -> str:
@@ -42,11 +42,18 @@ class Variant(Struct, frozen=True):
 
     @property
     def default_margin(self) -> float:
-        """A gap that hardly matters: 1% of the games, or in each round 0.01 points or 0.5% of the least bet."""
-        rules = self.rules
-        if self.rank_by == "wins":
-            return 0.01
-        return round(rules.rounds * (0.01 if rules.game == "points" else 0.005 * rules.min_bet), 6)
+        """A gap in a game that hardly matters, in `unit`."""
+        return 0.01 if self.rank_by == "wins" else self.rules.facts.default_margin
+
+    @property
+    def largest_stake(self) -> float:
+        """The most that usually rides on one hand, in `unit`."""
+        return 1 if self.rank_by == "wins" else self.rules.facts.largest_stake
+
+    @property
+    def largest_swing(self) -> float:
+        """The most that one bot can gain on one rival in a game, in `unit`."""
+        return 1.0 if self.rank_by == "wins" else self.rules.facts.largest_swing
 
 
 class League(Struct, frozen=True):

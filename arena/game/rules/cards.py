@@ -45,6 +45,20 @@ def parse_card(card: Card | str) -> int:
     return INDEX[code]
 
 
+_NAMES = {
+    "italian": (("asso", *"234567", "fante", "cavallo", "re"), "di", ("denari", "coppe", "spade", "bastoni")),
+    "spanish": (("as", *"234567", "sota", "caballo", "rey"), "de", ("oros", "copas", "espadas", "bastos")),
+    "french": (("ace", *"234567", "jack", "queen", "king"), "of", ("diamonds", "hearts", "spades", "clubs")),
+}
+DECKS = tuple(_NAMES)
+
+
+def plain_name(code: str, deck: str) -> str:
+    """`Kd` as `re di denari`."""
+    ranks, of, suits = _NAMES[deck]
+    return f"{ranks[RANKS.index(code[0])]} {of} {suits[SUITS.index(code[1])]}"
+
+
 def points_text(points: float) -> str:
     """`4.5` as `4½`."""
     whole = int(points)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from arena.errors import suggest
+from arena.game.rules.facts import GAMES, GameFacts
 from arena.values import read_choice, read_flag, read_number, read_whole
 
 MAX_ROUNDS = 10_000
@@ -29,7 +30,6 @@ CHOICES = {
     "bank_passes": ("each_round", "on_reale", "on_exact", "never"),
 }
 FLAGS = ("reale_wins_ties", "bet_after_first_card", "show_exact")
-_POINTS_ROUNDS = {2: 12, 3: 12, 4: 12, 5: 10, 6: 12, 7: 14, 8: 16}
 _HIGHEST = {"rounds": MAX_ROUNDS, "reale_pays": MAX_PAYOUT, "exact_pays": MAX_PAYOUT}
 _BY_GAME: Any = None
 """The default of an option whose real default depends on the game."""
@@ -63,13 +63,17 @@ class Rules:
         for name, default in _DEFAULTS.items():
             if (value := getattr(self, name)) is not default:
                 object.__setattr__(self, name, read_option(self.game, name, value))
-        is_points = self.game == "points"
         if self.rounds is _BY_GAME:
-            object.__setattr__(self, "rounds", _POINTS_ROUNDS[self.seats] if is_points else 10)
+            object.__setattr__(self, "rounds", self.facts.usual_rounds)
         if self.deck is _BY_GAME:
-            object.__setattr__(self, "deck", "spanish" if is_points else "italian")
-        if is_points:
+            object.__setattr__(self, "deck", self.facts.usual_deck)
+        if self.game == "points":
             object.__setattr__(self, "matta", "none")
+
+    @property
+    def facts(self) -> GameFacts:
+        """What there is to know of this game, such as its currency and whether it has a bank."""
+        return GAMES[self.game](self)
 
     @property
     def has_matta(self) -> bool:
@@ -77,12 +81,12 @@ class Rules:
 
     @property
     def starting_score(self) -> int:
-        return self.chips if self.game == "bank" else 0
+        return self.facts.starting_score
 
     @property
     def units(self) -> int:
         """How many of the engine's units make one that people see: half points a point, or one chip."""
-        return 2 if self.game == "points" else 1
+        return GAMES[self.game].units
 
     def amount(self, units: int) -> float:
         """A score or a gain as people count it: points, or whole chips."""
@@ -136,7 +140,7 @@ def read_option(game: str, name: str, value: object) -> Any:
             is_free = str(value).strip().lower() in ("none", "null", "~", "", "no", "off", "false")
             return None if is_free else _read_halves(name, value, 0.5, 7.5)
         if name == "seats":
-            return read_whole(name, value, 2, 8 if game == "points" else 12)
+            return read_whole(name, value, 2, GAMES[game].most_seats)
         return read_whole(name, value, 1, _HIGHEST.get(name, MAX_CHIPS))
     except ValueError as error:
         raise OptionError(name, str(error)) from None

@@ -1,0 +1,197 @@
+"""What the rest of arena asks about a game: its currency, its stakes, and its rules in words.
+
+`rules.facts` gives the object of the game in force, so nothing outside this package tests a game's name.
+"""
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, ClassVar
+
+from arena.game.rules.cards import plain_name, points_text
+
+if TYPE_CHECKING:
+    from arena.game.rules.options import Rules
+
+
+class GameFacts(ABC):
+    """One game under one set of rules. Amounts are in its currency."""
+
+    __slots__ = ("rules",)
+
+    has_bank: ClassVar[bool]
+    """Whether the dealer is a bank against which the others bet. Only then are there bets, reales and losses."""
+    currency: ClassVar[str]
+    """What a score counts."""
+    result_name: ClassVar[str]
+    """What a seat's result at the end of a game is called."""
+    decimals: ClassVar[int]
+    """How many it takes to write a score exactly."""
+    units: ClassVar[int]
+    """How many of the engine's units make one of the currency."""
+    roles: ClassVar[tuple[str, ...]]
+    """The parts that a seat can play, as titles. The bank's comes last."""
+    most_seats: ClassVar[int]
+    usual_deck: ClassVar[str]
+
+    def __init__(self, rules: "Rules") -> None:
+        self.rules = rules
+
+    @property
+    @abstractmethod
+    def usual_rounds(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def starting_score(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def default_margin(self) -> float:
+        """A gap in the score of a game that hardly matters."""
+
+    @property
+    @abstractmethod
+    def largest_stake(self) -> float:
+        """The most that usually rides on one hand."""
+
+    @property
+    @abstractmethod
+    def largest_swing(self) -> float:
+        """The most that one seat can gain on one rival in a game."""
+
+    @abstractmethod
+    def rounds_for(self, seats: int) -> int:
+        """The rounds that a table of another size plays: the same, unless they must change."""
+
+    @abstractmethod
+    def sentences(self) -> list[str]:
+        """The rules that are this game's own, in plain words."""
+
+
+class PointsFacts(GameFacts):
+    __slots__ = ()
+
+    has_bank = False
+    currency = result_name = "points"
+    decimals = 1
+    units = 2
+    roles = ("points game",)
+    most_seats = 8
+    usual_deck = "spanish"
+
+    @property
+    def usual_rounds(self) -> int:
+        return {5: 10, 7: 14, 8: 16}.get(self.rules.seats, 12)
+
+    @property
+    def starting_score(self) -> int:
+        return 0
+
+    @property
+    def default_margin(self) -> float:
+        """0.01 points a round."""
+        return round(self.rules.rounds * 0.01, 6)
+
+    @property
+    def largest_stake(self) -> float:
+        return 7.5
+
+    @property
+    def largest_swing(self) -> float:
+        """Of a chain of extra plays, it counts the first."""
+        rules = self.rules
+        return rules.rounds * rules.exact_points * (1 if rules.extra_play == "none" else 2)
+
+    def rounds_for(self, seats: int) -> int:
+        """All must deal equally often."""
+        return max(1, self.rules.rounds // seats) * seats
+
+    def sentences(self) -> list[str]:
+        exact = points_text(self.rules.exact_points)
+        return [
+            f"Exactly 7½ scores {exact} points, less scores its own value, and a bust scores 0.",
+            _EXTRA_PLAYS[self.rules.extra_play],
+            "A bust stays hidden until the showdown. The highest total of points wins the game.",
+        ]
+
+
+class BankFacts(GameFacts):
+    __slots__ = ()
+
+    has_bank = True
+    currency = "chips"
+    result_name = "net chips"
+    decimals = 0
+    units = 1
+    roles = ("bank game, as player", "bank game, as bank")
+    most_seats = 12
+    usual_deck = "italian"
+
+    @property
+    def usual_rounds(self) -> int:
+        return 10
+
+    @property
+    def starting_score(self) -> int:
+        return self.rules.chips
+
+    @property
+    def default_margin(self) -> float:
+        """0.5% of the least bet a round."""
+        return round(self.rules.rounds * (0.005 * self.rules.min_bet), 6)
+
+    @property
+    def largest_stake(self) -> float:
+        """The table's limit, or all the chips at the table if they are fewer."""
+        return min(self.rules.max_bet, self.rules.chips * self.rules.seats)
+
+    @property
+    def largest_swing(self) -> float:
+        rules = self.rules
+        return rules.rounds * self.largest_stake * max(rules.reale_pays, rules.exact_pays)
+
+    def rounds_for(self, seats: int) -> int:
+        return self.rules.rounds
+
+    def sentences(self) -> list[str]:
+        from arena.text import count  # Not at the top: a bot's process loads this module, and needs no wording.
+
+        rules = self.rules
+        when = "after seeing the first card" if rules.bet_after_first_card else "before the deal"
+        tie = "goes to the bank" if rules.ties == "bank" else "returns the bet"
+        beats = ", and beats a longer 7½" if rules.reale_wins_ties else ""
+        draws = "draws as it likes"
+        if rules.bank_stands_at is not None:
+            draws = f"must draw below {points_text(rules.bank_stands_at)}, and then stand"
+        sentences = [
+            f"Each seat starts with {count(rules.chips, 'chip')}. Players bet {rules.min_bet:,} to {rules.max_bet:,} "
+            f"against the bank, {when}.",
+            f"The bank plays last and {draws}. "
+            f"A bust player loses at once, a higher hand wins the bet, and a tie {tie}.",
+            f"A reale is 7½ in two cards. It pays a player {max(rules.reale_pays, rules.exact_pays)} to 1{beats}.",
+        ]
+        if rules.exact_pays > 1:
+            sentences.append(f"Any other winning 7½ pays {rules.exact_pays} to 1.")
+        if rules.show_exact:
+            sentences.append("A player who reaches 7½ turns up its face-down card at once.")
+        matta = _MATTA[rules.matta].format(king=plain_name("Kd", rules.deck))
+        return [*sentences, matta, _BANK_PASSES[rules.bank_passes]]
+
+
+GAMES: dict[str, type[GameFacts]] = {"points": PointsFacts, "bank": BankFacts}
+
+_EXTRA_PLAYS = {
+    "chain": "7½ also earns an extra hand, played alone, and 7½ in that earns another.",
+    "once": "7½ also earns one extra hand, played alone.",
+    "none": "There are no extra plays.",
+}
+_MATTA = {
+    "any": "The {king} is the matta: it counts whatever is best, from ½ to 7 in halves.",
+    "whole": "The {king} is the matta: it counts whatever is best, ½ or a whole number from 1 to 7.",
+    "none": "There is no matta: the {king} counts ½.",
+}
+_BANK_PASSES = {
+    "each_round": "The bank passes to the next seat every round.",
+    "on_reale": "The bank passes to the first player with a reale, unless the bank has one too.",
+    "on_exact": "The bank passes to the first player with 7½, unless the bank has 7½ too.",
+    "never": "The bank stays with the seat that draws it by lot.",
+}
