@@ -1,4 +1,4 @@
-"""Many views at once, for `play_batch` and `bet_batch`. Like the rest of `api`, it imports numpy only when used."""
+"""Many views at once, for `play_batch` and `bet_batch`. It imports numpy only when a bot asks for arrays."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class Views(Sequence[View]):
-    """One seat's views of several games."""
+    """One seat's views of several games: a sequence of `View`. `batch` builds one for a test."""
 
     def __init__(self, setting: Setting, packed: PackedViews) -> None:
         self._setting = setting
@@ -44,7 +44,12 @@ class Views(Sequence[View]):
         return observe(self._setting.rules, Seen.of(self._packed))
 
     def bets(self, actions: Any, bet_levels: int = 2) -> "Ints":
-        """The chips for the training environment's action in each view."""
+        """The chips for the training environment's action in each view.
+
+        Args:
+            actions: A whole number for each view, from 0 for the least bet to `bet_levels - 1` for the most.
+            bet_levels: How many bets there are to choose from, as in the environment in which the bot trained.
+        """
         import numpy as np
 
         from arena.game.observations import Seen, chips_for
@@ -68,7 +73,11 @@ class Views(Sequence[View]):
 
 
 def batch(situations: Sequence[View]) -> Views:
-    """Views that `situation` has built, as `play_batch` would get them. They must be of one seat and rules."""
+    """Views that `situation` has built, as `play_batch` would get them.
+
+    Args:
+        situations: One or more views, all with the same rules, seat and kind of decision.
+    """
     if len({(view.rules, view.seat, view._packed.ask) for view in situations}) != 1:
         raise ValueError("A batch needs one or more views, all with the same rules, seat and kind of decision.")
     return Views(situations[0]._setting, pack_situations(situations))

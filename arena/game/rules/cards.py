@@ -19,9 +19,13 @@ class Card:
     """A card as a bot sees it. `str(card)` is its code, such as `Kd`."""
 
     rank: str
+    """`1` to `7`, or a figure: `J`, `N` or `K`."""
     suit: str
+    """`d` for coins, `c` for cups, `s` for swords or `b` for batons."""
     value: float
+    """What it counts. ½ for the matta."""
     is_matta: bool
+    """Whether it is wild under these rules."""
 
     def __str__(self) -> str:
         return self.rank + self.suit
