@@ -29,8 +29,7 @@ def _needs_the_extra() -> Iterator[None]:
 with _needs_the_extra():
     import gymnasium
 
-    from arena.env.single import SevenAndAHalfEnv
-    from arena.env.vector import SevenAndAHalfVectorEnv
+    from arena.env.gym_envs import SevenAndAHalfEnv, SevenAndAHalfVectorEnv
 
 gymnasium.register(
     "SevenAndAHalf-v0", entry_point="arena.env:SevenAndAHalfEnv", vector_entry_point="arena.env:SevenAndAHalfVectorEnv"
@@ -38,11 +37,15 @@ gymnasium.register(
 
 
 def aec(**options: Any) -> "AECEnv":
-    """A PettingZoo environment in which every seat is an agent. The options are those of Gymnasium's, but `rivals`."""
+    """A PettingZoo environment in which every seat is an agent.
+
+    Args:
+        **options: The options of the rules, and `rank_by`, `bet_levels` and `render_mode`, as for `SevenAndAHalfEnv`.
+    """
     with _needs_the_extra():
         from pettingzoo.utils import OrderEnforcingWrapper
 
-        from arena.env.every_seat import SevenAndAHalfAECEnv
+        from arena.env.zoo_env import SevenAndAHalfAECEnv
 
     return OrderEnforcingWrapper(SevenAndAHalfAECEnv(**options))
 

@@ -13,11 +13,11 @@ import sys
 import weakref
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from tempfile import mkdtemp
 from types import CellType, FunctionType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 import cloudpickle
 import numpy as np
@@ -151,7 +151,8 @@ def thaw(frozen: bytes, callers: list[Any], files: list[LoadedFiles]) -> Any:
     return value
 
 
-class _OwnFile(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _OwnFile:
     """A path in a bot's folder. In a copy it leads to the copy's folder, since the original's may be gone."""
 
     bot: int

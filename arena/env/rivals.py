@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from arena.env.copies import GlobalChance, LoadedFiles, freeze, thaw
-from arena.env.terms import Terms
+from arena.env.task import Task
 from arena.errors import ArenaError, UsageError
 from arena.game.packer import pack_showdown, pack_views
 from arena.game.rules.arrays import Bools, Ints
@@ -21,6 +21,18 @@ from arena.runner.house import with_table
 from arena.text import printable
 
 _STANDS_AT = 5
+
+
+def rivals_for(task: Task, wanted: Sequence[AnyBot] | None, *, trust_bots: bool) -> "Rivals":
+    """The rivals that an environment was asked for. One bot may also come alone, with no list."""
+    if wanted is None:
+        return Rivals()
+    bots: list[Any] = list(wanted) if isinstance(wanted, list | tuple) else [wanted]
+    if not bots:
+        raise UsageError("rivals is empty. Name one or more bots, or leave it out for rivals that stand at 5.")
+    found = [find_any_bot(bot) for bot in bots]
+    check_rivals(found, trust_bots)
+    return BotRivals(task, found)
 
 
 class Rivals:
@@ -52,13 +64,13 @@ class Rivals:
 class BotRivals(Rivals):
     """Python bots, in this process. Each game seats them at random: all of them, or as many as fit."""
 
-    def __init__(self, terms: Terms, wanted: Sequence[Bot]) -> None:
-        self._terms = terms
+    def __init__(self, task: Task, wanted: Sequence[Bot]) -> None:
+        self._task = task
         self._chance = GlobalChance("")
         self._files: list[LoadedFiles] = []
         with self.playing():
             self._bots = [self._loaded(bot) for bot in wanted]
-        self._pool = np.arange(max(len(wanted), terms.rules.seats - 1)) % len(wanted)
+        self._pool = np.arange(max(len(wanted), task.rules.seats - 1)) % len(wanted)
 
     def __getstate__(self) -> dict[str, Any]:
         """The generator stays apart, since the copy must share it with its deck."""
@@ -80,7 +92,7 @@ class BotRivals(Rivals):
         self._rng = rng
         self._seated = np.zeros((len(state.all), rules.seats), dtype=np.intp)
         """Which bot has each seat of each game, and -1 for the learner."""
-        settings = [[self._terms.new_setting(rng, bot.params) for _ in range(rules.seats)] for bot in self._bots]
+        settings = [[self._task.new_setting(rng, bot.params) for _ in range(rules.seats)] for bot in self._bots]
         self._players = [
             [InlinePlayer(bot, setting) for setting in its] for bot, its in zip(self._bots, settings, strict=True)
         ]
@@ -88,7 +100,7 @@ class BotRivals(Rivals):
         self._chance = GlobalChance(settings[0][0].rng_key)
 
     def sit_down(self, games: Ints, learners: Ints) -> None:
-        seats = self._terms.rules.seats
+        seats = self._task.rules.seats
         drawn = self._rng.permuted(np.tile(self._pool, (len(games), 1)), axis=1)[:, : seats - 1]
         self._seated[games, learners] = -1
         self._seated[games[:, None], (learners[:, None] + np.arange(1, seats)) % seats] = drawn
@@ -124,7 +136,7 @@ class BotRivals(Rivals):
     def _loaded(self, bot: Bot) -> InlineBot:
         if isinstance(bot, InlineBot):
             return bot
-        self._files.append(files := LoadedFiles(with_table(bot, self._terms.rules)))
+        self._files.append(files := LoadedFiles(with_table(bot, self._task.rules)))
         return InlineBot(bot.name, bot.fingerprint, bot.snapshot, params=bot.params, module=files.module)
 
     def _by_bot(self, seated: Ints) -> Iterator[tuple[Seats, Bools]]:
@@ -135,15 +147,3 @@ class BotRivals(Rivals):
                 for record in (player.record for player in seats.players if player.record.first_faults):
                     fault = record.first_faults[0]
                     raise ArenaError(printable(f"The rival {record.bot} failed: {fault.message} ({fault.situation})"))
-
-
-def rivals_for(terms: Terms, wanted: Sequence[AnyBot] | None, trust_bots: bool) -> Rivals:
-    """One bot may also come alone."""
-    if wanted is None:
-        return Rivals()
-    bots: list[Any] = list(wanted) if isinstance(wanted, list | tuple) else [wanted]
-    if not bots:
-        raise UsageError("rivals is empty. Name one or more bots, or leave it out for rivals that stand at 5.")
-    found = [find_any_bot(bot) for bot in bots]
-    check_rivals(found, trust_bots)
-    return BotRivals(terms, found)

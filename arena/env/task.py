@@ -22,7 +22,9 @@ RENDER_MODES = ["ansi"]
 _MOST_BET_LEVELS = 10_000
 
 
-class Terms:
+class Task:
+    """What a learner is set to do: the rules, and what it observes, may do and is rewarded for."""
+
     def __init__(self, options: Mapping[str, Any], render_mode: str | None) -> None:
         rule_options = dict(options)
         try:
