@@ -1,6 +1,6 @@
 """A view as a row of numbers, to learn from. docs/reference/environments.md has the layout, which never changes."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,7 +49,8 @@ _KING_MARK = 32
 _COUNTS = np.array([HALVES[card] + _KING_MARK * (card == KING_OF_COINS) for card in DECK] + [0], dtype=np.uint8)
 
 
-class Seen(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Seen:
     """What some views hold, by column. Each may be of another seat."""
 
     places: NDArray[np.void]
@@ -83,7 +84,7 @@ class Seen(NamedTuple):
     def most_bets(self, rules: Rules) -> Ints:
         """Each view's `max_bet`."""
         chips = self.places["score"][self.own_hands(rules)]
-        most: Ints = np.minimum(np.maximum(chips, 0), rules.max_bet if rules.game == "bank" else 0)
+        most: Ints = np.minimum(np.maximum(chips, 0), rules.max_bet if rules.facts.has_bank else 0)
         return most
 
 
@@ -92,7 +93,7 @@ def observe(rules: Rules, seen: Seen) -> Observations:
     columns = np.zeros((WIDTH, len(seen.totals)), dtype=np.float32)
     own = seen.own_hands(rules)
     kinds, counts = _visible_cards(seen)
-    is_bank_game, rounds_left = rules.game == "bank", rules.rounds - seen.rounds
+    is_bank_game, rounds_left = rules.facts.has_bank, rules.rounds - seen.rounds
     columns[IS_BET], columns[IS_PLAY] = seen.is_bet, seen.is_play
     columns[IS_BANK_GAME], columns[IS_EXTRA_PLAY] = is_bank_game, seen.is_extra_play
     columns[IS_BANK] = (seen.seats == seen.dealers) & is_bank_game
@@ -155,7 +156,7 @@ def _rivals(columns: Observations, rules: Rules, seen: Seen, own: Ints, counts: 
     hands = own - seen.seats + after_me.take(seen.seats, axis=1)
     status, bets, counts = seen.places["status"][hands], seen.places["bet"][hands], counts[hands]
     lead = seen.places["score"][own] - seen.places["score"][hands].max(axis=0)
-    columns[LEAD] = lead / (np.abs(lead) + (rules.max_bet if rules.game == "bank" else 10 * rules.units))
+    columns[LEAD] = lead / (np.abs(lead) + (rules.max_bet if rules.facts.has_bank else 10 * rules.units))
     columns[RIVALS] = rivals / _MOST_RIVALS
     is_bust = (status == BUST) | (status == RESHUFFLED)
     columns[RIVALS_WAITING] = (status == WAITING).sum(axis=0) / rivals

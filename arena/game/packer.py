@@ -12,9 +12,9 @@ from arena.game.rules.table import Round, Table
 from arena.game.view import GAME_HANDLE, ROUND, PackedViews
 
 PLACES = np.dtype([("bet", "<i8"), ("score", "<i8"), ("status", "u1"), ("size", "u1"), ("cards", f"V{LONGEST_HAND}")])
-"""`packed.PLACE`, for numpy."""
+"""`view.PLACE`, for numpy."""
 ROUNDS = np.dtype([("number", "<u2"), ("dealer", "u1"), ("is_extra_play", "?")])
-"""`packed.ROUND`, for numpy."""
+"""`view.ROUND`, for numpy."""
 _CARDS = PLACES.itemsize - LONGEST_HAND
 _SIZE = _CARDS - 1
 _HANDLE_BYTES = np.dtype(GAME_HANDLE).itemsize

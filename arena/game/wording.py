@@ -1,7 +1,7 @@
 """The game in words: what the cards and amounts are called at the table, and a variant's rules in plain sentences."""
 
 from arena.game.rules.cards import plain_name, points_text
-from arena.game.rules.options import Rules, make_rules
+from arena.game.rules.options import DECLARED, Rules, later_options, make_rules
 from arena.text import count
 
 
@@ -15,10 +15,12 @@ def amount_text(amount: float, signed: bool = False) -> str:
 
 
 def rule_sentences(rules: Rules) -> list[str]:
+    """The rules in plain sentences, for someone who is about to play."""
+    later = [DECLARED[name].sentence.format(value) for name, value in later_options(rules).items()]
     return [
         f"{rules.seats} seats play {count(rules.rounds, 'round')} with the {rules.deck.capitalize()} deck of 40 cards.",
         "An ace counts 1, a number its face and a figure ½. Draw towards 7½; over it, you are bust.",
-        *rules.facts.sentences(),
+        *rules.facts.sentences(later),
     ]
 
 

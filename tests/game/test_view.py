@@ -1,3 +1,4 @@
+import ast
 import subprocess
 import sys
 from statistics import fmean
@@ -8,6 +9,7 @@ import pytest
 import arena
 from arena import simulate, situation
 from arena.game.moves import IllegalAnswer, read_bet, read_move
+from tests.support import ROOT
 
 
 def test_the_public_names_stay():
@@ -16,8 +18,16 @@ def test_the_public_names_stay():
 
 
 def test_importing_arena_imports_nothing_heavy():
-    code = "import sys, arena; print(sorted({'numpy', 'click', 'yaml', 'zmq'} & set(sys.modules)))"
+    """Nor does a view, or a game's facts."""
+    code = (
+        "import sys, arena; view = arena.situation('4c'); view.seats, view.max_bet, view.rules.facts.largest_swing; "
+        "print(sorted({'numpy', 'click', 'yaml', 'zmq'} & set(sys.modules)))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
+
+
+def test_the_game_package_itself_holds_no_code():
+    assert [type(node) for node in ast.parse((ROOT / "arena/game/__init__.py").read_bytes()).body] == [ast.Expr]
 
 
 def test_the_view_of_a_bank():

@@ -2,16 +2,8 @@
 
 import numpy as np
 
-from arena.game.luck.cards import (
-    ALL_CARDS,
-    FIRST_CARD,
-    LATER_CARDS,
-    Shuffles,
-    Worth,
-    bank_tables,
-    batches,
-    points_tables,
-)
+from arena.game.luck.cards import ALL_CARDS, FIRST_CARD, LATER_CARDS, Shuffles, batches
+from arena.game.luck.worth import Worth, bank_tables, points_tables
 from arena.game.rules.arrays import Floats, Ints
 from arena.game.rules.bank import outcomes
 from arena.game.rules.table import Round, Table
@@ -24,7 +16,7 @@ def luck_in_score(rounds: Round, games: int) -> Floats:
     for rows in batches(len(rounds.games)):
         hands = table.in_playing_order(rows)
         dealt = Shuffles(rules.matta, table.shown.take(hands, axis=0), table.sizes[hands])
-        if rules.game == "bank":
+        if rules.facts.has_bank:
             by_position = _bank_luck(table, hands, dealt)
         else:
             by_position = _points_luck(points_tables(rules)[0], hands.shape, dealt)

@@ -8,17 +8,8 @@ That worth may rest on all that came before the card, and on nothing after it.
 
 import numpy as np
 
-from arena.game.luck.cards import (
-    ALL_CARDS,
-    FIRST_CARD,
-    LATER_CARDS,
-    Shuffles,
-    Worth,
-    bank_odds,
-    batches,
-    endings_of,
-    points_odds,
-)
+from arena.game.luck.cards import ALL_CARDS, FIRST_CARD, LATER_CARDS, Shuffles, batches
+from arena.game.luck.worth import Worth, bank_odds, endings_of, points_odds
 from arena.game.rules.arrays import Bools, Floats, Ints
 from arena.game.rules.options import Rules
 from arena.game.rules.table import Round
@@ -33,44 +24,11 @@ _SAME_BANK = 0.35
 """About the correlation between two players' gains in a round."""
 
 
-def win_chances(scores: Floats, variance: Floats) -> Floats:
-    """`variance` is that of the gap between two of the final scores."""
-    leads = (scores - scores.max(axis=0)) * steepness(variance)
-    weights = np.exp(leads, dtype=np.float32)
-    chances: Floats = weights / weights.sum(axis=0)
-    return chances
-
-
-def steepness(variance: Floats) -> Floats:
-    return _LOGISTIC / np.sqrt(variance + _LEAST_VARIANCE)
-
-
-def chips_to_come(
-    rules: Rules, stakes: Floats, rounds_left: Ints, mean: float, variance: float
-) -> tuple[Floats, Floats]:
-    """What each seat can expect of the later rounds if it bets `stakes`, and the variance that they add to a gap.
-
-    `mean` and `variance` are those of a player's gain per chip.
-    """
-    seats, positions = rules.seats, np.arange(rules.seats)[:, None]
-    if rules.bank_passes == "each_round":
-        as_bank = (rounds_left - positions + seats - 1) // seats
-    else:
-        stays = np.cumsum(_BANK_STAYS[rules.bank_passes] ** np.arange(rules.rounds))[rounds_left] - 1
-        as_bank = rounds_left / seats + stays * ((positions == seats - 1) - 1 / seats)
-    as_player = rounds_left - as_bank
-    gains = mean * (as_player * stakes - as_bank * (stakes.sum(axis=0) - stakes))
-    together = _SAME_BANK * rounds_left * (seats - 1) * (seats - 2) * stakes.mean(axis=0) ** 2
-    of_gap = 2 * variance * (2 * (as_player * stakes**2).sum(axis=0) + together) / (seats - 1)
-    # A few bets won or lost are spread more flatly than a normal curve. A little more variance fits them better.
-    return gains, of_gap * (1 + 1 / ((seats - 1) * np.maximum(rounds_left, 1)))
-
-
 def luck_in_wins(rounds: Round, games: int) -> Floats:
     """Each game's luck, by seat, in wins. A game's adds up to 0."""
     table, seats = rounds.table, rounds.table.rules.seats
     luck = np.zeros(games * seats)
-    stakes = _stakes_seen(rounds, games) if table.rules.game == "bank" else None
+    stakes = _stakes_seen(rounds, games) if table.rules.facts.has_bank else None
 
     def add(rows: Ints, hands: Ints, by_position: Floats) -> None:
         places = hands + (rounds.games[rows] - rows) * seats
@@ -135,8 +93,8 @@ def _extra_play_luck(dealt: _Dealt, rounds: Round) -> Floats:
 
 def _one_seats_luck(surprise: Floats, could_be: Floats, is_own: Bools, expected: Floats, variance: Floats) -> Floats:
     """Where only one score moves, the others lose what it gains, each in proportion to its own chance."""
-    others, slope = np.where(is_own, -np.inf, expected), steepness(variance)
-    shares = win_chances(others, variance)
+    others, slope = np.where(is_own, -np.inf, expected), _steepness(variance)
+    shares = _win_chances(others, variance)
     to_beat = others.max(axis=0) - np.log(shares.max(axis=0)) / slope
     chances = 0.5 + 0.5 * np.tanh((could_be - to_beat) * (slope / 2), dtype=np.float32)
     luck: Floats = np.einsum("ki,ik->i", chances, surprise) * (is_own - shares)
@@ -168,7 +126,7 @@ class _BankOutlook:
     def __init__(self, dealt: _Dealt, bets: Floats, stakes: Floats) -> None:
         self._odds = odds = bank_odds(dealt.rules)
         self._bets = bets
-        later, self._variance = chips_to_come(dealt.rules, stakes, dealt.rounds_left, odds.mean, odds.variance)
+        later, self._variance = _chips_to_come(dealt.rules, stakes, dealt.rounds_left, odds.mean, odds.variance)
         self._scores = dealt.scores + later
         self.per_chip = np.full(bets.shape, odds.mean)
         """What each player can expect of this round."""
@@ -186,7 +144,7 @@ class _BankOutlook:
         """`per_chip` is by player, by the way in which the hand could end, and by row."""
         gains = per_chip * self._bets[:, None]
         scores = self._scores[:, None] + np.concatenate([gains, -gains.sum(axis=0, keepdims=True)])
-        luck: Floats = np.einsum("pki,ik->pi", win_chances(scores, variance), surprise)
+        luck: Floats = np.einsum("pki,ik->pi", _win_chances(scores, variance), surprise)
         return luck
 
 
@@ -202,3 +160,36 @@ def _stakes_seen(rounds: Round, games: int) -> Floats:
     anyones = np.maximum(chips.sum(axis=0) / np.maximum(times.sum(axis=0), 1), rules.min_bet)
     stakes = np.where(times > 0, chips / np.maximum(times, 1), anyones)
     return np.stack([stakes[:, table.rounds - back, rounds.games].T.ravel() for back in (1, 0)])
+
+
+def _win_chances(scores: Floats, variance: Floats) -> Floats:
+    """`variance` is that of the gap between two of the final scores."""
+    leads = (scores - scores.max(axis=0)) * _steepness(variance)
+    weights = np.exp(leads, dtype=np.float32)
+    chances: Floats = weights / weights.sum(axis=0)
+    return chances
+
+
+def _steepness(variance: Floats) -> Floats:
+    return _LOGISTIC / np.sqrt(variance + _LEAST_VARIANCE)
+
+
+def _chips_to_come(
+    rules: Rules, stakes: Floats, rounds_left: Ints, mean: float, variance: float
+) -> tuple[Floats, Floats]:
+    """What each seat can expect of the later rounds if it bets `stakes`, and the variance that they add to a gap.
+
+    `mean` and `variance` are those of a player's gain per chip.
+    """
+    seats, positions = rules.seats, np.arange(rules.seats)[:, None]
+    if rules.bank_passes == "each_round":
+        as_bank = (rounds_left - positions + seats - 1) // seats
+    else:
+        stays = np.cumsum(_BANK_STAYS[rules.bank_passes] ** np.arange(rules.rounds))[rounds_left] - 1
+        as_bank = rounds_left / seats + stays * ((positions == seats - 1) - 1 / seats)
+    as_player = rounds_left - as_bank
+    gains = mean * (as_player * stakes - as_bank * (stakes.sum(axis=0) - stakes))
+    together = _SAME_BANK * rounds_left * (seats - 1) * (seats - 2) * stakes.mean(axis=0) ** 2
+    of_gap = 2 * variance * (2 * (as_player * stakes**2).sum(axis=0) + together) / (seats - 1)
+    # A few bets won or lost are spread more flatly than a normal curve. A little more variance fits them better.
+    return gains, of_gap * (1 + 1 / ((seats - 1) * np.maximum(rounds_left, 1)))

@@ -1,4 +1,4 @@
-"""The forty cards. Inside the engine a card is its index in `DECK`."""
+"""The forty cards, and what each deck calls them. Inside the engine a card is its index in `DECK`."""
 
 from dataclasses import dataclass
 
@@ -12,6 +12,12 @@ FACE_DOWN = len(CODES)
 """Stands in for a card that may not be seen."""
 HALVES = tuple(2 * int(code[0]) if code[0].isdigit() else 1 for code in CODES)
 """What each card counts, in half points. The matta counts at least this."""
+_NAMES = {
+    "italian": (("asso", *"234567", "fante", "cavallo", "re"), "di", ("denari", "coppe", "spade", "bastoni")),
+    "spanish": (("as", *"234567", "sota", "caballo", "rey"), "de", ("oros", "copas", "espadas", "bastos")),
+    "french": (("ace", *"234567", "jack", "queen", "king"), "of", ("diamonds", "hearts", "spades", "clubs")),
+}
+DECKS = tuple(_NAMES)
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -47,14 +53,6 @@ def parse_card(card: Card | str) -> int:
     if code not in INDEX:
         raise ValueError(f"{text!r} is not a card. Write a rank from {RANKS}, then a suit from {SUITS}: 'Kd'.")
     return INDEX[code]
-
-
-_NAMES = {
-    "italian": (("asso", *"234567", "fante", "cavallo", "re"), "di", ("denari", "coppe", "spade", "bastoni")),
-    "spanish": (("as", *"234567", "sota", "caballo", "rey"), "de", ("oros", "copas", "espadas", "bastos")),
-    "french": (("ace", *"234567", "jack", "queen", "king"), "of", ("diamonds", "hearts", "spades", "clubs")),
-}
-DECKS = tuple(_NAMES)
 
 
 def plain_name(code: str, deck: str) -> str:

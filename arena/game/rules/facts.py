@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, ClassVar
 
 from arena.game.rules.cards import plain_name, points_text
+from arena.game.rules.hands import largest_payoff
 
 if TYPE_CHECKING:
     from arena.game.rules.options import Rules
@@ -41,10 +42,6 @@ class GameFacts(ABC):
 
     @property
     @abstractmethod
-    def starting_score(self) -> int: ...
-
-    @property
-    @abstractmethod
     def default_margin(self) -> float:
         """A gap in the score of a game that hardly matters."""
 
@@ -63,8 +60,8 @@ class GameFacts(ABC):
         """The rounds that a table of another size plays: the same, unless they must change."""
 
     @abstractmethod
-    def sentences(self) -> list[str]:
-        """The rules that are this game's own, in plain words."""
+    def sentences(self, later: list[str]) -> list[str]:
+        """The rules that are this game's own, in plain words. `later` are those of the later options."""
 
 
 class PointsFacts(GameFacts):
@@ -81,10 +78,6 @@ class PointsFacts(GameFacts):
     @property
     def usual_rounds(self) -> int:
         return {5: 10, 7: 14, 8: 16}.get(self.rules.seats, 12)
-
-    @property
-    def starting_score(self) -> int:
-        return 0
 
     @property
     def default_margin(self) -> float:
@@ -105,11 +98,12 @@ class PointsFacts(GameFacts):
         """All must deal equally often."""
         return max(1, self.rules.rounds // seats) * seats
 
-    def sentences(self) -> list[str]:
+    def sentences(self, later: list[str]) -> list[str]:
         exact = points_text(self.rules.exact_points)
         return [
             f"Exactly 7½ scores {exact} points, less scores its own value, and a bust scores 0.",
             _EXTRA_PLAYS[self.rules.extra_play],
+            *later,
             "A bust stays hidden until the showdown. The highest total of points wins the game.",
         ]
 
@@ -131,10 +125,6 @@ class BankFacts(GameFacts):
         return 10
 
     @property
-    def starting_score(self) -> int:
-        return self.rules.chips
-
-    @property
     def default_margin(self) -> float:
         """0.5% of the least bet a round."""
         return round(self.rules.rounds * (0.005 * self.rules.min_bet), 6)
@@ -146,13 +136,12 @@ class BankFacts(GameFacts):
 
     @property
     def largest_swing(self) -> float:
-        rules = self.rules
-        return rules.rounds * self.largest_stake * max(rules.reale_pays, rules.exact_pays)
+        return self.rules.rounds * self.largest_stake * largest_payoff(self.rules)
 
     def rounds_for(self, seats: int) -> int:
         return self.rules.rounds
 
-    def sentences(self) -> list[str]:
+    def sentences(self, later: list[str]) -> list[str]:
         from arena.text import count  # Not at the top: a bot's process loads this module, and needs no wording.
 
         rules = self.rules
@@ -169,12 +158,8 @@ class BankFacts(GameFacts):
             f"A bust player loses at once, a higher hand wins the bet, and a tie {tie}.",
             f"A reale is 7½ in two cards. It pays a player {max(rules.reale_pays, rules.exact_pays)} to 1{beats}.",
         ]
-        if rules.exact_pays > 1:
-            sentences.append(f"Any other winning 7½ pays {rules.exact_pays} to 1.")
-        if rules.show_exact:
-            sentences.append("A player who reaches 7½ turns up its face-down card at once.")
         matta = _MATTA[rules.matta].format(king=plain_name("Kd", rules.deck))
-        return [*sentences, matta, _BANK_PASSES[rules.bank_passes]]
+        return [*sentences, *later, matta, _BANK_PASSES[rules.bank_passes]]
 
 
 GAMES: dict[str, type[GameFacts]] = {"points": PointsFacts, "bank": BankFacts}

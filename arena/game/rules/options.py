@@ -1,62 +1,138 @@
-"""The house rules of a variant, their defaults and their allowed values."""
+"""The options of a variant. Each is declared once, as a field of `Rules`.
 
-from dataclasses import dataclass, fields
+All else follows from that declaration: what a league file and `--rule` accept, what a bot is told, the keys of
+matches, what the solver is given, the name of nash's table, and the rules in words.
+
+To add an option, add a field at the end whose default is the game as it is played today, and make the rules read it.
+If it `changes_play`, bots/nash must ask for the table of that name. tests/game/rules/test_options.py checks all this.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from arena.errors import suggest
+from arena.game.rules.cards import DECKS
 from arena.game.rules.facts import GAMES, GameFacts
 from arena.values import read_choice, read_flag, read_number, read_whole
 
 MAX_ROUNDS = 10_000
 MAX_CHIPS = 10**9
 MAX_PAYOUT = 1000
-COMMON_OPTIONS = ("game", "seats", "rounds", "deck")
-LATER_OPTIONS = ("exact_pays", "show_exact")
-"""A stored run may lack these, and a match's key has them only where they are set."""
-OPTIONS = {
-    "points": (*COMMON_OPTIONS, "exact_points", "extra_play"),
-    "bank": (
-        *COMMON_OPTIONS,
-        *("chips", "min_bet", "max_bet", "matta", "ties", "reale_pays", "reale_wins_ties"),
-        *("bank_passes", "bank_stands_at", "bet_after_first_card", *LATER_OPTIONS),
-    ),
-}
-CHOICES = {
-    "game": ("points", "bank"),
-    "deck": ("italian", "spanish", "french"),
-    "extra_play": ("chain", "once", "none"),
-    "matta": ("any", "whole", "none"),
-    "ties": ("bank", "push"),
-    "bank_passes": ("each_round", "on_reale", "on_exact", "never"),
-}
-FLAGS = ("reale_wins_ties", "bet_after_first_card", "show_exact")
-_HIGHEST = {"rounds": MAX_ROUNDS, "reale_pays": MAX_PAYOUT, "exact_pays": MAX_PAYOUT}
+_POINTS, _BANK, _BOTH = ("points",), ("bank",), tuple(GAMES)
 _BY_GAME: Any = None
 """The default of an option whose real default depends on the game."""
+
+Reader = Callable[[str, object, str], Any]
+"""Takes an option's name, its value as given, and the game. Returns the value, or raises `ValueError`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    games: tuple[str, ...]
+    """Those that have this option."""
+    read: Reader
+    changes_play: bool
+    """Whether it bears on hitting and standing in a round, at level bets. If so, the solver is given it."""
+    sentence: str = ""
+    """What it adds to the rules in words, where it is set. `{}` stands for its value."""
+    table_suffix: str = ""
+    """What it adds to the name of nash's table, where it is set, if that is not `-name-value`."""
+
+
+def _option(default: Any, games: tuple[str, ...], read: Reader, *, changes_play: bool, **wording: str) -> Any:
+    return field(default=default, metadata={"option": Option(games, read, changes_play, **wording)})
+
+
+def _one_of(*choices: str) -> Reader:
+    return lambda name, value, game: read_choice(name, value, choices)
+
+
+def _up_to(most: int) -> Reader:
+    return lambda name, value, game: read_whole(name, value, 1, most)
+
+
+def _flag(name: str, value: object, game: str) -> bool:
+    return read_flag(name, value)
+
+
+def _seats(name: str, value: object, game: str) -> int:
+    return read_whole(name, value, 2, GAMES[game].most_seats)
+
+
+def _prize(name: str, value: object, game: str) -> float:
+    return _halves(name, value, 7.5, MAX_PAYOUT)
+
+
+def _total_or_none(name: str, value: object, game: str) -> float | None:
+    if str(value).strip().lower() in ("none", "null", "~", "", "no", "off", "false"):
+        return None
+    return _halves(name, value, 0.5, 7.5)
+
+
+def _halves(name: str, value: object, low: float, high: float) -> float:
+    number = read_number(name, value)
+    if not low <= number <= high or number * 2 % 1:
+        raise ValueError(f"{name} must be a multiple of 0.5 from {low} to {high:,}, not {value}.")
+    return float(number)
 
 
 @dataclass(frozen=True, slots=True)
 class Rules:
-    """A variant's options, under their config names. `make_rules` also checks that they fit together."""
+    """A variant's options, under their names in a league file. `make_rules` also checks that they fit together."""
 
-    game: str = "bank"
-    seats: int = 2
-    rounds: int = _BY_GAME
-    deck: str = _BY_GAME
-    exact_points: float = 10.0
-    extra_play: str = "chain"
-    chips: int = 500
-    min_bet: int = 10
-    max_bet: int = 100
-    matta: str = "any"
-    ties: str = "bank"
-    reale_pays: int = 2
-    reale_wins_ties: bool = False
-    bank_passes: str = "each_round"
-    bank_stands_at: float | None = None
-    bet_after_first_card: bool = False
-    exact_pays: int = 1
-    show_exact: bool = False
+    game: str = _option("bank", _BOTH, _one_of(*GAMES), changes_play=True)
+    """`bank` or `points`."""
+    seats: int = _option(2, _BOTH, _seats, changes_play=False)
+    """How many sit at a table."""
+    rounds: int = _option(_BY_GAME, _BOTH, _up_to(MAX_ROUNDS), changes_play=False)
+    """How many rounds make a game."""
+    deck: str = _option(_BY_GAME, _BOTH, _one_of(*DECKS), changes_play=False)
+    """What the cards are called, and how they are drawn."""
+    exact_points: float = _option(10.0, _POINTS, _prize, changes_play=True)
+    """What 7½ scores."""
+    extra_play: str = _option("chain", _POINTS, _one_of("chain", "once", "none"), changes_play=True)
+    """Whether 7½ earns an extra hand, and whether 7½ in that earns another."""
+    chips: int = _option(500, _BANK, _up_to(MAX_CHIPS), changes_play=False)
+    """What each seat starts with."""
+    min_bet: int = _option(10, _BANK, _up_to(MAX_CHIPS), changes_play=False)
+    """The least that a player may bet."""
+    max_bet: int = _option(100, _BANK, _up_to(MAX_CHIPS), changes_play=False)
+    """The table's limit."""
+    matta: str = _option("any", _BANK, _one_of("any", "whole", "none"), changes_play=True)
+    """What the king of coins may count."""
+    ties: str = _option("bank", _BANK, _one_of("bank", "push"), changes_play=True)
+    """Whether a tie goes to the bank, or returns the bet."""
+    reale_pays: int = _option(2, _BANK, _up_to(MAX_PAYOUT), changes_play=True)
+    """How many times its bet a winning reale is paid."""
+    reale_wins_ties: bool = _option(False, _BANK, _flag, changes_play=True)
+    """Whether a reale beats a 7½ of more cards."""
+    bank_passes: str = _option(
+        "each_round", _BANK, _one_of("each_round", "on_reale", "on_exact", "never"), changes_play=False
+    )
+    """When another seat becomes the bank."""
+    bank_stands_at: float | None = _option(None, _BANK, _total_or_none, changes_play=True)
+    """The total up to which the bank must draw. None leaves it to the bank's bot."""
+    bet_after_first_card: bool = _option(False, _BANK, _flag, changes_play=False)
+    """Whether players bet after seeing their face-down card."""
+    exact_pays: int = _option(
+        1,
+        _BANK,
+        _up_to(MAX_PAYOUT),
+        changes_play=True,
+        sentence="Any other winning 7½ pays {} to 1.",
+        table_suffix="-exact-{}",
+    )
+    """How many times its bet any winning 7½ is paid."""
+    show_exact: bool = _option(
+        False,
+        _BANK,
+        _flag,
+        changes_play=True,
+        sentence="A player who reaches 7½ turns up its face-down card at once.",
+        table_suffix="-shown",
+    )
+    """Whether a player who reaches 7½ turns up its face-down card at once."""
 
     def __post_init__(self) -> None:
         """Only what differs from its default is read, since a bot may make these at every move."""
@@ -77,11 +153,13 @@ class Rules:
 
     @property
     def has_matta(self) -> bool:
+        """Whether the king of coins is wild."""
         return self.matta != "none"
 
     @property
     def starting_score(self) -> int:
-        return self.facts.starting_score
+        """The points or chips with which each seat starts."""
+        return self.chips if GAMES[self.game].has_bank else 0
 
     @property
     def units(self) -> int:
@@ -89,15 +167,24 @@ class Rules:
         return GAMES[self.game].units
 
     def amount(self, units: int) -> float:
-        """A score or a gain as people count it: points, or whole chips."""
+        """A score or a gain as people count it: points, or whole chips.
+
+        Args:
+            units: The same as the engine counts it: half points, or chips.
+        """
         return units / 2 if self.game == "points" else units
 
     def options(self) -> dict[str, Any]:
-        """The options that bear on this game."""
+        """The options that bear on this game, by name."""
         return {name: getattr(self, name) for name in OPTIONS[self.game]}
 
 
-_DEFAULTS = {field.name: field.default for field in fields(Rules)}
+DECLARED: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Rules)}
+OPTIONS = {game: tuple(name for name, option in DECLARED.items() if game in option.games) for game in GAMES}
+"""The names of each game's options."""
+_DEFAULTS = {each.name: each.default for each in fields(Rules)}
+_FIRST_OPTIONS = tuple(DECLARED)[:16]
+"""Those of the first release. Every key of a match has them, and the games word them in their own sentences."""
 
 
 class OptionError(ValueError):
@@ -109,7 +196,15 @@ class OptionError(ValueError):
 
 
 def make_rules(game: str = "bank", **options: Any) -> Rules:
-    """The rules of `game` with these options changed. Raises `ValueError` for a bad one."""
+    """The rules of a game, with some options changed.
+
+    Args:
+        game: `"bank"` or `"points"`.
+        **options: Fields of `Rules` that this game has, such as `seats=4` or `matta="whole"`.
+
+    Raises:
+        ValueError: An option is unknown, or its value is not allowed.
+    """
     game = read_option("", "game", game)
     for name in options:
         check_option_name(game, name)
@@ -121,36 +216,38 @@ def make_rules(game: str = "bank", **options: Any) -> Rules:
 def check_option_name(game: str, name: str) -> None:
     if name in OPTIONS[game]:
         return
-    other = "bank" if game == "points" else "points"
-    if name in OPTIONS[other]:
-        raise OptionError(name, f"{name} is an option of the {other} game, and this is the {game} game.")
+    if name in DECLARED:
+        raise OptionError(
+            name, f"{name} is an option of the {DECLARED[name].games[0]} game, and this is the {game} game."
+        )
     raise OptionError(name, f"{name!r} is not an option of the {game} game. {suggest(name, OPTIONS[game])}")
 
 
 def read_option(game: str, name: str, value: object) -> Any:
     """The value of an option, from text or from Python."""
     try:
-        if name in CHOICES:
-            return read_choice(name, value, CHOICES[name])
-        if name in FLAGS:
-            return read_flag(name, value)
-        if name == "exact_points":
-            return _read_halves(name, value, 7.5, MAX_PAYOUT)
-        if name == "bank_stands_at":
-            is_free = str(value).strip().lower() in ("none", "null", "~", "", "no", "off", "false")
-            return None if is_free else _read_halves(name, value, 0.5, 7.5)
-        if name == "seats":
-            return read_whole(name, value, 2, GAMES[game].most_seats)
-        return read_whole(name, value, 1, _HIGHEST.get(name, MAX_CHIPS))
+        return DECLARED[name].read(name, value, game)
     except ValueError as error:
         raise OptionError(name, str(error)) from None
 
 
-def _read_halves(name: str, value: object, low: float, high: float) -> float:
-    number = read_number(name, value)
-    if not low <= number <= high or number * 2 % 1:
-        raise ValueError(f"{name} must be a multiple of 0.5 from {low} to {high:,}, not {value}.")
-    return float(number)
+def later_options(rules: Rules) -> dict[str, Any]:
+    """The options that came after the first release, as far as these rules set them.
+
+    One that is left at its default changes no key, name or sentence, so adding it changes nothing that is stored.
+    """
+    later = [name for name in DECLARED if name not in _FIRST_OPTIONS]
+    return {name: getattr(rules, name) for name in later if getattr(rules, name) != _DEFAULTS[name]}
+
+
+def options_in_a_key(rules: Rules) -> dict[str, Any]:
+    """What stands for the rules in the key of a match."""
+    return {name: getattr(rules, name) for name in _FIRST_OPTIONS} | later_options(rules)
+
+
+def play_options(rules: Rules) -> dict[str, Any]:
+    """The options of this game that bear on hitting and standing."""
+    return {name: value for name, value in rules.options().items() if DECLARED[name].changes_play}
 
 
 def _check_together(rules: Rules) -> None:

@@ -19,12 +19,10 @@ import numpy as np
 
 from arena.game.rules.arrays import Floats, Ints
 from arena.game.rules.hands import HIGHEST_TOTAL, Hand, payoff
-from arena.game.rules.options import Rules, make_rules
+from arena.game.rules.options import Rules, make_rules, play_options
 from arena.game.solver.hands import ShownCards, face_up, live_hands, shown_cards
 from arena.game.solver.lattice import EMPTY, Prospects, Turn
 
-PLAY_OPTIONS = ("matta", "ties", "reale_pays", "reale_wins_ties", "exact_pays", "show_exact", "bank_stands_at")
-"""The options that bear on hitting and standing at level bets."""
 _BUST = Hand(HIGHEST_TOTAL, 3)
 
 
@@ -192,8 +190,7 @@ def bank_round(rules: Rules) -> BankRound:
     """The round of these rules at two seats. Rules that differ only between rounds share one."""
     most = min(rules.max_bet, rules.chips) if rules.bet_after_first_card else rules.min_bet
     least, most = (rules.min_bet, most) if most > rules.min_bet else (1, 1)
-    options = {name: getattr(rules, name) for name in PLAY_OPTIONS}
-    return _bank_round(make_rules(min_bet=least, max_bet=most, chips=most, **options))
+    return _bank_round(make_rules(min_bet=least, max_bet=most, chips=most, **play_options(rules)))
 
 
 @lru_cache(maxsize=4)

@@ -1,7 +1,7 @@
 """Every decision of a round, listed, for whoever must go through them one by one."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
@@ -13,7 +13,8 @@ from arena.game.solver.points import PointsRound
 RoleName = Literal["player", "bank", "round", "extra_play"]
 
 
-class Decision(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Decision:
     """One decision to hit or stand."""
 
     cards: Kinds
@@ -59,7 +60,9 @@ def points_roles(game: PointsRound) -> list[Role]:
 
 def bank_roles(game: BankRound) -> list[Role]:
     """The player, and the bank if it is free."""
-    return [_player(game)] + ([_bank(game)] if game.rules.bank_stands_at is None else [])
+    if game.rules.bank_stands_at is not None:
+        return [_player(game)]
+    return [_player(game), _bank(game)]
 
 
 def _player(game: BankRound) -> Role:
@@ -67,7 +70,7 @@ def _player(game: BankRound) -> Role:
     places = np.broadcast_to(turn.free, game.player_shape).nonzero()
     totals, shown = game.hands.totals[hands], game.shown.lattice.cards
     decisions = [
-        Decision((first, *shown[node]), int(totals[node, 0, first]), (), level)
+        Decision((first, *shown[node]), int(totals[node, 0, first]), level=level)
         for node, level, first in np.transpose(places).tolist()
     ]
     return Role("player", turn, decisions, places, turn.reach(game.careless_draws) * game.chances[hands])
@@ -79,7 +82,7 @@ def _bank(game: BankRound) -> Role:
     totals, cards = game.hands.totals.tolist(), game.hands.lattice.cards
     shown, shows_all = game.face_up.cards, game.face_up.is_whole_hand.tolist()
     decisions = [
-        Decision(cards[hand], totals[hand], shown[column], level, shows_all[column])
+        Decision(cards[hand], totals[hand], shown[column], level, shows_all=shows_all[column])
         for hand, level, column in np.transpose(places).tolist()
     ]
     return Role("bank", turn, decisions, places, turn.reach(turn.legal(game.hands.careless[:, None, None])) * chances)

@@ -26,87 +26,6 @@ _DIGITS = 3
 _TRACE = 1e-9
 
 
-class _Choice:
-    """Learns many choices between two moves at once. `chance` is that of the second move."""
-
-    def __init__(self, shape: tuple[int, ...]) -> None:
-        self.chance = np.full(shape, 0.5)
-        self._regrets = np.zeros((2, *shape))
-        self._met = np.zeros(shape)
-        self._taken = np.zeros(shape)
-
-    def learn(self, step: int, advantage: Floats) -> None:
-        """`advantage` is what the second move gains over the first."""
-        self._regrets[0] -= self.chance * advantage
-        self._regrets[1] += (1 - self.chance) * advantage
-        weight = step * math.sqrt(step)  # Unlike a power, a root is rounded alike on every machine.
-        self._regrets *= np.where(self._regrets > 0, weight / (weight + 1), 0.5)
-        first, second = np.maximum(self._regrets, 0)
-        both = first + second
-        np.divide(second, both, out=self.chance, where=both > 0)
-
-    def record(self, step: int, reach: Floats | float) -> None:
-        self._met += step**3 * reach
-        self._taken += step**3 * reach * self.chance
-
-    def average(self) -> Floats:
-        """It is the average that converges, not the latest choice."""
-        average = self.chance.copy()
-        np.divide(self._taken, self._met, out=average, where=self._met > 0)
-        return average
-
-
-def find_equilibrium(game: BankRound) -> tuple[PlayerStrategy, Floats]:
-    raises = _Choice(game.first_chances.shape)
-    player, bank = _Choice(game.player_shape), _Choice(game.bank_shape)
-    stands = game.bank_turn.stands(game.bank_turn.legal(bank.chance))
-    step = 0
-    while True:
-        step += 1
-        standing = game.player_standing(stands)
-        prospects = game.player_turn.prospects(standing, game.player_turn.legal(player.chance))
-        gains = game.gains_by_first_card(prospects) * game.bets[:, None]
-        raises.learn(step, gains[-1] - gains[0])
-        raises.record(step, 1.0)
-        player.learn(step, prospects.drawing - prospects.standing)
-        stands = _play(game.player_turn, player, step, game.stakes(raises.chance))
-        stands += game.slips / step**2
-
-        standing = game.bank_standing(stands)
-        prospects = game.bank_turn.prospects(standing, game.bank_turn.legal(bank.chance))
-        bank.learn(step, prospects.drawing - prospects.standing)
-        stands = _play(game.bank_turn, bank, step, 1.0)
-
-        if step >= _STEPS and step % 100 == 0:
-            found = _tidy(game, raises.average(), player.average(), bank.average())
-            if step >= _MOST_STEPS or game.gap(*found) < _CLOSE_ENOUGH:
-                return found
-
-
-def _play(turn: Turn, choice: _Choice, step: int, start: Floats | float) -> Floats:
-    draws = turn.legal(choice.chance)
-    reach = turn.reach(draws, start)
-    choice.record(step, reach)
-    return reach * (1 - draws)
-
-
-def _tidy(game: BankRound, raises: Floats, draws: Floats, bank: Floats) -> tuple[PlayerStrategy, Floats]:
-    """Round the chances, and settle those that learning leaves to chance or to rounding errors."""
-    player = PlayerStrategy(game.stakes(raises), game.player_turn.legal(draws.round(_DIGITS)))
-    bank = game.bank_turn.legal(bank.round(_DIGITS))
-
-    # Where its own play never takes a seat, it replies best.
-    best = game.bank_turn.prospects(game.bank_standing(game.player_stands(player) + _TRACE * game.slips))
-    bank = np.where(game.bank_turn.reach(bank) > _TRACE, bank, best.draws)
-    comes = game.player_turn.reach(player.draws) > _TRACE
-    player = PlayerStrategy(player.stakes, np.where(comes, player.draws, game.best_player(bank).draws))
-
-    # Where it is all the same whatever the player holds, as with the matta alone, the bank draws.
-    against_all = game.bank_turn.prospects(game.bank_standing(game.slips), bank)
-    same = np.isclose(against_all.drawing, against_all.standing, rtol=1e-12, atol=0)
-    return player, game.bank_turn.legal(np.where(same, 1.0, bank))
-
-
 @dataclass(frozen=True, eq=False)
 class Solution:
     """An equilibrium; or, if the bank is fixed, that bank and the best reply to it."""
@@ -152,3 +71,84 @@ def _solve(game: BankRound) -> Solution:
     player, bank = find_equilibrium(game)
     cache.save(key, {"stakes": player.stakes, "draws": player.draws, "bank": bank})
     return Solution(game, player, bank)
+
+
+def find_equilibrium(game: BankRound) -> tuple[PlayerStrategy, Floats]:
+    raises = _Choice(game.first_chances.shape)
+    player, bank = _Choice(game.player_shape), _Choice(game.bank_shape)
+    stands = game.bank_turn.stands(game.bank_turn.legal(bank.chance))
+    step = 0
+    while True:
+        step += 1
+        standing = game.player_standing(stands)
+        prospects = game.player_turn.prospects(standing, game.player_turn.legal(player.chance))
+        gains = game.gains_by_first_card(prospects) * game.bets[:, None]
+        raises.learn(step, gains[-1] - gains[0])
+        raises.record(step, 1.0)
+        player.learn(step, prospects.drawing - prospects.standing)
+        stands = _play(game.player_turn, player, step, game.stakes(raises.chance))
+        stands += game.slips / step**2
+
+        standing = game.bank_standing(stands)
+        prospects = game.bank_turn.prospects(standing, game.bank_turn.legal(bank.chance))
+        bank.learn(step, prospects.drawing - prospects.standing)
+        stands = _play(game.bank_turn, bank, step, 1.0)
+
+        if step >= _STEPS and step % 100 == 0:
+            found = _tidy(game, raises.average(), player.average(), bank.average())
+            if step >= _MOST_STEPS or game.gap(*found) < _CLOSE_ENOUGH:
+                return found
+
+
+class _Choice:
+    """Learns many choices between two moves at once. `chance` is that of the second move."""
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self.chance = np.full(shape, 0.5)
+        self._regrets = np.zeros((2, *shape))
+        self._met = np.zeros(shape)
+        self._taken = np.zeros(shape)
+
+    def learn(self, step: int, advantage: Floats) -> None:
+        """`advantage` is what the second move gains over the first."""
+        self._regrets[0] -= self.chance * advantage
+        self._regrets[1] += (1 - self.chance) * advantage
+        weight = step * math.sqrt(step)  # Unlike a power, a root is rounded alike on every machine.
+        self._regrets *= np.where(self._regrets > 0, weight / (weight + 1), 0.5)
+        first, second = np.maximum(self._regrets, 0)
+        both = first + second
+        np.divide(second, both, out=self.chance, where=both > 0)
+
+    def record(self, step: int, reach: Floats | float) -> None:
+        self._met += step**3 * reach
+        self._taken += step**3 * reach * self.chance
+
+    def average(self) -> Floats:
+        """It is the average that converges, not the latest choice."""
+        average = self.chance.copy()
+        np.divide(self._taken, self._met, out=average, where=self._met > 0)
+        return average
+
+
+def _play(turn: Turn, choice: _Choice, step: int, start: Floats | float) -> Floats:
+    draws = turn.legal(choice.chance)
+    reach = turn.reach(draws, start)
+    choice.record(step, reach)
+    return reach * (1 - draws)
+
+
+def _tidy(game: BankRound, raises: Floats, draws: Floats, bank: Floats) -> tuple[PlayerStrategy, Floats]:
+    """Round the chances, and settle those that learning leaves to chance or to rounding errors."""
+    player = PlayerStrategy(game.stakes(raises), game.player_turn.legal(draws.round(_DIGITS)))
+    bank = game.bank_turn.legal(bank.round(_DIGITS))
+
+    # Where its own play never takes a seat, it replies best.
+    best = game.bank_turn.prospects(game.bank_standing(game.player_stands(player) + _TRACE * game.slips))
+    bank = np.where(game.bank_turn.reach(bank) > _TRACE, bank, best.draws)
+    comes = game.player_turn.reach(player.draws) > _TRACE
+    player = PlayerStrategy(player.stakes, np.where(comes, player.draws, game.best_player(bank).draws))
+
+    # Where it is all the same whatever the player holds, as with the matta alone, the bank draws.
+    against_all = game.bank_turn.prospects(game.bank_standing(game.slips), bank)
+    same = np.isclose(against_all.drawing, against_all.standing, rtol=1e-12, atol=0)
+    return player, game.bank_turn.legal(np.where(same, 1.0, bank))

@@ -12,6 +12,8 @@ from arena.game.solver.lattice import EMPTY, Kinds, Lattice, Turn, compact_graph
 
 @dataclass(frozen=True, slots=True)
 class LiveHands:
+    """The hands of a `HandGraph` that are not bust, numbered as the nodes of `lattice`."""
+
     lattice: Lattice
     counts: Ints
     totals: Ints
@@ -54,52 +56,6 @@ class ShownCards:
     lattice: Lattice
     hands: Ints
     """The whole hand, for each node and kind of face-down card; `EMPTY` where the two do not fit."""
-
-
-@cache
-def live_hands(matta: str) -> LiveHands:
-    graph = compact_graph(matta)
-    live = np.flatnonzero(graph.totals <= SEVEN_AND_A_HALF)
-    numbers = np.full(len(graph.totals), EMPTY)
-    numbers[live] = np.arange(len(live))
-    after = np.where(graph.after[live] == live[:, None], EMPTY, numbers[graph.after[live]])
-    cards: dict[int, Kinds] = {EMPTY: ()}
-    edges = []
-    for hand, kind in np.argwhere(after).tolist():
-        larger = int(after[hand, kind])
-        cards.setdefault(larger, (*cards[hand], kind))
-        edges.append((hand, larger))
-    lattice = Lattice([cards[hand] for hand in range(len(live))], edges)
-    return LiveHands(lattice, graph.counts[live], graph.totals[live], graph.sizes[live], after, graph.supply)
-
-
-@cache
-def shown_cards(matta: str, in_order: bool = False) -> ShownCards:
-    """With `in_order`, the same cards in another order are another node."""
-    after = live_hands(matta).after
-    cards: list[Kinds] = [()]
-    hands = [after[EMPTY]]
-    numbers: dict[Kinds, int] = {}
-    edges = []
-    for node, shown in enumerate(cards):  # The list grows as new nodes are found.
-        larger = after[hands[node]] * (hands[node] != EMPTY)[:, None]
-        for kind in np.flatnonzero(larger.any(axis=0)).tolist():
-            longer = (*shown, kind)
-            child = numbers.setdefault(longer if in_order else tuple(sorted(longer)), len(cards))
-            if child == len(cards):
-                cards.append(longer)
-                hands.append(larger[:, kind])
-            hands[child] = np.maximum(hands[child], larger[:, kind])
-            edges.append((node, child))
-    return ShownCards(Lattice(cards, edges), np.array(hands))
-
-
-def _ways(supply: Ints, taken: Ints) -> Floats:
-    """In how many ways each number `taken` can be drawn, in order, from each `supply`."""
-    factors = np.maximum(np.asarray(supply)[..., None] + 1.0 - np.arange(taken.max() + 1), 0)
-    factors[..., 0] = 1
-    ways: Floats = factors.cumprod(axis=-1)[..., taken]
-    return ways
 
 
 class FaceUp:
@@ -147,3 +103,49 @@ class FaceUp:
 
 
 face_up = cache(FaceUp)
+
+
+@cache
+def live_hands(matta: str) -> LiveHands:
+    graph = compact_graph(matta)
+    live = np.flatnonzero(graph.totals <= SEVEN_AND_A_HALF)
+    numbers = np.full(len(graph.totals), EMPTY)
+    numbers[live] = np.arange(len(live))
+    after = np.where(graph.after[live] == live[:, None], EMPTY, numbers[graph.after[live]])
+    cards: dict[int, Kinds] = {EMPTY: ()}
+    edges = []
+    for hand, kind in np.argwhere(after).tolist():
+        larger = int(after[hand, kind])
+        cards.setdefault(larger, (*cards[hand], kind))
+        edges.append((hand, larger))
+    lattice = Lattice([cards[hand] for hand in range(len(live))], edges)
+    return LiveHands(lattice, graph.counts[live], graph.totals[live], graph.sizes[live], after, graph.supply)
+
+
+@cache
+def shown_cards(matta: str, in_order: bool = False) -> ShownCards:
+    """With `in_order`, the same cards in another order are another node."""
+    after = live_hands(matta).after
+    cards: list[Kinds] = [()]
+    hands = [after[EMPTY]]
+    numbers: dict[Kinds, int] = {}
+    edges = []
+    for node, shown in enumerate(cards):  # The list grows as new nodes are found.
+        larger = after[hands[node]] * (hands[node] != EMPTY)[:, None]
+        for kind in np.flatnonzero(larger.any(axis=0)).tolist():
+            longer = (*shown, kind)
+            child = numbers.setdefault(longer if in_order else tuple(sorted(longer)), len(cards))
+            if child == len(cards):
+                cards.append(longer)
+                hands.append(larger[:, kind])
+            hands[child] = np.maximum(hands[child], larger[:, kind])
+            edges.append((node, child))
+    return ShownCards(Lattice(cards, edges), np.array(hands))
+
+
+def _ways(supply: Ints, taken: Ints) -> Floats:
+    """In how many ways each number `taken` can be drawn, in order, from each `supply`."""
+    factors = np.maximum(np.asarray(supply)[..., None] + 1.0 - np.arange(taken.max() + 1), 0)
+    factors[..., 0] = 1
+    ways: Floats = factors.cumprod(axis=-1)[..., taken]
+    return ways

@@ -37,7 +37,7 @@ def unsolved(rules: Rules, rank_by: str) -> list[Unsolved]:
     reasons: list[Unsolved] = []
     if rank_by == "wins":
         reasons.append("wins")
-    if rules.game == "bank" and rules.seats > 2:
+    if rules.facts.has_bank and rules.seats > 2:
         reasons.append("seats")
     return reasons
 
@@ -51,7 +51,7 @@ def hint(view: View) -> Hint | None:
         return None
     if unsolved(view.rules, view.rank_by):
         return None
-    if view.game == "points":
+    if not view.rules.facts.has_bank:
         return _in_points_game(view)
     solution = solve_bank(view.rules)
     return _as_bank(view, solution) if view.is_bank else _as_player(view, solution)
@@ -64,7 +64,8 @@ def _in_points_game(view: View) -> Hint | None:
     gone = np.bincount(np.array(_kinds(shown, view.rules), dtype=int), minlength=len(game.hands.supply))
     if hand is None:
         return None
-    best, chance = game.prospects(extra_draws, view.is_extra_play, gone=gone), game.hands.chances(gone)[hand]
+    best = game.prospects(extra_draws, is_extra_play=view.is_extra_play, gone=gone)
+    chance = game.hands.chances(gone)[hand]
     hit, stand = best.drawing[hand] / chance, best.standing[hand] / chance
     return _hint(best.draws[hand], hit, stand, f"hitting averages {hit:.2f} points, standing {stand:.2f}")
 

@@ -74,25 +74,6 @@ def kinds_of(matta: str) -> Ints:
     return np.where(KIND_OF == KING, FIGURE, KIND_OF) if matta == "none" else KIND_OF
 
 
-def _build(matta: str, supply: list[int]) -> HandGraph:
-    hands = [(0,) * len(SUPPLY)]
-    numbers = {hands[0]: EMPTY}
-    totals, after = [], []
-    for number, hand in enumerate(hands):  # The list grows as new hands are found.
-        low = sum(held * halves for held, halves in zip(hand, KIND_HALVES, strict=True))
-        totals.append(best_total(low, hand[KING] > 0, matta))
-        after.append([number] * len(hand))
-        for kind, held in enumerate(hand):
-            if totals[-1] < SEVEN_AND_A_HALF and held < supply[kind]:
-                larger = (*hand[:kind], held + 1, *hand[kind + 1 :])
-                if larger not in numbers:
-                    numbers[larger] = len(hands)
-                    hands.append(larger)
-                after[-1][kind] = numbers[larger]
-    counts = np.array(hands)
-    return HandGraph(counts, np.array(totals), counts.sum(axis=1), np.array(after), np.array(supply))
-
-
 class Lattice:
     """Node 0 holds no card, and nodes are numbered by size."""
 
@@ -139,6 +120,8 @@ class Prospects:
 
 @dataclass(frozen=True, slots=True)
 class Turn:
+    """One seat's turn, with the two sweeps: `reach` from the first card on, and `prospects` back from the last."""
+
     lattice: Lattice
     free: Bools
     """Where the seat chooses."""
@@ -178,3 +161,22 @@ class Turn:
     def costs(self, best: Prospects, draws: Floats, start: Floats | float = 1.0) -> Floats:
         """What `draws` gives up at each node. The costs add up to its whole loss against `best`."""
         return self.reach(draws, start) * (best.draws - draws) * (best.drawing - best.standing)
+
+
+def _build(matta: str, supply: list[int]) -> HandGraph:
+    hands = [(0,) * len(SUPPLY)]
+    numbers = {hands[0]: EMPTY}
+    totals, after = [], []
+    for number, hand in enumerate(hands):  # The list grows as new hands are found.
+        low = sum(held * halves for held, halves in zip(hand, KIND_HALVES, strict=True))
+        totals.append(best_total(low, hand[KING] > 0, matta))
+        after.append([number] * len(hand))
+        for kind, held in enumerate(hand):
+            if totals[-1] < SEVEN_AND_A_HALF and held < supply[kind]:
+                larger = (*hand[:kind], held + 1, *hand[kind + 1 :])
+                if larger not in numbers:
+                    numbers[larger] = len(hands)
+                    hands.append(larger)
+                after[-1][kind] = numbers[larger]
+    counts = np.array(hands)
+    return HandGraph(counts, np.array(totals), counts.sum(axis=1), np.array(after), np.array(supply))

@@ -15,7 +15,7 @@ import numpy as np
 
 from arena.game.rules.arrays import Floats, Ints
 from arena.game.rules.hands import SEVEN_AND_A_HALF
-from arena.game.rules.options import Rules
+from arena.game.rules.options import DECLARED, OPTIONS, Rules, later_options
 from arena.game.solver.equilibrium import Solution, solve_bank
 from arena.game.solver.hands import LiveHands
 from arena.game.solver.lattice import EMPTY, Kinds
@@ -29,19 +29,24 @@ _RARE = 3e-6
 
 
 def table_name(rules: Rules) -> str:
-    if rules.game == "points":
-        return f"points-{rules.exact_points:g}-{rules.extra_play}.json"
+    """The file in which nash looks for these rules. Rules that share a name share a table."""
+    later = "".join(
+        (DECLARED[name].table_suffix or f"-{name}-{{}}").format(value).lower()
+        for name, value in later_options(rules).items()
+        if DECLARED[name].changes_play and name in OPTIONS[rules.game]
+    )
+    if not rules.facts.has_bank:
+        return f"points-{rules.exact_points:g}-{rules.extra_play}{later}.json"
     reale = f"{rules.reale_pays}{'w' if rules.reale_wins_ties else ''}"
     bank = "free" if rules.bank_stands_at is None else f"{rules.bank_stands_at:g}"
-    exact = f"-exact-{rules.exact_pays}" * (rules.exact_pays > 1) + "-shown" * rules.show_exact
-    bets = f"-bets-{rules.min_bet}-{min(rules.max_bet, rules.chips)}" * rules.bet_after_first_card
-    return f"bank-{rules.matta}-{rules.ties}-{reale}-{bank}{exact}{bets}.json"
+    bets = f"-bets-{rules.min_bet}-{min(rules.max_bet, rules.chips)}" if rules.bet_after_first_card else ""
+    return f"bank-{rules.matta}-{rules.ties}-{reale}-{bank}{later}{bets}.json"
 
 
 @lru_cache(maxsize=64)
 def table_text(rules: Rules) -> str:
     """The table as JSON, a row to a line."""
-    table = _points_table(rules) if rules.game == "points" else _bank_table(rules)
+    table = _bank_table(rules) if rules.facts.has_bank else _points_table(rules)
     parts = []
     for role, rows in table.items():
         lines = [f'"{known}":{json.dumps(row, separators=(",", ":"))}' for known, row in rows.items()]

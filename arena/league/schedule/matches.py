@@ -4,14 +4,12 @@ import hashlib
 import math
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
-from functools import cache
+from dataclasses import dataclass
 from itertools import combinations
-from typing import NamedTuple
 
 import msgspec
 
-from arena.game.rules.options import LATER_OPTIONS, Rules
+from arena.game.rules.options import Rules, options_in_a_key
 from arena.league.match import MatchSpec, engine_in_a_key
 from arena.league.model import Disqualification, League, Plan, Variant
 from arena.league.schedule.sampling import balanced_tables, sample_size
@@ -26,45 +24,6 @@ _SECONDS_A_TURN = 0.0015
 _SECONDS_A_HAND = 2e-6
 _SECONDS_A_START = 0.008
 _BYTES_A_HAND = 8
-
-
-def derive(*parts: object) -> str:
-    """A one-way key."""
-    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()
-
-
-def block_size(variant: Variant) -> int:
-    """Large, since a batch costs about the same at any size; bounded, since a match is held in memory."""
-    rules = variant.rules
-    return max(1, min(4000 // rules.seats, 200_000 // (rules.seats * rules.rounds)))
-
-
-def count_tables(league: League, variant: Variant, bots: int) -> tuple[int, int]:
-    """About how many tables are played, and how many a full round robin has."""
-    fixed = league.gauntlet is not None
-    others, seats = bots - fixed, variant.rules.seats - fixed
-    possible = math.comb(max(0, others), seats)
-    if variant.max_tables is None or possible <= variant.max_tables:
-        return possible, possible
-    return min(possible, sample_size(others, seats, variant.max_tables)), possible
-
-
-def matches_per_table(variant: Variant) -> int:
-    return math.ceil(variant.deals / block_size(variant)) * variant.rules.seats
-
-
-def match_deals(variant: Variant) -> int:
-    """The deals in the longest match of a league. Other matches keep to it, so that a bot can learn no more."""
-    return math.ceil(variant.deals / math.ceil(variant.deals / block_size(variant)))
-
-
-def check_size(league: League, variant: Variant) -> str:
-    tables, _ = count_tables(league, variant, len(league.bots))
-    if tables > MOST_TABLES:
-        return f"it has {tables:,} tables, and the limit is {MOST_TABLES:,}. Set a lower `max_tables`."
-    if (matches := tables * matches_per_table(variant)) > MOST_MATCHES:
-        return f"it has {matches:,} matches, and the limit is {MOST_MATCHES:,}. Lower `deals` or `max_tables`."
-    return ""
 
 
 class Schedule:
@@ -123,7 +82,7 @@ def block_specs(
     table_key = _table_key(seed, variant, table)
     order = sorted(table, key=lambda bot: derive(table_key, "seating", first, bot.fingerprint))
     is_unconfined = conditions.sandbox == "off"
-    terms = [engine_in_a_key(), _in_a_key(variant.rules), variant.rank_by, conditions.limits, is_unconfined]
+    terms = [engine_in_a_key(), options_in_a_key(variant.rules), variant.rank_by, conditions.limits, is_unconfined]
     if any(is_given_a_table(bot, variant.rules) for bot in table):
         terms.append("solved")
     for rotation in range(len(order)):
@@ -163,42 +122,22 @@ def is_given_a_table(bot: Bot, rules: Rules) -> bool:
     return _GIVEN_A_TABLE[bot.fingerprint, rules]
 
 
-@cache
-def _in_a_key(rules: Rules) -> dict[str, object]:
-    """These options count only where they are set, so that adding one leaves stored matches their keys."""
-    usual = Rules()
-    return {
-        name: value
-        for name, value in asdict(rules).items()
-        if name not in LATER_OPTIONS or value != getattr(usual, name)
-    }
+def derive(*parts: object) -> str:
+    """A one-way key."""
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()
 
 
-def _table_key(seed: str, variant: Variant, table: Sequence[Bot]) -> str:
-    return derive(seed, variant.name, sorted(bot.fingerprint for bot in table))
+# How much a league plays.
 
 
-def _table_id(table_key: str) -> str:
-    """A name for the table that can be shown: its key would give away the cards."""
-    return derive(table_key, "id")[:24]
+@dataclass(frozen=True, slots=True)
+class Size:
+    """About what a league costs with quick bots, on one core."""
 
-
-def match_seconds(variant: Variant) -> float:
-    rules = variant.rules
-    deals = variant.deals * rules.seats / matches_per_table(variant)
-    return rules.seats * (_SECONDS_A_START + rules.rounds * (_SECONDS_A_TURN + deals * _SECONDS_A_HAND))
-
-
-class Size(NamedTuple):
     matches: int
     rounds: int
     seconds: float
     megabytes: int
-
-
-def count_matches(league: League, variant: Variant) -> int:
-    """Of the round robin, if no bot is disqualified."""
-    return count_tables(league, variant, len(league.bots))[0] * matches_per_table(variant)
 
 
 def league_size(league: League) -> Size:
@@ -212,3 +151,58 @@ def league_size(league: League) -> Size:
         hands += played * variant.rules.seats
         seconds += count_matches(league, variant) * match_seconds(variant)
     return Size(matches, rounds, seconds, hands * _BYTES_A_HAND >> 20)
+
+
+def count_matches(league: League, variant: Variant) -> int:
+    """Of the round robin, if no bot is disqualified."""
+    return count_tables(league, variant, len(league.bots))[0] * matches_per_table(variant)
+
+
+def block_size(variant: Variant) -> int:
+    """Large, since a batch costs about the same at any size; bounded, since a match is held in memory."""
+    rules = variant.rules
+    return max(1, min(4000 // rules.seats, 200_000 // (rules.seats * rules.rounds)))
+
+
+def count_tables(league: League, variant: Variant, bots: int) -> tuple[int, int]:
+    """About how many tables are played, and how many a full round robin has."""
+    fixed = league.gauntlet is not None
+    others, seats = bots - fixed, variant.rules.seats - fixed
+    possible = math.comb(max(0, others), seats)
+    if variant.max_tables is None or possible <= variant.max_tables:
+        return possible, possible
+    return min(possible, sample_size(others, seats, variant.max_tables)), possible
+
+
+def matches_per_table(variant: Variant) -> int:
+    return math.ceil(variant.deals / block_size(variant)) * variant.rules.seats
+
+
+def match_deals(variant: Variant) -> int:
+    """The deals in the longest match of a league. Other matches keep to it, so that a bot can learn no more."""
+    return math.ceil(variant.deals / math.ceil(variant.deals / block_size(variant)))
+
+
+def check_size(league: League, variant: Variant) -> str:
+    """Why the variant is too large to play, or nothing if it is not."""
+    tables, _ = count_tables(league, variant, len(league.bots))
+    if tables > MOST_TABLES:
+        return f"it has {tables:,} tables, and the limit is {MOST_TABLES:,}. Set a lower `max_tables`."
+    if (matches := tables * matches_per_table(variant)) > MOST_MATCHES:
+        return f"it has {matches:,} matches, and the limit is {MOST_MATCHES:,}. Lower `deals` or `max_tables`."
+    return ""
+
+
+def match_seconds(variant: Variant) -> float:
+    rules = variant.rules
+    deals = variant.deals * rules.seats / matches_per_table(variant)
+    return rules.seats * (_SECONDS_A_START + rules.rounds * (_SECONDS_A_TURN + deals * _SECONDS_A_HAND))
+
+
+def _table_key(seed: str, variant: Variant, table: Sequence[Bot]) -> str:
+    return derive(seed, variant.name, sorted(bot.fingerprint for bot in table))
+
+
+def _table_id(table_key: str) -> str:
+    """A name for the table that can be shown: its key would give away the cards."""
+    return derive(table_key, "id")[:24]

@@ -16,7 +16,6 @@ from arena.game.rules.cards import CODES
 from arena.game.rules.deck import ShuffledDeck
 from arena.game.rules.game import new_games, play_rounds
 from arena.game.rules.hands import RESHUFFLED
-from arena.game.rules.options import CHOICES
 from arena.game.rules.state import BET, NEXT_ROUND, NEXT_TURN, PLAY, START
 from arena.game.rules.transcript import Playback, Recorder
 from arena.game.view import Setting, views
@@ -26,13 +25,11 @@ from tests.game.rules.rigged import hands
 GAMES = 6
 
 
-def choices(*names):
-    return {name: st.sampled_from(CHOICES[name]) for name in names}
-
-
 BANK_RULES = st.builds(
     make_rules,
-    **choices("matta", "ties", "bank_passes"),
+    matta=st.sampled_from(["any", "whole", "none"]),
+    ties=st.sampled_from(["bank", "push"]),
+    bank_passes=st.sampled_from(["each_round", "on_reale", "on_exact", "never"]),
     seats=st.integers(2, 12),
     rounds=st.integers(1, 4),
     chips=st.sampled_from([10, 35, 500]),
@@ -46,7 +43,7 @@ BANK_RULES = st.builds(
 POINTS_RULES = st.integers(2, 8).flatmap(
     lambda seats: st.builds(
         make_rules,
-        **choices("extra_play"),
+        extra_play=st.sampled_from(["chain", "once", "none"]),
         **{"game": st.just("points"), "seats": st.just(seats), "rounds": st.just(seats)},
         exact_points=st.sampled_from([7.5, 10, 12.5]),
     )

@@ -55,6 +55,8 @@ def test_the_costs_of_a_strategys_mistakes_add_up_to_its_loss():
 def test_the_costs_add_up_in_the_points_game_too(extra_play):
     game = PointsRound(make_rules("points", extra_play=extra_play))
     best, strategy = game.best(), PointsStrategy(game.standing_at(6).draws, game.standing_at(2).draws)
-    in_round = game.turn.costs(game.prospects(best.extra_draws, False), strategy.draws)
-    in_extra = game.turn.costs(game.prospects(best.extra_draws, True), strategy.extra_draws, game.extra_plays(strategy))
+    in_round = game.turn.costs(game.prospects(best.extra_draws, is_extra_play=False), strategy.draws)
+    in_extra = game.turn.costs(
+        game.prospects(best.extra_draws, is_extra_play=True), strategy.extra_draws, game.extra_plays(strategy)
+    )
     assert in_round.sum() + in_extra.sum() == pytest.approx(game.value(best) - game.value(strategy))
