@@ -13,4 +13,4 @@ def test_the_tutorial_works_as_written(windows, monkeypatch):
     windows.write("club/my_bot.py", STARTER)
     windows.arena("submit", "club/my_bot.py", "--to", "elsewhere", "--trust-bots")
     monkeypatch.setenv("PATH", str(windows.commands), prepend=os.pathsep)
-    test_docs.test_the_tutorial_works_as_written(windows)
+    test_docs.follow_the_tutorial(windows)
