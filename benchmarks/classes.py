@@ -13,7 +13,7 @@ from pathlib import Path
 
 import arena
 from arena.classroom.grade import MAX_DEALS
-from arena.league.config.choice import DEFAULT_VARIANTS
+from arena.league.config.file import DEFAULT_VARIANTS
 from benchmarks.measure import cost
 from tests.classroom.classes import LAYOUTS, download, messy_class, roster
 from tests.classroom.equals import verdict_of_an_equal

@@ -10,10 +10,10 @@ from tabulate import tabulate
 from benchmarks.measure import cost
 from tests.support import Club, stands_at
 
-IN_WAVES = "from arena.schedule import supply"
+IN_WAVES = "from arena.league.schedule import scheduler"
 IN_ONE_WAVE = f"""{IN_WAVES}
-assert supply.waves
-supply.waves = lambda specs, jobs: [sorted(specs, key=lambda spec: spec.rotation)]
+assert scheduler.waves
+scheduler.waves = lambda specs, jobs: [sorted(specs, key=lambda spec: spec.rotation)]
 """
 LEAGUES = {  # Bots, seats and deals.
     "16 bots, 100 deals": (16, 2, 100),

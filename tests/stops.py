@@ -1,5 +1,6 @@
 """Stops a league midway, and looks at what is left."""
 
+import io
 import os
 import signal
 import sqlite3
@@ -70,5 +71,11 @@ def stop_and_resume(club, config, whole, number, rng):
     assert set(partial.reasons()) <= {"broken"}
     assert not any(row["faults"] for name in ("bank", "points") for row in partial.standings(name).values())
     club.arena("resume", folder)
-    assert Run(club, folder).results == whole.results
-    assert club.arena("export", folder).stdout == club.arena("export", whole.folder).stdout
+    resumed = Run(club, folder)
+    assert resumed.results == whole.results
+    assert exported(resumed) == exported(whole)
+
+
+def exported(run):
+    run.stored.write_export(file := io.BytesIO())
+    return file.getvalue()

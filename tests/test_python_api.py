@@ -125,7 +125,11 @@ def test_every_public_name_loads_and_no_submodule_hides_one():
         (lambda: arena.run("missing.yaml"), "Cannot read missing.yaml"),
         (lambda: arena.run(7), "the path of its file, or a dict"),
         (lambda: arena.run({**LEAGUE, "variants": {"v": {**BANK, "ties": "psuh"}}}), "variants.v.ties: .*'push'"),
-        (lambda: arena.run({**LEAGUE, "bots": [print, "x.py"]}), r"bots\[0\]: .*only duel, analyze and sweep"),
+        (lambda: arena.run({**LEAGUE, "bots": [object(), "x.py"]}), r"bots\[0\]: .* is not a bot"),
+        (
+            lambda: arena.grade({**LEAGUE, "bots": [print]}, baselines="bold", out="x"),
+            "Only run, duel, analyze and sweep",
+        ),
         (lambda: arena.run(LEAGUE, jobs=0), "jobs must be a whole number from 1"),
         (lambda: arena.run(LEAGUE, out=Path(__file__) / "out"), "Cannot make the folder"),
         (lambda: arena.open_run("nowhere"), "not a run's folder"),

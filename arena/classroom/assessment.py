@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 from msgspec import Struct, structs
@@ -18,10 +19,12 @@ from arena.league.match import MatchRecord, MatchSpec, unpack_results
 from arena.league.model import League, Variant
 from arena.league.ranking.statistics import Comparison
 from arena.league.ranking.tally import deal_scores
-from arena.league.referee import run_match
+from arena.league.schedule.dispatch import play_matches
 from arena.league.schedule.disqualification import Judge
 from arena.league.schedule.matches import block_size, derive
-from arena.runner.bot import Bot, Fault, SeatRecord
+from arena.league.workers.executors import Workers
+from arena.league.workers.inline import InlineWorkers
+from arena.runner.bot import Bot, Fault
 
 PairVerdict = Literal["beats", "loses", "close", "undecided", "disqualified", "void"]
 """`void` means that the baseline was disqualified."""
@@ -49,7 +52,27 @@ class Pairing(Struct, kw_only=True):
     """For a disqualification, the bot's or the baseline's."""
 
 
-class GradeTerms(Struct, frozen=True, kw_only=True):
+class Grade(Struct, kw_only=True):
+    """A row of the gradebook. As JSON, these fields are public."""
+
+    name: str = ""
+    bot: str
+    id: str = ""
+    status: GradeStatus = "graded"
+    beaten: int = 0
+    """How many pairs of variant and baseline."""
+    pairings: list[Pairing] = []
+    faults: int = 0
+    late: bool = False
+    reason: str = ""
+    code: str | None = None
+    """The hash of the files that played."""
+    feedback: str = ""
+    """The path of its page."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class GradeTerms:
     """All that decides a grade, but the bot."""
 
     league: League
@@ -58,6 +81,108 @@ class GradeTerms(Struct, frozen=True, kw_only=True):
     max_deals: int
     match_deals: int | None = None
     """The most deals in one match, which is all that a bot can learn from."""
+
+
+@dataclass(frozen=True, slots=True)
+class KeptGame:
+    """The bot sits in the seat of the match's rotation."""
+
+    kind: Literal["fault", "loss", "win"]
+    baseline: str
+    match: MatchRecord
+    game: int
+
+
+@dataclass(frozen=True, slots=True)
+class KeptFault:
+    variant: str
+    baseline: str
+    fault: Fault
+    game: int | None
+    """Its place among the kept games. A match that was cut short leaves none."""
+
+
+@dataclass(slots=True)
+class Assessment:
+    check: Check | None = None
+    pairings: list[Pairing] = field(default_factory=list)
+    fault_counts: Counter[str] = field(default_factory=Counter)
+    faults: list[KeptFault] = field(default_factory=list)
+    """The bot's own: the first few that differ, and the first of each kind."""
+    games: list[KeptGame] = field(default_factory=list)
+    analyses: dict[str, Analysis | str] = field(default_factory=dict)
+    """By variant, or why there is none."""
+
+
+def assess(bot: Bot, terms: GradeTerms, check: Check | None = None, *, processes_at_once: int = 0) -> Assessment:
+    """A broken bot is a result, and no error. The bot must not have a baseline's name.
+
+    `check` is one that it has already been through. All is played from this process, with up to
+    `processes_at_once` bots side by side.
+    """
+    conditions, workers = conditions_of(terms.league), InlineWorkers(processes_at_once)
+    found = Assessment(check=check or check_bot(bot, terms.league, conditions=conditions, with_its_variants=True))
+    for variant in terms.league.variants:
+        pairings = _play_variant(bot, variant, terms, workers, found)
+        found.pairings += pairings
+        if all(pairing.verdict != "disqualified" for pairing in pairings):
+            try:
+                found.analyses[variant.name] = analysis_of(bot, variant, conditions, _SAMPLES)
+            except ArenaError as error:
+                found.analyses[variant.name] = str(error)
+    return found
+
+
+def with_results(grade: Grade, found: Assessment) -> Grade:
+    """A blank row of the gradebook, filled in."""
+    out = [pairing for pairing in found.pairings if pairing.verdict == "disqualified"]
+    reasons = dict.fromkeys(f"Disqualified from {pairing.variant}: {pairing.reason}" for pairing in out)
+    return structs.replace(
+        grade,
+        status="disqualified" if out and grade.status == "graded" else grade.status,
+        beaten=sum(pairing.verdict == "beats" for pairing in found.pairings),
+        pairings=found.pairings,
+        faults=found.fault_counts.total(),
+        reason=" ".join([grade.reason, *reasons]).strip(),
+    )
+
+
+def play_pairing(
+    bot: Bot,
+    baseline: Bot,
+    variant: Variant,
+    terms: GradeTerms,
+    workers: Workers,
+    judge: Judge,
+    on_match: Callable[[MatchRecord], object],
+) -> Pairing:
+    """Until there is a verdict or the budget ends. `judge` knows the bot's earlier matches in this variant.
+
+    Every baseline is met on the same cards, so a bot's pairings must be played one after another.
+    """
+    result = Pairing(variant=variant.name, baseline=baseline.name, unit=variant.unit, verdict="undecided")
+    comparison = Comparison(variant, variant.default_margin)
+    baselines_judge = Judge(variant.name, conditions_of(terms.league))
+    column = sorted([bot.name, *[baseline.name] * (variant.rules.seats - 1)]).index(bot.name)
+    blocks = _blocks(variant, terms)
+    specs = (spec for deals in blocks for spec in common_specs(terms.league, variant, bot, baseline, deals))
+    block: list[MatchRecord] = []
+    with closing(play_matches(specs, workers, may_stop_early=True)) as matches:
+        for match in matches:
+            on_match(match)
+            for out in judge.add([match.seats[match.rotation]]):
+                return structs.replace(result, verdict="disqualified", reason=out.reason)
+            for out in baselines_judge.add([seat for seat in match.seats if seat.bot != bot.name]):
+                return structs.replace(result, verdict="void", reason=out.reason)
+            block.append(match)
+            if len(block) == variant.rules.seats:
+                scores, block = deal_scores(variant, block), []
+                comparison.add(scores[:, column] - np.delete(scores, column, axis=1).mean(axis=1))
+                if comparison.verdict != "undecided":
+                    break
+    result.verdict, result.deals = _VERDICTS[comparison.verdict], comparison.deals
+    result.lead, result.low, result.high = comparison.lead, comparison.low, comparison.high
+    return result
 
 
 def common_specs(league: League, variant: Variant, bot: Bot, rival: Bot, deals: range) -> Iterator[MatchSpec]:
@@ -78,44 +203,6 @@ def common_specs(league: League, variant: Variant, bot: Bot, rival: Bot, deals: 
         )
 
 
-def play_pairing(
-    bot: Bot,
-    baseline: Bot,
-    variant: Variant,
-    terms: GradeTerms,
-    judge: Judge,
-    on_match: Callable[[MatchRecord], object],
-    play: Callable[[MatchSpec], MatchRecord] = run_match,
-) -> Pairing:
-    """Until there is a verdict or the budget ends. `judge` has heard the bot's earlier matches in this variant.
-
-    One match is played at a time, so each is a wave of its own: see `arena.league.workers.waves`.
-    """
-    result = Pairing(variant=variant.name, baseline=baseline.name, unit=variant.unit, verdict="undecided")
-    comparison = Comparison(variant, variant.default_margin)
-    baselines_judge = Judge(variant.name, conditions_of(terms.league))
-    column = sorted([bot.name, *[baseline.name] * (variant.rules.seats - 1)]).index(bot.name)
-    for deals in _blocks(variant, terms):
-        block = []
-        for spec in common_specs(terms.league, variant, bot, baseline, deals):
-            block.append(match := play(spec))
-            on_match(match)
-            others: list[SeatRecord] = [seat for seat in match.seats if seat.bot != bot.name]
-            for out in judge.hear([match.seats[match.rotation]]):
-                result.verdict, result.reason = "disqualified", out.reason
-                return result
-            for out in baselines_judge.hear(others):
-                result.verdict, result.reason = "void", out.reason
-                return result
-        scores = deal_scores(variant, block)
-        comparison.add(scores[:, column] - np.delete(scores, column, axis=1).mean(axis=1))
-        if comparison.verdict != "undecided":
-            break
-    result.verdict, result.deals = _VERDICTS[comparison.verdict], comparison.deals
-    result.lead, result.low, result.high = comparison.lead, comparison.low, comparison.high
-    return result
-
-
 def _blocks(variant: Variant, terms: GradeTerms) -> Iterator[range]:
     longest = min(block_size(variant), terms.match_deals or terms.max_deals)
     first = min(_FIRST_BLOCK, longest, terms.max_deals)
@@ -124,90 +211,11 @@ def _blocks(variant: Variant, terms: GradeTerms) -> Iterator[range]:
         yield range(start, min(start + longest, terms.max_deals))
 
 
-class Grade(Struct, kw_only=True):
-    """A row of the gradebook. As JSON, these fields are public."""
-
-    name: str = ""
-    bot: str
-    id: str = ""
-    status: GradeStatus = "graded"
-    beaten: int = 0
-    """How many pairs of variant and baseline."""
-    pairings: list[Pairing] = []
-    faults: int = 0
-    late: bool = False
-    reason: str = ""
-    code: str | None = None
-    """The hash of the files that played."""
-    feedback: str = ""
-    """The path of its page."""
-
-
-class KeptGame(NamedTuple):
-    """The bot sits in the seat of the match's rotation."""
-
-    kind: Literal["fault", "loss", "win"]
-    baseline: str
-    match: MatchRecord
-    game: int
-
-
-class KeptFault(NamedTuple):
-    variant: str
-    baseline: str
-    fault: Fault
-    game: int | None
-    """Its place among the kept games. A match that was cut short leaves none."""
-
-
-@dataclass(slots=True)
-class Assessment:
-    check: Check | None = None
-    pairings: list[Pairing] = field(default_factory=list)
-    fault_counts: Counter[str] = field(default_factory=Counter)
-    faults: list[KeptFault] = field(default_factory=list)
-    """The bot's own: the first few that differ, and the first of each kind."""
-    games: list[KeptGame] = field(default_factory=list)
-    analyses: dict[str, Analysis | str] = field(default_factory=dict)
-    """By variant, or why there is none."""
-
-
-def assess(bot: Bot, terms: GradeTerms, check: Check | None = None) -> Assessment:
-    """A broken bot is a result, and no error. The bot must not have a baseline's name.
-
-    `check` is one that it has already been through.
-    """
-    conditions = conditions_of(terms.league)
-    found = Assessment(check=check or check_bot(bot, terms.league, True, conditions))
-    for variant in terms.league.variants:
-        pairings = _play_variant(bot, variant, terms, found)
-        found.pairings += pairings
-        if all(pairing.verdict != "disqualified" for pairing in pairings):
-            try:
-                found.analyses[variant.name] = analysis_of(bot, variant, conditions, _SAMPLES)
-            except ArenaError as error:
-                found.analyses[variant.name] = str(error)
-    return found
-
-
-def with_results(grade: Grade, found: Assessment) -> Grade:
-    out = [pairing for pairing in found.pairings if pairing.verdict == "disqualified"]
-    reasons = dict.fromkeys(f"Disqualified from {pairing.variant}: {pairing.reason}" for pairing in out)
-    return structs.replace(
-        grade,
-        status="disqualified" if out and grade.status == "graded" else grade.status,
-        beaten=sum(pairing.verdict == "beats" for pairing in found.pairings),
-        pairings=found.pairings,
-        faults=found.fault_counts.total(),
-        reason=" ".join([grade.reason, *reasons]).strip(),
-    )
-
-
-def _play_variant(bot: Bot, variant: Variant, terms: GradeTerms, found: Assessment) -> list[Pairing]:
+def _play_variant(bot: Bot, variant: Variant, terms: GradeTerms, workers: Workers, found: Assessment) -> list[Pairing]:
     """As in a league, a disqualification is from the whole variant."""
     judge, pairings = Judge(variant.name, conditions_of(terms.league)), []
     for baseline in terms.baselines:
-        last = play_pairing(bot, baseline, variant, terms, judge, partial(_keep, found, baseline.name))
+        last = play_pairing(bot, baseline, variant, terms, workers, judge, partial(_keep, found, baseline.name))
         if last.verdict == "disqualified":
             return [structs.replace(last, baseline=each.name) for each in terms.baselines]
         pairings.append(last)

@@ -12,11 +12,13 @@ from arena.errors import ArenaError
 from arena.league.config.bots import AnyBot, find_any_bot
 from arena.league.config.choice import RuleChanges, VariantChoice, choose_one, conditions_of
 from arena.league.config.document import Config
+from arena.league.config.file import LeagueFile
 from arena.league.job import Listener, Result, argument, new_job
 from arena.league.match import MatchRecord
 from arena.league.model import League, Variant
 from arena.league.ranking.statistics import Comparison, Verdict
 from arena.league.ranking.tally import deal_scores
+from arena.league.schedule.dispatch import play_matches
 from arena.league.schedule.disqualification import Judge
 from arena.league.schedule.matches import specs_of_deals
 from arena.league.workers.executors import Workers
@@ -27,17 +29,7 @@ from arena.tables import TextTable, paragraph, record_table
 from arena.values import read_whole, read_within
 
 
-class Disqualified(ArenaError):
-    def __init__(self, bot: str, reason: str) -> None:
-        super().__init__(bot, reason)
-        self.bot = bot
-        self.reason = reason
-
-    def __str__(self) -> str:
-        return f"{self.bot} is disqualified: {self.reason}\n`arena check` says more about it."
-
-
-class Duel(Struct, kw_only=True):
+class DuelResult(Struct, Result, kw_only=True):
     """As JSON, these fields are public. `lead` is how far A is ahead of B in a game."""
 
     a: str
@@ -54,20 +46,77 @@ class Duel(Struct, kw_only=True):
     games: int
     faults: dict[str, int]
 
+    def __str__(self) -> str:
+        return render_duel(self)
 
-def play_duel(league: League, a: Bot, b: Bot, margin: float, most_deals: int, workers: Workers) -> Iterator[Duel]:
+    def _tables(self) -> dict[str, TextTable]:
+        columns = ["a", "b", "verdict", "winner", "lead", "low", "high", "unit", "games"]
+        return {f"A duel at {self.variant}": record_table([self], columns)}
+
+
+class Disqualified(ArenaError):
+    def __init__(self, bot: str, reason: str) -> None:
+        super().__init__(bot, reason)
+        self.bot = bot
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"{self.bot} is disqualified: {self.reason}\n`arena check` says more about it."
+
+
+def duel(
+    a: AnyBot,
+    b: AnyBot,
+    *,
+    config: Config | None = None,
+    variant: VariantChoice | None = None,
+    rule: RuleChanges | None = None,
+    margin: float | None = None,
+    max_deals: int = 50_000,
+    seed: str | int | None = None,
+    jobs: int | None = None,
+    progress: Listener | None = None,
+) -> DuelResult:
+    """Play until A is found better, or B, or they are within `margin` a game, or `max_deals` are played.
+
+    Args:
+        a: A bot's path or name, a dict like a league's entry, or your own `play` function or class.
+        b: Its rival, in any of the same forms. If either is a function or class, the duel runs in this process.
+        config: A league file, or a dict of the same shape, for its variants, limits and bots' names.
+        variant: A variant's name, or a dict like one in a league file. By default the first.
+        rule: Changes to its options: a dict, or texts such as `"matta=none"`.
+        margin: A gap in a game that is too small to matter. By default it follows from the variant.
+        max_deals: The budget.
+        seed: Takes the place of the config's own. The same seed gives the same cards.
+        jobs: How many cores play matches. By default all, if memory allows.
+        progress: Is called with each `Notice`, and after each block with a `Progress` that has the result so far.
+    """
+    with new_job(progress) as job:
+        file = LeagueFile(config)
+        league = choose_one(file, variant, rule, seed)
+        usual = league.variants[0].default_margin
+        margin = usual if margin is None else argument("margin", margin, read_within, 0, 10**18)
+        max_deals = argument("max_deals", max_deals, read_whole, 1, 10**9)
+        bots = find_any_bot(a, file), find_any_bot(b, file)
+        with job.workers(league, jobs, bots=bots, are_named=True) as workers:
+            for result in play_duel(league, *bots, margin, max_deals, workers):
+                job.advance("duel", result.deals, max_deals, result)
+        return result
+
+
+def play_duel(league: League, a: Bot, b: Bot, margin: float, most_deals: int, workers: Workers) -> Iterator[DuelResult]:
     """The outcome after each block of deals, on the league's first variant. Any other seats stand at 5."""
     variant = league.variants[0]
     table = duel_table(variant, a, b)
     a, b = table[:2]
     sides = np.array([(name == a.name) - (name == b.name) for name in sorted(bot.name for bot in table)])
     comparison, faults = Comparison(variant, margin), Counter({a.name: 0, b.name: 0})
-    with closing(play_blocks(league, variant, table, most_deals, workers)) as blocks:
+    with closing(play_blocks(league, variant, table, most_deals, workers, may_stop_early=True)) as blocks:
         for block in blocks:
             for seat in (seat for match in block for seat in match.seats if seat.bot in faults):
                 faults[seat.bot] += seat.faults
             comparison.add(deal_scores(variant, block) @ sides)
-            yield Duel(
+            yield DuelResult(
                 a=a.name,
                 b=b.name,
                 variant=variant.name,
@@ -87,21 +136,27 @@ def play_duel(league: League, a: Bot, b: Bot, margin: float, most_deals: int, wo
 
 
 def play_blocks(
-    league: League, variant: Variant, table: Sequence[Bot], deals: int, workers: Workers
+    league: League,
+    variant: Variant,
+    table: Sequence[Bot],
+    deals: int,
+    workers: Workers,
+    *,
+    may_stop_early: bool = False,
 ) -> Generator[list[MatchRecord], None, None]:
     """Each block in all its rotations, with matches as long as the league's. A disqualification is an error."""
     conditions = conditions_of(league)
     specs = specs_of_deals(league.seed, variant, conditions, table, range(deals))
     judge = Judge(variant.name, conditions)
-    with closing(workers.play_each(specs)) as matches:
+    with closing(play_matches(specs, workers, may_stop_early=may_stop_early)) as matches:
         while block := list(islice(matches, len(table))):
-            for out in (out for match in block for out in judge.hear(match.seats)):
+            for out in (out for match in block for out in judge.add(match.seats)):
                 raise Disqualified(out.bot, out.reason)
             yield block
 
 
 def duel_table(variant: Variant, a: Bot, b: Bot) -> tuple[Bot, ...]:
-    """Two versions of one bot often share a name."""
+    """A, B, and bots that stand at 5 in any other seats. Two versions of one bot often share a name."""
     if a.name == b.name:
         a, b = (structs.replace(bot, name=f"{bot.name} ({side})") for bot, side in ((a, "A"), (b, "B")))
     names = [name for number in range(1, 20) if (name := f"stand-at-5 #{number}") not in (a.name, b.name)]
@@ -109,7 +164,7 @@ def duel_table(variant: Variant, a: Bot, b: Bot) -> tuple[Bot, ...]:
     return a, b, *others
 
 
-def render_duel(duel: Duel, was_interrupted: bool = False) -> str:
+def render_duel(duel: DuelResult, was_interrupted: bool = False) -> str:
     why = "it was interrupted." if was_interrupted else "the budget has ended. Raise --max-deals to play on."
     verdict = {
         "a": f"{duel.a} is better than {duel.b} at {duel.variant}.",
@@ -124,39 +179,3 @@ def render_duel(duel: Duel, was_interrupted: bool = False) -> str:
         *(f"{bot} had {n:,} faults. `arena check` explains them." for bot, n in duel.faults.items() if n),
     ]
     return "\n".join(map(paragraph, sentences))
-
-
-class DuelResult(Duel, Result):
-    def __str__(self) -> str:
-        return render_duel(self)
-
-    def _tables(self) -> dict[str, TextTable]:
-        columns = ["a", "b", "verdict", "winner", "lead", "low", "high", "unit", "games"]
-        return {f"A duel at {self.variant}": record_table([self], columns)}
-
-
-def duel(
-    a: AnyBot,
-    b: AnyBot,
-    *,
-    config: Config | None = None,
-    variant: VariantChoice | None = None,
-    rule: RuleChanges | None = None,
-    margin: float | None = None,
-    max_deals: int = 50_000,
-    seed: str | int | None = None,
-    jobs: int | None = None,
-    progress: Listener | None = None,
-) -> DuelResult:
-    """Play until A is found better, or B, or they are within `margin` a game, or `max_deals` are played."""
-    with new_job(progress) as job:
-        league = choose_one(config, variant, rule, seed)
-        usual = league.variants[0].default_margin
-        margin = usual if margin is None else argument("margin", margin, read_within, 0, 10**18)
-        max_deals = argument("max_deals", max_deals, read_whole, 1, 10**9)
-        bots = find_any_bot(a, config), find_any_bot(b, config)
-        with job.workers(league, jobs, bots=bots, are_named=True) as workers:
-            for so_far in play_duel(league, *bots, margin, max_deals, workers):
-                result = DuelResult(**structs.asdict(so_far))
-                job.advance("duel", result.deals, max_deals, result)
-        return result

@@ -15,8 +15,8 @@ from arena.league import trust
 from arena.league.config.document import Config, file_of
 from arena.league.model import League
 from arena.league.trust import TrustBots
-from arena.league.workers.executors import Workers, jobs_that_fit, local_workers
-from arena.league.workers.inline import InlineBot, InlineWorkers
+from arena.league.workers.executors import Workers, jobs_that_fit, local_workers, processes_for_a_job
+from arena.league.workers.inline import InlineWorkers, has_functions
 from arena.runner import machine, sandbox
 from arena.runner.bot import Bot
 from arena.runner.house import shipped
@@ -28,8 +28,9 @@ from arena.values import read_whole
 MOST_JOBS = 1024
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
-_log = logging.getLogger("arena")
 _K = TypeVar("_K")
+_log = logging.getLogger("arena")
+_log.addHandler(logging.NullHandler())
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,13 +54,33 @@ class Progress:
     """From 0 to 1: about how much of the task's time has passed."""
     so_far: Any = None
     """Where a job has one, what it has found by now: a duel's result, or the latest step of a check."""
+    slow_bot: str | None = None
+    """In a league, the bot that has taken most of the time so far, if one has."""
 
 
 Listener = Callable[[Notice | Progress], object]
-_log.addHandler(logging.NullHandler())
+
+
+class Result:
+    """`str` gives what the command prints, and a notebook shows tables."""
+
+    __slots__ = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        """What the command prints with `--format json`."""
+        return as_json(self)
+
+    def _tables(self) -> dict[str, TextTable]:
+        """By their captions."""
+        raise NotImplementedError
+
+    def _repr_html_(self) -> str:
+        return html_tables(self._tables())
 
 
 class Job:
+    """One call of a public function. Make it with `new_job`."""
+
     def __init__(self, listener: Listener | None, trust_bots: TrustBots = False) -> None:
         self.emit: Listener = listener or (lambda event: None)
         self._trust_bots = trust_bots
@@ -71,16 +92,10 @@ class Job:
     def advance(self, task: str, done: int, total: int, so_far: object = None) -> None:
         self.emit(Progress(task, done, total, done / max(1, total), so_far))
 
-    def check_sandbox(self, league: League, doubted: Sequence[Bot] = (), run: Path | None = None) -> None:
-        """If this machine lacks part of it, say so, and refuse unless the user trusts the `doubted` bots."""
+    def check_sandbox(self, league: League, to_vet: Sequence[Bot] = (), run: Path | None = None) -> None:
+        """If this machine lacks part of it, say so, and refuse unless the user trusts the `to_vet` bots."""
         if lack := sandbox.check(league.sandbox):
-            self._admit(trust.strangers(doubted, run), lack)
-
-    def _admit(self, strangers: Sequence[Bot], lack: str) -> None:
-        if strangers:
-            trust.get_consent(strangers, lack, self._trust_bots)
-        if not (strangers and callable(self._trust_bots)):  # The question has said it.
-            self.notice(lack)
+            self._admit(trust.strangers(to_vet, run), lack)
 
     @contextmanager
     def workers(
@@ -98,18 +113,21 @@ class Job:
 
         `are_named` says that an author has named them, which needs no other yes. `run` is the stored run that has them.
         """
-        doubted = () if are_named else (*league.bots, *bots)
+        to_vet = () if are_named else (*league.bots, *bots)
         jobs = None if jobs is None else argument("jobs", jobs, read_whole, 1, MOST_JOBS)
+        is_inline = has_functions((*league.bots, *bots))
+        if cluster and is_inline:
+            raise UsageError("A function plays in this process, so it cannot go with a cluster. Put it in a file.")
         if cluster:
             from arena.league.workers.cluster import cluster_workers
 
-            strangers = trust.strangers(doubted, run) if league.sandbox == "auto" else []
+            strangers = trust.strangers(to_vet, run) if league.sandbox == "auto" else []
             with cluster_workers(cluster, league.sandbox, strangers, self._admit) as workers:
                 yield workers
             return
-        self.check_sandbox(league, doubted, run)
-        if debug or any(isinstance(bot, InlineBot) for bot in bots):
-            yield InlineWorkers()
+        self.check_sandbox(league, to_vet, run)
+        if debug or is_inline:
+            yield InlineWorkers(processes_for_a_job(league, jobs=1))
             return
         for text in machine.notices():
             self.notice(text)
@@ -121,9 +139,16 @@ class Job:
         with local_workers(league, jobs or max(1, min(cores, fitting)), has_builds) as workers:
             yield workers
 
+    def _admit(self, strangers: Sequence[Bot], lack: str) -> None:
+        if strangers:
+            trust.get_consent(strangers, lack, self._trust_bots)
+        if not (strangers and callable(self._trust_bots)):  # The question has said it.
+            self.notice(lack)
+
 
 @contextmanager
 def new_job(listener: Listener | None = None, trust_bots: TrustBots = False) -> Iterator[Job]:
+    """When the block ends, so has every process that the job started."""
     with explained(), launching():
         yield Job(listener, trust_bots)
 
@@ -169,23 +194,6 @@ def as_they_end(job: Job, task: str, workers: Workers, calls: Mapping[_K, Callab
     finally:
         for future in keys:
             future.cancel()
-
-
-class Result:
-    """`str` gives what the command prints, and a notebook shows tables."""
-
-    __slots__ = ()
-
-    def to_dict(self) -> dict[str, Any]:
-        """What the command prints with `--format json`."""
-        return as_json(self)
-
-    def _tables(self) -> dict[str, TextTable]:
-        """By their captions."""
-        raise NotImplementedError
-
-    def _repr_html_(self) -> str:
-        return html_tables(self._tables())
 
 
 def as_json(record: object) -> dict[str, Any]:

@@ -2,7 +2,8 @@
 
 import importlib
 import os
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
@@ -10,70 +11,34 @@ from pathlib import Path
 from msgspec import structs
 
 from arena.errors import ArenaError, UsageError
-from arena.league.config.bots import BotChoice, find_bot, skip_notices
+from arena.league.config.bots import BotChoice, find_bot
 from arena.league.config.choice import conditions_of
 from arena.league.config.document import Config
-from arena.league.config.file import check_playable, load_league, with_seed, write_resolved
+from arena.league.config.file import LeagueFile, check_playable, with_seed
+from arena.league.config.resolved import write_resolved
 from arena.league.folder import RESULTS, locked, new_run
 from arena.league.job import Job, Listener, Progress, check_hidden, new_job
 from arena.league.match import ENGINE
 from arena.league.model import Disqualification, League
 from arena.league.ranking.overall import rank_league
 from arena.league.results import Run, run_folder
-from arena.league.schedule.dispatch import MatchSupply
 from arena.league.schedule.matches import count_matches, is_given_a_table, league_size, match_seconds
 from arena.league.schedule.scheduler import Scheduler
 from arena.league.store import Store, write_faults
 from arena.league.trust import TrustBots, remember_run
 from arena.league.workers.executors import Workers
+from arena.league.workers.inline import has_functions
+from arena.runner.bot import SeatRecord
 from arena.runner.system import program
 from arena.text import count
 
-
-def size_text(league: League, jobs: int) -> str:
-    size = league_size(league)
-    parts = [count(len(league.bots), "bot"), count(size.matches, "match", "matches"), count(size.rounds, "round")]
-    text = f"{league.name}: {', '.join(parts)}, on {count(jobs, 'job')}"
-    finals = " A final adds what it needs." * any(variant.final for variant in league.variants)
-    if (seconds := size.seconds / jobs) < 120:
-        return f"{text}.{finals}"
-    time = f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:,.0f} hours"
-    return f"{text}: roughly {time} with quick bots, and {size.megabytes:,} MB.{finals}"
-
-
-class LeagueProgress:
-    """A match that was already stored took no time, and so adds nothing to the share that is done."""
-
-    def __init__(self, league: League, job: Job) -> None:
-        self._job = job
-        self._name = league.name
-        self._costs = {variant.name: match_seconds(variant) for variant in league.variants}
-        self._left = {variant.name: count_matches(league, variant) for variant in league.variants}
-        self._done = 0
-        self._spent = 0.0
-
-    def disqualified(self, out: Disqualification) -> None:
-        self._job.notice(f"{out.bot} is out of {out.variant}: {out.reason}")
-
-    def heard_again(self, variant: str, bot: str) -> None:
-        self._job.notice(f"{bot} is back in {variant}: the matches that put it out no longer count.")
-
-    def planned_again(self, variant: str, matches: int) -> None:
-        self._job.notice(f"{variant} is planned again, which takes {count(matches, 'more match', 'more matches')}.")
-
-    def reused(self, variant: str, copied: int, matches: int) -> None:
-        self._job.notice(f"{variant}: reused {copied:,} of {matches:,} matches.")
-
-    def planned(self, variant: str, matches: int) -> None:
-        self._left[variant] = matches
-
-    def played(self, variant: str, is_new: bool) -> None:
-        self._left[variant] -= 1
-        self._done += 1
-        self._spent += self._costs[variant] * is_new
-        to_come = sum(self._costs[name] * matches for name, matches in self._left.items())
-        share = self._spent / (self._spent + to_come) if to_come else 1.0
-        self._job.emit(Progress(self._name, self._done, self._done + sum(self._left.values()), share))
+_NOT_RESUMABLE = {
+    "debug": "with --debug, which has no clock",
+    "functions": "with functions from the caller's process, which a run cannot store",
+}
+"""How a run was played, by what follows the engine's number in its store."""
+_MOST_OF_THE_TIME = 0.6
+"""Well over half, so that neither of two equally slow bots is singled out."""
 
 
 def run(
@@ -89,17 +54,33 @@ def run(
     trust_bots: TrustBots = False,
     progress: Listener | None = None,
 ) -> Run:
-    """Play a league and write its report. `league` is the path of its file, or a dict of the same shape."""
+    """Play a league, store it, and write its report.
+
+    Args:
+        league: The path of a league file, or a dict of the same shape. Among its `bots`, a dict may also have your own
+            `play` functions and classes. These play in this process, on one core and with no clock or sandbox,
+            and such a run can be neither resumed nor reused.
+        out: The folder for the run. By default a new one in `results/`.
+        jobs: How many cores play matches. By default all, if memory allows.
+        seed: Takes the place of the league's own. The same seed gives the same cards.
+        gauntlet: Play only this bot's tables. It is a name in the league, or a bot that is to join it.
+        reuse: The folder of an earlier run, whose seed and matches are taken over.
+        cluster: The address of a Dask scheduler, whose workers then play the matches.
+        debug: Play without a clock, and let the bots' `print` and `breakpoint()` use the terminal.
+        trust_bots: Whether others' bots may run where the full sandbox is lacking, or a function that is asked that.
+        progress: Is called with each `Notice` and `Progress`.
+    """
     with new_job(progress, trust_bots) as job, ExitStack() as stack:
         if debug and cluster:
             raise UsageError("--debug needs this terminal, so it cannot go with --cluster.")
-        loaded = with_seed(load_league(league), seed)
-        for text in skip_notices(league):
+        file = LeagueFile(league, takes_functions=True)
+        loaded = with_seed(file.league, seed)
+        for text in file.entries.skip_notices():
             job.notice(text)
         if gauntlet is not None:
-            loaded = _with_gauntlet(loaded, gauntlet, league)
-        check_playable(loaded, league)
-        check_hidden(loaded, league, Path(out or RESULTS))
+            loaded = _with_gauntlet(loaded, gauntlet, file)
+        check_playable(loaded, file.name)
+        check_hidden(loaded, file.path, Path(out or RESULTS))
         earlier = None if reuse is None else stack.enter_context(Store(run_folder(reuse)))
         if earlier:
             _check_reusable(earlier)
@@ -108,11 +89,11 @@ def run(
                 raise UsageError("--reuse takes over the earlier run's seed, and --seed gives another. Drop one.")
             loaded = structs.replace(loaded, seed=earlier.league.seed)
             job.notice(f"The seed is that of {earlier.folder}, in place of any in the config.")
-        with job.workers(loaded, jobs, cluster, debug) as workers:
+        with job.workers(loaded, jobs, cluster, debug=debug) as workers:
             folder = stack.enter_context(new_run(loaded.name, None if out is None else Path(out)))
-            store = stack.enter_context(Store.create(folder, loaded, f"{ENGINE}-debug" if debug else ENGINE))
+            store = stack.enter_context(Store.create(folder, loaded, _engine(loaded, debug=debug)))
             remember_run(folder, loaded.bots)
-            play_league(job, store, loaded, workers, earlier, debug)
+            play_league(job, store, loaded, workers, earlier, debug=debug)
         return _with_report(folder)
 
 
@@ -124,7 +105,15 @@ def resume(
     trust_bots: TrustBots = False,
     progress: Listener | None = None,
 ) -> Run:
-    """Finish an interrupted run: without `folder`, the latest in `results/`."""
+    """Finish an interrupted run, and write its report.
+
+    Args:
+        folder: The run's folder. By default the latest in `results/`.
+        jobs: How many cores play matches. By default all, if memory allows.
+        cluster: The address of a Dask scheduler, whose workers then play the matches.
+        trust_bots: Whether others' bots may run where the full sandbox is lacking, or a function that is asked that.
+        progress: Is called with each `Notice` and `Progress`.
+    """
     with new_job(progress, trust_bots) as job, Store(run_folder(folder)) as store, locked(store.folder):
         check_engine(store)
         rank_league(store)  # A damaged run is refused before anything is written.
@@ -136,17 +125,17 @@ def resume(
 
 
 def play_league(
-    job: Job, store: Store, league: League, workers: Workers, earlier: Store | None = None, debug: bool = False
+    job: Job, store: Store, league: League, workers: Workers, earlier: Store | None = None, *, debug: bool = False
 ) -> None:
     """Play every match that the store lacks, or copy it from `earlier`. The caller holds the folder's lock."""
     write_resolved(league, store.folder)
-    job.notice(size_text(league, workers.jobs))
+    job.notice(_size_text(league, workers.jobs))
     job.notice(f"Results go to {store.folder}")
     try:
-        supply = MatchSupply(store, workers, earlier, _warming_up())
-        Scheduler(league, conditions_of(league, debug), supply, LeagueProgress(league, job)).play()
+        conditions, watcher = conditions_of(league, debug=debug), LeagueProgress(league, job)
+        Scheduler(league, conditions, store, workers, watcher, earlier=earlier, idle_work=_warming_up()).play()
     except KeyboardInterrupt:
-        how = "" if debug else f" To go on: arena resume {program.quoted(str(store.folder))}"
+        how = f" To go on: arena resume {program.quoted(str(store.folder))}" if store.engine == ENGINE else ""
         job.notice(f"Finished matches are kept.{how}")
         raise
     finally:
@@ -168,12 +157,80 @@ def check_engine(store: Store) -> None:
                 )
 
 
+class LeagueProgress:
+    """Turns what the scheduler tells into a job's events.
+
+    A match that was already stored took no time, and so adds nothing to the share that is done.
+    """
+
+    def __init__(self, league: League, job: Job) -> None:
+        self._job = job
+        self._name = league.name
+        self._costs = {variant.name: match_seconds(variant) for variant in league.variants}
+        self._left = {variant.name: count_matches(league, variant) for variant in league.variants}
+        self._done = 0
+        self._spent = 0.0
+        """By the estimates for quick bots."""
+        self._thinking: dict[str, float] = defaultdict(float)
+        """Each bot's seconds in the new matches, unless it is out."""
+
+    def disqualified(self, out: Disqualification) -> None:
+        self._thinking.pop(out.bot, None)
+        self._job.notice(f"{out.bot} is out of {out.variant}: {out.reason}")
+
+    def reinstated(self, variant: str, bot: str) -> None:
+        self._job.notice(f"{bot} is back in {variant}: the matches that put it out no longer count.")
+
+    def planned_again(self, variant: str, matches: int) -> None:
+        self._job.notice(f"{variant} is planned again, which takes {count(matches, 'more match', 'more matches')}.")
+
+    def reused(self, variant: str, copied: int, matches: int) -> None:
+        self._job.notice(f"{variant}: reused {copied:,} of {matches:,} matches.")
+
+    def planned(self, variant: str, matches: int) -> None:
+        self._left[variant] = matches
+
+    def played(self, variant: str, seats: Sequence[SeatRecord], *, is_new: bool) -> None:
+        self._left[variant] -= 1
+        self._done += 1
+        if is_new:
+            self._spent += self._costs[variant]
+            for seat in seats:
+                self._thinking[seat.bot] += seat.seconds
+        to_come = sum(self._costs[name] * matches for name, matches in self._left.items())
+        share = self._spent / (self._spent + to_come) if to_come else 1.0
+        total = self._done + sum(self._left.values())
+        self._job.emit(Progress(self._name, self._done, total, share, slow_bot=self._slow_bot()))
+
+    def _slow_bot(self) -> str | None:
+        most = _MOST_OF_THE_TIME * (self._spent + sum(self._thinking.values()))
+        return next((bot for bot, seconds in self._thinking.items() if seconds > most), None)
+
+
+def _size_text(league: League, jobs: int) -> str:
+    size = league_size(league)
+    parts = [count(len(league.bots), "bot"), count(size.matches, "match", "matches"), count(size.rounds, "round")]
+    text = f"{league.name}: {', '.join(parts)}, on {count(jobs, 'job')}"
+    finals = " A final adds what it needs." if any(variant.final for variant in league.variants) else ""
+    if (seconds := size.seconds / jobs) < 120:
+        return f"{text}.{finals}"
+    time = f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:,.0f} hours"
+    return f"{text}: roughly {time} with quick bots, and {size.megabytes:,} MB.{finals}"
+
+
+def _engine(league: League, *, debug: bool) -> str:
+    if has_functions(league.bots):
+        return f"{ENGINE}-functions"
+    return f"{ENGINE}-debug" if debug else ENGINE
+
+
 def _check_reusable(store: Store) -> None:
     if store.engine != ENGINE:
-        how = "with --debug, which has no clock" if store.engine.endswith("debug") else "by another release"
+        kind = store.engine.partition("-")[2]
+        again = "call arena.run again" if kind == "functions" else "run its config.yaml"
         raise ArenaError(
-            f"{store.folder} was played {how}, so it can be neither resumed nor reused. "
-            "Its results still open; to play it again, run its config.yaml."
+            f"{store.folder} was played {_NOT_RESUMABLE.get(kind, 'by another release')}, "
+            f"so it can be neither resumed nor reused. Its results still open; to play it again, {again}."
         )
 
 
@@ -183,10 +240,10 @@ def _with_report(folder: Path) -> Run:
     return finished
 
 
-def _with_gauntlet(league: League, wanted: BotChoice, config: Config) -> League:
+def _with_gauntlet(league: League, wanted: BotChoice, file: LeagueFile) -> League:
     """A bot from outside joins the league, in the place of any that has its name."""
     bots = {bot.name: bot for bot in league.bots}
-    chosen = bots[wanted] if isinstance(wanted, str) and wanted in bots else find_bot(wanted, config)
+    chosen = bots[wanted] if isinstance(wanted, str) and wanted in bots else find_bot(wanted, file)
     bots[chosen.name] = chosen
     return structs.replace(league, bots=tuple(bots[name] for name in sorted(bots)), gauntlet=chosen.name)
 

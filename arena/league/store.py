@@ -17,7 +17,7 @@ from arena.errors import ArenaError, UsageError
 from arena.league.folder import LOGS
 from arena.league.match import MatchRecord
 from arena.league.model import League, Plan, Variant
-from arena.runner.bot import Fault, SandboxLevel, SeatRecord
+from arena.runner.bot import Bot, Fault, SandboxLevel, SeatRecord
 from arena.runner.snapshot import STORE_FILE, code_hash, sha256
 from arena.text import file_name, printable, printable_lines
 
@@ -29,7 +29,7 @@ A new key in a row's JSON is no such change, if it has a default: readers skip t
 _APPLICATION_ID = int.from_bytes(b"7.5A")
 _LONGEST_PATH = 490
 """SQLite's own limit, less room for the journal's name."""
-SCHEMA = f"""
+_SCHEMA = f"""
 PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {VERSION};
 CREATE TABLE run (league TEXT NOT NULL, engine TEXT NOT NULL, started TEXT NOT NULL);
@@ -44,57 +44,10 @@ CREATE INDEX matches_in_order ON matches (table_id, first_deal, rotation);
 """
 _COLUMNS = "key, variant, table_id, first_deal, deals, rotation, seats, results, adjusted"
 _WEAKEST_FIRST: tuple[SandboxLevel | None, ...] = ("none", "partial", None, "full")
-T = TypeVar("T")
+_T = TypeVar("_T")
 MOST_LOG_BYTES = 64 * 2**10
 MOST_FAULTS = 10
 _CUT = b"\n[The log is cut here.]\n"
-
-
-def connect(path: Path, mode: str) -> sqlite3.Connection:
-    path = path.resolve()
-    if len(bytes(path)) > _LONGEST_PATH:
-        raise ArenaError(f"SQLite cannot open a path of more than {_LONGEST_PATH} bytes. Use a shorter one: {path}")
-    # SQLite takes a network drive as part of the path, and refuses it as a host.
-    uri = path.as_uri().replace("file://", "file:////", 1) if path.drive.startswith("\\\\") else path.as_uri()
-    return sqlite3.connect(f"{uri}?mode={mode}", uri=True, timeout=60, isolation_level=None)
-
-
-def check_header(path: Path) -> None:
-    if path.parent.is_file():
-        raise UsageError(f"{path.parent} is a file. Name the run's folder.")
-    if not path.is_file():
-        raise UsageError(f"{path.parent} is not a run's folder: it has no {STORE_FILE}.")
-    with path.open("rb") as file:
-        header = file.read(100)
-    if not header.startswith(b"SQLite format 3\0") or int.from_bytes(header[68:72]) != _APPLICATION_ID:
-        raise ArenaError(f"{path} is damaged, or was not written by arena.")
-    if (version := int.from_bytes(header[60:64])) > VERSION:
-        raise ArenaError(
-            f"{path} is from a newer arena: it has format {version}, and this one reads up to {VERSION}. "
-            "Upgrade arena to open it."
-        )
-
-
-@contextmanager
-def explained(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (sqlite3.Error, UnicodeDecodeError) as error:
-        cause = getattr(error, "sqlite_errorname", "")
-        if cause.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")):
-            advice = "Is the disk full, or the folder read-only? What was stored is safe."
-            raise ArenaError(f"Cannot use {path}: {error}. {advice}") from error
-        if cause.startswith("SQLITE_BUSY"):
-            raise ArenaError(f"Another program keeps {path} locked. What was stored is safe.") from error
-        raise ArenaError(f"{path} is damaged: {error}.") from error
-
-
-def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
-
-
-def _bare(league: League) -> League:
-    return structs.replace(league, bots=tuple(structs.replace(bot, archive=b"", place="") for bot in league.bots))
 
 
 class Store:
@@ -104,9 +57,9 @@ class Store:
         """Open the run in `folder`. A file that is not ours, or is newer, is refused before SQLite sees it."""
         self.folder = folder
         self._path = folder / STORE_FILE
-        check_header(self._path)
-        with explained(self._path):
-            self._db = connect(self._path, "rw")
+        _check_header(self._path)
+        with _explained(self._path):
+            self._db = _connect(self._path, "rw")
         runs = self._query("SELECT * FROM run")
         self.league = _bare(self._decode(runs[0][0] if runs else "", League))
         """Without the bots' files: see `league_with_files`."""
@@ -120,8 +73,8 @@ class Store:
         draft = folder / f"{STORE_FILE}.new"
         draft.unlink(missing_ok=True)
         try:
-            with explained(draft), closing(connect(draft, "rwc")) as db:
-                db.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {SCHEMA}")
+            with _explained(draft), closing(_connect(draft, "rwc")) as db:
+                db.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {_SCHEMA}")
                 started = datetime.now().astimezone().isoformat(timespec="seconds")
                 db.execute("INSERT INTO run VALUES (?, ?, ?)", (_json(_bare(league)), engine, started))
                 archives = {bot.snapshot: bot.archive for bot in league.bots}
@@ -245,15 +198,15 @@ class Store:
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
-        with explained(self._path), self._db:
+        with _explained(self._path), self._db:
             self._db.execute("BEGIN")
             yield
 
     def _query(self, statement: str, *values: object) -> list[Any]:
-        with explained(self._path):
+        with _explained(self._path):
             return self._db.execute(statement, values).fetchall()
 
-    def _decode(self, text: str, kind: type[T]) -> T:
+    def _decode(self, text: str, kind: type[_T]) -> _T:
         try:
             return msgspec.json.decode(text, type=kind)
         except (msgspec.DecodeError, TypeError, ValueError) as error:
@@ -266,6 +219,7 @@ def faults_file(bot: str) -> Path:
 
 
 def append_logs(folder: Path, match: MatchRecord) -> None:
+    """Add what each bot printed to its log file, until that is full."""
     for seat, log in zip(match.seats, match.logs, strict=False):
         if not log:
             continue
@@ -279,6 +233,7 @@ def append_logs(folder: Path, match: MatchRecord) -> None:
 
 
 def write_faults(store: Store) -> None:
+    """Write a file of each bot's first faults, from all stored matches."""
     entries: dict[str, list[str]] = defaultdict(list)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for match in store.all_seats():
@@ -301,3 +256,53 @@ def fault_text(fault: Fault) -> str:
     lines += [f"situation: {fault.situation}"] if fault.situation else []
     lines += [printable_lines(fault.trace.rstrip())] if fault.trace else []
     return "\n".join(lines)
+
+
+def _connect(path: Path, mode: str) -> sqlite3.Connection:
+    path = path.resolve()
+    if len(bytes(path)) > _LONGEST_PATH:
+        raise ArenaError(f"SQLite cannot open a path of more than {_LONGEST_PATH} bytes. Use a shorter one: {path}")
+    # SQLite takes a network drive as part of the path, and refuses it as a host.
+    uri = path.as_uri().replace("file://", "file:////", 1) if path.drive.startswith("\\\\") else path.as_uri()
+    return sqlite3.connect(f"{uri}?mode={mode}", uri=True, timeout=60, isolation_level=None)
+
+
+def _check_header(path: Path) -> None:
+    if path.parent.is_file():
+        raise UsageError(f"{path.parent} is a file. Name the run's folder.")
+    if not path.is_file():
+        raise UsageError(f"{path.parent} is not a run's folder: it has no {STORE_FILE}.")
+    with path.open("rb") as file:
+        header = file.read(100)
+    if not header.startswith(b"SQLite format 3\0") or int.from_bytes(header[68:72]) != _APPLICATION_ID:
+        raise ArenaError(f"{path} is damaged, or was not written by arena.")
+    if (version := int.from_bytes(header[60:64])) > VERSION:
+        raise ArenaError(
+            f"{path} is from a newer arena: it has format {version}, and this one reads up to {VERSION}. "
+            "Upgrade arena to open it."
+        )
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, UnicodeDecodeError) as error:
+        cause = getattr(error, "sqlite_errorname", "")
+        if cause.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")):
+            advice = "Is the disk full, or the folder read-only? What was stored is safe."
+            raise ArenaError(f"Cannot use {path}: {error}. {advice}") from error
+        if cause.startswith("SQLITE_BUSY"):
+            raise ArenaError(f"Another program keeps {path} locked. What was stored is safe.") from error
+        raise ArenaError(f"{path} is damaged: {error}.") from error
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _bare(league: League) -> League:
+    """As its row holds it: without the bots' files and places, or the caller's own functions."""
+    kept = [name for name in Bot.__struct_fields__ if name not in ("archive", "place")]
+    bots = tuple(Bot(**{name: getattr(bot, name) for name in kept}) for bot in league.bots)
+    return structs.replace(league, bots=bots)

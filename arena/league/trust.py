@@ -72,9 +72,9 @@ def check_rivals(bots: Iterable[Bot], trust_bots: bool) -> None:
 def remember_run(folder: Path, bots: Sequence[Bot]) -> None:
     """A run keeps no bot's place, so its resume gets the yes that each place had when it began."""
     marked = [bot for bot in bots if bot.place and _is_marked(bot.place)]
-    doubted = {bot.name for bot in strangers(marked)}
+    untrusted = {bot.name for bot in strangers(marked)}
     for bot in marked:
-        if bot.name not in doubted:
+        if bot.name not in untrusted:
             _mark(_of_a_run(folder, bot))
 
 

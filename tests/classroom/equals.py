@@ -1,12 +1,10 @@
 """Grades of a bot that plays as its baseline does. Both toss coins, so that their games differ."""
 
-from types import SimpleNamespace
-
 from arena.classroom.assessment import GradeTerms, play_pairing
 from arena.league.config.choice import conditions_of
 from arena.league.model import League
 from arena.league.schedule.disqualification import Judge
-from arena.league.workers.inline import InlineBot, play_inline
+from arena.league.workers.inline import InlineWorkers, inline_bot
 
 
 def _play(view):
@@ -14,9 +12,8 @@ def _play(view):
 
 
 def verdict_of_an_equal(variant, seed, max_deals, match_deals=None):
-    module = SimpleNamespace(play=_play)
-    bot, baseline = (InlineBot(name, fingerprint=name, snapshot="", module=module) for name in ("bot", "baseline"))
+    bot, baseline = inline_bot(_play, "bot"), inline_bot(_play, "baseline")
     league = League(name="equals", seed=str(seed), bots=(), variants=(variant,))
     terms = GradeTerms(league=league, baselines=(baseline,), max_deals=max_deals, match_deals=match_deals)
     judge = Judge(variant.name, conditions_of(league))
-    return play_pairing(bot, baseline, variant, terms, judge, lambda match: None, play_inline).verdict
+    return play_pairing(bot, baseline, variant, terms, InlineWorkers(), judge, lambda match: None).verdict

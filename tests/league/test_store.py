@@ -4,10 +4,12 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from functools import partial
 
 import pytest
 
-from arena.league.config.file import write_resolved
+import arena
+from arena.league.config.resolved import write_resolved
 from arena.league.store import VERSION, Store
 from tests.support import BANK, FIXTURES, HOUSE, Run, stands_at
 
@@ -46,7 +48,7 @@ def test_a_stored_run_opens_whole_and_unchanged(club, version):
     assert holds(run.results, json.loads((expected / "results.json").read_text()))
     assert holds(run.export(), [json.loads(line) for line in (expected / "export.jsonl").read_text().splitlines()])
     assert run.results["sandbox"] is None
-    club.arena("report", "run")
+    run.stored.report()
     assert path.read_bytes() == (expected / "run.sqlite").read_bytes()
 
 
@@ -68,12 +70,17 @@ def unfinished(club, version):
     return path
 
 
-def is_refused_and_left_alone(club, path, **options):
+def is_refused_and_left_alone(club, path):
     before, config = path.read_bytes(), club.config([stands_at(4), stands_at(5)])
-    for command in (["resume", path.parent], ["run", config, "--reuse", path.parent]):
-        assert "neither resumed nor reused" in club.arena(*command, status=1, **options).stderr
-    assert not json.loads(club.arena("results", path.parent, "--format", "json", **options).stdout)["complete"]
-    return path.read_bytes() == before and not (club.folder / "results").exists()
+    for job in (
+        partial(arena.resume, path.parent),
+        partial(arena.run, config, reuse=path.parent, out=club.folder / "new"),
+    ):
+        with pytest.raises(arena.ArenaError, match="neither resumed nor reused") as refusal:
+            job()
+        assert refusal.value.exit_status == 1
+    assert not arena.open_run(path.parent).results()["complete"]
+    return path.read_bytes() == before and not (club.folder / "new").exists()
 
 
 def test_an_unfinished_run_of_version_1_only_opens(club):
@@ -93,20 +100,24 @@ def test_an_unfinished_run_of_version_2_resumes_and_is_reused(club):
 
 def test_a_raised_engine_has_new_keys_and_the_same_cards_and_goes_on_only_with_its_own_runs(club):
     raised = {"mishap": "import arena.league.match as engine; engine.ENGINE = str(int(engine.ENGINE) + 1)"}
-    assert is_refused_and_left_alone(club, unfinished(club, VERSION), **raised)
+    assert (
+        "neither resumed nor reused"
+        in club.arena("resume", unfinished(club, VERSION).parent, status=1, **raised).stderr
+    )
     config = club.config([stands_at(4), stands_at(5)])
     now, then = club.play(config), club.run(config, **raised)
     assert now.games().keys().isdisjoint(then.games())
     assert now.results == then.results
     club.arena("resume", then.folder, **raised)
-    club.arena("resume", then.folder, status=1)
+    execute(then.folder / "run.sqlite", "UPDATE plans SET plan = json_set(plan, '$.complete', json('false'))")
+    assert is_refused_and_left_alone(club, then.folder / "run.sqlite")
 
 
 def test_matches_that_nash_played_without_its_table_are_not_taken_for_new_ones(club):
     config = club.config([HOUSE / "nash", stands_at(4), stands_at(5)], {"v": {**BANK, "bank_stands_at": 6}})
     tableless = """
-        import arena.game.solver.tables as tables
-        tables.lacks_table = lambda bot, rules: False
+        import arena.runner.house as house
+        house.lacks_table = lambda bot, rules: False
     """
     old = club.run(config, mishap=tableless)
     execute(old.folder / "run.sqlite", """UPDATE matches SET seats = replace(seats, '"sandbox"', '"unknown"')""")
@@ -130,13 +141,23 @@ DAMAGE = {
 }
 
 
-@pytest.mark.parametrize("command", ["results", "export", "resume"])
+READERS = {
+    "results": lambda folder: arena.open_run(folder).results(),
+    "export": lambda folder: list(arena.open_run(folder).export()),
+    "resume": arena.resume,
+}
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("reader", READERS)
 @pytest.mark.parametrize("damage", DAMAGE)
-def test_a_run_that_cannot_be_read_is_explained_and_left_alone(club, damage, command):
+def test_a_run_that_cannot_be_read_is_explained_and_left_alone(club, damage, reader):
     path = copy_of(club, VERSION)
     spoil, message = DAMAGE[damage]
     spoil(path)
     before = path.read_bytes()
-    assert message in club.arena(command, "run", status=1).stderr
+    with pytest.raises(arena.ArenaError, match=message) as refusal:
+        READERS[reader](path.parent)
+    assert refusal.value.exit_status == 1
     assert path.read_bytes() == before
     assert list(path.parent.iterdir()) == [path]

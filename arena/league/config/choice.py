@@ -10,8 +10,8 @@ from msgspec import structs
 
 from arena.errors import UsageError, suggest
 from arena.game.rules.options import OptionError, make_rules, read_option
-from arena.league.config.document import Config, file_of, name_of, python_document, read_document
-from arena.league.config.file import load_settings, new_seed, read_variant, with_seed
+from arena.league.config.document import Config, python_document, read_document
+from arena.league.config.file import LeagueFile, read_variant, with_seed
 from arena.league.model import League, RankBy, Variant
 from arena.runner.bot import Conditions
 from arena.runner.house import shipped
@@ -23,38 +23,36 @@ VariantChoice = str | Mapping[str, Any]
 """A variant's name, or a dict shaped like a variant of a league file."""
 RuleChanges = Mapping[str, Any] | Sequence[str] | str
 """Options by name, or texts of the form `KEY=VALUE`."""
-DEFAULT_VARIANTS = (
-    Variant("sette-e-mezzo", make_rules("bank")),
-    Variant("siete-y-medio", make_rules("points")),
-)
 
 
-def choose(config: Config | None, variant: VariantChoice | None) -> League:
+def choose(file: LeagueFile | Config | None, variant: VariantChoice | None) -> League:
     """A league with no bots. It has the given variant alone, or all of them if none is given."""
-    league = League("arena", new_seed(), (), DEFAULT_VARIANTS) if config is None else load_settings(config)
+    file = file if isinstance(file, LeagueFile) else LeagueFile(file)
+    league = file.settings
     if variant is None:
         return league
     if isinstance(variant, Mapping):
         chosen = read_variant(str(variant.get("game")), python_document(variant, "The variant"), {})
         return structs.replace(league, variants=(chosen,))
     by_name = {each.name: each for each in league.variants}
-    if config is None:
+    if not file.is_given:
         by_name |= {each.rules.game: each for each in league.variants}
     if (name := one_spelling(str(variant))) not in by_name:
-        where = "Without --config there is" if config is None else f"{name_of(config)} has"
-        raise UsageError(f"{where} no variant {name!r}. {_where_to_find(name, by_name, config)}")
+        where = f"{file.name} has" if file.is_given else "Without --config there is"
+        raise UsageError(f"{where} no variant {name!r}. {_where_to_find(name, by_name, file)}")
     return structs.replace(league, variants=(by_name[name],))
 
 
 def choose_one(
-    config: Config | None, variant: VariantChoice | None, changes: RuleChanges | None, seed: str | int | None
+    file: LeagueFile | Config | None, variant: VariantChoice | None, changes: RuleChanges | None, seed: str | int | None
 ) -> League:
     """The same with just one variant: the first, if none is given."""
-    league = with_seed(choose(config, variant), seed)
+    league = with_seed(choose(file, variant), seed)
     return structs.replace(league, variants=(with_rules(league.variants[0], changes),))
 
 
 def with_rules(variant: Variant, changes: RuleChanges | None) -> Variant:
+    """The variant under the changes of `--rule`."""
     if not changes:
         return variant
     rules, wanted = variant.rules, _by_name(changes)
@@ -72,6 +70,7 @@ def with_rules(variant: Variant, changes: RuleChanges | None) -> Variant:
 
 
 def conditions_of(league: League, debug: bool = False) -> Conditions:
+    """How the league's bots are run on this machine."""
     return Conditions(league.limits, league.sandbox, wants_portable(), debug)
 
 
@@ -86,11 +85,11 @@ def _ranked_by(variant: Variant, written: object) -> Variant:
     return structs.replace(variant, name=f"{variant.name} (by {rank_by})", rank_by=rank_by)
 
 
-def _where_to_find(name: str, known: Collection[str], config: Config | None) -> str:
+def _where_to_find(name: str, known: Collection[str], file: LeagueFile) -> str:
     """Names the league files at hand that have this variant, or else the nearest spelling."""
     folders = [Path("configs"), Path()]
-    if file_of(config):
-        folders.insert(0, Path(str(config)).parent)
+    if file.path_as_given:
+        folders.insert(0, file.path_as_given.parent)
     at_hand = _files_by_variant(folders)
     if name in at_hand:
         first, *others = at_hand[name]

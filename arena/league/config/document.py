@@ -9,6 +9,7 @@ import json
 import math
 import numbers
 import os
+import re
 import reprlib
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -51,6 +52,8 @@ class Node:
     depth: int = 0
     number: int | float | None = None
     """A number that came from Python, and so needs no reading."""
+    code: Any = None
+    """An object of the caller's that is not data, such as a function."""
 
     @property
     def is_null(self) -> bool:
@@ -68,8 +71,8 @@ def read_document(path: Path) -> Node:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
     if len(data) > MOST_BYTES:
         raise UsageError(f"{path} is too large: the limit for a config is 1 MB.")
-    text = decode_file(data)
     try:
+        text = decode_file(data)
         return _Builder(str(path), yaml.parse(text, _Parser)).document()
     except yaml.MarkedYAMLError as error:
         raise UsageError(f"{path}, {_explain(error, text)}.") from error
@@ -77,26 +80,96 @@ def read_document(path: Path) -> Node:
         raise UsageError(f"{path} is not a YAML text: {str(error).splitlines()[0]}.") from error
 
 
-def python_document(value: object, what: str, place: str = "", depth: int = 0) -> Node:
-    """`what` names it in errors. A string stays text, like one in quotes."""
+def python_document(value: object, what: str, *, code_at: str | None = None, place: str = "", depth: int = 0) -> Node:
+    """`what` names it in errors. A string stays text, like one in quotes.
+
+    `code_at` is a regular expression for the places that may hold any object, such as a function.
+    """
+
+    def part(item: object, at: str) -> Node:
+        return python_document(item, what, code_at=code_at, place=at, depth=depth + 1)
+
     here = Node("", what, place)
     if depth > MOST_DEPTH:
         here.fail(f"{_TOO_DEEP}.")
     if isinstance(value, Mapping):
-        places = {key: f"{place}.{key}" if place else str(key) for key in value}
-        return replace(here, value={str(k): python_document(value[k], what, at, depth + 1) for k, at in places.items()})
+        return replace(here, value={str(k): part(v, f"{place}.{k}" if place else str(k)) for k, v in value.items()})
     if isinstance(value, list | tuple):
-        items = [python_document(item, what, f"{place}[{n}]", depth + 1) for n, item in enumerate(value)]
-        return replace(here, value=items)
+        return replace(here, value=[part(item, f"{place}[{n}]") for n, item in enumerate(value)])
     if isinstance(value, str | os.PathLike):
         return replace(here, value=os.fsdecode(value))
     if value is None or isinstance(value, bool):
         return replace(here, value=json.dumps(value), is_plain=True)
     if not isinstance(value, numbers.Real) or not (isinstance(value, numbers.Integral) or math.isfinite(value)):
-        hint = " A league's bots are files: only duel, analyze and sweep take a function." if callable(value) else ""
+        if code_at and re.fullmatch(code_at, place):
+            return replace(here, code=value)
+        hint = " Only run, duel, analyze and sweep take a function, and only as a bot." if callable(value) else ""
         here.fail(f"a league cannot hold {reprlib.repr(value)}. Use text, numbers, lists and dicts.{hint}")
     number = int(value) if isinstance(value, numbers.Integral) else float(value)
     return replace(here, value=str(number), is_plain=True, number=number)
+
+
+def text(node: Node, key: str) -> str:
+    if node.is_null and not node.value:
+        node.fail(f"{key} has no value.")
+    if not isinstance(node.value, str):
+        node.fail(f"{key} must be one value, not a list or a mapping.")
+    if "\0" in node.value:
+        node.fail(f"{key} holds a NUL character.")
+    return node.value
+
+
+def check_name(node: Node, name: str) -> str:
+    """Returns it in its one spelling."""
+    name = one_spelling(name)
+    if not name.strip() or len(name) > _LONGEST_NAME:
+        node.fail(f"a name must have 1 to {_LONGEST_NAME} characters, and {name[:40]!r} has {len(name.strip())}.")
+    return name
+
+
+def read(
+    node: Node, key: str, reader: Callable[Concatenate[str, object, _P], _T], *args: _P.args, **kwargs: _P.kwargs
+) -> _T:
+    """`reader` is one of `arena.values`."""
+    written = text(node, key)
+    try:
+        return reader(key, written if node.number is None else node.number, *args, **kwargs)
+    except ValueError as error:
+        node.fail(str(error))
+
+
+def sequence(node: Node) -> list[Node]:
+    """A single item need not be in a list."""
+    return node.value if isinstance(node.value, list) else [] if node.is_null else [node]
+
+
+def mapping(node: Node, what: str, keys: Collection[str] | None = None) -> dict[str, Node]:
+    if node.is_null:
+        return {}
+    if not isinstance(node.value, dict):
+        node.fail(f"{what} must be a mapping, written as `key: value` with a space after the colon.")
+    for key, item in node.value.items():
+        if keys is not None and key not in keys:
+            item.fail(f"{key!r} is not a key of {what}. {suggest(key, keys)}")
+    return dict(node.value)
+
+
+def free_value(node: Node) -> Any:
+    """A bot's params, which have no schema. What is in quotes stays text."""
+    if isinstance(node.value, list):
+        return [free_value(item) for item in node.value]
+    if isinstance(node.value, dict):
+        return {key: free_value(item) for key, item in node.value.items()}
+    if not node.is_plain:
+        return node.value
+    if node.is_null or node.number is not None:
+        return node.number
+    if node.value.lower() in TRUE + FALSE:
+        return node.value.lower() in TRUE
+    value = parse_number(node.value)
+    if value is None or THOUSANDS.fullmatch(node.value.replace(".", "!")):
+        return node.value
+    return float(value) if "." in node.value else value
 
 
 def _explain(error: yaml.MarkedYAMLError, text: str) -> str:
@@ -181,97 +254,12 @@ def _mapping(items: list[Node]) -> dict[str, Node]:
     return merged | own
 
 
-def text(node: Node, key: str) -> str:
-    if node.is_null and not node.value:
-        node.fail(f"{key} has no value.")
-    if not isinstance(node.value, str):
-        node.fail(f"{key} must be one value, not a list or a mapping.")
-    if "\0" in node.value:
-        node.fail(f"{key} holds a NUL character.")
-    return node.value
+def read_source(config: Config) -> Any:
+    from types import SimpleNamespace
 
-
-def check_name(node: Node, name: str) -> str:
-    """Returns it in its one spelling."""
-    name = one_spelling(name)
-    if not name.strip() or len(name) > _LONGEST_NAME:
-        node.fail(f"a name must have 1 to {_LONGEST_NAME} characters, and {name[:40]!r} has {len(name.strip())}.")
-    return name
-
-
-def read(
-    node: Node, key: str, reader: Callable[Concatenate[str, object, _P], _T], *args: _P.args, **kwargs: _P.kwargs
-) -> _T:
-    """`reader` is one of `arena.values`."""
-    written = text(node, key)
-    try:
-        return reader(key, written if node.number is None else node.number, *args, **kwargs)
-    except ValueError as error:
-        node.fail(str(error))
-
-
-def sequence(node: Node) -> list[Node]:
-    """A single item need not be in a list."""
-    return node.value if isinstance(node.value, list) else [] if node.is_null else [node]
-
-
-def mapping(node: Node, what: str, keys: Collection[str] | None = None) -> dict[str, Node]:
-    if node.is_null:
-        return {}
-    if not isinstance(node.value, dict):
-        node.fail(f"{what} must be a mapping, written as `key: value` with a space after the colon.")
-    for key, item in node.value.items():
-        if keys is not None and key not in keys:
-            item.fail(f"{key!r} is not a key of {what}. {suggest(key, keys)}")
-    return dict(node.value)
-
-
-def free_value(node: Node) -> Any:
-    """A bot's params, which have no schema. What is in quotes stays text."""
-    if isinstance(node.value, list):
-        return [free_value(item) for item in node.value]
-    if isinstance(node.value, dict):
-        return {key: free_value(item) for key, item in node.value.items()}
-    if not node.is_plain:
-        return node.value
-    if node.is_null or node.number is not None:
-        return node.number
-    if node.value.lower() in TRUE + FALSE:
-        return node.value.lower() in TRUE
-    value = parse_number(node.value)
-    if value is None or THOUSANDS.fullmatch(node.value.replace(".", "!")):
-        return node.value
-    return float(value) if "." in node.value else value
-
-
-@dataclass(frozen=True, slots=True)
-class Source:
-    root: Node
-    file: Path | None = None
-
-    @property
-    def base(self) -> Path:
-        """The folder that its paths start from."""
-        return self.file.parent if self.file else Path()
-
-    @property
-    def base_text(self) -> str:
-        start = "the config file, in" if self.file else "the working folder,"
-        return f"Paths are relative to {start} {self.base.resolve()}."
-
-
-def read_source(config: Config) -> Source:
-    if isinstance(config, Mapping):
-        return Source(python_document(config, "The league"))
-    if not isinstance(config, str | os.PathLike):
-        raise UsageError(f"A league is the path of its file, or a dict of the same shape, and not {config!r}.")
-    return Source(read_document(Path(config)), Path(config))
+    return SimpleNamespace(root=read_document(Path(str(config))))
 
 
 def file_of(config: Config | None) -> Path | None:
     """The file to keep out of the bots' snapshots: it may hold the seed."""
     return Path(config).resolve() if isinstance(config, str | os.PathLike) else None
-
-
-def name_of(config: Config) -> str:
-    return "The league" if isinstance(config, Mapping) else str(config)

@@ -1,106 +1,98 @@
-"""Gets matches into the store: by playing them, by copying them from an earlier run, or by finding them there."""
+"""The one way to have matches played: in waves, and within a wave in groups that a worker plays side by side.
+
+A league drives a `Dispatcher` over its store. Other jobs call `play_matches`, which drives one over a dict.
+"""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from itertools import islice
+from itertools import chain, tee
 
 from arena.league.match import MatchRecord, MatchSpec
 from arena.league.schedule.matches import block_size
-from arena.league.store import Store, append_logs
 from arena.league.workers.executors import Workers
+from arena.league.workers.inline import InlineBot
 from arena.league.workers.waves import side_jobs, waves
 from arena.runner.bot import LEAST_DECISIONS
 
 _QUICK_SECONDS = 0.00025
 """A move. Beside a slower bot, the referee's work is too small to be worth sharing."""
-_COPIED_AT_ONCE = 500
 _GROUPS_FOR_EACH_JOB = 4
+_PLAYED_FOR_EACH_AHEAD = 3
 
 
-class Groups:
-    """A slow or failing bot plays alone, and one that is not known yet is in a group only once.
+def play_matches(
+    specs: Iterable[MatchSpec], workers: Workers, *, may_stop_early: bool = False
+) -> Generator[MatchRecord, None, None]:
+    """The records in the order of `specs`, which go block by block. Closing it drops the matches not yet begun.
 
-    So it holds up few matches, and few of its own are under way by the time that it is found out.
+    `may_stop_early` is for a caller that may have seen enough after any block. Few matches are then played ahead.
     """
+    specs = iter(specs)
+    if (first := next(specs, None)) is None:
+        return
+    to_play, in_order = tee(chain([first], specs))
+    records: dict[str, MatchRecord] = {}
+    dispatcher = Dispatcher(workers, records.__contains__, lambda some: records.update({m.key: m for m in some}))
 
-    def __init__(self) -> None:
-        self.ready: deque[list[MatchSpec]] = deque()
-        self._open: dict[int, list[MatchSpec]] = {}
-        self._is_quick: dict[str, bool] = {}
+    def play() -> Iterator[object]:
+        played, sizes = 0, _cautious_sizes(workers.jobs, _most_in_a_group(first, workers)) if may_stop_early else None
+        for wave in waves(to_play, workers.jobs, sizes):
+            known = played if may_stop_early else played + len(wave) * len(first.seating)
+            yield from dispatcher.play_wave(wave, matches_in_all=known)
+            played += len(wave)
 
-    def add(self, spec: MatchSpec, size: int) -> None:
-        """The matches that are added between two calls of `close` must be of one variant and one wave."""
-        if any(self._is_quick.get(bot.name) is False for bot in spec.seating):
-            self.close()
-            self.ready.append([spec])
-            return
-        kind, unknown = spec.deals, {bot.name for bot in spec.seating} - self._is_quick.keys()
-        if any(bot.name in unknown for other in self._open.get(kind, ()) for bot in other.seating):
-            self.ready.append(self._open.pop(kind))
-        self._open.setdefault(kind, []).append(spec)
-        if len(self._open[kind]) >= size:
-            self.ready.append(self._open.pop(kind))
-
-    def close(self) -> None:
-        """The groups that are not full are ready too."""
-        self.ready.extend(self._open.values())
-        self._open.clear()
-
-    def learn_from(self, match: MatchRecord) -> None:
-        for seat in match.seats:
-            is_quick = seat.seconds < _QUICK_SECONDS * max(seat.decisions, LEAST_DECISIONS)
-            self._is_quick[seat.bot] = self._is_quick.get(seat.bot, True) and is_quick and not seat.disqualified_for
+    steps = play()
+    workers.wait_for_abandoned()
+    try:
+        for spec in in_order:
+            while spec.key not in records:
+                next(steps)
+            yield records.pop(spec.key)
+    finally:
+        workers.abandon(dispatcher.running)
 
 
-class MatchSupply:
-    """A match that is in the store is never played again. That gives resume, reuse and planning again."""
+class Dispatcher:
+    """Gives the workers every match that is wanted and not yet kept. That one rule gives resume and reuse."""
 
     def __init__(
-        self, store: Store, workers: Workers, earlier: Store | None, idle_work: list[Callable[[], object]]
+        self,
+        workers: Workers,
+        is_kept: Callable[[str], bool],
+        keep: Callable[[list[MatchRecord]], object],
+        idle_work: Sequence[Callable[[], object]] = (),
     ) -> None:
-        """`idle_work` is done one piece at a time, while there is nothing to do but wait for a match."""
-        self.store = store
-        self.earlier = earlier
-        self.copied: set[str] = set()
+        """`is_kept` takes a match's key. `idle_work` is done a piece at a time, while there is only waiting to do."""
+        self.running: list[Future[list[MatchRecord]]] = []
         self._workers = workers
-        self._idle_work = idle_work
-        self._groups = Groups()
+        self._is_kept = is_kept
+        self._keep = keep
+        self._idle_work = deque(idle_work)
+        self._groups = _Groups(workers.processes_at_once)
         self._has_played = False
         self._unplayed: set[str] = set()
-        self._running: list[Future[list[MatchRecord]]] = []
 
-    def reuse(self, specs: Iterable[MatchSpec]) -> None:
-        """Copy those that the earlier run has, many to a transaction."""
-        keys = (spec.key for spec in specs)
-        while self.earlier and (some := list(islice(keys, _COPIED_AT_ONCE))):
-            self.copied.update(self.store.copy(self.earlier, some))
-
-    def in_waves(
-        self, specs: Iterable[MatchSpec], is_wanted: Callable[[MatchSpec], bool], about: int
+    def play_wave(
+        self, wave: Iterable[MatchSpec], matches_in_all: int, is_wanted: Callable[[MatchSpec], bool] = lambda spec: True
     ) -> Iterator[tuple[MatchSpec, bool]]:
-        """Each wanted spec once its match is stored, and whether it had to be played. There are `about` that many.
+        """Each wanted spec, in order, once its match is kept, and whether it had to be played.
 
-        Their order depends neither on timing nor on the jobs. `is_wanted` is asked as late as can be.
+        When it ends, no match is under way. `is_wanted` is asked as late as can be. `matches_in_all` is about how many
+        the caller is sure to want, in this wave and others: the fewer, the smaller the groups.
         """
-        for wave in waves(specs, self._workers.jobs):
-            yield from self._wave(deque(wave), is_wanted, about)
-
-    def _wave(
-        self, specs: deque[MatchSpec], is_wanted: Callable[[MatchSpec], bool], about: int
-    ) -> Iterator[tuple[MatchSpec, bool]]:
-        """When it ends, no match is under way."""
-        new = {spec.key for spec in specs if not self.store.has(spec.key)}
+        specs = deque(wave)
+        new = {spec.key for spec in specs if not self._is_kept(spec.key)}
         if self._has_played:
             side_jobs.outwait({bot.name for spec in specs if spec.key in new for bot in spec.seating})
         self._has_played |= bool(new)
         waiting: deque[tuple[MatchSpec, bool]] = deque()
         while specs or waiting:
-            has_room = len(self._running) < self._workers.room()
+            has_room = len(self.running) < self._workers.room()
             if waiting and waiting[0][0].key not in self._unplayed:
                 yield waiting.popleft()
             elif has_room and self._groups.ready:
-                self._running.append(self._workers.submit(self._groups.ready.popleft()))
+                self.running.append(self._workers.submit(self._groups.ready.popleft()))
             elif has_room and specs:
                 spec = specs.popleft()
                 is_new = spec.key in new
@@ -109,34 +101,97 @@ class MatchSupply:
                     waiting.append((spec, is_new))
                     if is_new:
                         self._unplayed.add(spec.key)
-                        self._groups.add(spec, self._group_size(spec, about, len(new)))
+                        self._groups.add(spec, self._group_size(spec, matches_in_all, len(new)))
                 if not new:
                     self._groups.close()
             else:
                 self._collect()
 
     def _group_size(self, spec: MatchSpec, matches: int, left_in_wave: int) -> int:
-        """A group has no more games than the longest match, and there are enough groups to share out evenly.
+        """There must be enough groups to share out evenly.
 
-        Towards the end of a wave it holds no more than is left for each other job, so that they all end together.
+        Towards the end of a wave, one holds no more than is left for each other job, so that they all end together.
         """
         jobs = self._workers.jobs
         return min(
-            self._workers.bots_at_once // len(spec.seating),
-            block_size(spec.variant) // spec.deals,
+            _most_in_a_group(spec, self._workers),
             matches // (_GROUPS_FOR_EACH_JOB * jobs),
             left_in_wave // (jobs - 1) if jobs > 1 else matches,
         )
 
     def _collect(self) -> None:
-        done, _ = wait(self._running, timeout=0 if self._idle_work else 1, return_when=FIRST_COMPLETED)
+        done, _ = wait(self.running, timeout=0 if self._idle_work else 1, return_when=FIRST_COMPLETED)
         if self._idle_work and not done:
-            self._idle_work.pop(0)()
-        for future in [future for future in self._running if future in done]:
-            self._running.remove(future)
-            matches = self._workers.result(future)
-            self.store.add(matches)
+            self._idle_work.popleft()()
+        for future in [future for future in self.running if future in done]:
+            self.running.remove(future)
+            matches = self._workers.outcome(future)
+            self._keep(matches)
             for match in matches:
                 self._unplayed.remove(match.key)
                 self._groups.learn_from(match)
-                append_logs(self.store.folder, match)
+
+
+class _Groups:
+    """A slow or failing bot plays alone, and one that is not known yet is in a group only once.
+
+    So it holds up few matches, and few of its own are under way by the time that it is found out.
+    """
+
+    def __init__(self, most_processes: int) -> None:
+        self.ready: deque[list[MatchSpec]] = deque()
+        self._most_processes = most_processes
+        self._open: list[MatchSpec] = []
+        self._processes = 0
+        self._is_quick: dict[str, bool] = {}
+
+    def add(self, spec: MatchSpec, size: int) -> None:
+        """The matches that are added between two calls of `close` must be of one variant and one wave."""
+        if any(self._is_quick.get(bot.name) is False for bot in spec.seating):
+            size = 1
+            self.close()
+        elif self._open and not self._fits(spec):
+            self.close()
+        self._open.append(spec)
+        self._processes += len(_with_a_process(spec))
+        if len(self._open) >= size:
+            self.close()
+
+    def close(self) -> None:
+        """The open group is ready, full or not."""
+        if self._open:
+            self.ready.append(self._open)
+        self._open, self._processes = [], 0
+
+    def learn_from(self, match: MatchRecord) -> None:
+        for seat in match.seats:
+            is_quick = seat.seconds < _QUICK_SECONDS * max(seat.decisions, LEAST_DECISIONS)
+            self._is_quick[seat.bot] = self._is_quick.get(seat.bot, True) and is_quick and not seat.disqualified_for
+
+    def _fits(self, spec: MatchSpec) -> bool:
+        bots = _with_a_process(spec)
+        if spec.deals != self._open[0].deals or self._processes + len(bots) > self._most_processes:
+            return False
+        unknown = set(bots) - self._is_quick.keys()
+        return not unknown or all(unknown.isdisjoint(_with_a_process(other)) for other in self._open)
+
+
+def _with_a_process(spec: MatchSpec) -> list[str]:
+    """The caller's own functions have none. They take no memory to speak of, and no clock could find them slow."""
+    return [bot.name for bot in spec.seating if not isinstance(bot, InlineBot)]
+
+
+def _most_in_a_group(spec: MatchSpec, workers: Workers) -> int:
+    """Of matches like this one. A group has no more games than the longest match, and a debugger gets one match."""
+    most = 1 if spec.conditions.debug else block_size(spec.variant) // spec.deals
+    if processes := len(_with_a_process(spec)):
+        most = min(most, workers.processes_at_once // processes)
+    return max(1, most)
+
+
+def _cautious_sizes(jobs: int, group: int) -> Iterator[int]:
+    """Blocks at a time: one for each job, and then up to a group for each, as far as that risks little in vain."""
+    played = 0
+    while True:
+        yield (blocks := max(jobs, min(jobs * group, played // _PLAYED_FOR_EACH_AHEAD)))
+        played += blocks

@@ -18,6 +18,8 @@ Seated = frozenset[str]
 
 @dataclass(slots=True)
 class Conduct:
+    """How one bot behaved, summed over some matches."""
+
     calls: Counter[str] = field(default_factory=Counter)
     """By what was asked. Each kind has its own share of faults."""
     faults: Counter[str] = field(default_factory=Counter)
@@ -82,17 +84,21 @@ class Judge:
         self._conditions = conditions
         self._conduct: dict[str, Conduct] = defaultdict(Conduct)
 
-    def hear(self, seats: Sequence[SeatRecord]) -> list[Disqualification]:
-        """Those who are out, on the matches so far."""
+    def add(self, seats: Sequence[SeatRecord]) -> list[Disqualification]:
+        """Take one more match into account, and return those who are out, on the matches so far."""
         for seat in seats:
             self._conduct[seat.bot].add(Conduct.of(seat))
         judged = [seat for seat in seats if seat.disqualified_for] or seats
         found = (self._conduct[seat.bot].disqualification(seat.bot, self._variant, self._conditions) for seat in judged)
         return [out for out in found if out]
 
+    hear = add
+
 
 @dataclass(frozen=True, slots=True)
 class Ruling:
+    """A disqualification with its grounds."""
+
     disqualification: Disqualification
     conduct: dict[Seated, Conduct]
     """What it rests on, table by table."""
@@ -100,8 +106,8 @@ class Ruling:
     """All who went out at the same time."""
 
 
-class Hearing:
-    """Hears the matches of one plan. Those of a bot that keeps failing are put off, since each may take long."""
+class Disqualifier:
+    """Judges the matches of one plan. Those of a bot that keeps failing are put off, since each may take long."""
 
     def __init__(self, variant: str, conditions: Conditions) -> None:
         self.rulings: dict[str, Ruling] = {}
@@ -110,7 +116,7 @@ class Hearing:
         self._conduct: dict[str, dict[Seated, Conduct]] = defaultdict(lambda: defaultdict(Conduct))
         self._cut_at: dict[str, list[Seated]] = defaultdict(list)
         self._first_cut: dict[Seated, int] = {}
-        self._waiting: set[str] = set()
+        self._failing: set[str] = set()
         self._put_off: set[Seated] = set()
         self._may_put_off = True
 
@@ -118,31 +124,31 @@ class Hearing:
         return not any(bot.name in self.rulings for bot in spec.seating)
 
     def wants(self, spec: MatchSpec) -> bool:
-        """Whether to hear this match now. If not, it is noted as put off."""
+        """Whether to judge this match now. If not, it is noted as put off."""
         table = frozenset(bot.name for bot in spec.seating)
-        is_failing = table & self._waiting or self._first_cut.get(table, spec.first_deal) != spec.first_deal
+        is_failing = table & self._failing or self._first_cut.get(table, spec.first_deal) != spec.first_deal
         if is_failing and self._may_put_off:
             self._put_off.add(table)
             return False
         return self.counts(spec)
 
-    def hear(self, spec: MatchSpec, seats: Sequence[SeatRecord]) -> None:
+    def add(self, spec: MatchSpec, seats: Sequence[SeatRecord]) -> None:
         table = frozenset(seat.bot for seat in seats)
         for seat in seats:
             self._conduct[seat.bot][table].add(Conduct.of(seat))
             if seat.disqualified_for:
                 self._first_cut.setdefault(table, spec.first_deal)
                 if _never_started(seat) or any(table & other == {seat.bot} for other in self._cut_at[seat.bot]):
-                    self._waiting.add(seat.bot)
+                    self._failing.add(seat.bot)
                 if table not in self._cut_at[seat.bot]:
                     self._cut_at[seat.bot].append(table)
 
-    def rule(self) -> bool:
-        """Disqualify whom the matches heard condemn. Returns False if that needs the matches that were put off."""
+    def decide(self) -> bool:
+        """Disqualify whom the matches so far condemn. Returns False if that needs the matches that were put off."""
         while accused := {bot for bot in self._conduct if bot not in self.rulings and self._judge(bot, ())}:
-            unheard = {bot for table in self._put_off if not table & self.rulings.keys() for bot in table}
-            out = {bot for bot in accused if self._is_out_whoever_stays(bot, accused, bot not in unheard)}
-            if not out and unheard:
+            put_off = {bot for table in self._put_off if not table & self.rulings.keys() for bot in table}
+            out = {bot for bot in accused if self._is_out_whoever_stays(bot, accused, bot not in put_off)}
+            if not out and put_off:
                 break
             out = out or self._condemn_each_other(accused)
             self.rulings |= {bot: self._ruling(bot, accused, out) for bot in sorted(out)}
@@ -155,11 +161,11 @@ class Hearing:
         return {table: conduct for table, conduct in self._conduct[bot].items() if not table & self.rulings.keys()}
 
     def _judge(self, bot: str, excused_with: Collection[str]) -> Disqualification | None:
-        return judge_again(bot, self._counting(bot), excused_with, self._variant, self._conditions)
+        return _judge_tables(bot, self._counting(bot), excused_with, self._variant, self._conditions)
 
-    def _is_out_whoever_stays(self, bot: str, accused: set[str], is_fully_heard: bool) -> bool:
+    def _is_out_whoever_stays(self, bot: str, accused: set[str], has_played_all: bool) -> bool:
         clear = [conduct for table, conduct in self._counting(bot).items() if not table & (accused - {bot})]
-        is_shown = is_fully_heard or any(conduct.cut_short for conduct in clear)
+        is_shown = has_played_all or any(conduct.cut_short for conduct in clear)
         return self._never_starts(bot) or (is_shown and self._judge(bot, accused) is not None)
 
     def _never_starts(self, bot: str) -> bool:
@@ -182,29 +188,29 @@ class Hearing:
         tables = dict(sorted(self._counting(bot).items(), key=lambda item: len(item[0] & accused)))
         if self._never_starts(bot):
             tables = {frozenset([bot]): next(c for c in self._conduct[bot].values() if _never_started(c.cut_short))}
-        disqualification = judge_again(bot, tables, (), self._variant, self._conditions)
+        disqualification = _judge_tables(bot, tables, (), self._variant, self._conditions)
         assert disqualification
         return Ruling(disqualification, tables, frozenset(out))
 
 
-def judge_again(
-    bot: str, tables: dict[Seated, Conduct], excused_with: Collection[str], variant: str, conditions: Conditions
-) -> Disqualification | None:
-    """The judgement if nothing is held against the bot at its tables with any of `excused_with`."""
-    parts = (conduct.excused() if (table - {bot}) & {*excused_with} else conduct for table, conduct in tables.items())
-    return Conduct.sum(parts).disqualification(bot, variant, conditions)
-
-
-def appeals(rulings: dict[str, Ruling], conditions: Conditions) -> list[str]:
+def to_reinstate(rulings: dict[str, Ruling], conditions: Conditions) -> list[str]:
     """The bots that are out only for their matches with bots that went out after them."""
     found = []
     for bot, ruling in rulings.items():
         tables = {
             table: c for table, c in ruling.conduct.items() if not table & (rulings.keys() - ruling.together_with)
         }
-        if not judge_again(bot, tables, (), ruling.disqualification.variant, conditions):
+        if not _judge_tables(bot, tables, (), ruling.disqualification.variant, conditions):
             found.append(bot)
     return found
+
+
+def _judge_tables(
+    bot: str, tables: dict[Seated, Conduct], excused_with: Collection[str], variant: str, conditions: Conditions
+) -> Disqualification | None:
+    """The judgement if nothing is held against the bot at its tables with any of `excused_with`."""
+    parts = (conduct.excused() if (table - {bot}) & {*excused_with} else conduct for table, conduct in tables.items())
+    return Conduct.sum(parts).disqualification(bot, variant, conditions)
 
 
 def _never_started(seat: SeatRecord | None) -> bool:

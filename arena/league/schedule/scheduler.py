@@ -2,38 +2,44 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Protocol
 
 from msgspec import structs
 
-from arena.league.match import MatchSpec
+from arena.league.match import MatchRecord, MatchSpec
 from arena.league.model import Disqualification, League, Plan, Variant
 from arena.league.ranking.standings import VariantResult, rank_variant
 from arena.league.ranking.statistics import FIRST_LOOK
 from arena.league.ranking.tally import Tally
-from arena.league.schedule.dispatch import MatchSupply
-from arena.league.schedule.disqualification import Hearing, Ruling, appeals
+from arena.league.schedule.dispatch import Dispatcher
+from arena.league.schedule.disqualification import Disqualifier, Ruling, to_reinstate
 from arena.league.schedule.matches import Schedule, match_deals, specs_of_deals, table_id
-from arena.runner.bot import Conditions
+from arena.league.store import Store, append_logs
+from arena.league.workers.executors import Workers
+from arena.league.workers.waves import waves
+from arena.runner.bot import Conditions, SeatRecord
 
 Names = tuple[str, ...]
 """A table's bots, sorted."""
 _GROWTH = 0.5
 """A step adds this share to a table's deals. Smaller steps would overshoot less, and rank more often."""
+_COPIED_AT_ONCE = 500
 
 
 class Watcher(Protocol):
+    """Is told how a league goes."""
+
     def planned(self, variant: str, matches: int) -> None:
         """This many of its matches are still to come."""
 
-    def played(self, variant: str, is_new: bool) -> None:
-        """One of them is in the store."""
+    def played(self, variant: str, seats: Sequence[SeatRecord], *, is_new: bool) -> None:
+        """One of them is in the store. It is new if it had to be played."""
 
     def disqualified(self, out: Disqualification) -> None: ...
 
-    def heard_again(self, variant: str, bot: str) -> None: ...
+    def reinstated(self, variant: str, bot: str) -> None: ...
 
     def planned_again(self, variant: str, matches: int) -> None: ...
 
@@ -41,11 +47,26 @@ class Watcher(Protocol):
 
 
 class Scheduler:
-    def __init__(self, league: League, conditions: Conditions, supply: MatchSupply, watcher: Watcher) -> None:
+    """Plays every match that the store lacks, or copies it from the `earlier` run."""
+
+    def __init__(
+        self,
+        league: League,
+        conditions: Conditions,
+        store: Store,
+        workers: Workers,
+        watcher: Watcher,
+        *,
+        earlier: Store | None = None,
+        idle_work: Sequence[Callable[[], object]] = (),
+    ) -> None:
         self._league = league
         self._conditions = conditions
-        self._supply = supply
-        self._store = supply.store
+        self._store = store
+        self._jobs = workers.jobs
+        self._dispatcher = Dispatcher(workers, store.has, self._keep, idle_work)
+        self._earlier = earlier
+        self._copied: set[str] = set()
         self._watcher = watcher
         self._counted: set[str] = set()
         """The keys of this variant's matches that the watcher has been told of."""
@@ -59,36 +80,34 @@ class Scheduler:
                 self._play_variant(variant)
 
     def _play_variant(self, variant: Variant) -> None:
-        """It always starts with every bot, since stored matches are quick to hear, and so a resume ends alike."""
+        """It always starts with every bot, so that a resume ends alike. Stored matches cost only a look-up."""
         rulings: dict[str, Ruling] = {}
-        appealed: set[str] = set()
+        reinstated: set[str] = set()
         while True:
             out = [ruling.disqualification for ruling in rulings.values()]
-            schedule, hearing = (
-                Schedule(self._league, variant, self._conditions, out),
-                Hearing(variant.name, self._conditions),
-            )
+            schedule = Schedule(self._league, variant, self._conditions, out)
+            disqualifier = Disqualifier(variant.name, self._conditions)
             if self._counted and (more := sum(spec.key not in self._counted for spec in schedule)):
                 self._watcher.planned_again(variant.name, more)
             plan = schedule.plan
-            self._hear(hearing, plan, schedule)
-            if variant.final and not hearing.rulings:
-                plan = self._play_final(hearing, variant, schedule)
-            for ruling in hearing.rulings.values():
+            self._play_and_judge(disqualifier, plan, schedule)
+            if variant.final and not disqualifier.rulings:
+                plan = self._play_final(disqualifier, variant, schedule)
+            for ruling in disqualifier.rulings.values():
                 self._watcher.disqualified(ruling.disqualification)
-            rulings |= hearing.rulings
-            again = [bot for bot in appeals(rulings, self._conditions) if bot not in appealed]
-            if not hearing.rulings and not again:
+            rulings |= disqualifier.rulings
+            again = [bot for bot in to_reinstate(rulings, self._conditions) if bot not in reinstated]
+            if not disqualifier.rulings and not again:
                 break
             for bot in again:
-                appealed.add(bot)
+                reinstated.add(bot)
                 del rulings[bot]
-                self._watcher.heard_again(variant.name, bot)
+                self._watcher.reinstated(variant.name, bot)
         self._store.save_plan(structs.replace(plan, complete=True))
-        if self._supply.earlier:
-            self._watcher.reused(variant.name, sum(spec.key in self._supply.copied for spec in schedule), plan.matches)
+        if self._earlier:
+            self._watcher.reused(variant.name, sum(spec.key in self._copied for spec in schedule), plan.matches)
 
-    def _play_final(self, hearing: Hearing, variant: Variant, schedule: Schedule) -> Plan:
+    def _play_final(self, disqualifier: Disqualifier, variant: Variant, schedule: Schedule) -> Plan:
         league, plan, tally = self._league, schedule.plan, Tally(variant, schedule.plan.bots)
         bots = {bot.name: bot for bot in league.bots}
         self._add_up(tally, schedule)
@@ -104,32 +123,43 @@ class Scheduler:
             ]
             added = {table_id(league.seed, variant, [*map(bots.__getitem__, t)]): n for t, n in planner.added.items()}
             plan = structs.replace(plan, final_deals=added)
-            self._hear(hearing, plan, specs)
-            if hearing.rulings:
+            self._play_and_judge(disqualifier, plan, specs)
+            if disqualifier.rulings:
                 break
             self._add_up(tally, specs)
             result = rank_variant(tally, plan, league.gauntlet)
         return plan
 
-    def _hear(self, hearing: Hearing, plan: Plan, specs: Schedule | list[MatchSpec]) -> None:
-        """Until the hearing has ruled. It hears them in order, so that what it puts off does not depend on timing."""
+    def _play_and_judge(self, disqualifier: Disqualifier, plan: Plan, specs: Schedule | list[MatchSpec]) -> None:
+        """Until it is decided who is out. Matches are judged in order, so that timing puts none of them off."""
         self._store.save_plan(plan)
-        self._supply.reuse(specs)
-        heard: set[str] = set()
+        self._copy_from_earlier(specs)
+        judged: set[str] = set()
         while True:
-            unheard = (spec for spec in specs if spec.key not in heard and hearing.counts(spec))
-            self._watcher.planned(plan.variant, to_come := sum(spec.key not in self._counted for spec in unheard))
-            left = (spec for spec in specs if spec.key not in heard)
-            for spec, is_new in self._supply.in_waves(left, hearing.wants, to_come):
-                if hearing.wants(spec):
-                    hearing.hear(spec, self._store.seats(spec.key))
-                    heard.add(spec.key)
-                if spec.key not in self._counted:
-                    self._counted.add(spec.key)
-                    self._watcher.played(plan.variant, is_new)
+            counting = (spec for spec in specs if spec.key not in judged and disqualifier.counts(spec))
+            self._watcher.planned(plan.variant, to_come := sum(spec.key not in self._counted for spec in counting))
+            for wave in waves((spec for spec in specs if spec.key not in judged), self._jobs):
+                for spec, is_new in self._dispatcher.play_wave(wave, to_come, disqualifier.wants):
+                    seats = self._store.seats(spec.key)
+                    if disqualifier.wants(spec):
+                        disqualifier.add(spec, seats)
+                        judged.add(spec.key)
+                    if spec.key not in self._counted:
+                        self._counted.add(spec.key)
+                        self._watcher.played(plan.variant, seats, is_new=is_new)
             self._watcher.planned(plan.variant, 0)
-            if hearing.rule():
+            if disqualifier.decide():
                 return
+
+    def _copy_from_earlier(self, specs: Iterable[MatchSpec]) -> None:
+        keys = (spec.key for spec in specs)
+        while self._earlier and (some := list(islice(keys, _COPIED_AT_ONCE))):
+            self._copied.update(self._store.copy(self._earlier, some))
+
+    def _keep(self, matches: list[MatchRecord]) -> None:
+        self._store.add(matches)
+        for match in matches:
+            append_logs(self._store.folder, match)
 
     def _add_up(self, tally: Tally, specs: Iterable[MatchSpec]) -> None:
         matches = (self._store.match(spec.key, transcript=False) for spec in specs)
@@ -138,6 +168,8 @@ class Scheduler:
 
 
 class FinalPlanner:
+    """Chooses, step by step, which tables of a final play on."""
+
     def __init__(self, round_robin: VariantResult, tables: Sequence[Names]) -> None:
         """`tables` are those of the round robin."""
         self._variant = round_robin.variant

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from arena.errors import ArenaError, UsageError
 from arena.league.match import ENGINE, MatchRecord, MatchSpec
@@ -14,8 +14,38 @@ from arena.league.workers.executors import Workers
 from arena.runner import sandbox
 from arena.runner.bot import Bot, SandboxMode
 
+_T = TypeVar("_T")
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 30
+
+
+@contextmanager
+def cluster_workers(
+    address: str, mode: SandboxMode, strangers: Sequence[Bot], admit: Callable[[Sequence[Bot], str], None]
+) -> Iterator[Workers]:
+    """Dask itself plays a lost worker's matches again. `admit` hears what the workers lack, and may refuse."""
+    try:
+        import distributed
+    except ImportError as error:
+        raise UsageError("--cluster needs Dask. In arena's checkout, run: pip install '.[cluster]'") from error
+    dask: Any = distributed
+    try:
+        if address.startswith(("tls:", "wss:")) and not dask.Security().get_connection_args("client")["ssl_context"]:
+            raise ValueError("Dask's config names no certificates. Set them under distributed.comm.tls.")
+        client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except Exception as error:  # Each of Dask's transports has errors of its own.
+        raise ArenaError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
+    with _quiet(), client:
+        try:
+            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+        except TimeoutError as error:
+            raise ArenaError(f"The scheduler at {address} has no workers. Start one with `dask worker`.") from error
+        with _explained():
+            lacks = sorted(set(client.run(sandbox.check, mode).values()) - {""})
+            workers = _ClusterWorkers(client, () if lacks else {bot.name for bot in strangers})
+        if lacks:
+            admit(strangers, " ".join(f"On a worker: {lack}" for lack in lacks))
+        yield workers
 
 
 def _run_on_worker(engine: str, specs: Sequence[MatchSpec], has_strangers: bool) -> list[MatchRecord]:
@@ -51,7 +81,7 @@ class _ClusterWorkers(Workers):
             task = self._client.submit(_run_on_worker, ENGINE, specs, has_strangers, pure=False)
             return asyncio.run_coroutine_threadsafe(_fetch(task), self._client.loop.asyncio_loop)
 
-    def result(self, future: Future[list[MatchRecord]]) -> list[MatchRecord]:
+    def outcome(self, future: Future[_T]) -> _T:
         with _explained():
             return future.result()
 
@@ -79,32 +109,3 @@ def _quiet() -> Iterator[None]:
         yield
     finally:
         log.setLevel(level)
-
-
-@contextmanager
-def cluster_workers(
-    address: str, mode: SandboxMode, strangers: Sequence[Bot], admit: Callable[[Sequence[Bot], str], None]
-) -> Iterator[Workers]:
-    """Dask itself plays a lost worker's matches again. `admit` hears what the workers lack, and may refuse."""
-    try:
-        import distributed
-    except ImportError as error:
-        raise UsageError("--cluster needs Dask. In arena's checkout, run: pip install '.[cluster]'") from error
-    dask: Any = distributed
-    try:
-        if address.startswith(("tls:", "wss:")) and not dask.Security().get_connection_args("client")["ssl_context"]:
-            raise ValueError("Dask's config names no certificates. Set them under distributed.comm.tls.")
-        client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except Exception as error:  # Each of Dask's transports has errors of its own.
-        raise ArenaError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
-    with _quiet(), client:
-        try:
-            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
-        except TimeoutError as error:
-            raise ArenaError(f"The scheduler at {address} has no workers. Start one with `dask worker`.") from error
-        with _explained():
-            lacks = sorted(set(client.run(sandbox.check, mode).values()) - {""})
-            workers = _ClusterWorkers(client, () if lacks else {bot.name for bot in strangers})
-        if lacks:
-            admit(strangers, " ".join(f"On a worker: {lack}" for lack in lacks))
-        yield workers

@@ -3,12 +3,10 @@
 import os
 import sys
 from abc import ABC, abstractmethod
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, wait
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import partial
-from itertools import tee
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,7 +17,6 @@ from arena.league.match import MatchRecord, MatchSpec
 from arena.league.model import League
 from arena.league.referee import run_matches
 from arena.league.workers.pool import Pool, worker_pool
-from arena.league.workers.waves import waves
 from arena.runner import machine
 from arena.runner.launcher import builds_folder, share_builds
 from arena.runner.starting import spares, wants_portable
@@ -35,14 +32,15 @@ _WORKER_DIED = "A referee process died. Is the machine out of memory? `arena res
 class Workers(ABC):
     """Something that plays matches, and how many it can take at once."""
 
-    def __init__(self, jobs: int, bots_at_once: int = 0) -> None:
+    def __init__(self, jobs: int, processes_at_once: int = 0) -> None:
         self.jobs = jobs
-        self.bots_at_once = bots_at_once
-        """How many bots one job can hold, for matches that it plays side by side. One match is always allowed."""
-        self._running: deque[Future[list[MatchRecord]]] = deque()
+        self.processes_at_once = processes_at_once
+        """How many bots' processes one job can hold side by side. One match is always allowed."""
+        self._abandoned: list[Future[list[MatchRecord]]] = []
 
     @abstractmethod
-    def room(self) -> int: ...
+    def room(self) -> int:
+        """How many groups of matches to have submitted at a time."""
 
     @abstractmethod
     def submit(self, specs: Sequence[MatchSpec]) -> Future[list[MatchRecord]]:
@@ -55,40 +53,22 @@ class Workers(ABC):
         return future
 
     def outcome(self, future: Future[_T]) -> _T:
+        """Wait for what `submit` or `call` began. A failure of the workers comes out as an `ArenaError`."""
         return future.result()
 
-    def result(self, future: Future[list[MatchRecord]]) -> list[MatchRecord]:
-        return self.outcome(future)
+    def abandon(self, futures: Iterable[Future[list[MatchRecord]]]) -> None:
+        """These are no longer wanted. Those that have begun run on, so that no one waits for them without need."""
+        self._abandoned += [future for future in futures if not future.cancel()]
 
-    def play_each(self, specs: Iterable[MatchSpec]) -> Generator[MatchRecord, None, None]:
-        """The records in the order of `specs`, which may be endless. Closing it drops the matches not yet begun."""
-        specs, in_order = tee(specs)
-        early: dict[str, MatchRecord] = {}
-        with closing(self._play_waves(specs)) as matches:
-            for spec in in_order:
-                while spec.key not in early:
-                    match = next(matches)
-                    early[match.key] = match
-                yield early.pop(spec.key)
-
-    def _play_waves(self, specs: Iterable[MatchSpec]) -> Generator[MatchRecord, None, None]:
-        """It looks only a few blocks ahead, since the caller may have seen enough after any of them."""
-        running = self._running
-        while running:  # Left by an earlier caller, perhaps with the same cards.
-            self.result(running.popleft())
-        try:
-            for wave in map(deque, waves(specs, self.jobs, blocks_at_a_time=self.jobs)):
-                while wave or running:
-                    while wave and len(running) < self.room():
-                        running.append(self.submit([wave.popleft()]))
-                    yield from self.result(running.popleft())
-        finally:
-            self._running = deque(future for future in running if not future.cancel())
+    def wait_for_abandoned(self) -> None:
+        """Call it before playing more: those matches may have the same cards."""
+        while self._abandoned:
+            self.outcome(self._abandoned.pop())
 
 
 class _PoolWorkers(Workers):
-    def __init__(self, pool: Pool, jobs: int, bots_at_once: int) -> None:
-        super().__init__(jobs, bots_at_once)
+    def __init__(self, pool: Pool, jobs: int, processes_at_once: int) -> None:
+        super().__init__(jobs, processes_at_once)
         self._pool = pool
 
     def room(self) -> int:
@@ -120,10 +100,11 @@ def jobs_that_fit(league: League) -> int:
 def local_workers(league: League, jobs: int, has_builds: bool = False) -> Iterator[Workers]:
     builds = builds_folder() if has_builds else None
     with worker_pool([partial(_settle, *place, builds) for place in enumerate(_cores_to_pin(jobs))]) as pool:
-        yield _PoolWorkers(pool, jobs, _bots_for_a_job(league, jobs))
+        yield _PoolWorkers(pool, jobs, processes_for_a_job(league, jobs))
 
 
-def _bots_for_a_job(league: League, jobs: int) -> int:
+def processes_for_a_job(league: League, jobs: int) -> int:
+    """For `Workers.processes_at_once`."""
     if wants_portable():  # Starting a bot then takes far longer than all that matches could share.
         return 0
     return min(_MOST_BOTS, _bots_that_fit(league) // jobs, os.sysconf("SC_OPEN_MAX") // _FILES_FOR_A_BOT)

@@ -8,7 +8,7 @@ in a third match could hear from the first and tell the second, or hand the card
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain, groupby, islice, repeat, zip_longest
+from itertools import chain, groupby, islice, zip_longest
 
 from arena.league.match import MatchSpec
 
@@ -16,15 +16,18 @@ _FIRST_DEALS, _GROWTH, _MOST_BLOCKS = 3200, 8, 1024
 _FEW_TURNS = 8
 
 
-def waves(specs: Iterable[MatchSpec], jobs: int, blocks_at_a_time: int | None = None) -> Iterator[list[MatchSpec]]:
+def waves(
+    specs: Iterable[MatchSpec], jobs: int, blocks_at_a_time: Iterable[int] | None = None
+) -> Iterator[list[MatchSpec]]:
     """All of `specs`, in which the rotations of a block follow each other.
 
-    `jobs` decides only where a wave ends, and not the order of the matches.
+    `jobs` decides only where a wave ends, and not the order of the matches. `blocks_at_a_time` says how many
+    blocks to take through all their rotations, each time: numbers that never fall, and never run out.
     """
     specs = iter(specs)
     if (first := next(specs, None)) is None:
         return
-    sizes = repeat(blocks_at_a_time) if blocks_at_a_time else _growing_sizes(first.deals)
+    sizes = blocks_at_a_time or _growing_sizes(first.deals)
     wave: dict[bytes, MatchSpec] = {}
     for spec in _rotation_by_rotation(chain([first], specs), sizes):
         while spec.deck_key in wave:

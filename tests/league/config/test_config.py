@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.errors import UsageError
-from arena.league.config.file import check_playable, load_league, write_resolved
+from arena.league.config.file import LeagueFile, check_playable
+from arena.league.config.resolved import write_resolved
 from arena.runner.bot import Limits
 from tests.support import ROOT, Club
 
@@ -34,20 +35,20 @@ def club(tmp_path_factory):
 
 def load(club, text):
     path = club.write("league.yaml", text if isinstance(text, bytes) else text.encode())
-    league = load_league(path)
+    league = LeagueFile(path).league
     check_playable(league, path)
     return league
 
 
 def test_defaults(club):
     text = "bots: [bots/*]\nvariants: {a: {game: bank}, b: {game: points, seats: 7}}"
-    league = load_league(club.write("my league.yaml", text))
+    league = LeagueFile(club.write("my league.yaml", text)).league
     assert (league.name, league.sandbox, league.limits) == ("my league", "auto", Limits(1, 0.02, 10, 1024, 0.05))
     assert [(v.deals, v.rank_by, v.max_tables, v.rules.rounds) for v in league.variants] == [
         (100, "score", None, 10),
         (100, "score", 500, 14),
     ]
-    assert league.seed != load_league(club.folder / "my league.yaml").seed
+    assert league.seed != LeagueFile(club.folder / "my league.yaml").league.seed
     assert int(league.seed) > 2**90
 
 
@@ -158,7 +159,7 @@ def test_a_link_out_of_a_bots_folder_is_refused(tmp_path):
     club = Club(tmp_path)
     club.write("thief/bot.py", BOT)
     (tmp_path / "thief/loot").symlink_to(club.write("secret", "x"))
-    (bot,) = load_league(club.write("league.yaml", "bots: [thief]\nvariants: {v: {game: bank}}")).bots
+    (bot,) = LeagueFile(club.write("league.yaml", "bots: [thief]\nvariants: {v: {game: bank}}")).league.bots
     assert "out of the bot's folder" in bot.refusal
 
 
@@ -173,14 +174,14 @@ def test_the_resolved_config_means_the_same(club, tmp_path):
         "list": [1, {"a": "b"}],
     }
     write_resolved(league, tmp_path)
-    assert load_league(tmp_path / "config.yaml") == league
+    assert LeagueFile(tmp_path / "config.yaml").league == league
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda path: path.stem)
 def test_the_shipped_configs_load_and_set_no_seed(path):
-    league = load_league(path)
+    league = LeagueFile(path).league
     check_playable(league, path)
-    assert league.seed != load_league(path).seed
+    assert league.seed != LeagueFile(path).league.seed
     assert {variant.ranking for variant in league.variants} == {"rating"}
 
 

@@ -5,7 +5,7 @@ import pytest
 import arena
 from arena.league.config.bots import find_bot
 from arena.league.config.choice import choose, with_rules
-from arena.league.config.file import load_league
+from arena.league.config.file import LeagueFile
 from tests.support import HOUSE, stands_at
 
 pytestmark = pytest.mark.quick
@@ -14,9 +14,9 @@ pytestmark = pytest.mark.quick
 def ways(club, game, key, written):
     file = club.write("league.yaml", f"variants:\n  v:\n    game: {game}\n    {key}: {written}")
     return [
-        lambda: choose(file, None).variants[0].rules,
-        lambda: choose({"variants": {"v": {"game": game, key: written}}}, None).variants[0].rules,
-        lambda: with_rules(choose(None, game).variants[0], [f"{key}={written}"]).rules,
+        lambda: choose(LeagueFile(file), None).variants[0].rules,
+        lambda: choose(LeagueFile({"variants": {"v": {"game": game, key: written}}}), None).variants[0].rules,
+        lambda: with_rules(choose(LeagueFile(None), game).variants[0], [f"{key}={written}"]).rules,
         lambda: arena.make_rules(game, **{key: written}),
         lambda: arena.Rules(game=game, **{key: written}),
     ]
@@ -57,9 +57,9 @@ def test_the_rules_of_the_points_game_have_its_own_defaults():
 
 def test_params_may_be_very_small_or_large(club):
     entry = f"{{path: {HOUSE / 'bold.py'}, params: {{a: 1e-100, b: 2E200, c: 1e999}}}}"
-    (bot,) = load_league(club.write("league.yaml", f"bots: [{entry}]\nvariants: {{v: {{game: bank}}}}")).bots
+    (bot,) = LeagueFile(club.write("league.yaml", f"bots: [{entry}]\nvariants: {{v: {{game: bank}}}}")).league.bots
     assert bot.params == {"a": 1e-100, "b": 2e200, "c": "1e999"}
 
 
 def test_a_bots_name_may_have_a_dot(club):
-    assert find_bot("v1.2", club.config([stands_at(4, "v1.2")])).params == {"stand_at": 4}
+    assert find_bot("v1.2", LeagueFile(club.config([stands_at(4, "v1.2")]))).params == {"stand_at": 4}

@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+import arena
 from tests import stops
 from tests.support import BANK, HOUSE, POINTS, Club, Run, stands_at, wait_until
 
@@ -16,7 +17,7 @@ def unbroken(tmp_path_factory):
     return club, config, club.run(config)
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("number", stops.SIGNALS)
 def test_a_stopped_run_leaves_nothing_and_resumes(unbroken, number, seed):
     stops.stop_and_resume(*unbroken, number, random.Random(f"{number} {seed}"))
@@ -27,7 +28,7 @@ def test_partial_standings_say_so_and_use_whole_rotations(club):
     stops.stop_midway(club, config, club.folder / "out", signal.SIGKILL, matches=9, delay=0)
     rows = Run(club, club.folder / "out").standings().values()
     assert len({(row["games"], row["raw_total"]) for row in rows}) == 1
-    assert "partial" in club.arena("results", "out").stdout
+    assert "partial" in arena.open_run(club.folder / "out").text()
 
 
 def test_the_snapshot_plays_whatever_happens_to_the_file(club):

@@ -37,6 +37,7 @@ def cluster(tmp_path):
             process.wait()
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_local_results(club, cluster):
     address, _, workers = cluster
     spy = club.write("spy.py", f"open({str(club.folder / 'league.yaml')!r})\ndef play(view): return 'stand'")
@@ -55,6 +56,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(club, cluster):
     assert "PermissionError" in remote.reasons()["spy"]
 
 
+@pytest.mark.slow
 def test_a_worker_without_the_sandbox_runs_only_trusted_bots_also_if_it_joins_late(club, cluster):
     address, sign = cluster[0], club.folder / "sign"
     club.write("spy.py", f"open({str(sign)!r}, 'w').close()\ndef play(view): return 'stand'")
@@ -94,15 +96,13 @@ def while_fetching(statement):
     """
 
 
-def test_an_interrupt_while_records_arrive_shows_no_traceback(club, cluster):
-    config, mishap = club.config([stands_at(4), stands_at(5)]), while_fetching("os.kill(os.getpid(), signal.SIGTERM)")
-    said = club.arena("run", config, "--out", "out", "--cluster", cluster[0], mishap=mishap, status=130).stderr
-    assert said.endswith("arena resume out\nInterrupted.\n")
-
-
-def test_a_scheduler_that_dies_while_records_arrive_is_reported(club, cluster):
+@pytest.mark.slow
+def test_an_interrupt_or_the_schedulers_death_while_records_arrive_shows_no_traceback(club, cluster):
     address, scheduler, _ = cluster
-    config, mishap = club.config([stands_at(4), stands_at(5)]), while_fetching(f"os.kill({scheduler.pid}, 9)")
+    config, mishap = club.config([stands_at(4), stands_at(5)]), while_fetching("os.kill(os.getpid(), signal.SIGTERM)")
+    said = club.arena("run", config, "--out", "first", "--cluster", address, mishap=mishap, status=130).stderr
+    assert said.endswith("arena resume first\nInterrupted.\n")
+    mishap = while_fetching(f"os.kill({scheduler.pid}, 9)")
     said = club.arena("run", config, "--out", "out", "--cluster", address, mishap=mishap, status=1).stderr
     assert "Error: The cluster failed" in said
     assert "Traceback" not in said
@@ -110,12 +110,16 @@ def test_a_scheduler_that_dies_while_records_arrive_is_reported(club, cluster):
     assert Run(club, club.folder / "out").results == club.run(config).results
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("scheme", "cause"), [("tls", "no certificates"), ("tcp", "Cannot reach"), ("x", "unknown")])
 def test_a_cluster_that_cannot_be_reached_is_explained(club, scheme, cause):
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
         address = f"{scheme}://127.0.0.1:{unanswered.getsockname()[1]}"
-        said = club.arena("run", club.config([stands_at(4), stands_at(5)]), "--cluster", address, status=1).stderr
+        config, impatient = club.config([stands_at(4), stands_at(5)]), "import arena.league.workers.cluster as c"
+        said = club.arena(
+            "run", config, "--cluster", address, mishap=f"{impatient}; c._CONNECT_SECONDS = 1", status=1
+        ).stderr
     assert cause in said
     assert "Traceback" not in said
     assert not (club.folder / "results").exists()

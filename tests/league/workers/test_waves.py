@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from concurrent.futures import Future
 from functools import partial
+from itertools import repeat
 from types import SimpleNamespace
 
 import pytest
@@ -14,6 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import arena
+from arena.league.schedule.dispatch import play_matches
 from arena.league.workers.inline import InlineWorkers, play_inline
 from arena.league.workers.waves import SideJobs, side_jobs, waves
 from tests import lab
@@ -29,12 +31,12 @@ def blocks(count, seats, deals=2000):
 @pytest.mark.quick
 @given(st.integers(0, 90), st.integers(2, 5), st.integers(1, 9), st.none() | st.integers(1, 5))
 def test_a_wave_has_no_cards_twice_and_the_jobs_leave_the_order_alone(count, seats, jobs, at_a_time):
-    specs = blocks(count, seats)
-    found = list(waves(specs, jobs, at_a_time))
+    specs, sizes = blocks(count, seats), at_a_time and repeat(at_a_time)
+    found = list(waves(specs, jobs, sizes))
     assert all(len({spec.deck_key for spec in wave}) == len(wave) > 0 for wave in found)
     played = [spec for wave in found for spec in wave]
     assert sorted(played, key=lambda spec: (spec.deck_key, spec.rotation)) == specs
-    assert played == [spec for wave in waves(specs, 1, at_a_time) for spec in wave]
+    assert played == [spec for wave in waves(specs, 1, sizes) for spec in wave]
 
 
 @pytest.mark.quick
@@ -85,7 +87,7 @@ def test_nor_in_a_duel_a_sweep_or_a_grade(club, gossip):
     arena.sweep("a", "unused=1,2", against="b", config=config, deals=40, jobs=3)
     assert gossip.verdicts() == {"new": 18}
     config = club.config([gossip.entry("a"), stands_at(4), stands_at(5)], {"v": POINTS}, sandbox="off")
-    arena.grade(config, baselines="at-4,at-5", out=club.folder / "grades", max_deals=20, jobs=3)
+    arena.grade(config, baselines="at-4,at-5", out=club.folder / "grades", max_deals=20, match_deals=5, jobs=3)
     assert gossip.verdicts().keys() == {"new"}
 
 
@@ -94,28 +96,33 @@ def test_the_next_caller_waits_for_the_matches_that_the_last_one_left():
     """As in a sweep, where one value is disqualified and the next has the same cards."""
 
     class Lazy(InlineWorkers):
-        """A match goes on until its result is asked for."""
+        """A match goes on until its outcome is asked for. Only the oldest ever looks done."""
 
         def room(self):
             return 3
 
         def submit(self, specs):
-            assert specs[0].deck_key not in [spec.deck_key for spec in under_way.values()]
-            under_way[future := Future()] = specs[0]
+            assert {spec.deck_key for spec in specs}.isdisjoint(s.deck_key for some in under_way.values() for s in some)
+            under_way[future := Future()] = specs
             future.set_running_or_notify_cancel()
+            if len(under_way) == 1:
+                future.set_result(None)
             return future
 
-        def result(self, future):
-            return [play_inline(under_way.pop(future))]
+        def outcome(self, future):
+            matches = [*map(play_inline, under_way.pop(future))]
+            for oldest in list(under_way)[:1]:
+                oldest.set_result(None)
+            return matches
 
     field = lab.Lab({name: lab.stands_at(4) for name in "abcd"}, lab.variant("points", 2, rounds=2), 1)
     specs, workers, under_way = list(field.schedule), Lazy(), {}
     workers.jobs = 2
-    first = workers.play_each(specs)
+    first = play_matches(specs, workers)
     next(first)
     first.close()
     assert under_way
-    assert [match.key for match in workers.play_each(specs)] == [spec.key for spec in specs]
+    assert [match.key for match in play_matches(specs, workers)] == [spec.key for spec in specs]
 
 
 def in_thread(call):

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
+import arena
 from tests.stops import leftovers
-from tests.support import Run, stands_at, wait_until
+from tests.support import stands_at, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only forked workers inherit the mishap")
 
@@ -28,7 +29,7 @@ def run_with(club):
 
 def test_an_interrupt_that_leaves_futures_locked_ends_the_run(run_with):
     mishap = """
-        from arena.league.schedule import dispatch as supply
+        from arena.league.schedule import dispatch
 
         def wait(futures, **_):  # The real one starts like this.
             for future in futures:
@@ -36,7 +37,7 @@ def test_an_interrupt_that_leaves_futures_locked_ends_the_run(run_with):
             os.kill(os.getpid(), signal.SIGTERM)
             time.sleep(30)
 
-        supply.wait = wait
+        dispatch.wait = wait
     """
     assert run_with(mishap, status=130).endswith("To go on: arena resume out\nInterrupted.\n")
 
@@ -53,8 +54,7 @@ def test_a_worker_that_dies_halfway_through_a_reply_is_reported(club, run_with):
         os.register_at_fork(after_in_child=lambda: setattr(Connection, "_send", send))
     """
     assert "Error: A referee process died." in run_with(mishap, status=1)
-    club.arena("resume", "out")
-    assert Run(club, club.folder / "out").results == club.run("league.yaml").results
+    assert arena.resume(club.folder / "out", jobs=1).results() == club.play("league.yaml").results
 
 
 def test_a_worker_that_misses_a_signal_still_ends(run_with):
@@ -100,7 +100,7 @@ def test_a_fork_server_that_dies_before_its_worker_starts_is_reported(run_with):
     ],
 )
 def test_an_error_of_our_own_is_shown_and_not_taken_for_a_death(club, mistake, words):
-    mishap = f"from arena.workers import executors\n{mistake}\nexecutors.run_matches = run_matches"
+    mishap = f"from arena.league.workers import executors\n{mistake}\nexecutors.run_matches = run_matches"
     _, errors = club.start("run", club.config([stands_at(4), stands_at(5)]), mishap=mishap).communicate(timeout=60)
     assert all(part in errors for part in words.splitlines())
     assert "died" not in errors

@@ -14,10 +14,9 @@ from arena.league.job import Job, Notice
 from arena.league.model import League
 from arena.league.ranking.overall import rank_league
 from arena.league.run import LeagueProgress
-from arena.league.schedule.dispatch import MatchSupply
 from arena.league.schedule.scheduler import Scheduler
 from arena.league.store import Store
-from arena.league.workers.inline import InlineBot, InlineWorkers, play_inline
+from arena.league.workers.inline import InlineWorkers, inline_bot, play_inline
 from arena.runner.bot import Conditions
 from arena.runner.snapshot import take_snapshot
 from tests.lab import stands_at, variant
@@ -25,6 +24,11 @@ from tests.support import HOUSE
 from tests.support import stands_at as entry
 
 PLAYED = {}
+FILES = take_snapshot(HOUSE / "timid.py")
+
+
+def in_this_process(spec):
+    return tuple(inline_bot(stands_at(4)["play"], bot.name) for bot in spec.seating)
 
 
 class Troubled(InlineWorkers):
@@ -39,7 +43,7 @@ class Troubled(InlineWorkers):
         return self.call(lambda: [*map(self.play, specs)])
 
     def play(self, spec):
-        PLAYED[spec.key] = PLAYED.get(spec.key) or play_inline(spec)
+        PLAYED[spec.key] = PLAYED.get(spec.key) or play_inline(structs.replace(spec, seating=in_this_process(spec)))
         record = structs.replace(PLAYED[spec.key], seats=[*map(copy, PLAYED[spec.key].seats)])
         self.played.append({bot.name for bot in spec.seating})
         for seat in record.seats:
@@ -54,16 +58,12 @@ class Troubled(InlineWorkers):
 
 
 def play(names, troubles, seats=2, **scheduling):
-    files = structs.asdict(take_snapshot(HOUSE / "timid.py"))
-    bots = tuple(InlineBot(**files | {"name": name, "fingerprint": name}, module=None) for name in sorted(names))
+    bots = tuple(structs.replace(FILES, name=name, fingerprint=name) for name in sorted(names))
     chosen = structs.replace(variant("points", 4, seats=seats, rounds=seats), **scheduling)
     league, events, workers = League("l", "1", bots, (chosen,)), [], Troubled(troubles)
     with tempfile.TemporaryDirectory() as folder, Store.create(Path(folder), league, "") as store:
         store._query("PRAGMA synchronous = OFF")
-        module = SimpleNamespace(**stands_at(4))
-        league = structs.replace(league, bots=tuple(structs.replace(bot, module=module) for bot in bots))
-        supply, watcher = MatchSupply(store, workers, None, []), LeagueProgress(league, Job(events.append))
-        Scheduler(league, Conditions(), supply, watcher).play()
+        Scheduler(league, Conditions(), store, workers, LeagueProgress(league, Job(events.append))).play()
         (result,) = rank_league(store).variants
     return SimpleNamespace(
         out={each.bot for each in result.plan.disqualified}, result=result, events=events, played=workers.played
