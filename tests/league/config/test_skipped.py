@@ -48,7 +48,7 @@ def test_what_another_entry_enters_is_not_skipped(club):
 def test_a_glob_that_matches_only_such_things_says_so(club):
     write_all(club.folder / "bots", SKIPPED)
     with pytest.raises(arena.ArenaError, match=r"matches no bot.*Skipped .*c\.ipynb"):
-        LeagueFile(club.config(["bots/*"])).league
+        _ = LeagueFile(club.config(["bots/*"])).league
 
 
 @pytest.mark.quick
@@ -57,4 +57,4 @@ def test_transport_goes_only_with_a_command(club):
     (bot,) = LeagueFile(club.config([{"dir": "js", "command": "node bot.js", "transport": "STDIO"}])).league.bots
     assert bot.transport == "stdio"
     with pytest.raises(arena.ArenaError, match="transport goes with"):
-        LeagueFile(club.config([{"path": "x.py", "transport": "stdio"}])).league
+        _ = LeagueFile(club.config([{"path": "x.py", "transport": "stdio"}])).league
