@@ -36,7 +36,9 @@ def seconds(python, kind):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--files-with", type=Path, default=sys.executable, help="The python of another install of arena.")
+    parser.add_argument(
+        "--files-with", type=Path, default=sys.executable, help="The python of another install of arena."
+    )
     options = parser.parse_args()
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     other = options.files_with.absolute()

@@ -1,6 +1,11 @@
 """A match as plain data: the spec goes to a referee, and the record comes back.
 
-The byte formats belong to the store's version: see docs/reference/formats.md.
+The byte formats belong to the store's version. Each blob is little-endian and wrapped in zlib:
+
+- `results`: an int64 for each game and seat, in half points or net chips.
+- `adjusted`: the same less luck, as float32. Under `rank_by: wins`, the share of the win less luck.
+- `transcript`: as uint32, each game's number of draws, then of moves, then of bets. Then, game by game, all draws
+  (uint8: 4 * rank + suit, in the order of the codes), all moves (uint8: 1 is a hit) and all bets (int32).
 """
 
 import zlib
@@ -21,11 +26,6 @@ Every match then has a new key, and runs of other engines open but are neither r
 """
 _LEVEL = 1
 _STREAM_TYPES = ("u1", "u1", "<i4")
-
-
-def engine_in_a_key() -> str:
-    """The stored matches of engine 2 have "1" in their keys, and so in their games' ids."""
-    return "1" if ENGINE == "2" else ENGINE
 
 
 class MatchSpec(Struct, frozen=True):
@@ -71,11 +71,9 @@ class MatchRecord(Struct):
         return f"{self.table_id[:12]}-{self.first_deal + game}"
 
 
-def _decompress(data: bytes) -> bytes:
-    try:
-        return zlib.decompress(data)
-    except (zlib.error, TypeError) as error:
-        raise ArenaError(f"The run is damaged: a stored match cannot be unpacked ({error}).") from error
+def engine_in_a_key() -> str:
+    """The stored matches of engine 2 have "1" in their keys, and so in their games' ids."""
+    return "1" if ENGINE == "2" else ENGINE
 
 
 def pack_results(results: Ints) -> bytes:
@@ -111,3 +109,10 @@ def unpack_transcript(data: bytes, games: int) -> Transcript:
         offset += values.nbytes
         streams.append(Stream(lengths, values))
     return Transcript(*streams)
+
+
+def _decompress(data: bytes) -> bytes:
+    try:
+        return zlib.decompress(data)
+    except (zlib.error, TypeError) as error:
+        raise ArenaError(f"The run is damaged: a stored match cannot be unpacked ({error}).") from error

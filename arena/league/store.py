@@ -1,4 +1,8 @@
-"""What a run stores: its SQLite file, with the league, the bots' snapshots and a row for each match; and its logs."""
+"""What a run stores: its SQLite file, with the league, the bots' snapshots and a row for each match; and its logs.
+
+The file uses no write-ahead log, so at rest it is one file. Standings read only the matches' results. Export and
+replay put the transcripts through the rules, and need no seed.
+"""
 
 import sqlite3
 from collections import Counter, defaultdict
@@ -25,6 +29,8 @@ VERSION = 2
 """Raise it with any change that a released arena would misread, and keep reading the old ones.
 
 A new key in a row's JSON is no such change, if it has a default: readers skip the keys that they do not know.
+With each new version, add a small run to tests/fixtures/stored/, and never regenerate one that is there.
+Version 1 has no start time, finals, newer options or luck in wins. It is read as it is, and never written.
 """
 _APPLICATION_ID = int.from_bytes(b"7.5A")
 _LONGEST_PATH = 490

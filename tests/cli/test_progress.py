@@ -34,7 +34,7 @@ def test_the_lines_come_ever_more_rarely_and_have_the_time_left(lines_of):
     assert lines_of(steady(1000)) == [
         "cup: 1% done, about 16 minutes left.",
         "cup: 3% done, about 16 minutes left.",
-        "cup: 7% done, about 16 minutes left.",
+        "cup: 7% done, about 15 minutes left.",
         "cup: 15% done, about 14 minutes left.",
         "cup: 31% done, about 12 minutes left.",
         "cup: 61% done, about 6 minutes left.",

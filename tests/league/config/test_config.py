@@ -4,10 +4,12 @@ from contextlib import suppress
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec import structs
 
 from arena.errors import UsageError
 from arena.league.config.file import LeagueFile, check_playable
 from arena.league.config.resolved import write_resolved
+from arena.league.trust import placeless
 from arena.runner.bot import Limits
 from tests.support import ROOT, Club
 
@@ -174,7 +176,9 @@ def test_the_resolved_config_means_the_same(club, tmp_path):
         "list": [1, {"a": "b"}],
     }
     write_resolved(league, tmp_path)
-    assert LeagueFile(tmp_path / "config.yaml").league == league
+    again = LeagueFile(tmp_path / "config.yaml").league
+    assert structs.replace(again, bots=()) == structs.replace(league, bots=())
+    assert [*map(placeless, again.bots)] == [*map(placeless, league.bots)]
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda path: path.stem)

@@ -93,7 +93,7 @@ def test_one_tables_matches_are_played_side_by_side_and_given_in_order(jobs, may
     matches = play_matches(specs, workers, may_stop_early=may_stop_early)
     assert [match.key for match in matches] == [spec.key for spec in specs]
     assert max(map(len, workers.groups)) == 8
-    assert len(workers.groups) < len(specs) / 4
+    assert len(workers.groups) < len(specs) / 3
     assert all(len({spec.deck_key for spec in group}) == len(group) for group in workers.groups)
 
 

@@ -111,7 +111,7 @@ def test_the_next_caller_waits_for_the_matches_that_the_last_one_left():
 
         def outcome(self, future):
             matches = [*map(play_inline, under_way.pop(future))]
-            for oldest in list(under_way)[:1]:
+            if (oldest := next(iter(under_way), None)) and not oldest.done():
                 oldest.set_result(None)
             return matches
 
