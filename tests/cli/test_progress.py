@@ -31,14 +31,14 @@ def steady(seconds, **more):
 
 @pytest.mark.quick
 def test_the_lines_come_ever_more_rarely_and_have_the_time_left(lines_of):
-    assert lines_of(steady(1000)) == [
-        "cup: 1% done, about 16 minutes left.",
-        "cup: 3% done, about 16 minutes left.",
-        "cup: 7% done, about 15 minutes left.",
-        "cup: 15% done, about 14 minutes left.",
-        "cup: 31% done, about 12 minutes left.",
-        "cup: 61% done, about 6 minutes left.",
-        "cup: 91% done, about 90 seconds left.",
+    assert lines_of(steady(1005)) == [
+        "cup: 0% done, about 17 minutes left.",
+        "cup: 2% done, about 16 minutes left.",
+        "cup: 6% done, about 16 minutes left.",
+        "cup: 14% done, about 14 minutes left.",
+        "cup: 30% done, about 12 minutes left.",
+        "cup: 60% done, about 7 minutes left.",
+        "cup: 90% done, about 95 seconds left.",
     ]
 
 
