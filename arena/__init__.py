@@ -6,14 +6,19 @@ The names in `__all__` are public and stay, and so is `arena.env`. Every other s
 import importlib
 from typing import TYPE_CHECKING
 
-from arena.errors import ArenaError
-from arena.game.batches import Views, batch
-from arena.game.moves import HIT, STAND
-from arena.game.rules.cards import Card
-from arena.game.rules.options import Rules, make_rules
-from arena.game.simulation import simulate
-from arena.game.situation import situation
-from arena.game.view import Seat, View, total
+from arena.errors import ArenaError as ArenaError
+from arena.game.batches import Views as Views
+from arena.game.batches import batch as batch
+from arena.game.moves import HIT as HIT
+from arena.game.moves import STAND as STAND
+from arena.game.rules.cards import Card as Card
+from arena.game.rules.options import Rules as Rules
+from arena.game.rules.options import make_rules as make_rules
+from arena.game.simulation import simulate as simulate
+from arena.game.situation import situation as situation
+from arena.game.view import Seat as Seat
+from arena.game.view import View as View
+from arena.game.view import total as total
 
 _FOR_BOTS = (
     "HIT",
@@ -37,7 +42,8 @@ _LAZY = {
     "classroom.intake": ("intake", "IntakeResult"),
     "classroom.season": ("season", "SeasonResult"),
     "classroom.submit": ("submit",),
-    "coach.analyze.analysis": ("analyze", "AnalysisResult"),
+    "coach.analyze.analysis": ("analyze",),
+    "coach.analyze.result": ("AnalysisResult",),
     "coach.check": ("check", "CheckResult"),
     "coach.duel": ("duel", "DuelResult"),
     "coach.init": ("init",),
@@ -50,23 +56,35 @@ _LAZY = {
     "league.run": ("run", "resume"),
 }
 
-if TYPE_CHECKING:
-    from arena.classroom.grade import GradeResult, grade
-    from arena.classroom.intake import IntakeResult, intake
-    from arena.classroom.season import SeasonResult, season
-    from arena.classroom.submit import submit
-    from arena.coach.analyze.analysis import AnalysisResult, analyze
-    from arena.coach.check import CheckResult, check
-    from arena.coach.duel import DuelResult, duel
-    from arena.coach.init import init
-    from arena.coach.play import play
-    from arena.coach.solve import SolveResult, solve
-    from arena.coach.sweep import SweepResult, sweep
-    from arena.league.job import Notice, Progress
-    from arena.league.replay.result import ReplayResult
-    from arena.league.results import Run, open_run
-    from arena.league.run import resume, run
+if TYPE_CHECKING:  # The same names, for editors and type checkers. A test keeps the two lists alike.
+    from arena.classroom.grade import GradeResult as GradeResult
+    from arena.classroom.grade import grade as grade
+    from arena.classroom.intake import IntakeResult as IntakeResult
+    from arena.classroom.intake import intake as intake
+    from arena.classroom.season import SeasonResult as SeasonResult
+    from arena.classroom.season import season as season
+    from arena.classroom.submit import submit as submit
+    from arena.coach.analyze.analysis import analyze as analyze
+    from arena.coach.analyze.result import AnalysisResult as AnalysisResult
+    from arena.coach.check import CheckResult as CheckResult
+    from arena.coach.check import check as check
+    from arena.coach.duel import DuelResult as DuelResult
+    from arena.coach.duel import duel as duel
+    from arena.coach.init import init as init
+    from arena.coach.play import play as play
+    from arena.coach.solve import SolveResult as SolveResult
+    from arena.coach.solve import solve as solve
+    from arena.coach.sweep import SweepResult as SweepResult
+    from arena.coach.sweep import sweep as sweep
+    from arena.league.job import Notice as Notice
+    from arena.league.job import Progress as Progress
+    from arena.league.replay.result import ReplayResult as ReplayResult
+    from arena.league.results import Run as Run
+    from arena.league.results import open_run as open_run
+    from arena.league.run import resume as resume
+    from arena.league.run import run as run
 else:
+    __all__ = sorted(["ArenaError", *_FOR_BOTS, *(name for names in _LAZY.values() for name in names)])
 
     def __getattr__(name: str) -> object:
         if name == "env":
@@ -78,46 +96,3 @@ else:
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})
-
-
-__all__ = [
-    "HIT",
-    "STAND",
-    "AnalysisResult",
-    "ArenaError",
-    "Card",
-    "CheckResult",
-    "DuelResult",
-    "GradeResult",
-    "IntakeResult",
-    "Notice",
-    "Progress",
-    "ReplayResult",
-    "Rules",
-    "Run",
-    "SeasonResult",
-    "Seat",
-    "SolveResult",
-    "SweepResult",
-    "View",
-    "Views",
-    "analyze",
-    "batch",
-    "check",
-    "duel",
-    "grade",
-    "init",
-    "intake",
-    "make_rules",
-    "open_run",
-    "play",
-    "resume",
-    "run",
-    "season",
-    "simulate",
-    "situation",
-    "solve",
-    "submit",
-    "sweep",
-    "total",
-]

@@ -1,6 +1,5 @@
 """Users' text: read from a file, spelled one way, and made safe to show or to use as a file name."""
 
-import codecs
 import hashlib
 import os
 import re
@@ -8,22 +7,25 @@ import unicodedata
 from collections.abc import Collection
 from pathlib import Path
 
+_ENCODINGS = {"utf_8": 0, "utf_16": 0, "cp1252": 1, "utf_16_be": 2, "utf_16_le": 2}
+"""Those that editors and spreadsheets save, each with its rank where several fit. The last two have no BOM."""
 _UNSEEN = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 """Marks that only guide the layout, and come along with pasted text. Joiners are not among them: they spell words."""
 _SPACES = re.compile("[ \u00a0\u1680\u2000-\u200a\u202f\u205f\u3000]+")
 
 
 def decode_file(data: bytes) -> str:
-    """The text of a file, with plain newlines, however an editor saved it."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", errors="replace")
-    elif b"\0" in data[:2]:
-        text = data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", errors="replace")
-    else:
-        try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = data.decode("cp1252", errors="replace")
+    """The text of a user's file, with plain newlines, however it was saved. Raises `ValueError` if it is no text."""
+    from charset_normalizer import from_bytes  # Every bot's process imports this module, and none reads such a file.
+
+    # On a few lines, the library's own order takes some UTF-8 for cp1252, and its usual threshold refuses accents.
+    matches = from_bytes(data, cp_isolation=list(_ENCODINGS), threshold=2.0, preemptive_behaviour=False)
+    if not matches:
+        raise ValueError("its encoding is unknown. Save it as UTF-8")
+    return plain_newlines(str(min(matches, key=lambda match: _ENCODINGS[match.encoding])))
+
+
+def plain_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -41,7 +43,7 @@ def as_listed(name: str, names: Collection[str]) -> str:
 
 
 def as_on_disk(path: Path) -> Path:
-    """The same for each part of a path. A file that came from a Mac often has its accents apart from their letters."""
+    """`as_listed` for each part of a path. A file from a Mac often has its accents apart from their letters."""
     if os.path.lexists(path) or not path.name:
         return path
     folder = as_on_disk(path.parent)

@@ -2,15 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from arena.classroom.assessment import Assessment, Grade, GradeTerms, Pairing
-from arena.classroom.intake import NOT_RUNNING
 from arena.classroom.submit import is_file_name
-from arena.coach.analyze.result import LEAST_COST, Analysis, cost_text, fault_summary, mistake_sentence, scope
-from arena.coach.analyze.result import render as render_analysis
-from arena.coach.check import failure_context
+from arena.coach.analyze.result import (
+    LEAST_COST,
+    AnalysisResult,
+    analysis_text,
+    cost_text,
+    fault_summary,
+    mistake_sentence,
+    scope,
+)
+from arena.coach.check import NOT_RUNNING, failure_context
 from arena.coach.solve import why_unsolved
 from arena.game.wording import describe_rules
 from arena.league.report.render import render, write_page
@@ -25,7 +32,8 @@ _VERDICTS = {"beats": "ahead", "loses": "behind", "close": "level", "void": "no 
 _GAME_TITLES = {"fault": "A fault, against {}", "loss": "A heavy loss to {}", "win": "A big win over {}"}
 
 
-class _Bar(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _Bar:
     """In percent of a track that has zero at its middle."""
 
     left: float
@@ -83,7 +91,7 @@ def _with_bars(pairings: Sequence[Pairing]) -> Iterator[tuple[Pairing, _Bar | No
             yield p, _Bar(left=50 + scale * p.low, width=scale * (p.high - p.low), mean=50 + scale * p.lead)
 
 
-def _advice(analysis: Analysis | str) -> dict[str, Any]:
+def _advice(analysis: AnalysisResult | str) -> dict[str, Any]:
     if isinstance(analysis, str):
         return {"mistakes": None, "analysis": analysis}
     if analysis.unsolved:
@@ -96,7 +104,7 @@ def _advice(analysis: Analysis | str) -> dict[str, Any]:
         "mistakes": mistakes,
         "scope": list(scope(analysis)),
         "faults": fault_summary(analysis) if analysis.faults else "",
-        "analysis": render_analysis(analysis, "", 0).strip("\n"),
+        "analysis": analysis_text(analysis, title="", most_mistakes=0).strip("\n"),
     }
 
 

@@ -21,15 +21,23 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from arena.errors import ArenaError
-from arena.runner.snapshot import MADE_BY_VENV, MOST_BYTES, MOST_FILES, SIGNS_OF_AN_ENVIRONMENT, SKIPPED, STORE_FILE
+from arena.runner.snapshot import (
+    MADE_BY_VENV,
+    MOST_BYTES,
+    MOST_FILES,
+    SIGNS_OF_AN_ENVIRONMENT,
+    SKIPPED,
+    STORE_FILE,
+    Leaf,
+    Parts,
+    walk,
+)
 from arena.text import shorten
 
 TOO_LARGE = f"It is too large. Unpacked, a bot may have {MOST_FILES:,} files and {MOST_BYTES >> 20} MB."
 NOT_A_FILE = "is a link, or not an ordinary file. Put the file itself in its place"
 _CLUTTER = SKIPPED | {"__MACOSX", ".ipynb_checkpoints", ".idea", ".vscode", "Thumbs.db", "desktop.ini"}
 _DEEPEST = 40
-Parts = tuple[str, ...]
-"""A path inside a hand-in."""
 ENDING = re.compile(r"\.(zip|tar|tgz|tbz2|txz|tar(\W{0,2}\d{1,2}\)?)?\.(gz|bz2|xz)|rar|7z)$", re.IGNORECASE)
 """A browser saves a second `bot.tar.gz` as `bot.tar (1).gz`."""
 _DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
@@ -73,91 +81,30 @@ def composed(name: str) -> str:
     return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
 
 
+# Folders on a disk
+
+
 def list_path(path: Path, leave_out: Path | None = None) -> list[Member]:
     """The one file, or all that is in the folder."""
-    if path.is_dir():
-        return list(_walk(path, (), leave_out))
-    return [_on_disk(path, (composed(path.name),), path.resolve())]
+
+    def keep(parts: Parts, contents: list[Path]) -> list[Path]:
+        tidy = (each for each in contents if not is_clutter((*parts, each.name)))
+        return [each for each in tidy if Path(os.path.realpath(each)) != leave_out]
+
+    if not path.is_dir():
+        return [_on_disk(path, (composed(path.name),), path.resolve())]
+    leaves = walk(path, keep, may_enter=lambda parts: len(parts) <= _DEEPEST)
+    # A folder that holds only clutter is clutter too.
+    return [_member(leaf) for leaf in leaves if not (leaf.is_empty_folder and any(leaf.path.iterdir()))]
 
 
-def without_clutter(members: Iterable[Member]) -> list[Member]:
-    """What editors, systems and package managers leave behind is no part of a bot."""
-    members = [member for member in members if not is_clutter(member.parts)]
-    signs = (STORE_FILE, *SIGNS_OF_AN_ENVIRONMENT)
-    marked = {m.parts[:depth] for m in members for depth, part in enumerate(m.parts[:_DEEPEST]) if part in signs}
-    # After `python -m venv .`, the bot lies in the environment's own folder.
-    in_use = {m.parts[:-1] for m in members if m.parts[-1].endswith((".py", ".ipynb", "bot.yaml"))} & marked | {()}
-    dropped = (marked - in_use) | {(*folder, name) for folder in in_use & marked for name in (*MADE_BY_VENV, *signs)}
-    return [
-        m for m in members if not any(m.parts[:depth] in dropped for depth in range(min(len(m.parts), _DEEPEST) + 1))
-    ]
-
-
-def is_clutter(parts: Parts) -> bool:
-    return ".." not in parts and (not _CLUTTER.isdisjoint(parts) or parts[-1].startswith(("._", "~$")))
-
-
-class Allowance:
-    """What is left of a bot's limits. Archives inside archives draw on the same one."""
-
-    def __init__(self) -> None:
-        self._bytes, self._files = MOST_BYTES, MOST_FILES
-
-    def give_back(self, data: bytes) -> None:
-        """An archive that has been opened counts by what it holds."""
-        self._bytes += len(data)
-
-    def read(self, members: Iterable[Member]) -> dict[Parts, File]:
-        members = without_clutter(members)
-        for member in members:
-            if flaw := member.flaw or _flaw_of_path(member.parts):
-                raise Refusal(f"{shown(member.parts)} {flaw}.")
-        self._files -= len(members)
-        self._bytes -= sum(member.size for member in members)
-        if self._files < 0 or self._bytes < 0:
-            raise Refusal(TOO_LARGE)
-        return {member.parts: File(_contents(member), member.is_executable) for member in members}
-
-
-def _contents(member: Member) -> bytes | None:
-    if member.open is None:
-        return None
-    try:
-        with member.open() as file:
-            return file.read(member.size)  # Never more than was declared, whatever the stream holds.
-    except Refusal:
-        raise
-    except Exception as error:  # zipfile, tarfile and their decompressors have a dozen ways to say "damaged".
-        why = error.strerror if isinstance(error, OSError) and error.strerror else "the archive is damaged"
-        raise Refusal(f"{shown(member.parts)} cannot be read: {why}.") from error
-
-
-def _flaw_of_path(parts: Parts) -> str:
-    if ".." in parts:
-        return "leads out of its folder"
-    if len(parts) > _DEEPEST or len("/".join(parts).encode()) > 800 or any(len(p.encode()) > 255 for p in parts):
-        return "has too long a path"
-    if any("\0" in part or (os.name == "nt" and ":" in part) for part in parts):
-        return "is no name for a file"
-    return ""
-
-
-def _walk(folder: Path, parts: Parts, leave_out: Path | None) -> Iterator[Member]:
-    try:
-        paths = sorted(folder.iterdir())
-    except OSError as error:
-        yield Member(parts or (composed(folder.name),), 0, None, flaw=f"cannot be read: {error.strerror}")
-        return
-    if parts and not paths:
-        yield Member(parts, 0, None)
-    for path in paths:
-        inside = (*parts, composed(path.name))
-        if is_clutter(inside) or Path(os.path.realpath(path)) == leave_out:
-            continue
-        if os.path.isdir(path) and not path.is_symlink() and len(inside) <= _DEEPEST:  # noqa: PTH112 - Path may raise
-            yield from _walk(path, inside, leave_out)
-        else:
-            yield _on_disk(path, inside, folder.resolve())
+def _member(leaf: Leaf) -> Member:
+    parts = tuple(map(composed, leaf.parts or (leaf.path.name,)))
+    if leaf.error:
+        return Member(parts, 0, None, flaw=f"cannot be read: {leaf.error.strerror}")
+    if leaf.is_empty_folder:
+        return Member(parts, 0, None)
+    return _on_disk(leaf.path, parts, leaf.path.parent.resolve())
 
 
 def _on_disk(path: Path, parts: Parts, within: Path) -> Member:
@@ -169,27 +116,7 @@ def _on_disk(path: Path, parts: Parts, within: Path) -> Member:
     return Member(parts, stat.st_size, lambda: path.open("rb"), is_executable=bool(stat.st_mode & 0o100))
 
 
-class _Metered:
-    """Both libraries read an index of whatever size a header declares, and tarfile skips by decompressing."""
-
-    def __init__(self, file: IO[bytes], index_bytes: int, reach: float) -> None:
-        self._file, self._reach = file, reach
-        self.left: float = index_bytes
-
-    def read(self, size: int = -1) -> bytes:
-        if size > self.left:
-            raise Refusal(TOO_LARGE)
-        data = self._file.read(size)
-        self.left -= len(data)
-        return data
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        if offset > self._reach:
-            raise Refusal(TOO_LARGE)
-        return self._file.seek(offset, whence)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._file, name)
+# Zip and tar archives
 
 
 def is_archive(name: str) -> bool:
@@ -255,3 +182,91 @@ def _path(name: str) -> tuple[Parts, str]:
     """Its parts, and its flaw if it has one. Some Windows tools write backslashes."""
     parts = tuple(part for part in re.split(r"[/\\]", composed(name[:2000])) if part not in ("", "."))
     return parts, "leads out of its folder" if re.match(r"[/\\]|[A-Za-z]:[/\\]", name) else ""
+
+
+class _Metered:
+    """Both libraries read an index of whatever size a header declares, and tarfile skips by decompressing."""
+
+    def __init__(self, file: IO[bytes], index_bytes: int, reach: float) -> None:
+        self._file, self._reach = file, reach
+        self.left: float = index_bytes
+
+    def read(self, size: int = -1) -> bytes:
+        if size > self.left:
+            raise Refusal(TOO_LARGE)
+        data = self._file.read(size)
+        self.left -= len(data)
+        return data
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        if offset > self._reach:
+            raise Refusal(TOO_LARGE)
+        return self._file.seek(offset, whence)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._file, name)
+
+
+# Reading within a bot's limits
+
+
+class Allowance:
+    """What is left of a bot's limits. Archives inside archives draw on the same one."""
+
+    def __init__(self) -> None:
+        self._bytes, self._files = MOST_BYTES, MOST_FILES
+
+    def give_back(self, data: bytes) -> None:
+        """An archive that has been opened counts by what it holds."""
+        self._bytes += len(data)
+
+    def read(self, members: Iterable[Member]) -> dict[Parts, File]:
+        members = without_clutter(members)
+        for member in members:
+            if flaw := member.flaw or _flaw_of_path(member.parts):
+                raise Refusal(f"{shown(member.parts)} {flaw}.")
+        self._files -= len(members)
+        self._bytes -= sum(member.size for member in members)
+        if self._files < 0 or self._bytes < 0:
+            raise Refusal(TOO_LARGE)
+        return {member.parts: File(_contents(member), member.is_executable) for member in members}
+
+
+def without_clutter(members: Iterable[Member]) -> list[Member]:
+    """What editors, systems and package managers leave behind is no part of a bot."""
+    members = [member for member in members if not is_clutter(member.parts)]
+    signs = (STORE_FILE, *SIGNS_OF_AN_ENVIRONMENT)
+    marked = {m.parts[:depth] for m in members for depth, part in enumerate(m.parts[:_DEEPEST]) if part in signs}
+    # After `python -m venv .`, the bot lies in the environment's own folder.
+    in_use = {m.parts[:-1] for m in members if m.parts[-1].endswith((".py", ".ipynb", "bot.yaml"))} & marked | {()}
+    dropped = (marked - in_use) | {(*folder, name) for folder in in_use & marked for name in (*MADE_BY_VENV, *signs)}
+    return [
+        m for m in members if not any(m.parts[:depth] in dropped for depth in range(min(len(m.parts), _DEEPEST) + 1))
+    ]
+
+
+def is_clutter(parts: Parts) -> bool:
+    return ".." not in parts and (not _CLUTTER.isdisjoint(parts) or parts[-1].startswith(("._", "~$")))
+
+
+def _flaw_of_path(parts: Parts) -> str:
+    if ".." in parts:
+        return "leads out of its folder"
+    if len(parts) > _DEEPEST or len("/".join(parts).encode()) > 800 or any(len(p.encode()) > 255 for p in parts):
+        return "has too long a path"
+    if any("\0" in part or (os.name == "nt" and ":" in part) for part in parts):
+        return "is no name for a file"
+    return ""
+
+
+def _contents(member: Member) -> bytes | None:
+    if member.open is None:
+        return None
+    try:
+        with member.open() as file:
+            return file.read(member.size)  # Never more than was declared, whatever the stream holds.
+    except Refusal:
+        raise
+    except Exception as error:  # zipfile, tarfile and their decompressors have a dozen ways to say "damaged".
+        why = error.strerror if isinstance(error, OSError) and error.strerror else "the archive is damaged"
+        raise Refusal(f"{shown(member.parts)} cannot be read: {why}.") from error

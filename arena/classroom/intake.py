@@ -1,25 +1,28 @@
-"""Takes in a whole class's hand-ins, and says who is in, who is not and why, and which bots play alike."""
+"""`intake`: takes in a whole class's hand-ins, and says who is in, who is not and why, and which bots play alike."""
 
 import os
 import tempfile
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from arena.classroom.assessment import common_specs
 from arena.classroom.downloads import Parcel, open_download
 from arena.classroom.files import Refusal
 from arena.classroom.handin import read_members
 from arena.classroom.ledger import Ledger, Receipt, Trial, call_roll, read_ledger, write_ledger
-from arena.classroom.likeness import GAMES, answers_hash, groups_alike
 from arena.classroom.people import read_roster
 from arena.classroom.submit import namesakes, put_in_place
-from arena.coach.check import Check, check_bot
+from arena.coach.check import NOT_RUNNING, CheckResult, check_bot
 from arena.coach.init import STARTER
 from arena.errors import UsageError
+from arena.game.moves import HIT, STAND
+from arena.game.view import View
 from arena.league.config.choice import choose, conditions_of
 from arena.league.config.document import Config, file_of
 from arena.league.folder import locked
@@ -28,70 +31,19 @@ from arena.league.match import ENGINE
 from arena.league.model import League
 from arena.league.schedule.matches import derive
 from arena.league.trust import TrustBots, pass_on, placeless
+from arena.league.workers.inline import InlineBot, play_inline
 from arena.runner.bot import Bot
 from arena.runner.house import house_paths
-from arena.runner.snapshot import code_hash, default_name, enter_bot, is_bot, take_snapshot
+from arena.runner.snapshot import code_hash, default_name, enter_bot, is_bot, sha256, take_snapshot
 from arena.tables import TextTable, grid, paragraph
 from arena.text import count
 
-NOT_RUNNING = {"starting": "loading the bot", "building": "building the bot"}
-"""By a fault's situation."""
+_GAMES = 150
+"""In each variant, to see which bots play alike."""
 _ALIKE = (
-    f"The bots on one line gave the same answers throughout the same {GAMES} games of each variant. "
+    f"The bots on one line gave the same answers throughout the same {_GAMES} games of each variant. "
     "That is no proof of copying: simple bots often agree."
 )
-
-
-def check_reason(check: Check) -> str:
-    step = next(step for step in check.steps if step.fault)
-    assert step.fault
-    where = NOT_RUNNING.get(step.fault.situation, step.title)
-    return f"It fails the check in {where}: {step.fault.message}"
-
-
-def intake_table(receipts: Sequence[Receipt]) -> TextTable:
-    rows = [[r.name, r.id, r.bot, _status(r), r.reason, ", ".join(r.plays_like)] for r in receipts]
-    return TextTable(["name", "id", "bot", "status", "reason", "plays like"], rows)
-
-
-def render_intake(receipts: Sequence[Receipt], folder: str) -> str:
-    parts = [grid(["bot", "id", "status"], [[r.bot, r.id, _status(r)] for r in receipts], names=0)]
-    sections = {
-        "Refused": [f"{r.bot}: {r.reason}" for r in receipts if r.status == "refused"],
-        "Notes": [f"{r.bot}: {' '.join(notes)}" for r in receipts if (notes := list(_notes(r)))],
-        "Play alike": sorted({", ".join(sorted([r.bot, *r.plays_like])) for r in receipts if r.plays_like}),
-    }
-    for title, lines in sections.items():
-        if lines:
-            parts.append("\n".join([f"== {title} ==", *(paragraph(line, "  ") for line in lines)]))
-    parts += [paragraph(_ALIKE)] if sections["Play alike"] else []
-    numbers = Counter(receipt.status for receipt in receipts)
-    totals = f"{numbers['accepted']} accepted, {numbers['refused']} refused, {numbers['missing']} missing"
-    return "\n\n".join([*parts, paragraph(f"{count(len(receipts), 'entrant')}: {totals}. The bots are in {folder}.")])
-
-
-def _status(receipt: Receipt) -> str:
-    return ", ".join(filter(None, [receipt.status, receipt.change, "late" * receipt.late]))
-
-
-def _notes(receipt: Receipt) -> Iterator[str]:
-    if receipt.on_roster is False:
-        yield "Not on the roster."
-    if receipt.code and receipt.status != "accepted":
-        yield "Its earlier version stays entered."
-    yield from receipt.notes
-
-
-class IntakeResult(Struct, Result):
-    entrants: list[Receipt]
-    folder: str
-    """Where the accepted bots are."""
-
-    def __str__(self) -> str:
-        return render_intake(self.entrants, self.folder)
-
-    def _tables(self) -> dict[str, TextTable]:
-        return {f"Hand-ins, in {self.folder}": intake_table(self.entrants)}
 
 
 def intake(
@@ -103,10 +55,19 @@ def intake(
     jobs: int | None = None,
     trust_bots: TrustBots = False,
     progress: Listener | None = None,
-) -> IntakeResult:
-    """Check every hand-in of a Moodle or Canvas download, or of a plain folder, and enter those that pass.
+) -> "IntakeResult":
+    """CheckResult every hand-in of a Moodle or Canvas download, or of a plain folder, and enter those that pass.
 
     A refused hand-in is no error. Nothing in `to` changes until all are checked.
+
+    Args:
+        download: The folder or archive of all the hand-ins.
+        to: The folder of bots.
+        roster: The class list: a CSV file with names, ids or both.
+        config: A league file, or a dict shaped like one, for its variants and limits.
+        jobs: How many cores check bots. By default all, if memory allows.
+        trust_bots: Whether to run the code even without the full sandbox, or a function that answers that question.
+        progress: Is called with each `Notice` and `Progress`.
     """
     folder, source = Path(to), Path(download)
     with new_job(progress, trust_bots) as job, open_download(source, file_of(roster)) as parcels:
@@ -123,8 +84,8 @@ def intake(
             taken = [*(bot.name for bot in known), *_others_in(folder, parcels, earlier)]
             receipts = call_roll(parcels, people, earlier.entrants, taken)
             bots = _read(job, parcels, receipts)
-            trials = _try_all(job, bots, known, league, config is not None, earlier, jobs)
-            alike = groups_alike({name: trial.answers for name, trial in sorted(trials.items())})
+            trials = _try_all(job, bots, known, league, earlier, jobs, with_its_variants=config is not None)
+            alike = _groups_alike({name: trial.answers for name, trial in sorted(trials.items())})
             for receipt in receipts:
                 if bot := bots.get(receipt.bot):
                     _settle(receipt, bot, trials[bot.name], folder)
@@ -132,6 +93,20 @@ def intake(
             receipts.sort(key=lambda receipt: receipt.bot.casefold())
             write_ledger(Ledger(entrants=receipts, trials=trials), folder)
         return IntakeResult(entrants=receipts, folder=str(folder))
+
+
+class IntakeResult(Struct, Result):
+    """What `intake` did with each entrant's hand-in. As JSON, these fields are public."""
+
+    entrants: list[Receipt]
+    folder: str
+    """Where the accepted bots are."""
+
+    def __str__(self) -> str:
+        return _text(self.entrants, self.folder)
+
+    def _tables(self) -> dict[str, TextTable]:
+        return {f"Hand-ins, in {self.folder}": _table(self.entrants)}
 
 
 def _others_in(folder: Path, parcels: Sequence[Parcel], earlier: Ledger) -> Iterator[str]:
@@ -163,9 +138,10 @@ def _try_all(
     bots: dict[str, Bot],
     known: Sequence[Bot],
     league: League,
-    with_its_variants: bool,
     earlier: Ledger,
     jobs: int | None,
+    *,
+    with_its_variants: bool,
 ) -> dict[str, Trial]:
     """A bot that passed under these settings is not run again. One that failed is: its library may be there now."""
     settings = derive(ENGINE, with_its_variants, league.variants, league.limits, league.sandbox)
@@ -175,7 +151,9 @@ def _try_all(
         if old.answers and (old.fingerprint, old.settings) == (bot.fingerprint, settings):
             trials[bot.name] = old
         else:
-            calls[bot.name] = partial(_try, bot, league, with_its_variants, settings, is_checked=bot.name in bots)
+            calls[bot.name] = partial(
+                _try, bot, league, settings, with_its_variants=with_its_variants, is_checked=bot.name in bots
+            )
     if not calls:
         job.check_sandbox(league, [*bots.values()])
         return trials
@@ -183,9 +161,11 @@ def _try_all(
         return trials | dict(as_they_end(job, "Checking the bots", workers, calls))
 
 
-def _try(bot: Bot, league: League, with_its_variants: bool, settings: str, is_checked: bool) -> Trial:
-    check = check_bot(bot, league, with_its_variants, conditions_of(league)) if is_checked else None
-    answers = answers_hash(bot, league) if check is None or check.passed else None
+def _try(bot: Bot, league: League, settings: str, *, with_its_variants: bool, is_checked: bool) -> Trial:
+    check = None
+    if is_checked:
+        check = check_bot(bot, league, conditions=conditions_of(league), with_its_variants=with_its_variants)
+    answers = _answers_hash(bot, league) if check is None or check.passed else None
     return Trial(fingerprint=bot.fingerprint, settings=settings, check=check, answers=answers)
 
 
@@ -202,8 +182,84 @@ def _settle(receipt: Receipt, bot: Bot, trial: Trial, folder: Path) -> None:
         pass_on(bot, put_in_place(bot, folder, old))
 
 
+# Which bots play alike: by their answers in the same games, and never by their text
+
+
 def _known_bots() -> list[Bot]:
     """The house bots, and the starter."""
     with tempfile.TemporaryDirectory() as scratch:
         (starter := Path(scratch, "starter.py")).write_text(STARTER, encoding="utf-8")
         return [take_snapshot(path) for path in (*house_paths(), starter)]
+
+
+def _answers_hash(bot: Bot, league: League) -> str | None:
+    """Equal for bots that give the same answer every time. None for one that cannot finish the games."""
+    # An erratic rival shows the bot many kinds of hands, bets and scores.
+    rival = InlineBot("", fingerprint="", snapshot="", module=SimpleNamespace(play=_erratic_move, bet=_erratic_bet))
+    league, transcripts = structs.replace(league, seed="likeness"), []
+    for variant in league.variants:
+        match = play_inline(next(common_specs(league, variant, bot, rival, range(_GAMES))))
+        if not match.transcript:
+            return None
+        transcripts.append(match.transcript)
+    return sha256(b"".join(transcripts))
+
+
+def _groups_alike(hashes: Mapping[str, str | None]) -> dict[str, list[str]]:
+    """For each name, the others that have its hash."""
+    groups = defaultdict(list)
+    for name, answers in hashes.items():
+        groups[answers].append(name)
+    return {name: [other for other in groups[answers] if answers and other != name] for name, answers in hashes.items()}
+
+
+def _erratic_move(view: View) -> str:
+    return HIT if view.total < view.rng.uniform(2, 7.5) else STAND
+
+
+def _erratic_bet(view: View) -> int:
+    return view.rng.choice([view.min_bet, view.rng.randint(view.min_bet, view.max_bet), view.max_bet])
+
+
+# The wording
+
+
+def check_reason(check: CheckResult) -> str:
+    step = next(step for step in check.steps if step.fault)
+    assert step.fault
+    where = NOT_RUNNING.get(step.fault.situation, step.title)
+    return f"It fails the check in {where}: {step.fault.message}"
+
+
+def _text(receipts: Sequence[Receipt], folder: str) -> str:
+    parts = [grid(["bot", "id", "status"], [[r.bot, r.id, _status(r)] for r in receipts], names=0)]
+    sections = {
+        "Refused": [f"{r.bot}: {r.reason}" for r in receipts if r.status == "refused"],
+        "Notes": [f"{r.bot}: {' '.join(notes)}" for r in receipts if (notes := list(_notes(r)))],
+        "Play alike": sorted({", ".join(sorted([r.bot, *r.plays_like])) for r in receipts if r.plays_like}),
+    }
+    for title, lines in sections.items():
+        if lines:
+            parts.append("\n".join([f"== {title} ==", *(paragraph(line, "  ") for line in lines)]))
+    if sections["Play alike"]:
+        parts.append(paragraph(_ALIKE))
+    numbers = Counter(receipt.status for receipt in receipts)
+    totals = f"{numbers['accepted']} accepted, {numbers['refused']} refused, {numbers['missing']} missing"
+    return "\n\n".join([*parts, paragraph(f"{count(len(receipts), 'entrant')}: {totals}. The bots are in {folder}.")])
+
+
+def _table(receipts: Sequence[Receipt]) -> TextTable:
+    rows = [[r.name, r.id, r.bot, _status(r), r.reason, ", ".join(r.plays_like)] for r in receipts]
+    return TextTable(["name", "id", "bot", "status", "reason", "plays like"], rows)
+
+
+def _status(receipt: Receipt) -> str:
+    return ", ".join(filter(None, [receipt.status, receipt.change, "late" if receipt.late else ""]))
+
+
+def _notes(receipt: Receipt) -> Iterator[str]:
+    if receipt.on_roster is False:
+        yield "Not on the roster."
+    if receipt.code and receipt.status != "accepted":
+        yield "Its earlier version stays entered."
+    yield from receipt.notes

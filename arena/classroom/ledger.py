@@ -10,16 +10,16 @@ from msgspec import Struct, structs
 from arena.classroom.downloads import Parcel
 from arena.classroom.people import Person, match_people, new_bot_name, with_roster
 from arena.classroom.submit import check_name
-from arena.coach.check import Check
+from arena.coach.check import CheckResult
 from arena.errors import ArenaError
 from arena.league.trust import LEDGER_FILE
 
 NOTHING = "Nothing was handed in."
-NAMESAKES = "Several on the roster have this name, and no id says who is who. Check whose bot is whose."
+NAMESAKES = "Several on the roster have this name, and no id says who is who. CheckResult whose bot is whose."
 
 
 class Receipt(Struct, kw_only=True):
-    """As JSON, these fields are public."""
+    """What became of one entrant's hand-in. As JSON, these fields are public."""
 
     name: str
     id: str
@@ -48,7 +48,7 @@ class Trial(Struct, kw_only=True):
     fingerprint: str = ""
     settings: str = ""
     """A hash of those that it ran under."""
-    check: Check | None = None
+    check: CheckResult | None = None
     answers: str | None = None
 
 
@@ -91,7 +91,8 @@ def call_roll(
     matching = match_people([receipt.person for receipt in receipts], [receipt.person for receipt in earlier])
     names = {name.casefold() for name in (*taken, *(receipt.bot for receipt in earlier))}
     for place, (receipt, person) in enumerate(zip(receipts, [*people, *roll.absent], strict=True)):
-        receipt.notes = [NAMESAKES] * (receipt.name in roll.unsure)
+        if receipt.name in roll.unsure:
+            receipt.notes = [NAMESAKES]
         if place in matching.pairs:
             before = earlier[matching.pairs[place]]
             receipt.bot, receipt.code = before.bot, before.code

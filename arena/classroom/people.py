@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -54,6 +55,9 @@ def letters(text: str) -> str:
     return "".join(words(text))
 
 
+# The roster
+
+
 def read_roster(path: Path) -> list[Person]:
     try:
         with path.open("rb") as file:
@@ -65,7 +69,7 @@ def read_roster(path: Path) -> list[Person]:
     try:
         return parse_roster(decode_file(data))
     except ValueError as error:
-        raise UsageError(f"The roster {path}: {error}") from None
+        raise UsageError(f"The roster {path}: {str(error).removesuffix('.')}.") from None
 
 
 def parse_roster(text: str) -> list[Person]:
@@ -92,7 +96,7 @@ def parse_roster(text: str) -> list[Person]:
     return people
 
 
-def _rows(text: str, delimiter: str, strict: bool = False) -> list[tuple[int, list[str]]]:
+def _rows(text: str, delimiter: str, *, strict: bool = False) -> list[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     try:
         rows = [(reader.line_num, row) for row in reader]
@@ -145,17 +149,21 @@ def _id(cell: str) -> str:
     return number[1] if number else cell
 
 
+# The same people in two lists
+
 _Keys = Callable[[Person], Iterable[str]]
 
 
-class Matching(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Matching:
     pairs: dict[int, int]
     """From a place in the first list to one in the second."""
     unsure: set[int]
     """Places in the second list of namesakes whom no id tells apart. They are paired in order."""
 
 
-class Roll(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Roll:
     listed: list[Person | None]
     """The roster's row for each person."""
     absent: list[Person]
@@ -198,15 +206,6 @@ def with_roster(people: Sequence[Person], roster: Sequence[Person]) -> Roll:
     )
 
 
-def new_bot_name(person: Person, taken: Collection[str]) -> str:
-    """A name that a file, a shell and a league's glob all take. `taken` is in `casefold`."""
-    kept = (c if unicodedata.category(c)[0] in "LMN" or c in "_-" else " " for c in person.name[:300])
-    plain = "-".join("".join(kept).split()).strip("_-") or "-".join(words(person.id)) or "entrant"
-    plain = plain[:60].encode()[:200].decode(errors="ignore")
-    names = (plain if number == 1 else f"{plain}-{number}" for number in count(1))
-    return next(name for name in names if name.casefold() not in taken and not _DEVICES.fullmatch(name))
-
-
 def _ids(person: Person) -> Iterable[str]:
     given = [person.id, *person.aliases, *(alias.partition("@")[0] for alias in person.aliases)]
     return (letters(each).lstrip("0") for each in given)
@@ -241,3 +240,15 @@ def _pair(matching: Matching, candidates: list[set[int]]) -> None:
             matching.pairs[place] = min(free)
             taken.add(min(free))
             matching.unsure.update(free if len(free) > 1 else ())
+
+
+# A bot's name
+
+
+def new_bot_name(person: Person, taken: Collection[str]) -> str:
+    """A name that a file, a shell and a league's glob all take. `taken` is in `casefold`."""
+    kept = (c if unicodedata.category(c)[0] in "LMN" or c in "_-" else " " for c in person.name[:300])
+    plain = "-".join("".join(kept).split()).strip("_-") or "-".join(words(person.id)) or "entrant"
+    plain = plain[:60].encode()[:200].decode(errors="ignore")
+    names = (plain if number == 1 else f"{plain}-{number}" for number in count(1))
+    return next(name for name in names if name.casefold() not in taken and not _DEVICES.fullmatch(name))

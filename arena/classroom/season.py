@@ -1,9 +1,10 @@
-"""One table over several runs."""
+"""`season`: one table over several runs."""
 
 import json
 import os
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 from statistics import fmean
@@ -40,21 +41,44 @@ _MOST_RUNS_SHOWN = 6
 RunFolder = str | os.PathLike[str]
 
 
-class Finish(NamedTuple):
-    """A bot's range of overall ranks in one run, and its overall rating with the interval, if it has one."""
+def season(
+    *runs: RunFolder | Sequence[RunFolder],
+    weights: str | Sequence[float] | None = None,
+    progress: Listener | None = None,
+) -> "SeasonResult":
+    """Each bot's weighted mean rating over these runs. A missed run earns nothing.
 
-    best: int
-    worst: int
-    rating: float
-    low: float | None
-    high: float | None
-
-
-Finishes = Mapping[str, Finish]
+    Args:
+        *runs: The runs, or their folders, one by one or as a list.
+        weights: One for each run, as numbers or as a text such as `1,1,2`. By default, all are 1.
+        progress: Is called with each `Notice` and `Progress`.
+    """
+    folders = [os.fspath(run) for each in runs for run in ([each] if isinstance(each, str | os.PathLike) else each)]
+    if not folders:
+        raise UsageError("A season needs at least one run.")
+    given = [1] * len(folders) if weights is None else weights.split(",") if isinstance(weights, str) else weights
+    if len(given) != len(folders):
+        raise UsageError(
+            f"There are {count(len(given), 'weight')} for {count(len(folders), 'run')}. "
+            "Give one for each, with commas between and a point for fractions: --weights 1,1,2.5"
+        )
+    numbers = [argument("a weight", weight, read_within, 0, 10**6) for weight in given]
+    if not any(numbers):
+        raise UsageError("At least one weight must be above 0.")
+    with new_job(progress) as job:
+        ranked = [_ranked(job, folder) for folder in folders]
+    by_rating = all(run.is_by_rating for run, weight in zip(ranked, numbers, strict=True) if weight)
+    return SeasonResult(
+        runs=folders,
+        weights=numbers,
+        rule=BY_RATING if by_rating else BY_POINTS,
+        standings=season_table([run.finishes for run in ranked], numbers, by_rating=by_rating),
+        ranked_by="rating" if by_rating else "total",
+    )
 
 
 class SeasonRow(Struct, kw_only=True):
-    """As JSON, these fields are public."""
+    """One bot's season. As JSON, these fields are public."""
 
     bot: str
     rank: int
@@ -71,12 +95,89 @@ class SeasonRow(Struct, kw_only=True):
     """Like `points`."""
 
 
-class _Totals(NamedTuple):
-    """In fractions, so that equal totals are equal."""
+class SeasonResult(Struct, Result, kw_only=True):
+    """The table of a season. As JSON, these fields are public."""
 
-    middle: Fraction
-    low: Fraction
-    high: Fraction
+    runs: list[str]
+    weights: list[float]
+    rule: str
+    """How the table is worked out, in words."""
+    standings: list[SeasonRow]
+    ranked_by: Literal["rating", "total"]
+
+    def rows(self) -> list[dict[str, Any]]:
+        """The rows of `arena season --format csv`."""
+        return _csv_rows(self).as_dicts()
+
+    def text(self, format: str = "table") -> str:
+        """What `arena season` prints.
+
+        Args:
+            format: `table`, `csv` or `markdown`.
+        """
+        format = argument("format", format, read_choice, ("table", "csv", "markdown"))
+        if format == "csv":
+            return b"".join(csv_bytes(_csv_rows(self))).decode()
+        if format == "markdown":
+            notes = " ".join(_run_lines(self)), self.rule
+            return "\n\n".join([ranked_table(self._tables()["Season"]), *map(escaped, notes)]) + "\n"
+        return _text(self) + "\n"
+
+    def __str__(self) -> str:
+        return self.text().rstrip("\n")
+
+    def _tables(self) -> dict[str, TextTable]:
+        return {"Season": _table(self, len(self.runs))}
+
+
+# Each run's finishes
+
+
+class Finish(NamedTuple):
+    """A bot's range of overall ranks in one run, and its overall rating with the interval, if it has one."""
+
+    best: int
+    worst: int
+    rating: float
+    low: float | None
+    high: float | None
+
+
+Finishes = Mapping[str, Finish]
+"""By bot."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Ranked:
+    finishes: dict[str, Finish]
+    is_by_rating: bool
+
+
+def _ranked(job: Job, folder: str) -> _Ranked:
+    with Store(Path(folder)) as store:
+        result, bots = rank_league(store), store.league.bots
+    if result.gauntlet is not None:
+        raise UsageError(f"{folder} is a gauntlet, in which most bots never met. A season needs whole leagues.")
+    if not result.complete:
+        raise UsageError(f"{folder} has not finished. `arena resume` finishes it.")
+    if not result.overall:
+        job.notice(f"In {folder} no game counts, so it earns no one anything.")
+    elif out := {each.bot for each in result.disqualified}:
+        job.notice(f"In {folder}, a disqualification counts as last place in its variant: {', '.join(sorted(out))}.")
+    finishes = {p.bot: Finish(*p.rank_range, p.rating, p.rating_low, p.rating_high) for p in result.overall}
+    codes = {b.name: (result.code_hashes[b.name], b.command, json.dumps(b.params, sort_keys=True)) for b in bots}
+    return _Ranked(_respelled(job, folder, with_copies_level(finishes, codes)), result.is_by_rating)
+
+
+def _respelled(job: Job, folder: str, finishes: dict[str, Finish]) -> dict[str, Finish]:
+    """An earlier release stored names as they came, even one name in two spellings."""
+    respelled = {}
+    for bot in sorted(finishes, key=lambda bot: (bot != one_spelling(bot), bot)):
+        if (name := one_spelling(bot)) in respelled:
+            job.notice(f"{folder} has more than one bot named {name}. The one spelled {bot!a} has a row of its own.")
+            name = bot
+        respelled[name] = finishes[bot]
+    return respelled
 
 
 def with_copies_level(run: Finishes, code_of: Mapping[str, Hashable]) -> dict[str, Finish]:
@@ -91,6 +192,9 @@ def with_copies_level(run: Finishes, code_of: Mapping[str, Hashable]) -> dict[st
             interval = (None, None) if None in lows else (min(lows), max(highs))
             levelled |= dict.fromkeys(bots, Finish(min(bests), max(worsts), fmean(ratings), *interval))
     return levelled
+
+
+# Adding them up
 
 
 def season_table(runs: Sequence[Finishes], weights: Sequence[float], *, by_rating: bool) -> list[SeasonRow]:
@@ -125,6 +229,15 @@ def season_table(runs: Sequence[Finishes], weights: Sequence[float], *, by_ratin
         for number, (bot, total, (rating, low, high)) in enumerate(zip(bots, totals, ratings, strict=True))
     ]
     return sorted(rows, key=lambda row: row.rank)
+
+
+@dataclass(frozen=True, slots=True)
+class _Totals:
+    """In fractions, so that equal totals are equal."""
+
+    middle: Fraction
+    low: Fraction
+    high: Fraction
 
 
 def _totals(runs: Sequence[Finishes], weights: Sequence[float], bot: str) -> _Totals:
@@ -171,24 +284,17 @@ def _surely_above(runs: Sequence[Finishes], weights: Sequence[float], bots: Sequ
     return is_above
 
 
-def season_rows(standings: Sequence[SeasonRow], runs: int) -> Rows:
-    numbers = range(1, runs + 1)
-    columns = (
-        *("rank", "bot", "total", "low", "high", "best_rank", "worst_rank", "missed", *(f"run_{n}" for n in numbers)),
-        *("rating", "rating_low", "rating_high", *(f"rating_{n}" for n in numbers)),
-    )
-    values = [
-        (
-            *(r.rank, r.bot, r.total, r.low, r.high, *r.rank_range, r.points.count(None), *r.points),
-            *(r.rating, r.rating_low, r.rating_high, *r.ratings),
-        )
-        for r in standings
-    ]
-    return Rows(columns, values)
+# The wording
 
 
-def season_figures(standings: Sequence[SeasonRow], runs: int, *, by_rating: bool) -> TextTable:
+def _text(season: SeasonResult) -> str:
+    table = _table(season, len(season.runs) if len(season.runs) <= _MOST_RUNS_SHOWN else 0)
+    return "\n\n".join([grid(*table), "\n".join(map(paragraph, _run_lines(season))), paragraph(season.rule)])
+
+
+def _table(season: SeasonResult, runs: int) -> TextTable:
     """With the figures of the first `runs` runs."""
+    standings, by_rating = season.standings, season.ranked_by == "rating"
     has_missed = any(None in row.points for row in standings)
     headers = ["rank", "bot", *(("rating", "95% interval") if by_rating else ("total", "range"))]
     rows = []
@@ -209,103 +315,21 @@ def season_figures(standings: Sequence[SeasonRow], runs: int, *, by_rating: bool
     return TextTable([*headers, *(f"#{n}" for n in range(1, runs + 1))], rows)
 
 
-def run_lines(folders: Sequence[str], weights: Sequence[float]) -> list[str]:
-    return [f"#{n} is {folder}, with weight {weights[n - 1]:g}." for n, folder in enumerate(folders, 1)]
+def _run_lines(season: SeasonResult) -> list[str]:
+    return [f"#{n} is {folder}, with weight {season.weights[n - 1]:g}." for n, folder in enumerate(season.runs, 1)]
 
 
-def render_season(
-    standings: Sequence[SeasonRow], folders: Sequence[str], weights: Sequence[float], *, by_rating: bool
-) -> str:
-    table = season_figures(standings, len(folders) if len(folders) <= _MOST_RUNS_SHOWN else 0, by_rating=by_rating)
-    runs = "\n".join(map(paragraph, run_lines(folders, weights)))
-    return "\n\n".join([grid(*table), runs, paragraph(BY_RATING if by_rating else BY_POINTS)])
-
-
-class _Ranked(NamedTuple):
-    finishes: dict[str, Finish]
-    is_by_rating: bool
-
-
-class SeasonResult(Struct, Result, kw_only=True):
-    runs: list[str]
-    weights: list[float]
-    rule: str
-    standings: list[SeasonRow]
-    ranked_by: Literal["rating", "total"]
-
-    def rows(self) -> list[dict[str, Any]]:
-        """The rows of `arena season --format csv`."""
-        return season_rows(self.standings, len(self.runs)).as_dicts()
-
-    def text(self, format: str = "table") -> str:
-        """What `arena season` prints in the format `table`, `csv` or `markdown`."""
-        format = argument("format", format, read_choice, ("table", "csv", "markdown"))
-        if format == "csv":
-            return b"".join(csv_bytes(season_rows(self.standings, len(self.runs)))).decode()
-        if format == "markdown":
-            notes = " ".join(run_lines(self.runs, self.weights)), self.rule
-            return "\n\n".join([ranked_table(self._tables()["Season"]), *map(escaped, notes)]) + "\n"
-        return render_season(self.standings, self.runs, self.weights, by_rating=self.ranked_by == "rating") + "\n"
-
-    def __str__(self) -> str:
-        return self.text().rstrip("\n")
-
-    def _tables(self) -> dict[str, TextTable]:
-        return {"Season": season_figures(self.standings, len(self.runs), by_rating=self.ranked_by == "rating")}
-
-
-def season(
-    *runs: RunFolder | Sequence[RunFolder],
-    weights: str | Sequence[float] | None = None,
-    progress: Listener | None = None,
-) -> SeasonResult:
-    """Each bot's weighted mean rating over these runs, given one by one or as a list. A missed run earns nothing."""
-    folders = [os.fspath(run) for each in runs for run in ([each] if isinstance(each, str | os.PathLike) else each)]
-    if not folders:
-        raise UsageError("A season needs at least one run.")
-    given = [1] * len(folders) if weights is None else weights.split(",") if isinstance(weights, str) else weights
-    if len(given) != len(folders):
-        raise UsageError(
-            f"There are {count(len(given), 'weight')} for {count(len(folders), 'run')}. "
-            "Give one for each, with commas between and a point for fractions: --weights 1,1,2.5"
-        )
-    numbers = [argument("a weight", weight, read_within, 0, 10**6) for weight in given]
-    if not any(numbers):
-        raise UsageError("At least one weight must be above 0.")
-    with new_job(progress) as job:
-        ranked = [_ranked(job, folder) for folder in folders]
-    by_rating = all(run.is_by_rating for run, weight in zip(ranked, numbers, strict=True) if weight)
-    return SeasonResult(
-        runs=folders,
-        weights=numbers,
-        rule=BY_RATING if by_rating else BY_POINTS,
-        standings=season_table([run.finishes for run in ranked], numbers, by_rating=by_rating),
-        ranked_by="rating" if by_rating else "total",
+def _csv_rows(season: SeasonResult) -> Rows:
+    numbers = range(1, len(season.runs) + 1)
+    columns = (
+        *("rank", "bot", "total", "low", "high", "best_rank", "worst_rank", "missed", *(f"run_{n}" for n in numbers)),
+        *("rating", "rating_low", "rating_high", *(f"rating_{n}" for n in numbers)),
     )
-
-
-def _ranked(job: Job, folder: str) -> _Ranked:
-    with Store(Path(folder)) as store:
-        result, bots = rank_league(store), store.league.bots
-    if result.gauntlet is not None:
-        raise UsageError(f"{folder} is a gauntlet, in which most bots never met. A season needs whole leagues.")
-    if not result.complete:
-        raise UsageError(f"{folder} has not finished. `arena resume` finishes it.")
-    if not result.overall:
-        job.notice(f"In {folder} no game counts, so it earns no one anything.")
-    elif out := {each.bot for each in result.disqualified}:
-        job.notice(f"In {folder}, a disqualification counts as last place in its variant: {', '.join(sorted(out))}.")
-    finishes = {p.bot: Finish(*p.rank_range, p.rating, p.rating_low, p.rating_high) for p in result.overall}
-    codes = {b.name: (result.code_hashes[b.name], b.command, json.dumps(b.params, sort_keys=True)) for b in bots}
-    return _Ranked(_respelled(job, folder, with_copies_level(finishes, codes)), result.is_by_rating)
-
-
-def _respelled(job: Job, folder: str, finishes: dict[str, Finish]) -> dict[str, Finish]:
-    """An earlier release stored names as they came, even one name in two spellings."""
-    respelled = {}
-    for bot in sorted(finishes, key=lambda bot: (bot != one_spelling(bot), bot)):
-        if (name := one_spelling(bot)) in respelled:
-            job.notice(f"{folder} has more than one bot named {name}. The one spelled {bot!a} has a row of its own.")
-            name = bot
-        respelled[name] = finishes[bot]
-    return respelled
+    values = [
+        (
+            *(r.rank, r.bot, r.total, r.low, r.high, *r.rank_range, r.points.count(None), *r.points),
+            *(r.rating, r.rating_low, r.rating_high, *r.ratings),
+        )
+        for r in season.standings
+    ]
+    return Rows(columns, values)

@@ -1,24 +1,121 @@
-"""Checks a bot, and puts it into the folder of bots, whole or not at all."""
+"""`submit`: checks a bot and puts it into the folder of bots, whole or not at all, or sends it to a contest site."""
 
 import os
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import overload
 
 from msgspec import structs
 
 from arena.classroom.handin import name_of, read_handin
-from arena.coach.check import check_found
+from arena.coach.check import check_found, failure_of
 from arena.errors import ArenaError, UsageError
 from arena.league.config.choice import VariantChoice
 from arena.league.config.document import Config, file_of
 from arena.league.folder import locked
-from arena.league.job import Listener, new_job
+from arena.league.job import Job, Listener, new_job
 from arena.league.trust import TrustBots, pass_on
 from arena.runner.bot import Bot
 from arena.runner.house import REPLACED
 from arena.runner.snapshot import place_of, take_snapshot, unpack_snapshot
-from arena.text import one_spelling, printable
+from arena.text import one_spelling
+
+
+@overload
+def submit(
+    bot: str | os.PathLike[str],
+    *,
+    name: str | None = None,
+    to: str | os.PathLike[str] | None = None,
+    replace: bool = False,
+    config: Config | None = None,
+    variant: VariantChoice | None = None,
+    trust_bots: TrustBots = False,
+    server: None = None,
+    progress: Listener | None = None,
+) -> Path: ...
+
+
+@overload
+def submit(bot: str | os.PathLike[str], *, server: str, progress: Listener | None = None) -> int: ...
+
+
+def submit(
+    bot: str | os.PathLike[str],
+    *,
+    name: str | None = None,
+    to: str | os.PathLike[str] | None = None,
+    replace: bool = False,
+    config: Config | None = None,
+    variant: VariantChoice | None = None,
+    trust_bots: TrustBots = False,
+    server: str | None = None,
+    progress: Listener | None = None,
+) -> Path | int:
+    """Check a bot and enter it. One that fails the check raises `ArenaError`, and nothing changes.
+
+    Args:
+        bot: A Python file, a notebook, a folder, a .zip or a .tar.gz.
+        name: Its name in the league. By default, its file's or folder's.
+        to: The folder of bots. By default, `bots`.
+        replace: Whether to replace a bot of the same name. The old one is kept.
+        config: A league file, or a dict shaped like one, for its variants and limits.
+        variant: The name of a variant, or a dict shaped like one. The check then plays only that one.
+        trust_bots: Whether to run the code even without the full sandbox, or a function that answers that question.
+        server: The address of a contest site, to upload the bot there with the token in `ARENA_TOKEN`.
+            The site names the bot and checks it, so the options above cannot go with this one.
+        progress: Is called with each `Notice` and `Progress`.
+
+    Returns:
+        Where the bot is now. With `server`, the number of its new version.
+    """
+    with new_job(progress, trust_bots) as job:
+        if server is None:
+            return _enter(job, Path(bot), name, Path("bots" if to is None else to), config, variant, replace=replace)
+        from arena.classroom.upload import upload  # httpx is slow to import.
+
+        values = {"name": name, "to": to, "config": config, "variant": variant}
+        flags = {"replace": replace, "trust-bots": trust_bots is True}
+        given = [key for key, value in values.items() if value is not None] + [key for key in flags if flags[key]]
+        if given:
+            raise UsageError(
+                f"--{given[0]} cannot go with --server: the site names the bot after your account, "
+                "and checks it by its own league."
+            )
+        return upload(job, Path(bot), server)
+
+
+def _enter(
+    job: Job,
+    source: Path,
+    name: str | None,
+    folder: Path,
+    config: Config | None,
+    variant: VariantChoice | None,
+    *,
+    replace: bool,
+) -> Path:
+    name = name_of(source) if name is None else one_spelling(name.removesuffix(".py"))
+    check_name(name)
+    bot, notes = read_handin(source, name, leave_out=file_of(config))
+    bot = structs.replace(bot, place=place_of(source))
+    old = namesakes(name, folder, replace=replace)
+    for note in notes:
+        job.notice(note)
+    check = check_found(job, bot, config, variant)
+    if not check.passed:
+        raise failure_of(check)
+    for warning in check.warnings:
+        job.notice(f"Warning: {warning}")
+    replaces_another = not all(_holds(path, bot) for path in old)
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder):
+        target = put_in_place(bot, folder, namesakes(name, folder, replace=replace))
+    pass_on(bot, target)
+    if replaces_another:
+        job.notice(f"The version that it replaces is kept in {folder / REPLACED / name}.")
+    return target
 
 
 def is_file_name(name: str) -> bool:
@@ -35,7 +132,7 @@ def check_name(name: str) -> None:
         )
 
 
-def namesakes(name: str, folder: Path, replace: bool) -> list[Path]:
+def namesakes(name: str, folder: Path, *, replace: bool) -> list[Path]:
     """The file or folder that a bot of this name would replace. Letter case is ignored, as on many disks."""
     taken = (name.casefold(), f"{name}.py".casefold())
     paths = sorted(folder.iterdir()) if folder.exists() else []
@@ -45,17 +142,10 @@ def namesakes(name: str, folder: Path, replace: bool) -> list[Path]:
     return found
 
 
-def install(bot: Bot, folder: Path, replace: bool) -> Path:
-    """A version that it replaces moves to a folder of its own under `REPLACED`."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with locked(folder):
-        return put_in_place(bot, folder, namesakes(bot.name, folder, replace))
-
-
 def put_in_place(bot: Bot, folder: Path, old: Sequence[Path]) -> Path:
-    """The caller holds the folder's lock."""
+    """A version that it replaces moves to a folder of its own under `REPLACED`. The caller holds the folder's lock."""
     target = folder / (f"{bot.name}.py" if bot.file else bot.name)
-    if list(old) == [target] and holds(target, bot):
+    if list(old) == [target] and _holds(target, bot):
         return target
     with tempfile.TemporaryDirectory(prefix=".submit-", dir=folder) as staging:
         new = Path(staging, "new")
@@ -73,7 +163,7 @@ def put_in_place(bot: Bot, folder: Path, old: Sequence[Path]) -> Path:
     return target
 
 
-def holds(path: Path, bot: Bot) -> bool:
+def _holds(path: Path, bot: Bot) -> bool:
     """Whether that file or folder is this very version."""
     try:
         return take_snapshot(path, bot.name).fingerprint == bot.fingerprint
@@ -87,41 +177,3 @@ def _new_version_folder(versions: Path) -> Path:
     folder = versions / str(1 + max((int(old.name) for old in versions.iterdir() if old.name.isdecimal()), default=0))
     folder.mkdir()
     return folder
-
-
-def submit(
-    bot: str | os.PathLike[str],
-    *,
-    name: str | None = None,
-    to: str | os.PathLike[str] = "bots",
-    replace: bool = False,
-    config: Config | None = None,
-    variant: VariantChoice | None = None,
-    trust_bots: TrustBots = False,
-    progress: Listener | None = None,
-) -> Path:
-    """Enter a Python file, a notebook, a folder or an archive, and return where the bot is now.
-
-    One that fails the check raises `ArenaError`, and nothing changes.
-    """
-    with new_job(progress, trust_bots) as job:
-        name = name_of(Path(bot)) if name is None else one_spelling(name.removesuffix(".py"))
-        check_name(name)
-        found, notes = read_handin(Path(bot), name, leave_out=file_of(config))
-        found = structs.replace(found, place=place_of(Path(bot)))
-        old = namesakes(name, Path(to), replace)
-        for note in notes:
-            job.notice(note)
-        check = check_found(job, found, config, variant)
-        if not check.passed:
-            error = ArenaError(f"{printable(name)} fails the check.")
-            error.add_note(str(check))
-            raise error
-        for warning in check.warnings:
-            job.notice(f"Warning: {warning}")
-        is_new = not all(holds(path, found) for path in old)
-        target = install(found, Path(to), replace)
-        pass_on(found, target)
-        if is_new:
-            job.notice(f"The version that it replaces is kept in {Path(to, REPLACED, name)}.")
-        return target

@@ -7,6 +7,7 @@ import io
 import logging
 import os
 import sys
+from collections.abc import Iterator
 from typing import NoReturn
 
 import click
@@ -16,25 +17,24 @@ from arena.errors import ArenaError
 from arena.runner.system import program
 from arena.text import printable_lines
 
-_MODULES = {
-    "league": ("run", "results", "report", "export", "resume", "replay"),
-    "coach": ("init", "check", "duel", "sweep", "analyze", "solve", "play"),
-    "classroom": ("submit", "intake", "grade", "season"),
-    "site": ("serve", "invite"),
-}
-_COMMANDS = {command: module for module, commands in _MODULES.items() for command in commands}
+_GROUPS = ("league", "coach", "classroom", "site")
+"""The modules that have commands. The help lists them in this order, and each one's as it defines them."""
 _PLAIN_FORMS = {"½": ".5", "–": "-", "−": "-", "×": "x", "±": "+-"}
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+        return [name for name, _ in _commands()]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        command: click.Command = getattr(importlib.import_module(f"arena.cli.{_COMMANDS[cmd_name]}"), cmd_name)
-        return command
+        return next((command for name, command in _commands() if name == cmd_name), None)
+
+
+def _commands() -> Iterator[tuple[str, click.Command]]:
+    for group in _GROUPS:
+        for member in vars(importlib.import_module(f"arena.cli.{group}")).values():
+            if isinstance(member, click.Command) and member.name:
+                yield member.name, member
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -5,13 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
 import arena
 from arena.cli import options
 from arena.cli.coach import show_step
 from arena.cli.progress import Display
-from arena.errors import UsageError
 from arena.text import printable
 
 roster = click.option("--roster", type=options.PATH, metavar="CSV", help="The class list, with names, ids or both.")
@@ -21,35 +19,25 @@ _DEALS = click.IntRange(1, 10**9)
 @click.command("submit")
 @click.argument("bot", type=options.PATH)
 @click.option("--name", help="The bot's name in the league. Default: its file's or folder's.")
-@click.option("--to", type=options.PATH, default="bots", metavar="DIR", show_default=True)
+@click.option("--to", type=options.PATH, metavar="DIR", help="[default: bots]")
 @click.option("--replace", is_flag=True, help="Replace a bot of the same name. The old one is kept.")
 @options.variant_choice
 @options.trust_bots
 @click.option("--server", metavar="URL", help="Upload to this contest site, with your token in ARENA_TOKEN.")
-def submit(bot: Path, server: str | None, **given: Any) -> None:
+def submit(bot: Path, **given: Any) -> None:
     """Check a bot, then copy it to bots/.
 
     BOT is a Python file, a notebook, a folder, a .zip or a .tar.gz.
     """
-    if server is None:
-        click.echo(f"Submitted as {printable(str(arena.submit(bot, **given, progress=show_step)))}")
-        return
-    from arena.classroom.upload import upload
-
-    for option in given:
-        if click.get_current_context().get_parameter_source(option) != ParameterSource.DEFAULT:
-            raise UsageError(
-                f"--{option.replace('_', '-')} cannot go with --server: the site names the bot after your account, "
-                "and checks it by its own league."
-            )
-    click.echo(f"Submitted as version {upload(bot, server=server, progress=show_step)}.")
+    entered = arena.submit(bot, **given, progress=show_step)
+    click.echo(f"Submitted as version {entered}." if given["server"] else f"Submitted as {printable(str(entered))}")
 
 
 @click.command("intake")
 @click.argument("download", type=options.PATH)
 @click.option("--to", type=options.PATH, default="bots", metavar="DIR", show_default=True)
 @roster
-@click.option("--config", type=options.PATH, metavar="FILE", help="A league file, for its variants and limits.")
+@options.config
 @options.jobs
 @options.trust_bots
 @options.output_format("table", "json")
@@ -61,10 +49,7 @@ def intake(download: Path, output: str, **given: Any) -> None:
     options.head_start(given["jobs"])
     with Display() as display:
         result = arena.intake(download, **given, progress=display)
-    if output == "json":
-        options.echo_json(result.to_dict())
-    else:
-        click.echo(str(result))
+    options.echo_result(result, output)
 
 
 @click.command("grade")
@@ -86,10 +71,7 @@ def grade(config: Path, output: str, **given: Any) -> None:
     options.head_start(given["jobs"])
     with Display() as display:
         result = arena.grade(config, **given, progress=display)
-    if output == "json":
-        options.echo_json(result.to_dict())
-    else:
-        click.echo(str(result))
+    options.echo_result(result, output)
 
 
 @click.command("season")
@@ -102,9 +84,7 @@ def season(runs: tuple[Path, ...], weights: str | None, output: str) -> None:
     A bot's rating is the weighted mean of its ratings in the runs, and a missed run earns 0.
     """
     result = arena.season(runs, weights=weights, progress=Display(has_bar=False))
-    if output == "json":
-        options.echo_json(result.to_dict())
-    elif output == "table":
-        click.echo(str(result))
+    if output in ("json", "table"):
+        options.echo_result(result, output)
     else:
         sys.stdout.buffer.write(result.text(output).encode())

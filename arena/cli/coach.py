@@ -83,11 +83,11 @@ def duel(a: str, b: str, output: str, **given: Any) -> None:
     options.head_start(given["jobs"])
     from arena.coach.duel import render_duel
 
-    def show(result: arena.DuelResult, was_interrupted: bool = False) -> None:
+    def show(result: arena.DuelResult, *, was_interrupted: bool = False) -> None:
         if output == "json":
             options.echo_json(result.to_dict())
         else:
-            click.echo(render_duel(result, was_interrupted))
+            click.echo(render_duel(result, was_interrupted=was_interrupted))
 
     display = Display(delay=2)
     try:
@@ -119,12 +119,10 @@ def sweep(bot: str, params: str, output: str, **given: Any) -> None:
     options.head_start(given["jobs"])
     with Display(delay=2) as display:
         result = arena.sweep(bot, params, **given, progress=display)
-    if output == "json":
-        options.echo_json(result.to_dict())
-    elif output == "csv":
+    if output == "csv":
         sys.stdout.buffer.write(result.csv().encode())
     else:
-        click.echo(str(result))
+        options.echo_result(result, output)
 
 
 @click.command("analyze")
@@ -170,10 +168,8 @@ def solve(output: str, tables: Path | None, **given: Any) -> None:
 
     if tables is not None:
         click.echo("\n".join(printable(str(path)) for path in write_tables(tables, **given)))
-    elif output == "json":
-        options.echo_json(arena.solve(**given, progress=Display()).to_dict())
     else:
-        click.echo(str(arena.solve(**given, progress=Display())))
+        options.echo_result(arena.solve(**given, progress=Display()), output)
 
 
 @click.command("play")

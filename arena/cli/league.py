@@ -34,29 +34,7 @@ def run(config: Path, details: bool, **given: Any) -> None:
         options.head_start(given["jobs"])
     with Display(has_bar=not given["debug"]) as display:
         run = arena.run(config, **given, progress=display)
-    show(run, details)
-
-
-def show(run: "arena.Run", details: bool) -> None:
-    from arena.league.folder import REPORT_FILE
-
-    click.echo(run.text(details=details), nl=False)
-    options.notice(f"The report is {run.folder / REPORT_FILE}")
-
-
-@click.command("resume")
-@options.run_folder
-@options.jobs
-@options.cluster
-@options.trust_bots
-@options.details
-def resume(folder: Path | None, details: bool, **given: Any) -> None:
-    """Finish an interrupted run. Without DIR, the latest."""
-    if not given["cluster"]:
-        options.head_start(given["jobs"])
-    with Display() as display:
-        run = arena.resume(folder, **given, progress=display)
-    show(run, details)
+    _show(run, details=details)
 
 
 @click.command("results")
@@ -117,6 +95,21 @@ def export(folder: Path | None, output: str) -> None:
     arena.open_run(folder).write_export(sys.stdout.buffer, output)
 
 
+@click.command("resume")
+@options.run_folder
+@options.jobs
+@options.cluster
+@options.trust_bots
+@options.details
+def resume(folder: Path | None, details: bool, **given: Any) -> None:
+    """Finish an interrupted run. Without DIR, the latest."""
+    if not given["cluster"]:
+        options.head_start(given["jobs"])
+    with Display() as display:
+        run = arena.resume(folder, **given, progress=display)
+    _show(run, details=details)
+
+
 @click.command("replay")
 @click.argument("game_id", required=False)
 @click.option("--run", "folder", type=options.PATH, metavar="DIR", help="Default: the latest run.")
@@ -148,6 +141,13 @@ def replay(game_id: str | None, folder: Path | None, listing: bool, **given: Any
     else:
         replay = run.replay(game_id, **{name: given[name] for name in _FOR_ONE_GAME}, progress=Display())
         click.echo(printable(str(given["html"])) if given["html"] else replay.text)
+
+
+def _show(run: "arena.Run", *, details: bool) -> None:
+    from arena.league.folder import REPORT_FILE
+
+    click.echo(run.text(details=details), nl=False)
+    options.notice(f"The report is {run.folder / REPORT_FILE}")
 
 
 def _refuse(names: tuple[str, ...], goes_with: str) -> None:

@@ -1,11 +1,16 @@
-"""Arguments and options that several commands share."""
+"""What several commands share: arguments, options, and ways to print."""
 
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+
+from arena.text import printable
+
+if TYPE_CHECKING:
+    from arena.league.job import Result
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,6 +30,7 @@ ranking = click.option(
     "--ranking", metavar="rating|head_to_head|field", help="Rank this way, whatever the league file said."
 )
 details = click.option("--details", is_flag=True, help="Also print the crosstables, the styles and every warning.")
+config = click.option("--config", type=PATH, metavar="FILE", help="A league file, for its variants and limits.")
 rule = click.option("--rule", metavar="KEY=VALUE", multiple=True, help="Change one option, such as matta=none.")
 
 
@@ -52,7 +58,6 @@ def output_format(*formats: str) -> Callable[[Function], Function]:
 
 def variant_choice(function: Function) -> Function:
     """`--config` and `--variant`."""
-    config = click.option("--config", type=PATH, metavar="FILE", help="A league file, for its variants and limits.")
     variant = click.option(
         "--variant",
         metavar="NAME",
@@ -68,6 +73,14 @@ def head_start(jobs: int | None) -> None:
     click.get_current_context().with_resource(forking.head_start(jobs))
 
 
+def echo_result(result: "Result", output: str) -> None:
+    """In the format `json` or `table`."""
+    if output == "json":
+        echo_json(result.to_dict())
+    else:
+        click.echo(str(result))
+
+
 def echo_json(data: object) -> None:
     import json
 
@@ -75,6 +88,4 @@ def echo_json(data: object) -> None:
 
 
 def notice(text: str) -> None:
-    from arena.text import printable
-
     click.echo(printable(text), err=True)

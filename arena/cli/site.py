@@ -24,7 +24,8 @@ def serve(folder: Path, config: Path | None, host: str, url: str | None, **given
 
     It keeps all that it has in DIR/site/.
     """
-    from arena.web.database import league_file, open_site
+    from arena.web.database import open_site
+    from arena.web.folder import league_file
 
     config = league_file(folder, config)
     open_site(folder, url, host)
@@ -44,14 +45,17 @@ def invite(name: str, folder: Path, organiser: bool, reset: bool, output: str) -
 
     Its link sets a password, once. Its token is for `arena submit --server`.
     """
-    from arena.web.database import check_is_league, open_site
+    from msgspec import structs
+
+    from arena.web.database import open_site
+    from arena.web.folder import check_is_league
 
     check_is_league(folder)
     open_site(folder)
     from arena.web.accounts.people import invite
 
-    invitation = invite(name, is_organiser=organiser, reset=reset)
+    invitation = structs.asdict(invite(name, is_organiser=organiser, reset=reset))
     if output == "json":
-        options.echo_json(invitation._asdict())
+        options.echo_json(invitation)
     else:
-        click.echo("\n".join(f"{key:<6} {printable(value)}" for key, value in invitation._asdict().items()))
+        click.echo("\n".join(f"{key:<6} {printable(value)}" for key, value in invitation.items()))

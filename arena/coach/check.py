@@ -1,6 +1,10 @@
-"""Tries a bot in every kind of situation, in its real sandboxed process, and says what to change."""
+"""`check`: tries a bot in every kind of situation, in its real sandboxed process, and says what to change.
+
+Each step of a check is a few short, real games with the cards stacked.
+"""
 
 import itertools
+import re
 import textwrap
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -8,24 +12,28 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from msgspec import Struct, structs
+import numpy as np
+from msgspec import Struct
 
-from arena.coach.check_steps import CheckStep, StackedDeck, advice, steps_for
+from arena.errors import ArenaError, suggest
 from arena.game.moves import HIT, STAND
 from arena.game.protocol import Answer
+from arena.game.rules.arrays import Ints
+from arena.game.rules.cards import DECK, INDEX, SUITS
+from arena.game.rules.deck import LOT, ShuffledDeck
 from arena.game.rules.game import new_games
 from arena.game.rules.hands import Ask
-from arena.game.rules.options import make_rules
+from arena.game.rules.options import Rules, make_rules
 from arena.game.rules.transcript import Recorder
 from arena.game.situation import situation_call
-from arena.game.view import PackedViews, Setting, views
+from arena.game.view import PackedViews, Setting, View, views
 from arena.game.wording import describe_rules
 from arena.league.config.bots import BotChoice, find_bot
 from arena.league.config.choice import VariantChoice, choose, conditions_of
 from arena.league.config.document import Config
 from arena.league.job import Job, Listener, Result, new_job
 from arena.league.match import pack_transcript
-from arena.league.model import League
+from arena.league.model import League, Variant
 from arena.league.referee import play_in_lockstep
 from arena.league.seats import MatchCutShort, Player, Seats
 from arena.league.store import fault_text
@@ -34,13 +42,58 @@ from arena.runner.player import BotPlayer
 from arena.tables import TextTable, paragraph
 from arena.text import count, printable
 
+NOT_RUNNING = {"starting": "loading the bot", "building": "building the bot"}
+"""Where a bot failed before any step began, by the fault's situation."""
 _GAMES = 16
 _SECONDS_A_STEP = 1.0
 """A step ends after the round in which it passes this, so that a slow bot is still checked quickly."""
 
 
+_MATTA = "Kd"
+_SEVEN_AND_A_HALF = "Jc Js 7b"
+"""Heads-up, for the first seat to play if it hits."""
+_OWN_FILES = "To bring files of your own, put them in a folder with bot.py, and name that folder, not the file."
+_NOTEBOOK = (
+    "That line works only in a notebook. Delete the lines that start with % or !, "
+    "and the calls of get_ipython() and display() that an export leaves."
+)
+_NOTEBOOK_NAME = re.compile(r"name '(get_ipython|display)' is not defined|No module named '(google\.colab|IPython)")
+_MAGIC_LINE = re.compile(r"^\s*[%!].*\n.*\^.*\n\w+Error", re.MULTILINE)
+_BY_SIGN = {
+    "SyntaxError": "Correct that line; Python cannot read the file.",
+    "IndentationError": "Correct the indentation of that line.",
+    "TabError": "Indent with spaces only.",
+    "defines no play": 'Define it: def play(view): return "hit" if view.total < 5 else "stand"',
+    "EOFError: EOF when reading a line": "A bot has no keyboard, so remove input(). To use breakpoint(), add --debug.",
+    "BdbQuit": "Remove breakpoint(), or add --debug to use it.",
+    "MemoryError": "Keep less in memory.",
+    "start_seconds": "Do less when the file is loaded, and look for a loop that never ends.",
+}
+
+
+def check(
+    bot: BotChoice,
+    *,
+    config: Config | None = None,
+    variant: VariantChoice | None = None,
+    debug: bool = False,
+    progress: Listener | None = None,
+) -> "CheckResult":
+    """Play the bot's real, sandboxed process through both games and roles. A bot that fails is no error.
+
+    Args:
+        bot: A Python file, a folder, a bot's name, or a dict shaped like an entry of a league file's `bots`.
+        config: A league file, or a dict shaped like one, for its variants and limits.
+        variant: The name of a variant, or a dict shaped like one. The check then plays only that one.
+        debug: Whether to stop the clock, and let the bot's `print` and `breakpoint()` use the terminal.
+        progress: Is called with each `Notice` and `Progress`. Its `so_far` is the step that has just ended.
+    """
+    with new_job(progress) as job:
+        return check_found(job, find_bot(bot, config), config, variant, debug=debug, is_named=True)
+
+
 class CheckedStep(Struct, kw_only=True):
-    """As JSON, these fields are public."""
+    """How the bot did in one step. As JSON, these fields are public."""
 
     title: str
     passed: bool
@@ -56,13 +109,52 @@ class CheckedStep(Struct, kw_only=True):
     """The call of `arena.situation` that builds the view at which the bot failed."""
 
 
-class Check(Struct, kw_only=True):
-    """As JSON, these fields are public."""
+class CheckResult(Struct, Result, kw_only=True):
+    """What `check` found. As JSON, these fields are public."""
 
     bot: str
     passed: bool
     steps: list[CheckedStep]
     warnings: list[str]
+    """What does not fail the bot, but may hurt it in a league."""
+
+    def __str__(self) -> str:
+        return "\n".join([check_heading(self.bot), *map(step_text, self.steps), check_ending(self)])
+
+    def _tables(self) -> dict[str, TextTable]:
+        rows = [
+            [step.title, "ok" if step.fault is None else step.fault.message, step.advice or ""] for step in self.steps
+        ]
+        rows += [["warning", warning, ""] for warning in self.warnings]
+        outcome = "passes" if self.passed else "fails the check"
+        return {f"{self.bot} {outcome}": TextTable(["step", "result", "what to change"], rows)}
+
+
+Check = CheckResult
+
+
+def check_found(
+    job: Job,
+    bot: Bot,
+    config: Config | None,
+    variant: VariantChoice | None,
+    *,
+    debug: bool = False,
+    is_named: bool = False,
+) -> CheckResult:
+    """Each event's task is the bot's name. The number of steps is known only at the end."""
+    league, numbers = choose(config, variant), itertools.count(1)
+    job.check_sandbox(league, () if is_named else [bot])
+
+    def on_step(step: CheckedStep) -> None:
+        done = next(numbers)
+        job.advance(bot.name, done, done + 1, step)
+
+    job.advance(bot.name, 0, 1)
+    has_variants = config is not None or not isinstance(variant, str | None)
+    return check_bot(
+        bot, league, conditions=conditions_of(league, debug=debug), with_its_variants=has_variants, on_step=on_step
+    )
 
 
 def check_bot(
@@ -71,11 +163,11 @@ def check_bot(
     with_its_variants: bool,
     conditions: Conditions,
     on_step: Callable[[CheckedStep], None] | None = None,
-) -> Check:
+) -> CheckResult:
     """`on_step` is called as each step ends. A bot that fails is a result, and no error."""
     trials: list[_Trial] = []
     checked: list[CheckedStep] = []
-    for step in steps_for(league, with_its_variants):
+    for step in _steps_for(league, with_its_variants=with_its_variants):
         trials.append(trial := _try(bot, step, conditions))
         checked.append(_checked(bot, trial, checked))
         if on_step:
@@ -83,17 +175,107 @@ def check_bot(
         if trial.record.disqualified_for or trial.record.by_the_clock:  # It cannot start, or it hangs.
             break
     passed = all(step.passed for step in checked)
-    warnings = (
-        [*_slowness(trials, conditions), *_chance(bot, trials, conditions)] if passed and not conditions.debug else []
-    )
-    return Check(bot=bot.name, passed=passed, steps=checked, warnings=warnings)
+    warnings = []
+    if passed and not conditions.debug:
+        warnings = [*_slowness(trials, conditions), *_chance(bot, trials, conditions)]
+    return CheckResult(bot=bot.name, passed=passed, steps=checked, warnings=warnings)
+
+
+# The steps
+
+
+@dataclass(frozen=True, slots=True)
+class _Step:
+    title: str
+    variant: Variant
+    seat: int = 0
+    top_cards: str = ""
+    """The first cards of every odd round."""
+    first_dealer: int | None = None
+    """Without one, each seat deals first in some of the games."""
+    chips: int | None = None
+    """What the bot has left, if not all that it started with."""
+
+
+def _steps_for(league: League, *, with_its_variants: bool) -> list[_Step]:
+    """A bot is held only to the rules of its league. Without a league, it must cope with all the rules."""
+    if with_its_variants:
+        return _own_steps(league.variants)
+    games = {variant.rules.game for variant in league.variants}
+    return [step for step in _general_steps() if step.variant.rules.game in games]
+
+
+def _general_steps() -> list[_Step]:
+    def step(title: str, game: str, seat: int = 0, top: str = "", **options: object) -> _Step:
+        variant = Variant(title, make_rules(game, **options))
+        return _Step(title, variant, seat=seat, top_cards=top, first_dealer=None if "seats" in options else 1)
+
+    return [
+        step("the points game", "points", extra_play="none"),
+        step("extra plays", "points", top=_SEVEN_AND_A_HALF),
+        step("the bank game, as a player", "bank", matta="none", bank_passes="never"),
+        step("the bank game, as the bank", "bank", seat=1, matta="none", bank_passes="never"),
+        step("the matta", "bank", top=_MATTA),
+        step("a bet after the first card", "bank", bet_after_first_card=True, matta="whole"),
+        step("a short stack", "bank", chips=15),
+        step("a full table at the points game", "points", seat=5, seats=8, rounds=8),
+        step("a full table at the bank game", "bank", seat=9, seats=12, rounds=12, show_exact=True),
+    ]
+
+
+def _own_steps(variants: Sequence[Variant]) -> list[_Step]:
+    steps = [_Step(f"the variant {each.name}", each, top_cards=_rare_cards(each.rules)) for each in variants]
+    for variant in variants:
+        rules = variant.rules
+        few = (3 * rules.min_bet) // 2
+        if rules.game == "bank" and rules.chips - (rules.rounds - 1) * rules.max_bet <= few < rules.max_bet:
+            return [*steps, _Step(f"a short stack in {variant.name}", variant, chips=min(few, rules.chips))]
+    return steps
+
+
+def _rare_cards(rules: Rules) -> str:
+    """The matta for the first to play, or else a figure with a 7 to come."""
+    figures = [rank + suit for rank in "JNK" for suit in SUITS]
+    return _MATTA if rules.has_matta else " ".join([*figures[: rules.seats], "7b"])
+
+
+class _StackedDeck(ShuffledDeck):
+    """Every odd round starts with the step's top cards, and the lot goes as the step says."""
+
+    def __init__(self, games: int, step: _Step) -> None:
+        super().__init__([b"check"], games, step.variant.rules)
+        self._step = step
+        self._stacked: list[list[int]] = [[] for _ in range(games)]
+
+    def shuffle(self, games: Ints, rounds: Ints | int, again: Ints | int = 0) -> None:
+        super().shuffle(games, rounds, again)
+        for game, number, is_again in np.broadcast(games, rounds, again):
+            codes = self._step.top_cards.split() if number % 2 and not is_again else []
+            top = self._lot(game) if number == LOT else [INDEX[code] for code in codes]
+            self._stacked[game] = top[::-1]
+            self.restock(game, [card for card in DECK if card not in top])
+
+    def _lot(self, game: int) -> list[int]:
+        seats, dealer = self._step.variant.rules.seats, self._step.first_dealer
+        winner = game % seats if dealer is None else dealer
+        return [DECK[-1] if seat == winner else DECK[seat] for seat in range(seats)]
+
+    def draw(self, games: Ints) -> Ints:
+        is_stacked = np.array([bool(self._stacked[game]) for game in games], dtype=bool)
+        cards = np.empty(len(games), dtype=np.uint8)
+        cards[is_stacked] = [self._stacked[game].pop() for game in games[is_stacked]]
+        cards[~is_stacked] = super().draw(games[~is_stacked])
+        return cards
+
+
+# Playing a step
 
 
 @dataclass(frozen=True, slots=True)
 class _Trial:
     """A step, played."""
 
-    step: CheckStep
+    step: _Step
     record: SeatRecord
     settlements: int
     """How many times some of the games ended a round."""
@@ -118,10 +300,10 @@ class _Rival:
         return [HIT if total < 9 + packed.seat % 6 else STAND for total in packed.totals]
 
 
-def _try(bot: Bot, step: CheckStep, conditions: Conditions, settlements: int | None = None) -> _Trial:
+def _try(bot: Bot, step: _Step, conditions: Conditions, settlements: int | None = None) -> _Trial:
     rules = step.variant.rules
     setting = Setting(rules, step.variant.rank_by, bot.params, "check")
-    state = new_games(rules, StackedDeck(_GAMES, step))
+    state = new_games(rules, _StackedDeck(_GAMES, step))
     recorder, done = Recorder(state), 0
     state.start(state.all)
     if step.chips is not None:
@@ -158,10 +340,8 @@ def _checked(bot: Bot, trial: _Trial, earlier: Sequence[CheckedStep]) -> Checked
 
 def _slowness(trials: Sequence[_Trial], conditions: Conditions) -> Iterator[str]:
     decisions = sum(trial.record.decisions for trial in trials)
-    seconds, limit = (
-        sum(trial.record.seconds for trial in trials) / max(1, decisions),
-        conditions.limits.average_seconds,
-    )
+    seconds = sum(trial.record.seconds for trial in trials) / max(1, decisions)
+    limit = conditions.limits.average_seconds
     if seconds > limit / 2:
         yield (
             f"The bot is slow: {1000 * seconds:.1f} ms a move is {'over' if seconds > limit else 'near'} the limit of "
@@ -183,6 +363,9 @@ def _chance(bot: Bot, trials: Sequence[_Trial], conditions: Conditions) -> Itera
             return
 
 
+# The wording
+
+
 def check_heading(bot: str) -> str:
     return f"Checking {printable(bot)}"
 
@@ -193,72 +376,68 @@ def step_text(step: CheckedStep) -> str:
         return f"  ok      {title} ({count(step.decisions, 'decision')})"
     if step.is_repeat:
         return f"  FAILED  {title}, in the same way"
-    not_running = {"starting": "loading the bot", "building": "building the bot"}.get(step.fault.situation)
-    details = [fault_text(step.fault), *([] if not_running else failure_context(step))]
-    details += [f"What to change: {step.advice}"] if step.advice else []
+    not_running = NOT_RUNNING.get(step.fault.situation)
+    details = [fault_text(step.fault)]
+    if not not_running:
+        details += failure_context(step)
+    if step.advice:
+        details.append(f"What to change: {step.advice}")
     heading = f"  FAILED  {not_running or title}"
     return "\n".join([heading, textwrap.indent("\n".join(details), "    ")])
 
 
 def failure_context(step: CheckedStep) -> list[str]:
     """The rules under which the bot failed, and how to meet that situation again."""
-    rules = [f"The rules: {describe_rules(make_rules(**step.rules))}"] if step.rules else []
-    return rules + ([f"To test it: view = {printable(step.call)}"] if step.call else [])
+    lines = []
+    if step.rules:
+        lines.append(f"The rules: {describe_rules(make_rules(**step.rules))}")
+    if step.call:
+        lines.append(f"To test it: view = {printable(step.call)}")
+    return lines
 
 
-def check_ending(check: Check) -> str:
+def check_ending(check: CheckResult) -> str:
     """The warnings, and whether the bot passes."""
     warnings = [paragraph(f"Warning: {warning}", "  ") for warning in check.warnings]
     return "\n".join([*warnings, f"{printable(check.bot)} {'passes' if check.passed else 'fails the check'}."])
 
 
-def render_check(check: Check) -> str:
-    return "\n".join([check_heading(check.bot), *map(step_text, check.steps), check_ending(check)])
+def failure_of(check: CheckResult) -> ArenaError:
+    """The error for a bot that had to pass. In a traceback, it shows the whole check."""
+    error = ArenaError(f"{printable(check.bot)} fails the check.")
+    error.add_note(str(check))
+    return error
 
 
-class CheckResult(Check, Result):
-    def __str__(self) -> str:
-        return render_check(self)
-
-    def _tables(self) -> dict[str, TextTable]:
-        rows = [
-            [step.title, "ok" if step.fault is None else step.fault.message, step.advice or ""] for step in self.steps
-        ]
-        rows += [["warning", warning, ""] for warning in self.warnings]
-        outcome = "passes" if self.passed else "fails the check"
-        return {f"{self.bot} {outcome}": TextTable(["step", "result", "what to change"], rows)}
+def advice(bot: Bot, fault: Fault) -> str | None:
+    """None where we know nothing that would help."""
+    if fault.kind == "illegal":
+        return "Give one of the allowed answers in this situation too."
+    if bot.command or bot.refusal or "The sandbox " in fault.message:
+        return None
+    return _for_the_error(bot, fault) or (None if fault.game is None else _for_a_decision(fault))
 
 
-def check(
-    bot: BotChoice,
-    *,
-    config: Config | None = None,
-    variant: VariantChoice | None = None,
-    debug: bool = False,
-    progress: Listener | None = None,
-) -> CheckResult:
-    """Play the bot's real, sandboxed process through both games and roles. A bot that fails is no error."""
-    with new_job(progress) as job:
-        return check_found(job, find_bot(bot, config), config, variant, debug, is_named=True)
+def _for_the_error(bot: Bot, fault: Fault) -> str | None:
+    message = fault.message
+    if _NOTEBOOK_NAME.search(message) or ("SyntaxError" in message and _MAGIC_LINE.search(fault.trace)):
+        return _NOTEBOOK
+    if missing := re.search(r"'View' object has no attribute '(\w+)'", message):
+        return suggest(missing[1], (name for name in dir(View) if not name.startswith("_")))
+    if "ModuleNotFoundError" in message:
+        return "Import only what is installed with arena" + (
+            f". {_OWN_FILES}" if bot.file else ", or is in the folder."
+        )
+    if "FileNotFoundError" in message:
+        return _OWN_FILES if bot.file else "Put the file in the bot's folder, and give its path from there."
+    return next((text for sign, text in _BY_SIGN.items() if sign in message), None)
 
 
-def check_found(
-    job: Job,
-    bot: Bot,
-    config: Config | None,
-    variant: VariantChoice | None,
-    debug: bool = False,
-    *,
-    is_named: bool = False,
-) -> CheckResult:
-    """Each event's task is the bot's name. The number of steps is known only at the end."""
-    league, numbers = choose(config, variant), itertools.count(1)
-    job.check_sandbox(league, () if is_named else [bot])
-
-    def on_step(step: CheckedStep) -> None:
-        done = next(numbers)
-        job.advance(bot.name, done, done + 1, step)
-
-    job.advance(bot.name, 0, 1)
-    has_variants = config is not None or not isinstance(variant, str | None)
-    return CheckResult(**structs.asdict(check_bot(bot, league, has_variants, conditions_of(league, debug), on_step)))
+def _for_a_decision(fault: Fault) -> str | None:
+    if fault.kind == "error":
+        return "Make that line handle this situation."
+    if fault.kind == "timeout":
+        return "Look for a loop that never ends, or do less in one move."
+    if fault.kind == "crash" and "exited with status" in fault.message:
+        return "Return an answer; do not end the process."
+    return None

@@ -1,4 +1,4 @@
-"""Makes a league folder."""
+"""`init`: makes a league folder."""
 
 import os
 import shutil
@@ -28,7 +28,10 @@ _NOT_COPIED = {"__pycache__", "node_modules", "_starters"}
 def init(folder: str | os.PathLike[str] = ".", *, language: str = "python", progress: Listener | None = None) -> Path:
     """Give `folder` the house bots, a starter bot, configs and a results folder. Files that exist are kept.
 
-    The starter is `my_bot.py`, or in another `language` the folder `my_bot`.
+    Args:
+        folder: The league folder, which is returned. It is made if need be.
+        language: `python` for the starter `my_bot.py`, or `c`, `java` or `javascript` for a folder `my_bot`.
+        progress: Is called with each `Notice` and `Progress`.
     """
     if language not in LANGUAGES:
         raise UsageError(f"There is no starter bot in {language!r}. {suggest(str(language), LANGUAGES)}")

@@ -1,4 +1,4 @@
-"""One game of a person against bots, through the league's own referee."""
+"""`play`: one game of a person against bots, through the league's own referee."""
 
 import difflib
 from collections.abc import Callable, Iterable, Sequence
@@ -46,11 +46,43 @@ _HELP = (
 _NO_HINT = "The solver has no hint here. It has one where you are to hit or stand."
 
 
-def set_table(league: League, bots: Sequence[Bot], may_grow: bool) -> tuple[MatchSpec, int]:
+def play(
+    *bots: BotChoice,
+    ask: Callable[[str], str],
+    say: Callable[[str], object],
+    config: Config | None = None,
+    variant: VariantChoice | None = None,
+    seed: str | int | None = None,
+    progress: Listener | None = None,
+) -> None:
+    """Take a seat against these bots. In a notebook, pass `ask=input, say=print`.
+
+    Args:
+        *bots: Python files, folders or bots' names. House bots fill any other seats.
+        ask: Shows a prompt and returns the line that was typed, like `input`.
+        say: Shows a text, like `print`.
+        config: A league file, or a dict shaped like one, for its variants and limits.
+        variant: The name of a variant, or a dict shaped like one. By default, the first.
+        seed: Any whole number or text. The same seed gives the same cards.
+        progress: Is called with each `Notice` and `Progress`.
+    """
+    with new_job(progress) as job:
+        league = with_seed(choose(config, variant), seed)
+        may_grow = config is None and isinstance(variant, str | None)
+        spec, seat = _set_table(league, [find_bot(bot, config) for bot in bots], may_grow=may_grow)
+        job.check_sandbox(league)
+        narrator = _Narrator(spec.variant, [bot.name for bot in spec.seating], seat)
+        try:
+            say(narrator.ending(_play_game(spec, seat, _Person(setting_of(spec, seat), narrator, ask, say))))
+        except _PersonLeft:
+            say("You leave the table.")
+
+
+def _set_table(league: League, bots: Sequence[Bot], *, may_grow: bool) -> tuple[MatchSpec, int]:
     """A match of one game at the league's first variant, and the person's seat. House bots fill empty seats."""
     variant = league.variants[0]
     if len(bots) >= variant.rules.seats:
-        variant = _with_seats(variant, len(bots) + 1, may_grow)
+        variant = _with_seats(variant, len(bots) + 1, may_grow=may_grow)
     house = islice(cycle(_HOUSE_BOTS), variant.rules.seats - 1 - len(bots))
     person = Bot(NAME, NAME, "")
     table = _told_apart([person, *bots, *(take_snapshot(shipped("bots") / f"{name}.py") for name in house)])
@@ -58,18 +90,7 @@ def set_table(league: League, bots: Sequence[Bot], may_grow: bool) -> tuple[Matc
     return spec, spec.seating.index(person)
 
 
-def play_game(spec: MatchSpec, seat: int, person: Player) -> MatchRecord:
-    def seat_either(bot: Bot, number: int, setting: Setting, conditions: Conditions) -> AbstractContextManager[Player]:
-        return nullcontext(person) if number == seat else seated(bot, number, setting, conditions)
-
-    record = run_match(spec, seat_either)
-    for bot in record.seats:
-        if bot.disqualified_for:
-            raise ArenaError(f"The game is off. {bot.bot} is disqualified: {bot.disqualified_for}")
-    return record
-
-
-def _with_seats(variant: Variant, seats: int, may_grow: bool) -> Variant:
+def _with_seats(variant: Variant, seats: int, *, may_grow: bool) -> Variant:
     if not may_grow:
         room = count(variant.rules.seats - 1, "bot")
         raise UsageError(f"{variant.name} has {variant.rules.seats} seats: yours, and room for {room}.")
@@ -91,7 +112,108 @@ def _told_apart(table: Sequence[Bot]) -> tuple[Bot, ...]:
     return tuple(named.values())
 
 
-class SeatText:
+def _play_game(spec: MatchSpec, seat: int, person: Player) -> MatchRecord:
+    def seat_either(bot: Bot, number: int, setting: Setting, conditions: Conditions) -> AbstractContextManager[Player]:
+        return nullcontext(person) if number == seat else seated(bot, number, setting, conditions)
+
+    record = run_match(spec, seat_either)
+    for bot in record.seats:
+        if bot.disqualified_for:
+            raise ArenaError(f"The game is off. {bot.bot} is disqualified: {bot.disqualified_for}")
+    return record
+
+
+# The person in the seat
+
+
+class _PersonLeft(Exception):
+    """The person has quit, or their input has ended."""
+
+
+class _Person:
+    """Like a bot, it is given nothing but its seat's views."""
+
+    asks: frozenset[Ask] = frozenset(["play", "bet", "round_over"])
+    log = b""
+
+    def __init__(
+        self, setting: Setting, narrator: "_Narrator", ask: Callable[[str], str], say: Callable[[str], object]
+    ) -> None:
+        """`ask` and `say` are like `input` and `print`."""
+        self.record = SeatRecord(NAME)
+        self._setting = setting
+        self._narrator = narrator
+        self._input = ask
+        self._say = say
+        self._round = 0
+
+    def answer(self, packed: PackedViews) -> list[Answer]:
+        return [self._answer(packed.ask, view) for view in views(self._setting, packed)]
+
+    def _answer(self, ask: Ask, view: View) -> Answer:
+        if not self._round:
+            self._say(f"{self._narrator.welcome()}\n\n{paragraph(_HELP)}")
+        if view.round != self._round:
+            self._round = view.round
+            self._say(self._narrator.heading(view))
+        if ask == "round_over":
+            self._say(self._narrator.showdown(view))
+            return None
+        self._say(self._narrator.drawn(view) if len(view.cards) > 1 else self._narrator.table(view))
+        if ask == "bet":
+            return self._ask(f"Your bet, {view.min_bet} to {view.max_bet} [{view.min_bet}]: ", view, _bet)
+        return self._ask("Hit, stand or hint? ", view, _move)
+
+    def _ask(self, prompt: str, view: View, read: Callable[[str, View], Answer]) -> Answer:
+        while True:
+            try:
+                words = " ".join(self._input(prompt).lower().split()).strip("!¡.")
+            except EOFError:
+                raise _PersonLeft from None
+            if words in _QUIT:
+                raise _PersonLeft
+            try:
+                if words not in ("hint", "help", "?"):
+                    return read(words, view)
+                reply = self._hint(view) if words == "hint" else _HELP
+            except IllegalAnswer as slip:
+                reply = str(slip)
+            self._say(paragraph(reply))
+
+    def _hint(self, view: View) -> str:
+        from arena.coach.solve import why_unsolved
+        from arena.game.solver.hint import hint, unsolved
+
+        if reasons := unsolved(view.rules, view.rank_by):
+            is_move = view.seats[view.seat].status == "playing"
+            risk = f" Of the cards that you have not seen, {view.bust_chance:.0%} would bust you." if is_move else ""
+            why = why_unsolved(reasons, view.rules.options())
+            return f"There is no hint. {why} Plain `arena play`, against one bot, has hints.{risk}"
+        self._say("Asking the solver...")
+        advice = hint(view)
+        return advice.text if advice else _NO_HINT
+
+
+def _move(words: str, view: View) -> Answer:
+    if words in _MOVES:
+        return _MOVES[words]
+    near = difflib.get_close_matches(words[:20], [*_MOVES, "hint", "help", "quit"], n=1)
+    raise IllegalAnswer(f"Did you mean {near[0]}? Type it again." if near else "Type hit or stand, or help.")
+
+
+def _bet(words: str, view: View) -> Answer:
+    try:
+        return read_bet(int(words or view.min_bet), view.min_bet, view.max_bet)
+    except ValueError:
+        raise IllegalAnswer(f"Bet whole chips from {view.min_bet} to {view.max_bet}. Enter bets the least.") from None
+
+
+# The wording
+
+
+class _Narrator:
+    """Tells the game from one seat's views."""
+
     def __init__(self, variant: Variant, names: Sequence[str], seat: int) -> None:
         self._variant = variant
         self._rules = variant.rules
@@ -105,8 +227,8 @@ class SeatText:
 
     def heading(self, view: View) -> str:
         name, is_me = self._names[view.dealer], view.dealer == view.seat
-        role = ("are the bank", "is the bank") if view.game == "bank" else ("deal", "deals")
-        return "\n" + paragraph(f"== Round {view.round} of {view.rounds}: {name} {role[not is_me]} ==")
+        mine, theirs = ("are the bank", "is the bank") if view.game == "bank" else ("deal", "deals")
+        return "\n" + paragraph(f"== Round {view.round} of {view.rounds}: {name} {mine if is_me else theirs} ==")
 
     def table(self, view: View) -> str:
         """The seats that have something before them, in playing order, and then my own hand."""
@@ -167,112 +289,10 @@ class SeatText:
     def _hand(self, cards: Sequence[Card]) -> str:
         points = total(cards, self._rules)
         hand = Hand(round(2 * points), len(cards))
-        is_reale = hand.is_reale and self._rules.game == "bank"
-        return f"{self._cards(cards)}: {amount_text(points)}{', bust' if hand.is_bust else ', reale' * is_reale}"
+        text = f"{self._cards(cards)}: {amount_text(points)}"
+        if hand.is_bust:
+            return f"{text}, bust"
+        return f"{text}, reale" if hand.is_reale and self._rules.game == "bank" else text
 
     def _cards(self, cards: Iterable[Card]) -> str:
         return ", ".join(card_name(str(card), self._rules) for card in cards)
-
-
-class PersonLeft(Exception):
-    """The person has quit, or their input has ended."""
-
-
-class Person:
-    """Like a bot, it is given nothing but its seat's views."""
-
-    asks: frozenset[Ask] = frozenset(["play", "bet", "round_over"])
-    log = b""
-
-    def __init__(
-        self, setting: Setting, narrator: SeatText, ask: Callable[[str], str], say: Callable[[str], object]
-    ) -> None:
-        """`ask` and `say` are like `input` and `print`."""
-        self.record = SeatRecord(NAME)
-        self._setting = setting
-        self._narrator = narrator
-        self._input = ask
-        self._say = say
-        self._round = 0
-
-    def answer(self, packed: PackedViews) -> list[Answer]:
-        return [self._answer(packed.ask, view) for view in views(self._setting, packed)]
-
-    def _answer(self, ask: Ask, view: View) -> Answer:
-        if not self._round:
-            self._say(f"{self._narrator.welcome()}\n\n{paragraph(_HELP)}")
-        if view.round != self._round:
-            self._round = view.round
-            self._say(self._narrator.heading(view))
-        if ask == "round_over":
-            self._say(self._narrator.showdown(view))
-            return None
-        self._say(self._narrator.drawn(view) if len(view.cards) > 1 else self._narrator.table(view))
-        if ask == "bet":
-            return self._ask(f"Your bet, {view.min_bet} to {view.max_bet} [{view.min_bet}]: ", view, _bet)
-        return self._ask("Hit, stand or hint? ", view, _move)
-
-    def _ask(self, prompt: str, view: View, read: Callable[[str, View], Answer]) -> Answer:
-        while True:
-            try:
-                words = " ".join(self._input(prompt).lower().split()).strip("!¡.")
-            except EOFError:
-                raise PersonLeft from None
-            if words in _QUIT:
-                raise PersonLeft
-            try:
-                if words not in ("hint", "help", "?"):
-                    return read(words, view)
-                reply = self._hint(view) if words == "hint" else _HELP
-            except IllegalAnswer as slip:
-                reply = str(slip)
-            self._say(paragraph(reply))
-
-    def _hint(self, view: View) -> str:
-        from arena.coach.solve import why_unsolved
-        from arena.game.solver.hint import hint, unsolved
-
-        if reasons := unsolved(view.rules, view.rank_by):
-            is_move = view.seats[view.seat].status == "playing"
-            risk = f" Of the cards that you have not seen, {view.bust_chance:.0%} would bust you." if is_move else ""
-            why = why_unsolved(reasons, view.rules.options())
-            return f"There is no hint. {why} Plain `arena play`, against one bot, has hints.{risk}"
-        self._say("Asking the solver...")
-        advice = hint(view)
-        return advice.text if advice else _NO_HINT
-
-
-def _move(words: str, view: View) -> Answer:
-    if words in _MOVES:
-        return _MOVES[words]
-    near = difflib.get_close_matches(words[:20], [*_MOVES, "hint", "help", "quit"], n=1)
-    raise IllegalAnswer(f"Did you mean {near[0]}? Type it again." if near else "Type hit or stand, or help.")
-
-
-def _bet(words: str, view: View) -> Answer:
-    try:
-        return read_bet(int(words or view.min_bet), view.min_bet, view.max_bet)
-    except ValueError:
-        raise IllegalAnswer(f"Bet whole chips from {view.min_bet} to {view.max_bet}. Enter bets the least.") from None
-
-
-def play(
-    *bots: BotChoice,
-    ask: Callable[[str], str],
-    say: Callable[[str], object],
-    config: Config | None = None,
-    variant: VariantChoice | None = None,
-    seed: str | int | None = None,
-    progress: Listener | None = None,
-) -> None:
-    """Take a seat against these bots. In a notebook, pass `ask=input, say=print`."""
-    with new_job(progress) as job:
-        league = with_seed(choose(config, variant), seed)
-        may_grow = config is None and isinstance(variant, str | None)
-        spec, seat = set_table(league, [find_bot(bot, config) for bot in bots], may_grow)
-        job.check_sandbox(league)
-        text = SeatText(spec.variant, [bot.name for bot in spec.seating], seat)
-        try:
-            say(text.ending(play_game(spec, seat, Person(setting_of(spec, seat), text, ask, say))))
-        except PersonLeft:
-            say("You leave the table.")

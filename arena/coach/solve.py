@@ -1,11 +1,11 @@
-"""Best play for a variant: its value, its charts, and how the simple strategies compare."""
+"""`solve`: best play for a variant, with its value, its charts, and how the simple strategies compare."""
 
 import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from arena.coach.chart import LEGEND, Chart, chart_lines, label, make_chart
 from arena.game.rules.arrays import Floats
@@ -29,15 +29,40 @@ _TITLES = {"player": "The player", "bank": "The bank", "round": "In a round", "e
 _NEAREST = {"wins": ("ranked by score", "--rule rank_by=score"), "seats": ("at two seats", "--rule seats=2")}
 
 
+def solve(
+    *,
+    config: Config | None = None,
+    variant: VariantChoice | None = None,
+    rule: RuleChanges | None = None,
+    tables: str | os.PathLike[str] | None = None,
+    progress: Listener | None = None,
+) -> "SolveResult":
+    """Work out best play for a variant.
+
+    Args:
+        config: A league file, or a dict shaped like one, for its variants and limits.
+        variant: The name of a variant, or a dict shaped like one. By default, the first.
+        rule: Options to change in the variant, as a dict or as `KEY=VALUE` texts.
+        tables: A folder to write the nash bot's tables to. Without `variant`, it gets those of every variant.
+        progress: Is called with each `Notice` and `Progress`.
+    """
+    with new_job(progress) as job:
+        if tables is not None:
+            write_tables(tables, config=config, variant=variant, rule=rule)
+        return _best_play(first_variant(job, choose(config, variant), rule))
+
+
 class Threshold(Struct):
+    """What it is worth always to stand at one total."""
+
     stand_at: float
     value: float
     worst_value: float | None = None
     """Against the free bank that replies best to it."""
 
 
-class BestPlay(Struct, kw_only=True):
-    """As JSON, these fields are public. A figure that the variant does not have is None."""
+class SolveResult(Struct, Result, kw_only=True):
+    """Best play for a variant. As JSON, these fields are public. A figure that the variant does not have is None."""
 
     variant: str
     rules: dict[str, Any]
@@ -55,18 +80,54 @@ class BestPlay(Struct, kw_only=True):
     thresholds: list[Threshold] = []
     charts: list[Chart] = []
 
+    def __str__(self) -> str:
+        return _text(self, self._title())
 
-def best_play(variant: Variant) -> BestPlay:
+    def _title(self) -> str:
+        return f"{self.variant}: {describe_rules(make_rules(**self.rules))}"
+
+    def _tables(self) -> dict[str, TextTable]:
+        if self.unsolved:
+            return {self._title(): TextTable([_no_best_play(self)], [])}
+        tables = {self._title(): record_table([self], ["value", "bank_edge", "exploitability"])}
+        for chart in self.charts:
+            totals = sorted({total for row in chart.rows.values() for total in row})
+            rows = [[known, *(f"{row[t]:g}" if t in row else "" for t in totals)] for known, row in chart.rows.items()]
+            bet = "" if chart.bet is None else f", at a bet of {chart.bet}"
+            tables[f"The chance of hitting, by total: {chart.role}{bet}"] = TextTable(["knows", *totals], rows)
+        return tables | {"Standing at a fixed total": record_table(self.thresholds, ["stand_at", "value"])}
+
+
+def write_tables(
+    folder: str | os.PathLike[str], *, config: Config | None, variant: VariantChoice | None, rule: RuleChanges | None
+) -> list[Path]:
+    all_rules = [with_rules(each, rule).rules for each in choose(config, variant).variants]
+    tables = {Path(folder, table_name(rules)): rules for rules in all_rules}
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for path, rules in tables.items():
+        path.write_bytes(table_text(rules).encode())
+    return list(tables)
+
+
+def first_variant(job: Job, league: League, rule: RuleChanges | None) -> Variant:
+    first, *others = league.variants
+    changed = with_rules(first, rule)
+    if others:
+        job.notice(f"This is {first.name}. --variant chooses another: {', '.join(v.name for v in others)}")
+    return changed
+
+
+def _best_play(variant: Variant) -> SolveResult:
     rules = variant.rules
     if reasons := unsolved(rules, variant.rank_by):
-        return BestPlay(variant=variant.name, rules=rules.options(), rank_by=variant.rank_by, unsolved=reasons)
+        return SolveResult(variant=variant.name, rules=rules.options(), rank_by=variant.rank_by, unsolved=reasons)
     return _points(variant.name, rules) if rules.game == "points" else _bank(variant.name, rules)
 
 
-def _points(name: str, rules: Rules) -> BestPlay:
+def _points(name: str, rules: Rules) -> SolveResult:
     game = PointsRound(rules)
     best = game.best()
-    return BestPlay(
+    return SolveResult(
         variant=name,
         rules=rules.options(),
         value=game.value(best),
@@ -82,10 +143,10 @@ def points_charts(game: PointsRound, strategy: PointsStrategy) -> list[Chart]:
     ]
 
 
-def _bank(name: str, rules: Rules) -> BestPlay:
+def _bank(name: str, rules: Rules) -> SolveResult:
     solution = solve_bank(rules)
     game, player = solution.game, solution.player
-    play = BestPlay(
+    play = SolveResult(
         variant=name,
         rules=rules.options(),
         value=solution.value,
@@ -119,9 +180,12 @@ def bank_charts(game: BankRound, player: PlayerStrategy, bank: Floats, banks_riv
     ]
 
 
-def render(play: BestPlay, title: str) -> str:
+# The wording
+
+
+def _text(play: SolveResult, title: str) -> str:
     if play.unsolved:
-        return f"{paragraph(title)}\n\n{paragraph(no_best_play(play))}"
+        return f"{paragraph(title)}\n\n{paragraph(_no_best_play(play))}"
     is_points = play.bank_edge is None
     parts = [paragraph(title), paragraph(_points_summary(play) if is_points else " ".join(_bank_summary(play)))]
     if play.high_bets:
@@ -130,7 +194,7 @@ def render(play: BestPlay, title: str) -> str:
     return "\n\n".join([*parts, charts_text(play.charts, play.rules), _thresholds(play)])
 
 
-def no_best_play(play: BestPlay) -> str:
+def _no_best_play(play: SolveResult) -> str:
     return f"There is no best play to show. {why_unsolved(play.unsolved, play.rules)} {how_to_solve(play.unsolved)}"
 
 
@@ -154,14 +218,14 @@ def charts_text(charts: Sequence[Chart], rules: Mapping[str, Any]) -> str:
     return "\n\n".join([*(_chart(chart) for chart in charts), paragraph(LEGEND + matta)])
 
 
-def _points_summary(play: BestPlay) -> str:
+def _points_summary(play: SolveResult) -> str:
     return (
         f"Best play scores {play.value:.6f} points a round, extra plays included. That is for a seat "
         "that looks at its own cards alone, and plays for its average score."
     )
 
 
-def _bank_summary(play: BestPlay) -> Iterator[str]:
+def _bank_summary(play: SolveResult) -> Iterator[str]:
     assert play.value is not None
     stands_at = play.rules["bank_stands_at"]
     side = "bank" if play.value <= 0 else "player"
@@ -184,7 +248,7 @@ def _chart(chart: Chart) -> str:
     return "\n".join([f"== {_TITLES[chart.role]}{bet}: by total{known} ==", *chart_lines(chart)])
 
 
-def _thresholds(play: BestPlay) -> str:
+def _thresholds(play: SolveResult) -> str:
     if play.bank_edge is None:
         headers, form = ["points a round"], ".6f"
     elif play.rules["bank_stands_at"] is None:
@@ -196,56 +260,3 @@ def _thresholds(play: BestPlay) -> str:
         for row in play.thresholds
     ]
     return "== Standing at a fixed total ==\n" + grid(["stands at", *headers], rows, names=0)
-
-
-class SolveResult(BestPlay, Result):
-    def __str__(self) -> str:
-        return render(self, self._title())
-
-    def _title(self) -> str:
-        return f"{self.variant}: {describe_rules(make_rules(**self.rules))}"
-
-    def _tables(self) -> dict[str, TextTable]:
-        if self.unsolved:
-            return {self._title(): TextTable([no_best_play(self)], [])}
-        tables = {self._title(): record_table([self], ["value", "bank_edge", "exploitability"])}
-        for chart in self.charts:
-            totals = sorted({total for row in chart.rows.values() for total in row})
-            rows = [[known, *(f"{row[t]:g}" if t in row else "" for t in totals)] for known, row in chart.rows.items()]
-            bet = "" if chart.bet is None else f", at a bet of {chart.bet}"
-            tables[f"The chance of hitting, by total: {chart.role}{bet}"] = TextTable(["knows", *totals], rows)
-        return tables | {"Standing at a fixed total": record_table(self.thresholds, ["stand_at", "value"])}
-
-
-def solve(
-    *,
-    config: Config | None = None,
-    variant: VariantChoice | None = None,
-    rule: RuleChanges | None = None,
-    tables: str | os.PathLike[str] | None = None,
-    progress: Listener | None = None,
-) -> SolveResult:
-    """Best play for the variant. `tables` is a folder to write the nash bot's tables to, for every variant."""
-    with new_job(progress) as job:
-        if tables is not None:
-            write_tables(tables, config=config, variant=variant, rule=rule)
-        return SolveResult(**structs.asdict(best_play(first_variant(job, choose(config, variant), rule))))
-
-
-def write_tables(
-    folder: str | os.PathLike[str], *, config: Config | None, variant: VariantChoice | None, rule: RuleChanges | None
-) -> list[Path]:
-    all_rules = [with_rules(each, rule).rules for each in choose(config, variant).variants]
-    tables = {Path(folder, table_name(rules)): rules for rules in all_rules}
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    for path, rules in tables.items():
-        path.write_bytes(table_text(rules).encode())
-    return list(tables)
-
-
-def first_variant(job: Job, league: League, rule: RuleChanges | None) -> Variant:
-    first, *others = league.variants
-    changed = with_rules(first, rule)
-    if others:
-        job.notice(f"This is {first.name}. --variant chooses another: {', '.join(v.name for v in others)}")
-    return changed

@@ -1,1 +1,1 @@
-"""The contest site: pages, an API and a queue, all kept in one folder. Its jobs are played by `service`."""
+"""The contest site: pages, an API and a queue, all kept in one folder. Imports run `jobs` → `contest` → `accounts`."""

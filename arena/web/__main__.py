@@ -7,9 +7,9 @@ from arena.web.database import start_django
 
 if __name__ == "__main__":
     start_django()
-    from arena.web.jobs.worker import work_for_ever
+    from arena.web.jobs.worker import run_worker
 
     try:
-        work_for_ever(int(sys.argv[1]) if sys.argv[1] else None, sys.argv[2] or None)
+        run_worker(int(sys.argv[1]) if sys.argv[1] else None, sys.argv[2] or None)
     except ArenaError as error:
         sys.exit(f"The worker cannot start: {error}")

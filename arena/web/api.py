@@ -13,11 +13,10 @@ from ninja.security import HttpBearer
 from arena.web.accounts import access
 from arena.web.accounts.access import SiteRequest
 from arena.web.accounts.people import token_account
-from arena.web.contest import uploads as entering
+from arena.web.contest import uploads
 from arena.web.contest.board import current_ladder, results_for
-from arena.web.contest.league_file import house_league
 from arena.web.denial import Denial
-from arena.web.models import Account, QueuedJob, SiteRun, Version
+from arena.web.models import Account, QueuedJob, SiteRun, Version, house_league
 
 
 class _Token(HttpBearer):
@@ -125,16 +124,16 @@ def me(request: SiteRequest) -> Caller:
         now=timezone.now(),
         deadline=contest.deadline,
         upload_mb=contest.upload_mb,
-        uploads_left=entering.uploads_left(contest, own) if own else 0,
-        practices_left=entering.practices_left(contest, own) if own else 0,
-        refusal=entering.upload_refusal(contest, own) if own else access.NO_BOT,
+        uploads_left=uploads.uploads_left(contest, own) if own else 0,
+        practices_left=uploads.practices_left(contest, own) if own else 0,
+        refusal=uploads.upload_refusal(contest, own) if own else access.NO_BOT,
     )
 
 
 @api.post("/versions", response={202: VersionState}, summary="Upload a bot")
 def upload(request: SiteRequest, file: File[UploadedFile]) -> Status[VersionState]:
     """A `.py` file, a notebook or an archive. Ask for the version until its `state` is no longer `waiting`."""
-    return Status(HTTPStatus.ACCEPTED, _version(entering.take_upload(request.contest, access.entrant(request), file)))
+    return Status(HTTPStatus.ACCEPTED, _version(uploads.take_upload(request.contest, access.entrant(request), file)))
 
 
 @api.get("/versions", response=list[VersionState], summary="Your versions, the latest first")
@@ -150,7 +149,7 @@ def version(request: SiteRequest, id: int) -> VersionState:
 @api.post("/versions/{int:id}/choose", response=VersionState, summary="Make it the version that plays")
 def choose(request: SiteRequest, id: int) -> VersionState:
     access.entrant(request)
-    entering.choose_version(request.contest, access.own_version(request, id))
+    uploads.choose_version(request.contest, access.own_version(request, id))
     return version(request, id)
 
 
@@ -160,7 +159,7 @@ def practise(request: SiteRequest, order: PracticeOrder) -> Status[PracticeState
     if (chosen := order.version or own.playing_id) is None:
         raise Denial("Upload a bot first.", HTTPStatus.CONFLICT)
     variant = order.variant or house_league().variants[0].name
-    run = entering.ask_practice(request.contest, access.own_version(request, chosen), order.rival, variant)
+    run = uploads.ask_practice(request.contest, access.own_version(request, chosen), order.rival, variant)
     return Status(HTTPStatus.ACCEPTED, practice(request, run.pk))
 
 

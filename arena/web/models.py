@@ -1,9 +1,11 @@
 """What the site keeps. Its database is a stored format: change it by adding a migration."""
 
 import secrets
+from functools import lru_cache
 from pathlib import Path
 from typing import ClassVar
 
+import msgspec
 from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -11,7 +13,8 @@ from django.db import models
 from django.utils import timezone
 
 from arena.league.config.file import new_seed
-from arena.web.database import RUNS
+from arena.league.model import League
+from arena.web.folder import RUNS
 
 LONGEST_NAME = 80
 MOST_UPLOAD_MB = 100
@@ -57,12 +60,27 @@ class Contest(models.Model):
     def is_over(self) -> bool:
         return self.deadline is not None and timezone.now() > self.deadline
 
+    def shows_ladder_to(self, account: "Account | None") -> bool:
+        if account is None:
+            return self.audience == self.Audience.ANYONE
+        return account.is_organiser or self.audience != self.Audience.ORGANISERS
+
 
 class LeagueCopy(models.Model):
     """The league file as last read, house bots included, so that a file in mid-edit breaks nothing."""
 
     digest = models.CharField(max_length=64)
     packed = models.BinaryField()
+
+
+def house_league() -> League:
+    """The contest's league, with the house bots alone."""
+    return _unpacked(LeagueCopy.objects.values_list("digest", flat=True).get())
+
+
+@lru_cache(maxsize=1)
+def _unpacked(digest: str) -> League:
+    return msgspec.msgpack.decode(LeagueCopy.objects.get().packed, type=League)
 
 
 class Entrant(models.Model):

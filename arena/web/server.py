@@ -26,8 +26,9 @@ from arena.runner import sandbox
 from arena.runner.sandbox import places
 from arena.text import printable
 from arena.web.accounts.people import first_path
-from arena.web.contest.league_file import missing_sandbox, read_league_file, reference
-from arena.web.models import MOST_UPLOAD_MB, Contest
+from arena.web.contest.league_file import missing_sandbox, read_league_file
+from arena.web.models import MOST_UPLOAD_MB, Contest, house_league
+from arena.web.reference import reference
 
 _THREADS = 8
 _CONNECTIONS = 900
@@ -86,7 +87,7 @@ def _warm_up() -> None:
     for template in Path(__file__).with_name("templates").iterdir():
         get_template(template.name)
     compile_templates()
-    reference()
+    reference(house_league())
     connection.close()
 
 

@@ -1,22 +1,26 @@
-"""The Jinja environment of the site's pages."""
+"""How the site's pages are drawn: their Jinja environment, their assets, and times as people read them."""
 
+from datetime import datetime
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import jinja2
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils import timezone
+from django.utils.timesince import timeuntil
 
 from arena.league.report.render import script, stylesheet
 from arena.league.report.sections import WHAT_A_RATING_IS
 from arena.runner.snapshot import sha256
 from arena.text import count, printable, printable_lines
-from arena.web import clock
-from arena.web.accounts.access import SiteRequest, sees_ladder
 from arena.web.models import SiteRun
+
+if TYPE_CHECKING:
+    from arena.web.accounts.access import SiteRequest
 
 _ASSETS = Path(__file__).with_name("assets")
 
@@ -28,11 +32,11 @@ def assets() -> dict[str, str]:
     return own | {"site.css": stylesheet() + own["site.css"], "viewer.js": script()}
 
 
-def show(request: SiteRequest, template: str, status: int = 200, **values: Any) -> HttpResponse:
+def show(request: "SiteRequest", template: str, status: int = 200, **values: Any) -> HttpResponse:
     around = {
         "contest": request.contest,
         "account": request.account,
-        "sees_ladder": sees_ladder(request),
+        "sees_ladder": request.contest.shows_ladder_to(request.account),
         "published": SiteRun.objects.filter(is_published=True).first(),
         "messages": list(messages.get_messages(request)),
     }
@@ -55,9 +59,9 @@ def environment(**options: Any) -> jinja2.Environment:
         text=printable,
         lines=printable_lines,
         counted=count,
-        moment=clock.moment_text,
-        short=clock.short_moment,
-        left=clock.time_left,
+        moment=moment_text,
+        short=_short_moment,
+        left=_time_left,
     )
     return made
 
@@ -66,3 +70,18 @@ def environment(**options: Any) -> jinja2.Environment:
 def _asset_url(name: str) -> str:
     """It changes with the file, so a browser may keep it for ever."""
     return f"{reverse('asset', args=[name])}?{sha256(assets()[name].encode())[:12]}"
+
+
+def moment_text(moment: datetime) -> str:
+    """In the contest's time zone: `Fri 5 Mar 2027, 18:00 CET (Europe/Rome)`."""
+    local, zone = timezone.localtime(moment), timezone.get_current_timezone_name()
+    return f"{local:%a} {local.day} {local:%b %Y, %H:%M %Z}" + ("" if zone == local.tzname() else f" ({zone})")
+
+
+def _short_moment(moment: datetime) -> str:
+    local = timezone.localtime(moment)
+    return f"{local.day} {local:%b, %H:%M}"
+
+
+def _time_left(moment: datetime) -> str:
+    return timeuntil(moment) if (moment - timezone.now()).total_seconds() >= 60 else "less than a minute"

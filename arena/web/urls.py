@@ -3,14 +3,11 @@
 from django.urls import path, register_converter
 from django.urls.converters import IntConverter, StringConverter
 
-from arena.web import middleware as trouble
-from arena.web.accounts import organiser_views as people
-from arena.web.accounts import views as joining
+from arena.web import middleware
+from arena.web.accounts import views as account_views
 from arena.web.accounts.access import BOTH, POST, anyone, entrant, member, organiser, page, reader
 from arena.web.api import api
-from arena.web.contest import bot_views as bots
-from arena.web.contest import organiser_views as contest
-from arena.web.contest import result_views as results
+from arena.web.contest import bot_views, entrant_views, organiser_views, result_views
 
 
 class _Slug(StringConverter):
@@ -25,50 +22,50 @@ register_converter(_Slug, "run")
 register_converter(_Id, "id")
 
 urlpatterns = [
-    page("", joining.home, anyone),
-    page("assets/<name>", results.asset, anyone),
-    page("login/", joining.login, anyone, BOTH),
-    page("logout/", joining.logout, anyone, POST),
-    page("join/", joining.join, anyone, BOTH),
-    page("welcome/<id:pk>/<key>/", joining.welcome, anyone, BOTH),
-    page("first/<key>/", joining.first, anyone, BOTH),
-    page("account/", joining.account, member, BOTH),
-    page("team/", joining.team, entrant, BOTH),
-    page("rules/", bots.rules, reader),
-    page("bot/", bots.my_bot, entrant, BOTH),
-    page("editor/", bots.editor, entrant, BOTH),
-    page("practice/", bots.practice, entrant, BOTH),
-    page("versions/<id:pk>/", bots.version, member),
-    page("versions/<id:pk>/file/", bots.download, member),
-    page("versions/<id:pk>/feedback/", bots.feedback, member),
-    page("versions/<id:pk>/choose/", bots.choose, entrant, POST),
-    page("queue/", results.queue, member),
-    page("result/", results.result, reader),
-    page("<run:slug>/", results.standings, reader),
-    page("<run:slug>/variant/", results.variant, reader),
-    page("<run:slug>/head-to-head/", results.head_to_head, reader),
-    page("<run:slug>/bot/", results.bot, reader),
-    page("<run:slug>/games/", results.games, reader),
-    page("<run:slug>/report/", results.report, reader),
-    page("<run:slug>/projector/", results.projector, reader),
-    page("organiser/", contest.overview, organiser),
-    page("organiser/settings/", contest.settings, organiser, BOTH),
-    page("organiser/join-code/", contest.join_code, organiser, POST),
-    page("organiser/freeze/", contest.freeze, organiser, POST),
-    page("organiser/league/", contest.reread, organiser, POST),
-    page("organiser/jobs/<id:pk>/retry/", contest.retry, organiser, POST),
-    page("organiser/closing/", contest.closing, organiser, BOTH),
-    page("organiser/closing/<id:pk>/publish/", contest.publish, organiser, POST),
-    page("organiser/closing/<id:pk>/delete/", contest.delete_run, organiser, BOTH),
-    page("organiser/closing/<id:pk>/grades.csv", contest.grades, organiser),
-    page("organiser/closing/<id:pk>/run.zip", contest.whole_run, organiser),
-    page("organiser/people/", people.people, organiser, BOTH),
-    page("organiser/people/invitations.csv", people.links, organiser),
-    page("organiser/people/<id:pk>/", people.entrant, organiser),
-    page("organiser/people/<id:pk>/withdraw/", people.withdraw, organiser, POST),
-    page("organiser/people/<id:pk>/delete/", people.delete_entrant, organiser, BOTH),
-    page("organiser/accounts/<id:pk>/reset/", people.reset_login, organiser, POST),
-    page("organiser/accounts/<id:pk>/remove/", people.remove_account, organiser, POST),
+    page("", account_views.home, anyone),
+    page("assets/<name>", result_views.asset, anyone),
+    page("login/", account_views.login, anyone, BOTH),
+    page("logout/", account_views.logout, anyone, POST),
+    page("join/", account_views.join, anyone, BOTH),
+    page("welcome/<id:pk>/<key>/", account_views.welcome, anyone, BOTH),
+    page("first/<key>/", account_views.first, anyone, BOTH),
+    page("account/", account_views.account, member, BOTH),
+    page("team/", account_views.team, entrant, BOTH),
+    page("rules/", bot_views.rules, reader),
+    page("bot/", bot_views.my_bot, entrant, BOTH),
+    page("editor/", bot_views.editor, entrant, BOTH),
+    page("practice/", bot_views.practice, entrant, BOTH),
+    page("versions/<id:pk>/", bot_views.version, member),
+    page("versions/<id:pk>/file/", bot_views.download, member),
+    page("versions/<id:pk>/feedback/", bot_views.feedback, member),
+    page("versions/<id:pk>/choose/", bot_views.choose, entrant, POST),
+    page("queue/", result_views.queue, member),
+    page("result/", result_views.result, reader),
+    page("<run:slug>/", result_views.standings, reader),
+    page("<run:slug>/variant/", result_views.variant, reader),
+    page("<run:slug>/head-to-head/", result_views.head_to_head, reader),
+    page("<run:slug>/bot/", result_views.bot, reader),
+    page("<run:slug>/games/", result_views.games, reader),
+    page("<run:slug>/report/", result_views.report, reader),
+    page("<run:slug>/projector/", result_views.projector, reader),
+    page("organiser/", organiser_views.overview, organiser),
+    page("organiser/settings/", organiser_views.settings, organiser, BOTH),
+    page("organiser/join-code/", organiser_views.join_code, organiser, POST),
+    page("organiser/freeze/", organiser_views.freeze, organiser, POST),
+    page("organiser/league/", organiser_views.reread, organiser, POST),
+    page("organiser/jobs/<id:pk>/retry/", organiser_views.retry, organiser, POST),
+    page("organiser/closing/", organiser_views.closing, organiser, BOTH),
+    page("organiser/closing/<id:pk>/publish/", organiser_views.publish, organiser, POST),
+    page("organiser/closing/<id:pk>/delete/", organiser_views.delete_run, organiser, BOTH),
+    page("organiser/closing/<id:pk>/grades.csv", organiser_views.grades, organiser),
+    page("organiser/closing/<id:pk>/run.zip", organiser_views.whole_run, organiser),
+    page("organiser/people/", entrant_views.people, organiser, BOTH),
+    page("organiser/people/invitations.csv", entrant_views.links, organiser),
+    page("organiser/people/<id:pk>/", entrant_views.entrant, organiser),
+    page("organiser/people/<id:pk>/withdraw/", entrant_views.withdraw, organiser, POST),
+    page("organiser/people/<id:pk>/delete/", entrant_views.delete_entrant, organiser, BOTH),
+    page("organiser/accounts/<id:pk>/reset/", entrant_views.reset_login, organiser, POST),
+    page("organiser/accounts/<id:pk>/remove/", entrant_views.remove_account, organiser, POST),
     path("api/", api.urls),
 ]
-handler400, handler404, handler500 = trouble.bad_request, trouble.not_found, trouble.broken
+handler400, handler404, handler500 = middleware.bad_request, middleware.not_found, middleware.broken

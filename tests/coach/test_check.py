@@ -3,7 +3,7 @@ import runpy
 import pytest
 
 import arena
-from arena.coach.check_steps import advice
+from arena.coach.check import advice
 from arena.runner.bot import Bot, Fault
 from arena.runner.host import loader as blocked
 from tests.support import BANK, FIXTURES, HOUSE, speaker, stands_at

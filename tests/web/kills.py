@@ -5,8 +5,9 @@ import sqlite3
 import threading
 import time
 from contextlib import closing, suppress
-from http.client import HTTPException
 from typing import NamedTuple
+
+import httpx
 
 from tests.support import stands_at
 from tests.web.sites import ServedSite, stands, write_league
@@ -28,7 +29,7 @@ def survive_kills(club, kills, seed):
         tokens = {name: served.invite(name)["token"] for name in ("ana", "ben")}
 
         def upload(name, source):
-            with suppress(OSError, HTTPException, ValueError):
+            with suppress(httpx.HTTPError, ValueError):
                 acknowledged.append((name, served.api("versions", tokens[name], source)["id"]))
 
         for number in range(kills):

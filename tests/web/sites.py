@@ -6,9 +6,8 @@ import re
 import shutil
 import subprocess
 import time
-import urllib.error
-import urllib.request
 
+import httpx
 import psutil
 
 from tests.support import FIXTURES, POINTS, stands_at, wait_until
@@ -59,14 +58,15 @@ class LocalSite:
         from django.core.cache import cache
         from django.db import connections
 
-        from arena.web import database as opening
+        from arena.web.database import migrate
+        from arena.web.folder import make_folder
 
-        self.club, self.folder = club, opening.make_folder(club.folder)
+        self.club, self.folder = club, make_folder(club.folder)
         connections.close_all()
         cache.clear()
         settings.SITE_FOLDER = self.folder
         connections["default"].settings_dict["NAME"] = self.folder / "site.sqlite"
-        opening.migrate()
+        migrate()
         self.stranger = Visitor()
 
     def read_league(self, *args, **options):
@@ -90,8 +90,9 @@ class LocalSite:
 
     def work(self, *kinds):
         """Do the jobs that may start, until none is left. Feedback is slow, and is written only if asked for."""
-        from arena.web.jobs import queue, worker
-        from arena.web.jobs.tasks import Work
+        from arena.web.contest import queue
+        from arena.web.jobs import worker
+        from arena.web.jobs.tasks import RunningJob
         from arena.web.models import QueuedJob
 
         done = []
@@ -99,9 +100,9 @@ class LocalSite:
             if job.kind == "feedback" and "feedback" not in kinds:
                 job.delete()
                 continue
-            worker.do(Work(job, jobs=1))
+            worker.run_job(RunningJob(job, jobs=1))
             done.append(job.kind)
-        worker.sweep()
+        worker.remove_orphan_runs()
         if "failures" not in kinds:
             assert list(QueuedJob.objects.exclude(error="").values_list("error", flat=True)) == []
         return done
@@ -204,14 +205,15 @@ class ServedSite:
         return json.loads(self.club.arena("invite", name, "--format", "json", *options).stdout)
 
     def api(self, path, token, source=None):
-        from arena.classroom.upload import as_form
-
-        request = urllib.request.Request(
-            f"{self.url}/api/{path}", **(as_form("bot.py", source.encode()) if source else {})
+        response = httpx.request(
+            "POST" if source else "GET",
+            f"{self.url}/api/{path}",
+            headers={"Authorization": f"Bearer {token}"},
+            files={"file": ("bot.py", source.encode())} if source else None,
+            verify=False,  # The address is plain HTTP, and to load certificates would take longer than the request.
+            timeout=60,
         )
-        request.add_header("Authorization", f"Bearer {token}")
-        with urllib.request.urlopen(request, timeout=60) as response:
-            return json.load(response)
+        return response.raise_for_status().json()
 
     def settled(self, token, seconds=120):
         """The ladder, once no job is left."""

@@ -73,7 +73,8 @@ def test_uploads_need_the_full_sandbox_unless_they_are_trusted(site, monkeypatch
 
 
 def test_the_league_files_own_bots_need_the_sandbox_or_a_yes(site, monkeypatch):
-    from arena.web.contest.league_file import house_league, read_league_file
+    from arena.web.contest.league_file import read_league_file
+    from arena.web.models import house_league
 
     config = site.club.config([site.club.write("theirs.py", stands(4))], file="theirs.yaml")
     read_league_file(config)

@@ -71,7 +71,7 @@ def test_guessing_a_password_is_cut_off(site):
 
 
 def test_guessing_a_code_is_cut_off(site, monkeypatch):
-    monkeypatch.setattr("arena.web.accounts.views.FOR_AN_ADDRESS", 3)
+    monkeypatch.setattr("arena.web.accounts.views._FOR_AN_ADDRESS", 3)
     site.set(join_code="AAAAA-BBBBB")
     for _ in range(3):
         site.stranger.post("/join/", 403, code="CCCCC", name="ana", password=PASSWORD)

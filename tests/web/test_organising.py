@@ -69,7 +69,8 @@ def test_a_mistake_in_the_league_file_changes_nothing(site):
 
 
 def test_a_league_without_a_seed_keeps_the_one_that_it_drew(site):
-    from arena.web.contest.league_file import house_league, read_league_file
+    from arena.web.contest.league_file import read_league_file
+    from arena.web.models import house_league
 
     config, seeds = site.club.write("bare.yaml", "variants: {v: {game: bank}}"), set()
     for _ in range(2):

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.quick
 
 @pytest.fixture
 def queue(site):
-    from arena.web.jobs import queue
+    from arena.web.contest import queue
 
     queue.finish(queue.start_next())  # The house bots' ladder.
     return queue
@@ -85,19 +85,18 @@ def test_a_job_that_was_cut_off_starts_again_but_not_for_ever(site, queue):
 def test_a_practice_match_is_a_side_job_of_both_its_entrants(site, monkeypatch):
     from arena.league.workers.waves import side_jobs
     from arena.runner.snapshot import take_snapshot
-    from arena.web.jobs import tasks as checking
-    from arena.web.jobs import worker
+    from arena.web.jobs import tasks, worker
 
     def pass_unplayed(work):
         version = work.queued.version
         version.state = version.State.ACCEPTED
         version.save()
-        checking.accept(version, take_snapshot(HOUSE / "threshold.py", version.entrant.name))
+        tasks.accept(version, take_snapshot(HOUSE / "threshold.py", version.entrant.name))
 
     ana, ben, busy = site.member("ana"), site.member("ben"), []
-    monkeypatch.setitem(worker._DOERS, "check", pass_unplayed)
+    monkeypatch.setitem(worker._TASKS, "check", pass_unplayed)
     for kind in ("ladder", "practice"):
-        monkeypatch.setitem(worker._DOERS, kind, lambda work: busy.append(side_jobs._busy()))
+        monkeypatch.setitem(worker._TASKS, kind, lambda work: busy.append(side_jobs._busy()))
     for visitor in (ana, ben):
         visitor.upload(stands(4))
     site.work()

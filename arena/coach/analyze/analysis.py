@@ -1,4 +1,4 @@
-"""A bot's value, and its costliest mistakes."""
+"""`analyze`: a bot's value and its costliest mistakes, by asking it about every situation and by real matches."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -7,27 +7,58 @@ import numpy as np
 from msgspec import structs
 
 from arena.coach.analyze.in_play import Played, play_for_faults, play_for_lead
-from arena.coach.analyze.interview import Interview, Progress, fault_line, is_worth_keeping
+from arena.coach.analyze.interview import Advance, Interview, fault_line, is_worth_keeping
 from arena.coach.analyze.judges import BankJudge, PointsJudge
-from arena.coach.analyze.result import Analysis, Figures, HeldFixed, Rival, no_advice, render, scope
+from arena.coach.analyze.result import AnalysisResult, Figures, HeldFixed, Rival
 from arena.coach.analyze.strategy import Answers, find_dependence, varies_in_a_game
 from arena.coach.solve import first_variant
-from arena.game.rules.options import make_rules
 from arena.game.solver.hint import unsolved
-from arena.game.wording import describe_rules
 from arena.league.config.bots import AnyBot, find_any_bot
 from arena.league.config.choice import RuleChanges, VariantChoice, choose, conditions_of
 from arena.league.config.document import Config
-from arena.league.job import Listener, Result, argument, new_job
+from arena.league.job import Listener, argument, new_job
 from arena.league.model import Variant
 from arena.runner.bot import Bot, Conditions, Fault
-from arena.tables import TextTable, record_table
 from arena.values import read_whole
 
 _RESAMPLES = 30
 _DISAGREEMENT = 1.5
 """In errors of the played lead. That is over four standard errors, which chance alone almost never reaches."""
-_SHOWN = 8
+
+
+def analyze(
+    bot: AnyBot,
+    *,
+    against: AnyBot | None = None,
+    config: Config | None = None,
+    variant: VariantChoice | None = None,
+    rule: RuleChanges | None = None,
+    samples: int = 200_000,
+    mistakes: int | None = None,
+    progress: Listener | None = None,
+) -> AnalysisResult:
+    """Ask the bot about every situation of a round, and judge it against perfect play or against a rival.
+
+    Args:
+        bot: A Python file, a folder, a bot's name or entry, or a `play` function or `Bot` class of your own.
+        against: A rival, given in the same way. The result then has the bot's lead, and the best reply to the rival.
+        config: A league file, or a dict shaped like one, for its variants and limits.
+        variant: The name of a variant, or a dict shaped like one. By default, the first.
+        rule: Options to change in the variant, as a dict or as `KEY=VALUE` texts.
+        samples: How many more answers to take, in each role, from a bot that randomises.
+        mistakes: How many to keep, the costliest first. By default, all.
+        progress: Is called with each `Notice` and `Progress`.
+    """
+    with new_job(progress) as job:
+        samples = argument("samples", samples, read_whole, 0, 10**7)
+        kept = None if mistakes is None else argument("mistakes", mistakes, read_whole, 0, 10**9)
+        league = choose(config, variant)
+        found, chosen = find_any_bot(bot, config), first_variant(job, league, rule)
+        rival = None if against is None else find_any_bot(against, config)
+        job.check_sandbox(league)
+        result = analysis_of(found, chosen, conditions_of(league), samples, job.advance, rival)
+        result.mistakes = result.mistakes[:kept]
+        return result
 
 
 def analysis_of(
@@ -35,13 +66,13 @@ def analysis_of(
     variant: Variant,
     conditions: Conditions,
     samples: int,
-    progress: Progress | None = None,
+    progress: Advance | None = None,
     against: Bot | None = None,
-) -> Analysis:
+) -> AnalysisResult:
     """`samples` is how many more answers to take in each role in which a bot randomises."""
     bots = [bot] if against is None else [bot, against]
     reasons = unsolved(variant.rules, variant.rank_by)
-    analysis = Analysis(
+    analysis = AnalysisResult(
         bot=bot.name,
         variant=variant.name,
         rules=variant.rules.options(),
@@ -72,14 +103,14 @@ def analysis_of(
 
 
 def _by_asking(
-    analysis: Analysis,
+    analysis: AnalysisResult,
     bots: Sequence[Bot],
     variant: Variant,
     conditions: Conditions,
     samples: int,
-    progress: Progress | None,
+    progress: Advance | None,
     played: Played | None,
-) -> Analysis:
+) -> AnalysisResult:
     """Adds those of the solver's figures that hold for these bots. `played` is their match, if there are two."""
     rules = variant.rules
     judge = PointsJudge(rules) if rules.game == "points" else BankJudge(rules)
@@ -107,16 +138,16 @@ def _by_asking(
     return judged
 
 
-def _subjects(analysis: Analysis) -> list[Analysis | Rival]:
+def _subjects(analysis: AnalysisResult) -> list[AnalysisResult | Rival]:
     return [analysis] if analysis.against is None else [analysis, analysis.against]
 
 
-def _has_learner(analysis: Analysis) -> bool:
+def _has_learner(analysis: AnalysisResult) -> bool:
     """Two bots, of which one can adapt to the other. No single round shows how they play."""
     return analysis.against is not None and any("memory" in each.depends_on for each in _subjects(analysis))
 
 
-def _add_faults(subject: Analysis | Rival, decisions: int, faults: int, examples: Sequence[Fault]) -> None:
+def _add_faults(subject: AnalysisResult | Rival, decisions: int, faults: int, examples: Sequence[Fault]) -> None:
     subject.decisions += decisions
     subject.faults += faults
     for fault in examples:
@@ -125,7 +156,7 @@ def _add_faults(subject: Analysis | Rival, decisions: int, faults: int, examples
             subject.first_fault = subject.first_fault or fault_line(fault)
 
 
-def _judged(analysis: Analysis, judge: PointsJudge | BankJudge, answers: Sequence[Answers]) -> Analysis:
+def _judged(analysis: AnalysisResult, judge: PointsJudge | BankJudge, answers: Sequence[Answers]) -> AnalysisResult:
     """A copy, with the solver's figures and mistakes."""
     context, figures = judge.context, judge.figures(*answers)
     bet = round(figures.mean_bet) if figures.mean_bet and len(context.bets) == 1 else None
@@ -143,7 +174,7 @@ def _judged(analysis: Analysis, judge: PointsJudge | BankJudge, answers: Sequenc
     )
 
 
-def _disagree(judged: Analysis, played: Played) -> bool:
+def _disagree(judged: AnalysisResult, played: Played) -> bool:
     """If so, a bot plays otherwise in a match than when it is asked, in a way that no question has shown."""
     assert judged.lead is not None
     error = played.error + ((judged.errors and judged.errors.lead) or 0)
@@ -161,53 +192,3 @@ def _errors(judge: PointsJudge | BankJudge, answers: Sequence[Answers], figures:
             if figure is not None
         }
     )
-
-
-class AnalysisResult(Analysis, Result):
-    def text(self, mistakes: int = _SHOWN) -> str:
-        """What the command prints, with that many of the mistakes."""
-        return render(self, self._title(), mistakes)
-
-    def __str__(self) -> str:
-        return self.text()
-
-    def _title(self) -> str:
-        return f"{self.bot} in {self.variant}: {describe_rules(make_rules(**self.rules))}"
-
-    def _tables(self) -> dict[str, TextTable]:
-        figures = [name for name in Figures.__struct_fields__ if getattr(self, name) is not None]
-        notes = [no_advice(self)] if self.unsolved else scope(self)
-        tables = {". ".join([self._title(), *notes]): record_table([self], [*figures, "faults"])}
-        if self.first_faults:
-            tables["Faults"] = record_table(self.first_faults, ["kind", "message", "situation"])
-        if not self.unsolved:
-            columns = ["role", "situation", "did", "better", "cost_per_game"]
-            tables["Costliest mistakes"] = record_table(self.mistakes[:_SHOWN], columns)
-        return tables
-
-
-def analyze(
-    bot: AnyBot,
-    *,
-    against: AnyBot | None = None,
-    config: Config | None = None,
-    variant: VariantChoice | None = None,
-    rule: RuleChanges | None = None,
-    samples: int = 200_000,
-    mistakes: int | None = None,
-    progress: Listener | None = None,
-) -> AnalysisResult:
-    """Ask the bot about every situation of a round, and judge it against perfect play or against a rival.
-
-    `mistakes` keeps only that many, the costliest.
-    """
-    with new_job(progress) as job:
-        samples = argument("samples", samples, read_whole, 0, 10**7)
-        kept = None if mistakes is None else argument("mistakes", mistakes, read_whole, 0, 10**9)
-        league = choose(config, variant)
-        found, chosen = find_any_bot(bot, config), first_variant(job, league, rule)
-        rival = None if against is None else find_any_bot(against, config)
-        job.check_sandbox(league)
-        result = analysis_of(found, chosen, conditions_of(league), samples, job.advance, rival)
-        result.mistakes = result.mistakes[:kept]
-        return AnalysisResult(**structs.asdict(result))

@@ -1,12 +1,12 @@
 """Measures a bot in real matches, for all that asking about one round cannot tell."""
 
 import math
+from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
-from arena.coach.analyze.interview import Progress, refuse
+from arena.coach.analyze.interview import Advance, refuse
 from arena.coach.duel import duel_table
 from arena.league.model import Variant
 from arena.league.ranking.statistics import FIRST_LOOK, Comparison, critical
@@ -23,7 +23,8 @@ _SEED = "analyze"
 _FEWEST_BLOCKS, _MOST_BLOCKS = 8, 40
 
 
-class Played(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Played:
     lead: float
     """In the variant's unit, a game."""
     error: float
@@ -33,20 +34,20 @@ class Played(NamedTuple):
     """The bot's in each match, and the rival's."""
 
 
-def play_for_faults(bot: Bot, variant: Variant, conditions: Conditions, progress: Progress | None) -> Played:
+def play_for_faults(bot: Bot, variant: Variant, conditions: Conditions, progress: Advance | None) -> Played:
     """A few deals against bots that stand at 5."""
     rival = take_snapshot(shipped("bots") / "threshold.py")
     return _play(bot, rival, variant, conditions, FIRST_LOOK, progress)
 
 
-def play_for_lead(bot: Bot, rival: Bot, variant: Variant, conditions: Conditions, progress: Progress | None) -> Played:
+def play_for_lead(bot: Bot, rival: Bot, variant: Variant, conditions: Conditions, progress: Advance | None) -> Played:
     size = match_deals(variant)
     blocks = max(_FEWEST_BLOCKS, min(_MOST_BLOCKS, 2 * block_size(variant) // size))
     return _play(bot, rival, variant, conditions, max(FIRST_LOOK, blocks * size), progress)
 
 
 def _play(
-    bot: Bot, rival: Bot, variant: Variant, conditions: Conditions, deals: int, progress: Progress | None
+    bot: Bot, rival: Bot, variant: Variant, conditions: Conditions, deals: int, progress: Advance | None
 ) -> Played:
     """At a duel's table, in matches as long as the league's, so that a bot learns as much as it would there."""
     table = duel_table(variant, bot, rival)

@@ -27,7 +27,7 @@ from arena.runner.bot import Bot, Conditions, Fault, SeatRecord
 from arena.runner.player import MOST_PACKED
 from arena.text import printable, shorten
 
-Progress = Callable[[str, int, int], None]
+Advance = Callable[[str, int, int], None]
 """Takes what is being asked, how many of those questions are answered, and how many there are."""
 _MOST_FAULTS = 5
 
@@ -167,7 +167,7 @@ class _Overheard:
 class Interview(ExitStack):
     """A bot that is being asked. It has a process for each seat that it is put in, until it is closed."""
 
-    def __init__(self, bot: Bot, rank_by: RankBy, conditions: Conditions, progress: Progress | None) -> None:
+    def __init__(self, bot: Bot, rank_by: RankBy, conditions: Conditions, progress: Advance | None) -> None:
         super().__init__()
         self.record = SeatRecord(bot.name)
         """Its decisions and faults, over all its processes."""

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,86 +20,11 @@ from arena.game.solver.equilibrium import solve_bank
 from arena.game.solver.lattice import Prospects
 from arena.game.solver.points import PointsRound, PointsStrategy
 
-NEGLIGIBLE = 1e-12
+_NEGLIGIBLE = 1e-12
 
 
-class Cost(NamedTuple):
-    """What one kind of decision loses."""
-
-    per_round: float
-    """In the unit of the analysis's `loss`."""
-    per_game: float
-    """In points or chips."""
-
-
-def play_mistakes(
-    context: Context, role: Role, best: Prospects, counts: HitCounts, stakes: Floats | float, to_a_game: float
-) -> Iterator[Mistake]:
-    """With the faults, the costs add up to all that the bot loses against `best`.
-
-    `to_a_game` turns a cost for one round into points or chips a game.
-    """
-    should_hit = role.pick(best.draws)
-    played_wrong = np.abs(should_hit - counts.chances)
-    wrong = np.where(should_hit, counts.asked - counts.hits - counts.faults, counts.hits) / counts.asked
-    costs = role.pick(role.turn.costs(best, role.strategy(counts.chances), stakes))
-    costs = costs * wrong / np.maximum(played_wrong, NEGLIGIBLE)
-    groups: dict[tuple[Cell, float], list[int]] = defaultdict(list)
-    for index in np.flatnonzero(costs > NEGLIGIBLE).tolist():
-        groups[cell_of(role.name, role.decisions[index]), should_hit[index]].append(index)
-    for (cell, hit), members in groups.items():
-        cost = costs[members].sum()
-        share = cost / (costs[members] / wrong[members]).sum()
-        did = ("stands" if hit else "hits") + ("" if share > 0.995 else f" {share:.0%} of the time")
-        costliest = role.decisions[members[costs[members].argmax()]]
-        cards, shown = context.codes(role.name, costliest)
-        yield Mistake(
-            role=role.name,
-            situation=_situation(role.name, cell, context),
-            cards=cards,
-            rival_cards=shown,
-            rival_hidden=int(role.name == "bank" and not costliest.shows_all),
-            did=did,
-            better="hit" if hit else "stand",
-            cost_per_100_rounds=100 * float(cost),
-            cost_per_game=to_a_game * float(cost),
-        )
-
-
-def bet_mistake(context: Context, first_card: int | None, mean_bet: float, best_bet: float, cost: Cost) -> Mistake:
-    situation, cards = "about to bet", list[str]()
-    if first_card is not None:
-        decision = Decision(cards=(first_card,), total=0)
-        situation += f", with {_face_down(cell_of('player', decision).known)}"
-        cards, _ = context.codes("player", decision)
-    return Mistake(
-        role="player",
-        situation=situation,
-        cards=cards,
-        rival_cards=[],
-        did=f"bets {mean_bet:,.0f}",
-        better=f"bet {best_bet:,.0f}",
-        cost_per_100_rounds=100 * cost.per_round,
-        cost_per_game=cost.per_game,
-    )
-
-
-def _situation(role: RoleName, cell: Cell, context: Context) -> str:
-    held = "on 7 with the matta" if cell.total == MATTA else f"on {points_text(cell.total / 2)}"
-    bet = f", at a {('low', 'high')[cell.level]} bet" if len(context.bets) > 1 else ""
-    if role == "player":
-        return held + ("" if cell.known == MATTA else f", with {_face_down(cell.known)}") + bet
-    if role == "bank":
-        shown = {0: "no card", MATTA: "the matta", TURNED_UP: "7½"}.get(cell.known, points_text(cell.known / 2))
-        return f"{held}, against a player who shows {shown}{bet}"
-    return held
-
-
-def _face_down(halves: int) -> str:
-    return {1: "a figure", 2: "an ace", MATTA: "the matta"}.get(halves, f"a {halves // 2}") + " face down"
-
-
-class _Opponent(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _Opponent:
     """The play against which a bot is judged: perfect play, or a rival's."""
 
     player: PlayerStrategy
@@ -169,13 +93,13 @@ class BankJudge:
     def mistakes(self, answers: Answers, rival: Answers | None = None) -> Iterator[Mistake]:
         game, opponent, (player, _) = self._game, self._opponent(rival), self._strategies(answers)
         best, unit = game.player_prospects(opponent.bank), opponent.best_stake
-        yield from play_mistakes(
+        yield from _play_mistakes(
             self.context, self.roles[0], best, answers.by_role[0], player.stakes / unit, unit * self._to_a_game
         )
         yield from self._bet_mistakes(answers, opponent, game.gains_by_first_card(best))
         if len(self.roles) > 1:
             best, unit = game.bank_prospects(opponent.player), game.mean_stake(opponent.player)
-            yield from play_mistakes(
+            yield from _play_mistakes(
                 self.context, self.roles[1], best, answers.by_role[1], 1 / unit, unit * self._to_a_game
             )
 
@@ -189,11 +113,11 @@ class BankJudge:
         if self._has_levels:
             by_card = [(first, float(costs[first])) for first in self._first_cards]
         for first, cost in by_card:
-            if cost > NEGLIGIBLE:
+            if cost > _NEGLIGIBLE:
                 card = first or 0
                 chips, best_chips = self._least * own[:, card].sum() / share[card], self._least * best[:, card].sum()
-                yield bet_mistake(
-                    self.context, first, chips, best_chips, Cost(cost / opponent.best_stake, cost * self._to_a_game)
+                yield _bet_mistake(
+                    self.context, first, chips, best_chips, _Cost(cost / opponent.best_stake, cost * self._to_a_game)
                 )
 
     def lead_holds(self, answers: Sequence[Answers]) -> bool:
@@ -265,7 +189,7 @@ class PointsJudge:
         game, strategy = self._game, self._strategy(answers)
         for role, counts, often in zip(self.roles, answers.by_role, (1.0, game.extra_plays(strategy)), strict=False):
             best = game.prospects(self._best.extra_draws, role.name == "extra_play")
-            yield from play_mistakes(self.context, role, best, counts, often, game.rules.rounds)
+            yield from _play_mistakes(self.context, role, best, counts, often, game.rules.rounds)
 
     def lead_holds(self, answers: Sequence[Answers]) -> bool:
         """No rule carries anything from one round into the next."""
@@ -277,3 +201,83 @@ class PointsJudge:
     def _strategy(self, answers: Answers) -> PointsStrategy:
         in_round, in_extra_play = (self.roles[part].strategy(answers.by_role[part].chances) for part in (0, -1))
         return PointsStrategy(draws=in_round, extra_draws=in_extra_play)
+
+
+# Mistakes, and their wording
+
+
+@dataclass(frozen=True, slots=True)
+class _Cost:
+    """What one kind of decision loses."""
+
+    per_round: float
+    """In the unit of the analysis's `loss`."""
+    per_game: float
+    """In points or chips."""
+
+
+def _play_mistakes(
+    context: Context, role: Role, best: Prospects, counts: HitCounts, stakes: Floats | float, to_a_game: float
+) -> Iterator[Mistake]:
+    """With the faults, the costs add up to all that the bot loses against `best`.
+
+    `to_a_game` turns a cost for one round into points or chips a game.
+    """
+    should_hit = role.pick(best.draws)
+    played_wrong = np.abs(should_hit - counts.chances)
+    wrong = np.where(should_hit, counts.asked - counts.hits - counts.faults, counts.hits) / counts.asked
+    costs = role.pick(role.turn.costs(best, role.strategy(counts.chances), stakes))
+    costs = costs * wrong / np.maximum(played_wrong, _NEGLIGIBLE)
+    groups: dict[tuple[Cell, float], list[int]] = defaultdict(list)
+    for index in np.flatnonzero(costs > _NEGLIGIBLE).tolist():
+        groups[cell_of(role.name, role.decisions[index]), should_hit[index]].append(index)
+    for (cell, hit), members in groups.items():
+        cost = costs[members].sum()
+        share = cost / (costs[members] / wrong[members]).sum()
+        did = ("stands" if hit else "hits") + ("" if share > 0.995 else f" {share:.0%} of the time")
+        costliest = role.decisions[members[costs[members].argmax()]]
+        cards, shown = context.codes(role.name, costliest)
+        yield Mistake(
+            role=role.name,
+            situation=_situation(role.name, cell, context),
+            cards=cards,
+            rival_cards=shown,
+            rival_hidden=int(role.name == "bank" and not costliest.shows_all),
+            did=did,
+            better="hit" if hit else "stand",
+            cost_per_100_rounds=100 * float(cost),
+            cost_per_game=to_a_game * float(cost),
+        )
+
+
+def _bet_mistake(context: Context, first_card: int | None, mean_bet: float, best_bet: float, cost: _Cost) -> Mistake:
+    situation, cards = "about to bet", list[str]()
+    if first_card is not None:
+        decision = Decision(cards=(first_card,), total=0)
+        situation += f", with {_face_down(cell_of('player', decision).known)}"
+        cards, _ = context.codes("player", decision)
+    return Mistake(
+        role="player",
+        situation=situation,
+        cards=cards,
+        rival_cards=[],
+        did=f"bets {mean_bet:,.0f}",
+        better=f"bet {best_bet:,.0f}",
+        cost_per_100_rounds=100 * cost.per_round,
+        cost_per_game=cost.per_game,
+    )
+
+
+def _situation(role: RoleName, cell: Cell, context: Context) -> str:
+    held = "on 7 with the matta" if cell.total == MATTA else f"on {points_text(cell.total / 2)}"
+    bet = f", at a {('low', 'high')[cell.level]} bet" if len(context.bets) > 1 else ""
+    if role == "player":
+        return held + ("" if cell.known == MATTA else f", with {_face_down(cell.known)}") + bet
+    if role == "bank":
+        shown = {0: "no card", MATTA: "the matta", TURNED_UP: "7½"}.get(cell.known, points_text(cell.known / 2))
+        return f"{held}, against a player who shows {shown}{bet}"
+    return held
+
+
+def _face_down(halves: int) -> str:
+    return {1: "a figure", 2: "an ace", MATTA: "the matta"}.get(halves, f"a {halves // 2}") + " face down"

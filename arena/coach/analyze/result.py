@@ -9,13 +9,18 @@ from arena.coach.analyze.interview import fault_line
 from arena.coach.analyze.strategy import varies_in_a_game
 from arena.coach.chart import Chart
 from arena.coach.solve import charts_text, how_to_solve, why_unsolved
+from arena.game.rules.options import make_rules
 from arena.game.solver.decisions import RoleName
 from arena.game.solver.hint import Unsolved
+from arena.game.wording import describe_rules
+from arena.league.job import Result
 from arena.runner.bot import Fault
-from arena.tables import grid, paragraph
+from arena.tables import TextTable, grid, paragraph, record_table
 from arena.text import count
 
 LEAST_COST = 0.005
+"""In points or chips a game. A smaller cost would be shown as 0.00."""
+_SHOWN = 8
 _ROLES = {"player": "As player,", "bank": "As bank,", "round": "In a round,", "extra_play": "In an extra play,"}
 _DEPENDENCE = {
     "round": "the round",
@@ -93,7 +98,9 @@ class Rival(Struct, kw_only=True):
     best_reply: list[Chart] = []
 
 
-class Analysis(Figures, kw_only=True):
+class AnalysisResult(Figures, Result, kw_only=True):
+    """What `analyze` found."""
+
     bot: str
     variant: str
     rules: dict[str, Any]
@@ -119,10 +126,41 @@ class Analysis(Figures, kw_only=True):
     fault_cost_per_game: float | None = None
     """The part of its losses that comes from faults, in points or chips."""
 
+    def text(self, mistakes: int = _SHOWN) -> str:
+        """What `arena analyze` prints.
 
-def render(analysis: Analysis, title: str, most_mistakes: int) -> str:
+        Args:
+            mistakes: How many of the costliest to show.
+        """
+        return analysis_text(self, self._title(), mistakes)
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def _title(self) -> str:
+        return f"{self.bot} in {self.variant}: {describe_rules(make_rules(**self.rules))}"
+
+    def _tables(self) -> dict[str, TextTable]:
+        figures = [name for name in Figures.__struct_fields__ if getattr(self, name) is not None]
+        notes = [_no_advice(self)] if self.unsolved else scope(self)
+        tables = {". ".join([self._title(), *notes]): record_table([self], [*figures, "faults"])}
+        if self.first_faults:
+            tables["Faults"] = record_table(self.first_faults, ["kind", "message", "situation"])
+        if not self.unsolved:
+            columns = ["role", "situation", "did", "better", "cost_per_game"]
+            tables["Costliest mistakes"] = record_table(self.mistakes[:_SHOWN], columns)
+        return tables
+
+
+Analysis = AnalysisResult
+
+
+# The wording
+
+
+def analysis_text(analysis: AnalysisResult, title: str, most_mistakes: int) -> str:
     if analysis.unsolved:
-        parts = [title, no_advice(analysis), *_lead(analysis)]
+        parts = [title, _no_advice(analysis), *_lead(analysis)]
         return "\n\n".join([*map(paragraph, parts), *_faults(analysis)])
     parts = [paragraph(title), *map(paragraph, scope(analysis)), _figures(analysis)]
     parts += map(paragraph, [" ".join(_meaning(analysis)), *_lead(analysis)])
@@ -135,7 +173,7 @@ def render(analysis: Analysis, title: str, most_mistakes: int) -> str:
     return "\n\n".join([*parts, paragraph(" ".join(_method(analysis)))])
 
 
-def no_advice(analysis: Analysis) -> str:
+def _no_advice(analysis: AnalysisResult) -> str:
     """Why an unsolved analysis judges no move, and how to get one that does."""
     if "memory" not in analysis.unsolved:
         reasons = analysis.unsolved
@@ -149,7 +187,7 @@ def no_advice(analysis: Analysis) -> str:
     return f"No move is judged. {why} For a bot's first round against perfect play, leave out --against."
 
 
-def scope(analysis: Analysis) -> Iterator[str]:
+def scope(analysis: AnalysisResult) -> Iterator[str]:
     """For a bot that does not play every round alike: the round that the figures are about."""
     bots = [("Its", analysis.depends_on)]
     if analysis.against:
@@ -166,15 +204,15 @@ def scope(analysis: Analysis) -> Iterator[str]:
         )
 
 
-def _is_points(analysis: Analysis) -> bool:
+def _is_points(analysis: AnalysisResult) -> bool:
     return bool(analysis.rules["game"] == "points")
 
 
-def _unit(analysis: Analysis) -> str:
+def _unit(analysis: AnalysisResult) -> str:
     return "points" if _is_points(analysis) else "chips"
 
 
-def _figure(analysis: Analysis, name: str) -> str:
+def _figure(analysis: AnalysisResult, name: str) -> str:
     sign = "+" if name.endswith(("value", "lead")) else ""
     figure, error = getattr(analysis, name), getattr(analysis.errors, name, None) or 0
     if name.endswith(("per_game", "lead")):
@@ -184,7 +222,7 @@ def _figure(analysis: Analysis, name: str) -> str:
     return f"{figure:{sign}.2%}" + (f" ± {100 * error:.2f}" if error >= 5e-5 else "")
 
 
-def _figures(analysis: Analysis) -> str:
+def _figures(analysis: AnalysisResult) -> str:
     names = {"value": "value", "best_value": "best play"}
     roles = {"": "points a round" if _is_points(analysis) else "as player"}
     if analysis.bank_value is not None:
@@ -194,7 +232,7 @@ def _figures(analysis: Analysis) -> str:
     return grid(["", *names.values()], rows, names=0)
 
 
-def _meaning(analysis: Analysis) -> Iterator[str]:
+def _meaning(analysis: AnalysisResult) -> Iterator[str]:
     if _is_points(analysis):
         yield "Best play is for the highest average score. The loss is how much more it would make."
         return
@@ -208,7 +246,7 @@ def _meaning(analysis: Analysis) -> Iterator[str]:
     yield "The best rival wins that much a round, if each is the bank half of the time."
 
 
-def _lead(analysis: Analysis) -> Iterator[str]:
+def _lead(analysis: AnalysisResult) -> Iterator[str]:
     if analysis.against is None:
         return
     if analysis.lead_in_wins is None:
@@ -230,7 +268,7 @@ def _lead(analysis: Analysis) -> Iterator[str]:
     yield " ".join(sentences)
 
 
-def _faults(analysis: Analysis) -> Iterator[str]:
+def _faults(analysis: AnalysisResult) -> Iterator[str]:
     if analysis.faults:
         lines = ["== Faults ==", paragraph(fault_summary(analysis))]
         for fault in analysis.first_faults:
@@ -242,7 +280,7 @@ def _faults(analysis: Analysis) -> Iterator[str]:
         yield paragraph(f"{rival.bot} made {count(rival.faults, 'fault')}. The first: {rival.first_fault}")
 
 
-def fault_summary(analysis: Analysis) -> str:
+def fault_summary(analysis: AnalysisResult) -> str:
     summary = (
         f"It made {count(analysis.faults, 'fault')} in {count(analysis.decisions, 'decision')}. "
         "At a fault the referee stands, or bets the minimum."
@@ -251,7 +289,7 @@ def fault_summary(analysis: Analysis) -> str:
     return f"{summary} That costs {cost:,.2f} {_unit(analysis)} a game." if cost >= LEAST_COST else summary
 
 
-def _mistakes(analysis: Analysis, most: int) -> Iterator[str]:
+def _mistakes(analysis: AnalysisResult, most: int) -> Iterator[str]:
     shown = [mistake for mistake in analysis.mistakes[:most] if mistake.cost_per_game >= LEAST_COST]
     unit = _unit(analysis)
     for number, mistake in enumerate(shown, 1):
@@ -264,7 +302,7 @@ def _mistakes(analysis: Analysis, most: int) -> Iterator[str]:
         yield f"The others together cost {rest:,.2f} {unit} a game."
 
 
-def cost_text(analysis: Analysis, mistake: Mistake) -> str:
+def cost_text(analysis: AnalysisResult, mistake: Mistake) -> str:
     return f"Costs {mistake.cost_per_game:,.2f} {_unit(analysis)} a game."
 
 
@@ -276,7 +314,7 @@ def mistake_sentence(mistake: Mistake) -> str:
     return f"{_ROLES[mistake.role]} {mistake.situation}{example}, it {mistake.did}. Better: {mistake.better}."
 
 
-def _method(analysis: Analysis) -> Iterator[str]:
+def _method(analysis: AnalysisResult) -> Iterator[str]:
     yield f"It was asked about all {analysis.situations:,} situations of a round."
     is_first_round_only = any(scope(analysis))
     if analysis.randomises:
@@ -293,7 +331,7 @@ def _method(analysis: Analysis) -> Iterator[str]:
         yield "Losses and costs are for a game in which it is the bank half of the time, and its chips last."
 
 
-def _held_fixed(analysis: Analysis) -> str:
+def _held_fixed(analysis: AnalysisResult) -> str:
     fixed = analysis.held_fixed
     assert fixed
     table = f"{count(fixed.seats, 'seat')}, round {fixed.round}"

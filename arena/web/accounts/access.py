@@ -75,10 +75,7 @@ def reader(request: SiteRequest) -> None:
 
 
 def sees_ladder(request: SiteRequest) -> bool:
-    audience, account = request.contest.audience, request.account
-    if account is None:
-        return audience == Contest.Audience.ANYONE
-    return account.is_organiser or audience != Contest.Audience.ORGANISERS
+    return request.contest.shows_ladder_to(request.account)
 
 
 def ladder_reader(request: SiteRequest) -> None:

@@ -1,8 +1,8 @@
 """Accounts and teams, and the links, codes and tokens that let people in. No mail is ever sent."""
 
 import secrets
+import unicodedata
 from http import HTTPStatus
-from typing import NamedTuple
 
 from django.conf import settings
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX, make_password
@@ -10,19 +10,21 @@ from django.contrib.auth.tokens import default_token_generator
 from django.core import signing
 from django.db import transaction
 from django.urls import reverse
+from msgspec import Struct
 
 from arena.runner.snapshot import sha256
-from arena.text import count
-from arena.web.accounts.names import clean_name, name_key
-from arena.web.contest.league_file import house_league
+from arena.text import count, one_spelling
 from arena.web.denial import Denial
-from arena.web.models import Account, Contest, Entrant, LeagueCopy, Version, new_code
+from arena.web.models import LONGEST_NAME, Account, Contest, Entrant, LeagueCopy, Version, house_league, new_code
 
 MOST_ACCOUNTS = 900
 """A league holds 1,000 bots, the house bots among them."""
 
 
-class Invitation(NamedTuple):
+# Making and removing accounts
+
+
+class Invitation(Struct):
     name: str
     link: str
     token: str
@@ -54,11 +56,46 @@ def create_account(
         return Account.objects.create(name=name, key=key, password=hashed, roster_id=roster_id, entrant=entrant)
 
 
+@transaction.atomic
+def remove_account(account: Account) -> None:
+    """Another organiser's, or that of one member of a team. The team's code changes, since they knew it."""
+    if account.entrant and account.entrant.members.count() == 1:
+        raise Denial("That is the entrant's only account. Delete the entrant instead.")
+    Entrant.objects.filter(members=account).update(team_code=new_code())
+    account.delete()
+
+
+# Their names
+
+
+def name_key(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", one_spelling(name)).casefold().split())
+
+
 def is_taken(name: str) -> bool:
     key = name_key(name)
     house = house_league().bots if LeagueCopy.objects.exists() else ()
     in_use = Account.objects.filter(key=key).exists() or Entrant.objects.filter(key=key).exists()
     return in_use or any(name_key(bot.name) == key for bot in house)
+
+
+def _clean_name(written: str) -> str:
+    """It also names a bot, and so keeps to what `arena submit` allows."""
+    name = " ".join(one_spelling(written).split())
+    if not 0 < len(name) <= LONGEST_NAME or len(name.encode(errors="replace")) > 240:
+        raise Denial(f"A name has from 1 to {LONGEST_NAME} characters.")
+    if not name.isprintable() or set(name) & set("/\\") or name.startswith(("_", ".")):
+        raise Denial(f"{name!r} cannot be a name: leave out slashes and control characters, and a first _ or dot.")
+    return name
+
+
+def _free_name(written: str) -> str:
+    if is_taken(name := _clean_name(written)):
+        raise Denial(f"The name {name!r} is taken. Choose another.", HTTPStatus.CONFLICT)
+    return name
+
+
+# Links, tokens and codes
 
 
 def invitation_path(account: Account) -> str:
@@ -84,6 +121,10 @@ def is_first_key(key: str) -> bool:
     return not _has_organiser()
 
 
+def _has_organiser() -> bool:
+    return Account.objects.filter(entrant=None).exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).exists()
+
+
 def reset_login(account: Account) -> None:
     """Its password, token, sessions and earlier links all stop working."""
     account.set_unusable_password()
@@ -107,6 +148,14 @@ def is_code(written: str, code: str) -> bool:
     return bool(code) and secrets.compare_digest(_as_code(written).encode(), code.encode())
 
 
+def _as_code(written: str) -> str:
+    plain = "".join(filter(str.isalnum, written.upper()))
+    return f"{plain[:5]}-{plain[5:]}"
+
+
+# Playing as a team
+
+
 @transaction.atomic
 def name_team(contest: Contest, entrant: Entrant, written: str) -> None:
     """A bot's name decides its cards, so it is fixed by the first upload that may play."""
@@ -115,7 +164,7 @@ def name_team(contest: Contest, entrant: Entrant, written: str) -> None:
         raise Denial("The name cannot change once a bot is entered under it.", HTTPStatus.CONFLICT)
     key = name_key(written)
     is_theirs = key == entrant.key or (entrant.members.filter(key=key) and not Entrant.objects.filter(key=key))
-    entrant.name = clean_name(written) if is_theirs else _free_name(written)
+    entrant.name = _clean_name(written) if is_theirs else _free_name(written)
     entrant.key = name_key(entrant.name)
     entrant.save(update_fields=["name", "key"])
 
@@ -140,32 +189,8 @@ def join_team(contest: Contest, account: Account, code: str) -> None:
     own.delete()
 
 
-@transaction.atomic
-def remove_account(account: Account) -> None:
-    """Another organiser's, or that of one member of a team. The team's code changes, since they knew it."""
-    if account.entrant and account.entrant.members.count() == 1:
-        raise Denial("That is the entrant's only account. Delete the entrant instead.")
-    Entrant.objects.filter(members=account).update(team_code=new_code())
-    account.delete()
-
-
 def _check_teams(contest: Contest) -> None:
     if contest.team_size == 1:
         raise Denial("This contest has no teams.", HTTPStatus.FORBIDDEN)
     if contest.is_over:
         raise Denial("The deadline has passed, so teams stay as they are.", HTTPStatus.FORBIDDEN)
-
-
-def _free_name(written: str) -> str:
-    if is_taken(name := clean_name(written)):
-        raise Denial(f"The name {name!r} is taken. Choose another.", HTTPStatus.CONFLICT)
-    return name
-
-
-def _has_organiser() -> bool:
-    return Account.objects.filter(entrant=None).exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).exists()
-
-
-def _as_code(written: str) -> str:
-    plain = "".join(filter(str.isalnum, written.upper()))
-    return f"{plain[:5]}-{plain[5:]}"

@@ -14,13 +14,13 @@ from arena.runner.snapshot import sha256
 from arena.web import forms
 from arena.web.accounts import access
 from arena.web.accounts.access import SiteRequest
-from arena.web.accounts.names import name_key
 from arena.web.accounts.people import (
     create_account,
     invited_account,
     is_code,
     is_first_key,
     join_team,
+    name_key,
     name_team,
     new_token,
 )
@@ -28,32 +28,11 @@ from arena.web.denial import Denial
 from arena.web.models import Account, Version
 from arena.web.templating import show
 
-MINUTES = 5
-FOR_A_NAME = 10
-FOR_AN_ADDRESS = 100
+_MINUTES = 5
+_FOR_A_NAME = 10
+_FOR_AN_ADDRESS = 100
 """A whole class may share one address."""
 _USED = "This link has been used, or is out of date. Log in, or ask the organiser for a new one."
-
-
-@contextmanager
-def guess(request: HttpRequest, name: str | None = None) -> Iterator[None]:
-    """It counts from the start, so that guesses made at once count too, and is forgiven if the block ends well."""
-    limits = {f"address {request.META['REMOTE_ADDR']}": FOR_AN_ADDRESS}
-    if name is not None:
-        limits[f"name {name}"] = FOR_A_NAME
-    keys = {sha256(who.encode()): most for who, most in limits.items()}
-    for key, most in keys.items():
-        if not cache.add(key, 1, 60 * MINUTES) and _add(key, 1) > most:
-            raise Denial(f"Too many wrong tries. Wait {MINUTES} minutes.", HTTPStatus.TOO_MANY_REQUESTS)
-    yield
-    for key in keys:
-        _add(key, -1)
-
-
-def _add(key: str, step: int) -> int:
-    with suppress(ValueError):  # It has just expired.
-        return cache.incr(key, step)
-    return 0
 
 
 def home(request: SiteRequest) -> HttpResponse:
@@ -66,7 +45,7 @@ def login(request: SiteRequest) -> HttpResponse:
     form = forms.LoginForm(request.POST or None)
     if form.is_valid():
         key = name_key(form.cleaned_data["name"])
-        with form.attempt(), guess(request, key):
+        with form.attempt(), _guess(request, key):
             account = auth.authenticate(request, username=key, password=form.cleaned_data["password"])
             if account is None:
                 raise Denial("That name and password do not match.")
@@ -85,7 +64,7 @@ def join(request: SiteRequest) -> HttpResponse:
     form = forms.JoinForm(request.POST or None, initial={"code": request.GET.get("code", "")})
     if form.is_valid():
         with form.attempt():
-            with guess(request):
+            with _guess(request):
                 if not is_code(form.cleaned_data["code"], request.contest.join_code):
                     raise Denial("That is not the join code.", HTTPStatus.FORBIDDEN)
             return _let_in(request, create_account(form.cleaned_data["name"], form.cleaned_data["password"]))
@@ -117,7 +96,7 @@ def account(request: SiteRequest) -> HttpResponse:
     own, action = access.member(request), request.POST.get("action")
     password = forms.PasswordForm(request.POST if action == "password" else None)
     if password.is_valid():
-        with password.attempt(), guess(request, own.key):
+        with password.attempt(), _guess(request, own.key):
             if not own.check_password(password.cleaned_data["old"]):
                 raise Denial("That is not your present password.")
             own.set_password(password.cleaned_data["new"])
@@ -139,7 +118,7 @@ def team(request: SiteRequest) -> HttpResponse:
             messages.success(request, f"Your bot will play as {own.name}.")
             return redirect("team")
     if joining.is_valid():
-        with joining.attempt(), guess(request):
+        with joining.attempt(), _guess(request):
             join_team(request.contest, access.member(request), joining.cleaned_data["code"])
             messages.success(request, "You are in the team.")
             return redirect("team")
@@ -159,3 +138,27 @@ def team(request: SiteRequest) -> HttpResponse:
 def _let_in(request: SiteRequest, account: Account) -> HttpResponse:
     auth.login(request, account)
     return redirect("home")
+
+
+# The brake on guessing
+
+
+@contextmanager
+def _guess(request: HttpRequest, name: str | None = None) -> Iterator[None]:
+    """It counts from the start, so that guesses made at once count too, and is forgiven if the block ends well."""
+    limits = {f"address {request.META['REMOTE_ADDR']}": _FOR_AN_ADDRESS}
+    if name is not None:
+        limits[f"name {name}"] = _FOR_A_NAME
+    keys = {sha256(who.encode()): most for who, most in limits.items()}
+    for key, most in keys.items():
+        if not cache.add(key, 1, 60 * _MINUTES) and _add(key, 1) > most:
+            raise Denial(f"Too many wrong tries. Wait {_MINUTES} minutes.", HTTPStatus.TOO_MANY_REQUESTS)
+    yield
+    for key in keys:
+        _add(key, -1)
+
+
+def _add(key: str, step: int) -> int:
+    with suppress(ValueError):  # It has just expired.
+        return cache.incr(key, step)
+    return 0

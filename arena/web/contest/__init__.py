@@ -1,1 +1,1 @@
-"""The contest: its league, uploads, results and organiser."""
+"""The contest: its league, uploads, queue of jobs, results and organiser."""

@@ -10,12 +10,11 @@ from django.shortcuts import redirect
 
 from arena.coach.check import CheckedStep, failure_context
 from arena.coach.init import STARTER
-from arena.text import decode_file
+from arena.runner.snapshot import decode_source
 from arena.web import forms
 from arena.web.accounts import access
 from arena.web.accounts.access import SiteRequest
 from arena.web.contest.board import board_of, current_ladder
-from arena.web.contest.league_file import house_league, reference
 from arena.web.contest.uploads import (
     ask_practice,
     choose_version,
@@ -26,7 +25,8 @@ from arena.web.contest.uploads import (
     upload_refusal,
     uploads_left,
 )
-from arena.web.models import Entrant, QueuedJob, Version, VersionFiles
+from arena.web.models import Entrant, QueuedJob, Version, VersionFiles, house_league
+from arena.web.reference import reference
 from arena.web.templating import show, whole_page
 
 _STARTER = STARTER[STARTER.index("import arena") :]
@@ -62,7 +62,7 @@ def editor(request: SiteRequest) -> HttpResponse:
         if wanted.isdecimal() and len(wanted) < 9
         else own.versions.first()
     )
-    source = None if start is None or wanted == "starter" else source_of(start)
+    source = None if start is None or wanted == "starter" else _source_of(start)
     form = forms.EditorForm(request.POST or None, initial={"source": source or _STARTER})
     if form.is_valid():
         with form.attempt():
@@ -75,7 +75,7 @@ def editor(request: SiteRequest) -> HttpResponse:
         form=form,
         start=None if wanted == "starter" else start,
         is_starter=source is None,
-        reference=reference(),
+        reference=reference(house_league()),
         **_allowance(request, own),
     )
 
@@ -93,7 +93,7 @@ def version(request: SiteRequest, pk: int) -> HttpResponse:
         check=jobs[QueuedJob.Kind.CHECK],
         ahead=checks.filter(pk__lt=jobs[QueuedJob.Kind.CHECK].pk).count(),
         feedback=jobs.get(QueuedJob.Kind.FEEDBACK),
-        source=source_of(shown),
+        source=_source_of(shown),
     )
 
 
@@ -142,13 +142,13 @@ def practice(request: SiteRequest) -> HttpResponse:
 
 
 def rules(request: SiteRequest) -> HttpResponse:
-    return show(request, "rules.html", reference=reference())
+    return show(request, "rules.html", reference=reference(house_league()))
 
 
-def source_of(version: Version) -> str | None:
+def _source_of(version: Version) -> str | None:
     """Of a bot that is one Python file, and short enough for the editor."""
     if version.file_name.lower().endswith(".py") and version.size <= forms.MOST_SOURCE:
-        return decode_file(bytes(VersionFiles.objects.values_list("upload", flat=True).get(pk=version.pk)))
+        return decode_source(bytes(VersionFiles.objects.values_list("upload", flat=True).get(pk=version.pk)))
     return None
 
 

@@ -1,11 +1,7 @@
-"""The league that the contest plays, and what an author needs to know of its rules, limits and libraries."""
+"""The league that the contest plays: the file's house bots and variants, with the entrants' bots."""
 
-import importlib.metadata
-import platform
 from contextlib import AbstractContextManager
-from functools import cache, lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 from django.db import transaction
@@ -13,23 +9,20 @@ from django.db.models import QuerySet
 from msgspec import structs
 
 from arena.errors import ArenaError
-from arena.game.wording import describe_rules, rule_sentences
 from arena.league import trust
 from arena.league.job import Job, Listener, check_hidden, new_job
 from arena.league.model import League
 from arena.league.trust import TrustBots
 from arena.runner import sandbox
-from arena.runner.bot import Bot, Limits
-from arena.runner.sandbox import places
+from arena.runner.bot import Bot
 from arena.runner.snapshot import sha256
-from arena.web.accounts.names import name_key
+from arena.web.accounts.people import name_key
+from arena.web.contest import queue
 from arena.web.contest.runs import contest_league
 from arena.web.denial import Denial
-from arena.web.jobs import queue
-from arena.web.models import Contest, Entrant, LeagueCopy, VersionFiles
+from arena.web.models import Contest, Entrant, LeagueCopy, VersionFiles, house_league
 
 _BASELINES = ("random", "threshold", "nash")
-_FOR_BOTS = ("numpy", "scipy", "pandas", "scikit-learn", "torch", "jax", "tensorflow", "xgboost", "lightgbm", "numba")
 
 
 def read_league_file(config: Path, trust_bots: TrustBots = False) -> None:
@@ -56,11 +49,6 @@ def _admitted(league: League, contest: Contest, trust_bots: TrustBots) -> League
         elif trust_bots is not True:  # A cluster's worker may still lack it.
             league = structs.replace(league, sandbox="required")
     return structs.replace(league, bots=tuple(map(trust.placeless, league.bots)))
-
-
-def house_league() -> League:
-    """With the house bots alone."""
-    return _unpacked(LeagueCopy.objects.values_list("digest", flat=True).get())
 
 
 def usual_baselines() -> list[Bot]:
@@ -105,35 +93,3 @@ def missing_sandbox(contest: Contest) -> str:
     except ArenaError:
         return "this machine lacks the full sandbox"
     return ""
-
-
-@lru_cache(maxsize=1)
-def _unpacked(digest: str) -> League:
-    return msgspec.msgpack.decode(LeagueCopy.objects.get().packed, type=League)
-
-
-class Reference(NamedTuple):
-    variants: list[tuple[str, str, list[str]]]
-    """The name, summary and rules of each."""
-    limits: Limits
-    python: str
-    libraries: list[str]
-    """Those that a bot is likely to want."""
-    other_libraries: list[str]
-
-
-def reference() -> Reference:
-    league, installed = house_league(), _installed()
-    return Reference(
-        variants=[(each.name, describe_rules(each.rules), rule_sentences(each.rules)) for each in league.variants],
-        limits=league.limits,
-        python=platform.python_version(),
-        libraries=[f"{name} {installed[name]}" for name in _FOR_BOTS if name in installed],
-        other_libraries=[name for name in sorted(installed) if name not in _FOR_BOTS],
-    )
-
-
-@cache
-def _installed() -> dict[str, str]:
-    found = importlib.metadata.distributions(path=places.libraries())
-    return {each.name.lower(): each.version for each in found if each.name}

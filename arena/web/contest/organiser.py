@@ -1,24 +1,24 @@
 """What an organiser may do to the contest and its entrants."""
 
 from collections import Counter
+from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
-from typing import NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
 
 from arena.classroom.people import read_roster
 from arena.league.config.file import check_playable
-from arena.web.accounts.names import name_key
-from arena.web.accounts.people import create_account, is_taken
+from arena.web.accounts.people import create_account, is_taken, name_key
+from arena.web.contest import queue
 from arena.web.contest.league_file import league_with, playing_bots, playing_entrants
 from arena.web.denial import Denial
-from arena.web.jobs import queue
 from arena.web.models import LONGEST_NAME, Account, Contest, Entrant, QueuedJob, SiteRun
 
 
-class RosterImport(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class RosterImport:
     added: list[str]
     known: list[str]
     refused: list[str]
@@ -49,7 +49,7 @@ def import_roster(path: Path) -> RosterImport:
 
 
 @transaction.atomic
-def set_withdrawn(entrant: Entrant, is_withdrawn: bool) -> None:
+def set_withdrawn(entrant: Entrant, *, is_withdrawn: bool) -> None:
     Entrant.objects.filter(pk=entrant.pk).update(is_withdrawn=is_withdrawn)
     queue.ladder_changed()
 
@@ -66,7 +66,7 @@ def closing_runs_of(entrant: Entrant) -> list[SiteRun]:
 
 
 @transaction.atomic
-def set_frozen(is_frozen: bool) -> None:
+def set_frozen(*, is_frozen: bool) -> None:
     Contest.objects.update(frozen_at=timezone.now() if is_frozen else None)
     queue.ladder_changed()
 
@@ -83,7 +83,7 @@ def start_closing(contest: Contest, baselines: list[str]) -> SiteRun:
 
 
 @transaction.atomic
-def set_published(run: SiteRun, is_published: bool) -> None:
+def set_published(run: SiteRun, *, is_published: bool) -> None:
     """One closing run at most is the result."""
     if run.finished is None:
         raise Denial("That run has not finished.", HTTPStatus.CONFLICT)

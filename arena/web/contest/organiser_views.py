@@ -13,20 +13,19 @@ from django.shortcuts import get_object_or_404, redirect
 from arena.classroom.grade import GRADEBOOK
 from arena.web import forms
 from arena.web.accounts.access import SiteRequest
+from arena.web.contest import queue
 from arena.web.contest.board import current_ladder
 from arena.web.contest.league_file import (
-    house_league,
     missing_sandbox,
     playing_entrants,
     read_league_file,
     usual_baselines,
 )
 from arena.web.contest.organiser import set_frozen, set_published, start_closing
-from arena.web.database import SCRATCH
+from arena.web.contest.runs import GRADES
 from arena.web.denial import Denial
-from arena.web.jobs import queue
-from arena.web.jobs.tasks import GRADES
-from arena.web.models import Contest, Entrant, QueuedJob, SiteRun, new_code
+from arena.web.folder import SCRATCH
+from arena.web.models import Contest, Entrant, QueuedJob, SiteRun, house_league, new_code
 from arena.web.templating import show
 
 
@@ -59,7 +58,7 @@ def join_code(request: SiteRequest) -> HttpResponse:
 
 
 def freeze(request: SiteRequest) -> HttpResponse:
-    set_frozen(bool(request.POST.get("on")))
+    set_frozen(is_frozen=bool(request.POST.get("on")))
     return redirect("overview")
 
 
@@ -92,7 +91,7 @@ def closing(request: SiteRequest) -> HttpResponse:
 
 
 def publish(request: SiteRequest, pk: int) -> HttpResponse:
-    set_published(_closing_run(pk), bool(request.POST.get("on")))
+    set_published(_closing_run(pk), is_published=bool(request.POST.get("on")))
     return redirect("closing")
 
 

@@ -11,7 +11,7 @@ from msgspec import structs
 from arena.classroom.assessment import Grade, GradeTerms, assess, with_results
 from arena.classroom.feedback import feedback_html
 from arena.classroom.grade import MAX_DEALS, grade_bots
-from arena.coach.check import Check
+from arena.coach.check import CheckResult
 from arena.coach.duel import duel_table
 from arena.game.wording import amount_text
 from arena.league.config.choice import conditions_of
@@ -32,6 +32,8 @@ from arena.runner.house import shipped
 from arena.runner.machine import usable_cores
 from arena.runner.snapshot import STORE_FILE, code_hash, sha256, take_snapshot
 
+GRADES = "grades"
+"""The folder of the grades, within a closing run's."""
 _FEEDBACK_DEALS = 400
 _OF_EACH = 3
 _MOST_HANDS = 1000
@@ -99,7 +101,7 @@ def play_into(
         return rank_league(store)
 
 
-def feedback_page(workers: Workers, league: League, bot: Bot, check: Check, baselines: Sequence[Bot]) -> str:
+def feedback_page(workers: Workers, league: League, bot: Bot, check: CheckResult, baselines: Sequence[Bot]) -> str:
     """Without baselines, it meets the shipped threshold bot, under a name that no entrant can have."""
     rivals = baselines or [take_snapshot(shipped("bots") / "threshold.py", "house/threshold")]
     terms = _terms(league, rivals, _FEEDBACK_DEALS)

@@ -9,11 +9,11 @@ from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from arena.text import count, one_spelling
-from arena.web.clock import moment_text
-from arena.web.contest.league_file import house_league, missing_sandbox, playing_entrants
+from arena.web.contest import queue
+from arena.web.contest.league_file import missing_sandbox, playing_entrants
 from arena.web.denial import Denial
-from arena.web.jobs import queue
-from arena.web.models import Contest, Entrant, QueuedJob, SiteRun, Version, VersionFiles
+from arena.web.models import Contest, Entrant, QueuedJob, SiteRun, Version, VersionFiles, house_league
+from arena.web.templating import moment_text
 
 KEPT_PRACTICES = 20
 _DAY = timedelta(days=1)

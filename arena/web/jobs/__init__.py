@@ -1,1 +1,1 @@
-"""The queue, and the worker that does its jobs."""
+"""The worker that does the queued jobs, and what it does for each kind."""

@@ -14,7 +14,7 @@ from msgspec import structs
 from arena.classroom.assessment import Grade
 from arena.classroom.files import Refusal
 from arena.classroom.handin import read_handin
-from arena.coach.check import Check, CheckedStep, check_bot
+from arena.coach.check import CheckedStep, CheckResult, check_bot
 from arena.errors import ArenaError
 from arena.league.config.choice import conditions_of
 from arena.league.config.file import check_playable, new_seed
@@ -24,10 +24,10 @@ from arena.league.ranking.overall import LeagueResult
 from arena.league.results import Run
 from arena.league.trust import placeless
 from arena.runner.bot import Bot
+from arena.web.contest import queue
 from arena.web.contest.board import board_of, current_ladder, stored_fields
 from arena.web.contest.league_file import (
     bot_of,
-    house_league,
     league_with,
     playing_bots,
     playing_entrants,
@@ -35,6 +35,7 @@ from arena.web.contest.league_file import (
     usual_baselines,
 )
 from arena.web.contest.runs import (
+    GRADES,
     feedback_page,
     holds_run,
     jobs_beside_a_site,
@@ -45,18 +46,17 @@ from arena.web.contest.runs import (
     stored_league,
     write_grades,
 )
-from arena.web.database import SCRATCH
-from arena.web.jobs import queue
-from arena.web.models import Contest, Entrant, Placing, QueuedJob, SiteRun, Version, VersionFiles
+from arena.web.folder import SCRATCH
+from arena.web.models import Contest, Entrant, Placing, QueuedJob, SiteRun, Version, VersionFiles, house_league
 
 _REPORT_SECONDS = 1
 _LADDER = SiteRun.Kind.LADDER
-GRADES = "grades"
-"""Its folder within a closing run's."""
 
 
 @dataclass(slots=True)
-class Work:
+class RunningJob:
+    """A job that the worker has taken from the queue, and the cores or the cluster that it may play on."""
+
     queued: QueuedJob
     jobs: int | None = None
     cluster: str | None = None
@@ -73,8 +73,8 @@ class Work:
             queue.advance(self.queued, event.share)
 
 
-def check_upload(work: Work) -> None:
-    version = work.queued.version
+def check_upload(running: RunningJob) -> None:
+    version = running.queued.version
     assert version
     if version.state != Version.State.WAITING:
         return
@@ -92,7 +92,7 @@ def check_upload(work: Work) -> None:
     league = structs.replace(league_with([bot]), seed=new_seed())
     with site_job() as job:
         job.check_sandbox(league)
-        check = check_bot(bot, league, True, conditions_of(league), show)
+        check = check_bot(bot, league, conditions=conditions_of(league), with_its_variants=True, on_step=show)
     with transaction.atomic():
         state = Version.State.ACCEPTED if check.passed else Version.State.REFUSED
         if row.update(state=state, warnings=[*notes, *check.warnings]) and check.passed:
@@ -116,18 +116,18 @@ def accept(version: Version, bot: Bot) -> None:
     QueuedJob.objects.create(kind=QueuedJob.Kind.FEEDBACK, entrant=version.entrant, version=version)
 
 
-def write_feedback(work: Work) -> None:
-    version = work.queued.version
+def write_feedback(running: RunningJob) -> None:
+    version = running.queued.version
     assert version
     bot, steps = bot_of(version.pk), msgspec.convert(version.steps, list[CheckedStep])
-    league, check = league_with([bot]), Check(bot=bot.name, passed=True, steps=steps, warnings=version.warnings)
-    with site_job() as job, job.workers(league, 1, work.cluster) as workers:
+    league, check = league_with([bot]), CheckResult(bot=bot.name, passed=True, steps=steps, warnings=version.warnings)
+    with site_job() as job, job.workers(league, 1, running.cluster) as workers:
         page = feedback_page(workers, league, bot, check, usual_baselines())
     VersionFiles.objects.filter(pk=version.pk).update(feedback=page)
     Version.objects.filter(pk=version.pk).update(has_feedback=True)
 
 
-def update_ladder(work: Work) -> None:
+def update_ladder(running: RunningJob) -> None:
     contest, last = Contest.objects.get(), current_ladder()
     # Whatever changes from here on raises the revision again, and queues another job.
     entrants = list(playing_entrants())
@@ -140,7 +140,7 @@ def update_ladder(work: Work) -> None:
         SiteRun.objects.filter(pk=last.pk).update(revision=contest.revision)
         return
     run, _ = SiteRun.objects.get_or_create(kind=_LADDER, digest=digest, finished=None)
-    result = work.play(run, league, earlier=last.folder if last else None)
+    result = running.play(run, league, earlier=last.folder if last else None)
     played = {variant.name for variant in league.variants}
     fields = stored_fields(result, [each.name for each in house_league().variants if each.name not in played])
     with transaction.atomic():
@@ -172,8 +172,8 @@ def _note_placings(run: SiteRun, entrants: list[Entrant]) -> None:
                 Placing.objects.create(entrant=entrant, bots=len(board.overall), **now)
 
 
-def play_practice(work: Work) -> None:
-    if (run := work.queued.run) is None:
+def play_practice(running: RunningJob) -> None:
+    if (run := running.queued.run) is None:
         return
     assert run.version
     bot, entrants = bot_of(run.version.pk), {run.version.entrant.name: run.version.entrant_id}
@@ -183,12 +183,12 @@ def play_practice(work: Work) -> None:
         rival, entrants[run.rival] = bot_of(run.rival_version.pk), run.rival_version.entrant_id
     if rival is None or all(variant.name != run.variant for variant in league.variants):
         raise ArenaError("The league file no longer has this rival or this variant.")
-    result = work.play(run, practice_league(league, run.variant, bot, rival))
+    result = running.play(run, practice_league(league, run.variant, bot, rival))
     SiteRun.objects.filter(pk=run.pk).update(finished=timezone.now(), entrants=entrants, **stored_fields(result))
 
 
-def play_closing(work: Work) -> None:
-    if (run := work.queued.run) is None:
+def play_closing(running: RunningJob) -> None:
+    if (run := running.queued.run) is None:
         return
     row = SiteRun.objects.filter(pk=run.pk)
     entrants = list(playing_entrants())
@@ -196,22 +196,22 @@ def play_closing(work: Work) -> None:
     if not holds_run(run.folder):
         check_playable(league, Contest.objects.get().config)
         row.update(entrants={each.name: each.pk for each in entrants})
-    result = work.play(run, league)
+    result = running.play(run, league)
     if run.baselines:
-        _grade(work, row.get())
+        _grade(running, row.get())
     stored = Run(run.folder)
     stored.report()
     stored.report(public=True)
     row.update(finished=timezone.now(), **stored_fields(result))
 
 
-def _grade(work: Work, run: SiteRun) -> None:
+def _grade(running: RunningJob, run: SiteRun) -> None:
     league = stored_league(run.folder)
     if gone := set(run.baselines) - {bot.name for bot in league.bots}:
         raise ArenaError(f"The league file no longer has the baseline {min(gone)!r}. Start another closing run.")
     names = {pk: name for name, pk in run.entrants.items()}
     rows = [_row(each, names.get(each.pk)) for each in Entrant.objects.prefetch_related("members")]
-    with site_job(work.report) as job, job.workers(league, work.jobs, work.cluster) as workers:
+    with site_job(running.report) as job, job.workers(league, running.jobs, running.cluster) as workers:
         write_grades(job, workers, league, run.baselines, rows, run.folder / GRADES)
 
 

@@ -16,15 +16,15 @@ from django.db import connection
 from arena.errors import ArenaError
 from arena.league.folder import locked
 from arena.league.workers.waves import side_jobs
-from arena.web.database import RUNS, SCRATCH
-from arena.web.jobs import queue
-from arena.web.jobs.tasks import Work, check_upload, play_closing, play_practice, update_ladder, write_feedback
+from arena.web.contest import queue
+from arena.web.folder import RUNS, SCRATCH
+from arena.web.jobs.tasks import RunningJob, check_upload, play_closing, play_practice, update_ladder, write_feedback
 from arena.web.models import QueuedJob, SiteRun
 
 _POLL_SECONDS = 0.1
 _SWEEP_SECONDS = 2
 _NICENESS = 3
-_DOERS: dict[str, Callable[[Work], None]] = {
+_TASKS: dict[str, Callable[[RunningJob], None]] = {
     QueuedJob.Kind.CHECK: check_upload,
     QueuedJob.Kind.FEEDBACK: write_feedback,
     QueuedJob.Kind.LADDER: update_ladder,
@@ -34,7 +34,7 @@ _DOERS: dict[str, Callable[[Work], None]] = {
 _log = logging.getLogger(__name__)
 
 
-def work_for_ever(jobs: int | None, cluster: str | None) -> NoReturn:
+def run_worker(jobs: int | None, cluster: str | None) -> NoReturn:
     """It ends when its standard input closes, so that it never outlives the server, however that ends."""
     threading.Thread(target=_end_with_input, daemon=True).start()
     if sys.platform != "win32":
@@ -46,22 +46,22 @@ def work_for_ever(jobs: int | None, cluster: str | None) -> NoReturn:
         while True:
             for _ in range(round(_SWEEP_SECONDS / _POLL_SECONDS)):
                 while queued := queue.start_next():
-                    threading.Thread(target=_in_thread, args=[Work(queued, jobs, cluster)], daemon=True).start()
+                    threading.Thread(target=_in_thread, args=[RunningJob(queued, jobs, cluster)], daemon=True).start()
                 time.sleep(_POLL_SECONDS)
-            sweep()
+            remove_orphan_runs()
 
 
-def do(work: Work) -> None:
+def run_job(running: RunningJob) -> None:
     try:
-        with _as_side_job(work.queued):
-            _DOERS[work.queued.kind](work)
+        with _as_side_job(running.queued):
+            _TASKS[running.queued.kind](running)
     except Exception as error:
-        if not isinstance(error, ArenaError) and QueuedJob.objects.filter(pk=work.queued.pk).exists():
-            _log.exception("Job %d failed.", work.queued.pk)
-        queue.fail(work.queued, str(error) if isinstance(error, ArenaError) else repr(error))
+        if not isinstance(error, ArenaError) and QueuedJob.objects.filter(pk=running.queued.pk).exists():
+            _log.exception("Job %d failed.", running.queued.pk)
+        queue.fail(running.queued, str(error) if isinstance(error, ArenaError) else repr(error))
     else:
-        queue.finish(work.queued)
-    if work.queued.kind == QueuedJob.Kind.LADDER:
+        queue.finish(running.queued)
+    if running.queued.kind == QueuedJob.Kind.LADDER:
         # This job follows every deletion of an entrant, whose data would otherwise linger in SQLite's log.
         connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
@@ -76,7 +76,7 @@ def _as_side_job(queued: QueuedJob) -> AbstractContextManager[None]:
     return side_jobs.playing(bots)
 
 
-def sweep() -> None:
+def remove_orphan_runs() -> None:
     """Remove the folders of runs that are gone. A run's row is made before its folder, and so is looked for after."""
     folders = list((settings.SITE_FOLDER / RUNS).glob("[0-9]*"))
     kept = set(map(str, SiteRun.objects.values_list("pk", flat=True)))
@@ -85,9 +85,9 @@ def sweep() -> None:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _in_thread(work: Work) -> None:
+def _in_thread(running: RunningJob) -> None:
     try:
-        do(work)
+        run_job(running)
     except BaseException:  # Not even the failure could be noted, as on a full disk. The next worker queues it again.
         _log.exception("The worker stops.")
         os._exit(1)

@@ -16,9 +16,9 @@ from arena.web import forms
 from arena.web.accounts import access
 from arena.web.accounts import people as accounts
 from arena.web.accounts.access import SiteRequest
-from arena.web.contest import organiser as organising
-from arena.web.database import SCRATCH
+from arena.web.contest import organiser
 from arena.web.denial import Denial
+from arena.web.folder import SCRATCH
 from arena.web.models import Account, Entrant
 from arena.web.templating import show
 
@@ -68,15 +68,15 @@ def entrant(request: SiteRequest, pk: int) -> HttpResponse:
 
 
 def withdraw(request: SiteRequest, pk: int) -> HttpResponse:
-    organising.set_withdrawn(get_object_or_404(Entrant, pk=pk), bool(request.POST.get("on")))
+    organiser.set_withdrawn(get_object_or_404(Entrant, pk=pk), is_withdrawn=bool(request.POST.get("on")))
     return redirect("entrant", pk)
 
 
 def delete_entrant(request: SiteRequest, pk: int) -> HttpResponse:
     shown = get_object_or_404(Entrant, pk=pk)
     if request.method != "POST":
-        return show(request, "delete_entrant.html", entrant=shown, runs=organising.closing_runs_of(shown))
-    organising.delete_entrant(shown)
+        return show(request, "delete_entrant.html", entrant=shown, runs=organiser.closing_runs_of(shown))
+    organiser.delete_entrant(shown)
     messages.success(request, f"{shown.name} is deleted.")
     return redirect("people")
 
@@ -113,7 +113,7 @@ def _import(request: SiteRequest, data: bytes) -> None:
     with tempfile.TemporaryDirectory(dir=settings.SITE_FOLDER / SCRATCH) as folder:
         (path := Path(folder, "roster.csv")).write_bytes(data)
         try:
-            outcome = organising.import_roster(path)
+            outcome = organiser.import_roster(path)
         except ArenaError as error:
             raise Denial(str(error).replace(str(path), "The roster")) from None
     known = f" {len(outcome.known):,} had an account already." if outcome.known else ""

@@ -1,0 +1,41 @@
+"""What the site tells a bot's author of the league's rules and limits, the host's libraries, and the view."""
+
+import importlib.metadata
+import platform
+from dataclasses import dataclass
+from functools import cache
+
+from arena.game.wording import describe_rules, rule_sentences
+from arena.league.model import League
+from arena.runner.bot import Limits
+from arena.runner.sandbox import places
+
+_FOR_BOTS = ("numpy", "scipy", "pandas", "scikit-learn", "torch", "jax", "tensorflow", "xgboost", "lightgbm", "numba")
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    variants: list[tuple[str, str, list[str]]]
+    """The name, summary and rules of each."""
+    limits: Limits
+    python: str
+    libraries: list[str]
+    """Those that a bot is likely to want."""
+    other_libraries: list[str]
+
+
+def reference(league: League) -> Reference:
+    installed = _installed()
+    return Reference(
+        variants=[(each.name, describe_rules(each.rules), rule_sentences(each.rules)) for each in league.variants],
+        limits=league.limits,
+        python=platform.python_version(),
+        libraries=[f"{name} {installed[name]}" for name in _FOR_BOTS if name in installed],
+        other_libraries=[name for name in sorted(installed) if name not in _FOR_BOTS],
+    )
+
+
+@cache
+def _installed() -> dict[str, str]:
+    found = importlib.metadata.distributions(path=places.libraries())
+    return {each.name.lower(): each.version for each in found if each.name}
