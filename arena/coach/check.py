@@ -228,7 +228,7 @@ def _own_steps(variants: Sequence[Variant]) -> list[_Step]:
     for variant in variants:
         rules = variant.rules
         few = (3 * rules.min_bet) // 2
-        if rules.game == "bank" and rules.chips - (rules.rounds - 1) * rules.max_bet <= few < rules.max_bet:
+        if rules.facts.has_bank and rules.chips - (rules.rounds - 1) * rules.max_bet <= few < rules.max_bet:
             return [*steps, _Step(f"a short stack in {variant.name}", variant, chips=min(few, rules.chips))]
     return steps
 

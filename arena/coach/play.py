@@ -227,7 +227,7 @@ class _Narrator:
 
     def heading(self, view: View) -> str:
         name, is_me = self._names[view.dealer], view.dealer == view.seat
-        mine, theirs = ("are the bank", "is the bank") if view.game == "bank" else ("deal", "deals")
+        mine, theirs = ("are the bank", "is the bank") if self._rules.facts.has_bank else ("deal", "deals")
         return "\n" + paragraph(f"== Round {view.round} of {view.rounds}: {name} {mine if is_me else theirs} ==")
 
     def table(self, view: View) -> str:
@@ -268,7 +268,7 @@ class _Narrator:
             outcome = f"{' and '.join(winners)} share the win"
         else:
             outcome = "You win" if results[self._seat] == max(results) else f"{winners[0]} wins"
-        mine = amount_text(results[self._seat], signed=self._rules.game == "bank")
+        mine = amount_text(results[self._seat], signed=self._rules.facts.has_bank)
         lines = [f"Game over. {outcome}. Your result: {mine} {self._variant.currency}."]
         lines += [
             f"{seat.bot} had {count(seat.faults, 'fault')}. The first: {seat.first_faults[0].message}"
@@ -292,7 +292,7 @@ class _Narrator:
         text = f"{self._cards(cards)}: {amount_text(points)}"
         if hand.is_bust:
             return f"{text}, bust"
-        return f"{text}, reale" if hand.is_reale and self._rules.game == "bank" else text
+        return f"{text}, reale" if hand.is_reale and self._rules.facts.has_bank else text
 
     def _cards(self, cards: Iterable[Card]) -> str:
         return ", ".join(card_name(str(card), self._rules) for card in cards)

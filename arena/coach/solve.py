@@ -10,6 +10,7 @@ from msgspec import Struct
 from arena.coach.chart import LEGEND, Chart, chart_lines, label, make_chart
 from arena.game.rules.arrays import Floats
 from arena.game.rules.cards import points_text
+from arena.game.rules.facts import GAMES
 from arena.game.rules.options import Rules, make_rules
 from arena.game.solver.bank import BankRound, PlayerStrategy
 from arena.game.solver.decisions import bank_roles, points_roles
@@ -121,7 +122,7 @@ def _best_play(variant: Variant) -> SolveResult:
     rules = variant.rules
     if reasons := unsolved(rules, variant.rank_by):
         return SolveResult(variant=variant.name, rules=rules.options(), rank_by=variant.rank_by, unsolved=reasons)
-    return _points(variant.name, rules) if rules.game == "points" else _bank(variant.name, rules)
+    return _bank(variant.name, rules) if rules.facts.has_bank else _points(variant.name, rules)
 
 
 def _points(name: str, rules: Rules) -> SolveResult:
@@ -199,7 +200,7 @@ def _no_best_play(play: SolveResult) -> str:
 
 
 def why_unsolved(reasons: Collection[str], rules: Mapping[str, Any]) -> str:
-    currency = "chips" if rules["game"] == "bank" else "points"
+    currency = GAMES[rules["game"]].currency
     sentences = {
         "wins": f"This variant is ranked by wins. The solver plays for {currency}, and that can lose games.",
         "seats": f"This table has {rules['seats']} seats, and the solver knows the bank game only at two.",

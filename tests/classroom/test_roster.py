@@ -49,6 +49,7 @@ def test_one_column_is_enough_and_namesakes_are_both_kept(tmp_path):
         ("name,id\nAna,7\nLi,7\n", "line 3 gives Li the id 7"),
         ('id,name\n6,Bo\n7,"Ana\n8,Li\n', "after line 2 is never closed"),
         (b"PK\3\4 a workbook", "save it as CSV"),
+        (b"name,id\n\x81\xff,12", "its encoding is unknown. Save it as UTF-8"),
     ],
 )
 def test_an_unclear_roster_names_the_cause(tmp_path, text, why):

@@ -1,3 +1,6 @@
+import http.server
+import threading
+
 import pytest
 
 import arena
@@ -46,3 +49,41 @@ def test_an_archive_and_a_notebook_are_entered_and_play(club):
     assert "x/report.pdf" in club.arena("submit", "李伟.zip").stderr
     arena.submit(club.folder / "ana.ipynb", to=club.folder / "bots", variant="points")
     assert {bot: row["faults"] for bot, row in club.league(["bots/*"]).standings().items()} == {"ana": 0, "李伟": 0}
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize(
+    "option", [{"name": "x"}, {"to": "bots"}, {"replace": True}, {"config": {}}, {"variant": "v"}, {"trust_bots": True}]
+)
+def test_a_local_option_cannot_go_with_a_server(option):
+    with pytest.raises(arena.ArenaError, match=f"--{next(iter(option)).replace('_', '-')} cannot go with --server"):
+        arena.submit("ana.py", server="", **option)
+
+
+@pytest.mark.quick
+def test_an_address_that_is_no_contest_site_is_explained_and_no_redirect_is_followed(club, monkeypatch):
+    asked = []
+
+    class Elsewhere(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            self.send_response(int(self.path.split("/")[1]))
+            self.send_header("Location", f"{url}/200/")
+            self.end_headers()
+
+    monkeypatch.setenv("ARENA_TOKEN", "arena_made-up")
+    bot = club.write("ana.py", GOOD)
+    with http.server.HTTPServer(("127.0.0.1", 0), Elsewhere) as server:
+        url = f"http://127.0.0.1:{server.server_port}"
+        answers = {
+            200: "does not answer as an arena site",
+            301: f"moved. Use --server {url}",
+            404: "404 Not Found. Check",
+        }
+        for status, words in (answers | {502: "answers 502 Bad Gateway"}).items():
+            threading.Thread(target=server.handle_request, daemon=True).start()
+            with pytest.raises(arena.ArenaError, match=words):
+                arena.submit(bot, server=f"{url}/{status}")
+    assert asked == [f"/{status}/api/me" for status in (200, 301, 404, 502)]
+    with pytest.raises(arena.ArenaError, match=r"Cannot reach .*refused"):
+        arena.submit(bot, server=url)

@@ -12,6 +12,7 @@ import urllib.request
 import psutil
 import pytest
 
+import arena
 from tests.support import wait_until
 from tests.web.kills import survive_kills
 from tests.web.sites import BROKEN, SECRET, ServedSite, stands, write_league
@@ -25,7 +26,7 @@ def submit(served, bot, token, status=0, **options):
     )
 
 
-def test_from_an_invitation_to_the_ladder(club):
+def test_from_an_invitation_to_the_ladder(club, monkeypatch):
     write_league(club, limits={"start_seconds": 60})
     club.write("team/bot.py", "from helper import play")
     club.write("team/helper.py", stands(4))
@@ -46,13 +47,19 @@ def test_from_an_invitation_to_the_ladder(club):
         wait_until(lambda: "Ana Ruiz" in json.dumps(served.api("standings", ana["token"])["overall"]))
         assert [each["state"] for each in served.api("versions", ben["token"])] == ["waiting"] * 2
 
-        assert "does not know the token" in submit(served, "team", "arena_made-up", 1).stderr
+        monkeypatch.setenv("ARENA_TOKEN", ana["token"])
+        assert arena.submit(club.write("año 2.py", stands(5)), server=served.url) == 3
+        assert served.api("versions", ana["token"])[0]["file_name"] == "año 2.py"
+        monkeypatch.setenv("ARENA_TOKEN", "arena_made-up")
+        with pytest.raises(arena.ArenaError, match="does not know the token"):
+            arena.submit(club.folder / "team", server=served.url)
         family = psutil.Process(served.process.pid).children(recursive=True)
         served.process.send_signal(signal.SIGINT)
         assert served.process.wait(20) == 130 and "Traceback" not in served.output
         wait_until(lambda: not any(each.is_running() and each.status() != "zombie" for each in family))
 
 
+@pytest.mark.slow
 def test_killing_the_site_or_its_worker_loses_nothing(club):
     outcome = survive_kills(club, kills=4, seed=1)
     assert (outcome.lost, outcome.unchecked, outcome.is_same_ladder) == (0, 0, True) and outcome.acknowledged >= 4

@@ -113,7 +113,7 @@ def _by_asking(
 ) -> AnalysisResult:
     """Adds those of the solver's figures that hold for these bots. `played` is their match, if there are two."""
     rules = variant.rules
-    judge = PointsJudge(rules) if rules.game == "points" else BankJudge(rules)
+    judge = BankJudge(rules) if rules.facts.has_bank else PointsJudge(rules)
     with ExitStack() as stack:
         interviews = [stack.enter_context(Interview(each, variant.rank_by, conditions, progress)) for each in bots]
         answers = judge.learn(interviews, samples)

@@ -9,6 +9,7 @@ from arena.coach.analyze.interview import fault_line
 from arena.coach.analyze.strategy import varies_in_a_game
 from arena.coach.chart import Chart
 from arena.coach.solve import charts_text, how_to_solve, why_unsolved
+from arena.game.rules.facts import GAMES
 from arena.game.rules.options import make_rules
 from arena.game.solver.decisions import RoleName
 from arena.game.solver.hint import Unsolved
@@ -205,11 +206,11 @@ def scope(analysis: AnalysisResult) -> Iterator[str]:
 
 
 def _is_points(analysis: AnalysisResult) -> bool:
-    return bool(analysis.rules["game"] == "points")
+    return not GAMES[analysis.rules["game"]].has_bank
 
 
 def _unit(analysis: AnalysisResult) -> str:
-    return "points" if _is_points(analysis) else "chips"
+    return GAMES[analysis.rules["game"]].currency
 
 
 def _figure(analysis: AnalysisResult, name: str) -> str:

@@ -65,9 +65,9 @@ def learn_moves(interview: Interview, context: Context, role: Role, samples: int
     """Ask about every decision. If the answers vary, ask `samples` times more, mostly about likely decisions."""
     met = role.pick(role.met)
     counts = interview.hits(context, role.name, role.decisions, 1 + _shares(met, _SECOND_LOOK))
-    return (
-        counts + interview.hits(context, role.name, role.decisions, _shares(met, samples)) if counts.varies else counts
-    )
+    if counts.varies:
+        return counts + interview.hits(context, role.name, role.decisions, _shares(met, samples))
+    return counts
 
 
 def at_usual_bets(context: Context, bets: Ints, levels: Ints) -> Context:
@@ -134,7 +134,7 @@ def _contrasts(context: Context) -> Iterator[tuple[str, Context, Context]]:
         yield "round", context, later
         for scores in _standings(context, number):
             yield "scores", later, replace(later, scores=scores)
-    if rules.game == "points":
+    if not rules.facts.has_bank:
         for shown in ((), (FIGURE,) * 4, (4,), (7,)):
             yield "rivals_cards", context, replace(context, rivals_show=shown)
     elif len(context.bets) == 1:
@@ -145,7 +145,7 @@ def _contrasts(context: Context) -> Iterator[tuple[str, Context, Context]]:
 def _standings(context: Context, number: int) -> Iterator[tuple[float, float]]:
     """Scores with the bot ahead, and with it behind."""
     rules = context.rules
-    if rules.game == "points":
+    if not rules.facts.has_bank:
         low = _AVERAGE_ROUND * (number - 1)
         pairs = [(low + lead, low) for lead in _LEADS]
     else:
@@ -157,9 +157,7 @@ def _standings(context: Context, number: int) -> Iterator[tuple[float, float]]:
 
 
 def _resized(rules: Rules, seats: int) -> Rules:
-    """The points game needs rounds that the seats divide. The rounds change only if they must."""
-    rounds = rules.rounds if rules.game == "bank" else max(1, rules.rounds // seats) * seats
-    return make_rules(**{**rules.options(), "seats": seats, "rounds": rounds})
+    return make_rules(**{**rules.options(), "seats": seats, "rounds": rules.facts.rounds_for(seats)})
 
 
 def _differ(before: HitCounts, after: HitCounts) -> bool:
