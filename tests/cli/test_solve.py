@@ -11,12 +11,16 @@ from arena import situation
 from tests.support import BANK, HOUSE, POINTS, ROOT
 
 
-def solve(club, *args, **options):
+def solve(**options):
+    return arena.solve(**options).to_dict()
+
+
+def by_command(club, *args, **options):
     return json.loads(club.arena("solve", *args, "--format", "json", **options).stdout)
 
 
 def test_the_default_is_the_bank_game_at_equilibrium(club):
-    result = solve(club)
+    result = solve()
     assert result["value"] == -result["bank_edge"] == pytest.approx(-0.1485, abs=0.0002)
     assert result["exploitability"] < 1e-5
     assert {row["stand_at"]: round(row["worst_value"], 5) for row in result["thresholds"]}[5] == -0.18672
@@ -30,20 +34,21 @@ def test_the_default_is_the_bank_game_at_equilibrium(club):
     assert "siete-y-medio" in done.stderr
 
 
-def test_the_points_game(club):
-    result = solve(club, "--variant", "siete-y-medio")
+def test_the_points_game():
+    result = solve(variant="siete-y-medio")
     assert (round(result["value"], 6), result["bank_edge"]) == (5.187924, None)
     assert result["charts"][0]["rows"] == {"any": {f"{n / 2:g}": int(n < 8) for n in range(1, 15)}}
-    assert "5.187924 points a round" in club.arena("solve", "--variant", "siete-y-medio").stdout
+    assert "5.187924 points a round" in str(arena.solve(variant="siete-y-medio"))
 
 
 def test_a_variant_of_a_config_and_a_changed_rule(club):
     config = club.config([], {"first": POINTS, "fixed\x1b[2J": {**BANK, "bank_stands_at": 5}})
+    result = arena.solve(config=config, variant="fixed\x1b[2J")
+    assert round(result.value, 5) == -0.08458
     chosen = "--config", config, "--variant", "fixed\x1b[2J"
-    assert round(solve(club, *chosen)["value"], 5) == -0.08458
-    changed = solve(club, *chosen, "--rule", "matta=Whole", "--rule", "reale_wins_ties=true")
+    changed = by_command(club, *chosen, "--rule", "matta=Whole", "--rule", "reale_wins_ties=true")
     assert round(100 * changed["value"], 2) == -11.45  # Published by the BrisMaster project.
-    text = club.arena("solve", *chosen).stdout
+    text = str(result)
     assert "\x1b" not in text and "The bank:" not in text
 
 
@@ -60,43 +65,45 @@ def test_a_variant_that_is_not_solved_gets_no_figures_and_is_told_the_nearest_th
     result = arena.solve(config=config)
     assert (result.value, result.bank_edge, result.charts, result.thresholds) == (None, None, [], [])
     assert " ".join(str(result).split()).endswith(f"add {options}.") and options in result._repr_html_()
-    assert round(solve(club, "--config", config, *options.split())["value"], 5) == -0.08458
+    assert round(solve(config=config, rule=options.split()[1::2])["value"], 5) == -0.08458
 
 
-def test_bets_that_follow_the_first_card(club):
-    rules = "--rule", "bet_after_first_card=true", "--rule", "bank_stands_at=5"
-    result = solve(club, *rules)
+def test_bets_that_follow_the_first_card():
+    rules = ["bet_after_first_card=true", "bank_stands_at=5"]
+    result = solve(rule=rules)
     assert [card for card, chance in result["high_bets"].items() if chance] == ["0.5", "6", "7", "matta"]
     assert result["mean_bet"] == pytest.approx(10 + 90 * 20 / 40)
-    assert "the player's edge" in " ".join(club.arena("solve", *rules).stdout.split())
+    assert "the player's edge" in " ".join(str(arena.solve(rule=rules)).split())
 
 
 @pytest.mark.parametrize(
-    ("args", "words"),
+    ("options", "words"),
     [
-        (["--rule", "mata=none"], "Did you mean 'matta'"),
-        (["--rule", "matta"], "KEY=VALUE"),
-        (["--rule", "reale_pays=1.5"], "whole number"),
-        (["--rule", "game=points"], "--variant"),
-        (["--rule", "rank_by=luck"], "wins"),
-        (["--rule", "exact_points=12"], "points game"),
-        (["--variant", "sete-e-mezzo"], "sette-e-mezzo"),
-        (["--config", "missing.yaml"], "missing.yaml"),
+        ({"rule": "mata=none"}, "Did you mean 'matta'"),
+        ({"rule": "matta"}, "KEY=VALUE"),
+        ({"rule": "reale_pays=1.5"}, "whole number"),
+        ({"rule": "game=points"}, "--variant"),
+        ({"rule": "rank_by=luck"}, "wins"),
+        ({"rule": "exact_points=12"}, "points game"),
+        ({"variant": "sete-e-mezzo"}, "sette-e-mezzo"),
+        ({"config": "missing.yaml"}, "missing.yaml"),
     ],
 )
-def test_a_mistake_is_explained(club, args, words):
-    assert words in club.arena("solve", *args, status=2).stderr
+def test_a_mistake_is_explained(options, words):
+    with pytest.raises(arena.ArenaError, match=words) as refusal:
+        arena.solve(**options)
+    assert refusal.value.exit_status == 2
 
 
 def test_the_cache_is_used_and_mended(club):
     env = {"XDG_CACHE_HOME": str(club.folder / "cache")}
-    first = solve(club, "--rule", "matta=none", env=env)
+    first = by_command(club, "--rule", "matta=none", env=env)
     (path,) = Path(env["XDG_CACHE_HOME"], "sette-arena").iterdir()
     os.utime(path, (1, 1))
-    assert solve(club, "--rule", "matta=none", env=env) == first
+    assert by_command(club, "--rule", "matta=none", env=env) == first
     assert path.stat().st_mtime == 1
     path.write_bytes(path.read_bytes()[:100])
-    assert solve(club, "--rule", "matta=none", env=env) == first
+    assert by_command(club, "--rule", "matta=none", env=env) == first
     assert path.stat().st_size > 100
 
 
@@ -115,7 +122,7 @@ def test_nash_plays_from_the_tables_written_for_a_config(club):
     assert runpy.run_path(str(bot / "bot.py"))["table_for"](views[1].rules).keys() == {"player", "bet"}
 
 
-def test_the_docs_show_the_charts_that_it_prints(club):
+def test_the_docs_show_the_charts_that_it_prints():
     page = (ROOT / "docs/explanation/strategy.md").read_text(encoding="utf-8")
     charts = page.partition("```text\n")[2].partition("```")[0]
-    assert "The player" in charts and charts in club.arena("solve").stdout
+    assert "The player" in charts and charts in str(arena.solve())

@@ -178,14 +178,15 @@ def test_a_bet_that_failed_is_a_fault_and_no_mistake():
 )
 def test_a_broken_bot_is_refused(club, source, reason):
     config = club.config([], {"v": POINTS})
-    done = club.arena("analyze", club.write("broken.py", source), "--config", config, status=1)
-    assert reason in done.stderr and done.stdout == ""
+    with pytest.raises(arena.ArenaError, match=reason):
+        arena.analyze(club.write("broken.py", source), config=config)
 
 
 def test_the_bot_runs_in_the_sandbox(club):
     secret = club.write("secret.txt", "stand")
     bot = club.write("nosy.py", f"def play(view):\n    return open({str(secret)!r}).read()\n")
-    assert "PermissionError" in club.arena("analyze", bot, "--variant", "points", status=1).stderr
+    done = club.arena("analyze", bot, "--variant", "points", status=1)
+    assert "PermissionError" in done.stderr and done.stdout == ""
 
 
 def test_a_missing_bot_is_a_usage_error(club):
