@@ -1,5 +1,6 @@
 """What the site tells a bot's author of the league's rules and limits, the host's libraries, and the view."""
 
+from arena.game.rules.cards import Card
 import ast
 import importlib.metadata
 import inspect
@@ -28,6 +29,7 @@ class Reference:
     other_libraries: list[str]
     view: dict[str, str]
     seat: dict[str, str]
+    card: dict[str, str]
     """The fields of each, with what they mean."""
 
 
@@ -41,6 +43,7 @@ def reference(league: League) -> Reference:
         other_libraries=[name for name in sorted(installed) if name not in _FOR_BOTS],
         view={name: text for name, text in documented(View).items() if name != "params"},  # An upload has none.
         seat=documented(Seat),
+        card=documented(Card),
     )
 
 

@@ -119,5 +119,5 @@ def test_the_reference_has_the_whole_view_and_the_hosts_libraries(site):
         terms = dict(re.findall("<dt>(.*?)</dt><dd>(.+?)</dd>", page.partition(f'id="{id}"')[2].partition("</dl>")[0]))
         public = {name for name in dir(kind) if not name.startswith("_")}
         assert set(terms) == public - {"params"}  # An upload has none.
-    assert "<code>waiting</code>" in terms["status"]
+    assert "<code>waiting</code>" in terms["status"] and "<dt>is_matta</dt>" in page
     assert f"numpy {numpy.__version__}" in page
