@@ -83,6 +83,8 @@ if TYPE_CHECKING:  # The same names, for editors and type checkers. A test keeps
     from arena.league.results import open_run as open_run
     from arena.league.run import resume as resume
     from arena.league.run import run as run
+
+    __all__: list[str]
 else:
     __all__ = sorted(["ArenaError", *_FOR_BOTS, *(name for names in _LAZY.values() for name in names)])
 

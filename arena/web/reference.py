@@ -1,6 +1,5 @@
 """What the site tells a bot's author of the league's rules and limits, the host's libraries, and the view."""
 
-from arena.game.rules.cards import Card
 import ast
 import importlib.metadata
 import inspect
@@ -9,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 
+from arena.game.rules.cards import Card
 from arena.game.view import Seat, View
 from arena.game.wording import describe_rules, rule_sentences
 from arena.league.model import League

@@ -5,6 +5,7 @@ import os
 import zipfile
 
 import pytest
+from msgspec import structs
 
 from arena.errors import UsageError
 from arena.runner import snapshot as bot_files
@@ -43,7 +44,7 @@ def test_empty_folders_are_kept(club, folder):
     bot = take_snapshot(folder)
     unpack_snapshot(bot.archive, club.folder / "copy/ana")
     assert names_in(bot) == ["bot.py", "cache/", "data/table.txt", "logs/today/"]
-    assert take_snapshot(club.folder / "copy/ana") == bot
+    assert take_snapshot(club.folder / "copy/ana") == structs.replace(bot, place=str(club.folder / "copy/ana"))
 
 
 @pytest.mark.parametrize(
@@ -97,7 +98,7 @@ def test_files_that_cannot_be_taken_make_a_refused_bot_that_a_repeat_refuses_ali
     assert str(club.folder) not in bot.refusal
     assert names_in(bot) == ["bot.yaml"]
     unpack_snapshot(bot.archive, club.folder / "copy/ana")
-    assert enter_bot(club.folder / "copy/ana") == bot
+    assert enter_bot(club.folder / "copy/ana") == structs.replace(bot, place=str(club.folder / "copy/ana"))
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,7 @@ def test_a_name_cannot_pass_for_another(site, name):
     assert "is taken" in site.organiser().post("/organiser/people/", 409, action="invite", name=name)
 
 
-@pytest.mark.parametrize("name", ["../x", "a\\b", "_ana", ".ana", "a\u202eb", "a\x1b[2J", "x" * 81, " "])
+@pytest.mark.parametrize("name", ["../x", "a\\b", "_ana", ".ana", "a\u206ab", "a\x1b[2J", "x" * 81, " "])
 def test_a_name_must_suit_a_bot(site, name):
     site.organiser().post("/organiser/people/", 400, action="invite", name=name)
 
@@ -146,3 +146,7 @@ def test_a_form_from_another_site_is_refused(site):
     teacher = site.organiser()
     teacher.client.handler.enforce_csrf_checks = True
     assert "out of date" in teacher.post("/organiser/freeze/", 403, on="1")
+
+
+def test_a_mark_that_turns_the_text_around_is_no_part_of_a_name(site):
+    assert site.member("a\u202eb").account.name == "ab"
