@@ -8,7 +8,7 @@ from msgspec import structs
 import arena
 from arena.classroom.downloads import open_download
 from arena.classroom.people import parse_roster
-from arena.league.config.file import load_league
+from arena.league.config.file import LeagueFile
 from arena.league.job import new_job
 from arena.league.match import ENGINE
 from arena.league.run import play_league
@@ -22,7 +22,7 @@ SOURCE = "def play(view): return 'hit' if view.total < 4 else 'stand'"
 
 
 def league(bots, variants=None, **top):
-    return load_league({"seed": 1, "deals": 5, "bots": bots, "variants": variants or {"v": POINTS}, **top})
+    return LeagueFile({"seed": 1, "deals": 5, "bots": bots, "variants": variants or {"v": POINTS}, **top}).league
 
 
 @pytest.mark.quick

@@ -11,8 +11,8 @@ import numpy as np
 from msgspec import Struct, structs
 
 from arena.coach.analyze.analysis import analysis_of
-from arena.coach.analyze.result import Analysis
-from arena.coach.check import Check, check_bot
+from arena.coach.analyze.result import AnalysisResult
+from arena.coach.check import CheckResult, check_bot
 from arena.errors import ArenaError
 from arena.league.config.choice import conditions_of
 from arena.league.match import MatchRecord, MatchSpec, unpack_results
@@ -104,17 +104,17 @@ class KeptFault:
 
 @dataclass(slots=True)
 class Assessment:
-    check: Check | None = None
+    check: CheckResult | None = None
     pairings: list[Pairing] = field(default_factory=list)
     fault_counts: Counter[str] = field(default_factory=Counter)
     faults: list[KeptFault] = field(default_factory=list)
     """The bot's own: the first few that differ, and the first of each kind."""
     games: list[KeptGame] = field(default_factory=list)
-    analyses: dict[str, Analysis | str] = field(default_factory=dict)
+    analyses: dict[str, AnalysisResult | str] = field(default_factory=dict)
     """By variant, or why there is none."""
 
 
-def assess(bot: Bot, terms: GradeTerms, check: Check | None = None, *, processes_at_once: int = 0) -> Assessment:
+def assess(bot: Bot, terms: GradeTerms, check: CheckResult | None = None, *, processes_at_once: int = 0) -> Assessment:
     """A broken bot is a result, and no error. The bot must not have a baseline's name.
 
     `check` is one that it has already been through. All is played from this process, with up to

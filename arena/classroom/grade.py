@@ -15,7 +15,7 @@ from arena.classroom.feedback import page_names, write_feedback
 from arena.classroom.intake import check_reason
 from arena.classroom.ledger import NAMESAKES, NOTHING, Ledger, Receipt, read_ledger
 from arena.classroom.people import Person, new_bot_name, read_roster, with_roster
-from arena.coach.check import Check, check_bot
+from arena.coach.check import CheckResult, check_bot
 from arena.errors import ArenaError, UsageError
 from arena.league.config.bots import BotChoice, find_bot
 from arena.league.config.choice import conditions_of
@@ -118,7 +118,7 @@ def grade_bots(
     bots: Sequence[Bot],
     grades: Sequence[Grade],
     out: Path,
-    checks: Mapping[str, Check] | None = None,
+    checks: Mapping[str, CheckResult] | None = None,
 ) -> GradeResult:
     """`grades` has a blank row for each bot, and for whoever has none. `checks` need not be run again."""
     checks = checks or {}
@@ -215,7 +215,7 @@ def _check_baselines(job: Job, terms: GradeTerms, workers: Workers) -> None:
             raise ArenaError(f"{name} cannot be a baseline. {check_reason(check)}")
 
 
-def _known_checks(ledgers: Sequence[Ledger], bots: Sequence[Bot], grades: Sequence[Grade]) -> dict[str, Check]:
+def _known_checks(ledgers: Sequence[Ledger], bots: Sequence[Bot], grades: Sequence[Grade]) -> dict[str, CheckResult]:
     """The intake's: of the very bot that will play, or of a hand-in that it refused."""
     trials = {name: trial for ledger in ledgers for name, trial in ledger.trials.items()}
     wanted = {bot.name for bot in bots if bot.name in trials and trials[bot.name].fingerprint == bot.fingerprint}

@@ -24,7 +24,8 @@ from arena.errors import UsageError
 from arena.game.moves import HIT, STAND
 from arena.game.view import View
 from arena.league.config.choice import choose, conditions_of
-from arena.league.config.document import Config, file_of
+from arena.league.config.document import Config
+from arena.league.config.file import LeagueFile
 from arena.league.folder import locked
 from arena.league.job import Job, Listener, Result, as_they_end, check_hidden, new_job
 from arena.league.match import ENGINE
@@ -70,21 +71,22 @@ def intake(
         progress: Is called with each `Notice` and `Progress`.
     """
     folder, source = Path(to), Path(download)
-    with new_job(progress, trust_bots) as job, open_download(source, file_of(roster)) as parcels:
+    file, roster_file = LeagueFile(config), None if roster is None else Path(roster).resolve()
+    with new_job(progress, trust_bots) as job, open_download(source, leave_out=roster_file) as parcels:
         if folder.resolve().is_relative_to(source.resolve()):
             raise UsageError(f"The bots cannot go into the download itself, {source}. Name another folder with --to.")
         people = None if roster is None else read_roster(Path(roster))
         if not parcels and not people:
             raise UsageError(f"{source} holds no hand-ins.")
-        league, known = choose(config, None), _known_bots()
-        check_hidden(league, config, folder, source)
+        league, known = choose(file, None), _known_bots()
+        check_hidden(league, file.path, folder, source)
         folder.mkdir(parents=True, exist_ok=True)
         with locked(folder):
             earlier = read_ledger(folder)
             taken = [*(bot.name for bot in known), *_others_in(folder, parcels, earlier)]
             receipts = call_roll(parcels, people, earlier.entrants, taken)
             bots = _read(job, parcels, receipts)
-            trials = _try_all(job, bots, known, league, earlier, jobs, with_its_variants=config is not None)
+            trials = _try_all(job, bots, known, league, earlier, jobs, with_its_variants=file.is_given)
             alike = _groups_alike({name: trial.answers for name, trial in sorted(trials.items())})
             for receipt in receipts:
                 if bot := bots.get(receipt.bot):

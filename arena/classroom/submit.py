@@ -12,7 +12,8 @@ from arena.classroom.handin import name_of, read_handin
 from arena.coach.check import check_found, failure_of
 from arena.errors import ArenaError, UsageError
 from arena.league.config.choice import VariantChoice
-from arena.league.config.document import Config, file_of
+from arena.league.config.document import Config
+from arena.league.config.file import LeagueFile
 from arena.league.folder import locked
 from arena.league.job import Job, Listener, new_job
 from arena.league.trust import TrustBots, pass_on
@@ -72,7 +73,8 @@ def submit(
     """
     with new_job(progress, trust_bots) as job:
         if server is None:
-            return _enter(job, Path(bot), name, Path("bots" if to is None else to), config, variant, replace=replace)
+            folder = Path("bots" if to is None else to)
+            return _enter(job, Path(bot), name, folder, LeagueFile(config), variant, replace=replace)
         from arena.classroom.upload import upload  # httpx is slow to import.
 
         values = {"name": name, "to": to, "config": config, "variant": variant}
@@ -91,19 +93,19 @@ def _enter(
     source: Path,
     name: str | None,
     folder: Path,
-    config: Config | None,
+    file: LeagueFile,
     variant: VariantChoice | None,
     *,
     replace: bool,
 ) -> Path:
     name = name_of(source) if name is None else one_spelling(name.removesuffix(".py"))
     check_name(name)
-    bot, notes = read_handin(source, name, leave_out=file_of(config))
+    bot, notes = read_handin(source, name, leave_out=file.path)
     bot = structs.replace(bot, place=place_of(source))
     old = namesakes(name, folder, replace=replace)
     for note in notes:
         job.notice(note)
-    check = check_found(job, bot, config, variant)
+    check = check_found(job, bot, file, variant)
     if not check.passed:
         raise failure_of(check)
     for warning in check.warnings:

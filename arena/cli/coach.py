@@ -165,9 +165,12 @@ def analyze(bot: str, output: str, mistakes: int, **given: Any) -> None:
 def solve(output: str, tables: Path | None, **given: Any) -> None:
     """Show best play for a variant, and the bank's edge."""
     from arena.coach.solve import write_tables
+    from arena.league.config.choice import choose
+    from arena.league.config.file import LeagueFile
 
     if tables is not None:
-        click.echo("\n".join(printable(str(path)) for path in write_tables(tables, **given)))
+        league = choose(LeagueFile(given["config"]), given["variant"])
+        click.echo("\n".join(printable(str(path)) for path in write_tables(tables, league, given["rule"])))
     else:
         options.echo_result(arena.solve(**given, progress=Display()), output)
 

@@ -31,6 +31,7 @@ from arena.game.wording import describe_rules
 from arena.league.config.bots import BotChoice, find_bot
 from arena.league.config.choice import VariantChoice, choose, conditions_of
 from arena.league.config.document import Config
+from arena.league.config.file import LeagueFile
 from arena.league.job import Job, Listener, Result, new_job
 from arena.league.match import pack_transcript
 from arena.league.model import League, Variant
@@ -89,7 +90,8 @@ def check(
         progress: Is called with each `Notice` and `Progress`. Its `so_far` is the step that has just ended.
     """
     with new_job(progress) as job:
-        return check_found(job, find_bot(bot, config), config, variant, debug=debug, is_named=True)
+        file = LeagueFile(config)
+        return check_found(job, find_bot(bot, file), file, variant, debug=debug, is_named=True)
 
 
 class CheckedStep(Struct, kw_only=True):
@@ -130,20 +132,17 @@ class CheckResult(Struct, Result, kw_only=True):
         return {f"{self.bot} {outcome}": TextTable(["step", "result", "what to change"], rows)}
 
 
-Check = CheckResult
-
-
 def check_found(
     job: Job,
     bot: Bot,
-    config: Config | None,
+    file: LeagueFile,
     variant: VariantChoice | None,
     *,
     debug: bool = False,
     is_named: bool = False,
 ) -> CheckResult:
     """Each event's task is the bot's name. The number of steps is known only at the end."""
-    league, numbers = choose(config, variant), itertools.count(1)
+    league, numbers = choose(file, variant), itertools.count(1)
     job.check_sandbox(league, () if is_named else [bot])
 
     def on_step(step: CheckedStep) -> None:
@@ -151,7 +150,7 @@ def check_found(
         job.advance(bot.name, done, done + 1, step)
 
     job.advance(bot.name, 0, 1)
-    has_variants = config is not None or not isinstance(variant, str | None)
+    has_variants = file.is_given or not isinstance(variant, str | None)
     return check_bot(
         bot, league, conditions=conditions_of(league, debug=debug), with_its_variants=has_variants, on_step=on_step
     )
@@ -160,8 +159,9 @@ def check_found(
 def check_bot(
     bot: Bot,
     league: League,
-    with_its_variants: bool,
+    *,
     conditions: Conditions,
+    with_its_variants: bool,
     on_step: Callable[[CheckedStep], None] | None = None,
 ) -> CheckResult:
     """`on_step` is called as each step ends. A bot that fails is a result, and no error."""

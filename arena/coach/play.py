@@ -18,7 +18,7 @@ from arena.game.wording import amount_text, card_name, rule_sentences
 from arena.league.config.bots import BotChoice, find_bot
 from arena.league.config.choice import VariantChoice, choose, conditions_of
 from arena.league.config.document import Config
-from arena.league.config.file import with_seed
+from arena.league.config.file import LeagueFile, with_seed
 from arena.league.job import Listener, new_job
 from arena.league.match import MatchRecord, MatchSpec, unpack_results
 from arena.league.model import League, Variant
@@ -67,9 +67,10 @@ def play(
         progress: Is called with each `Notice` and `Progress`.
     """
     with new_job(progress) as job:
-        league = with_seed(choose(config, variant), seed)
+        file = LeagueFile(config)
+        league = with_seed(choose(file, variant), seed)
         may_grow = config is None and isinstance(variant, str | None)
-        spec, seat = _set_table(league, [find_bot(bot, config) for bot in bots], may_grow=may_grow)
+        spec, seat = _set_table(league, [find_bot(bot, file) for bot in bots], may_grow=may_grow)
         job.check_sandbox(league)
         narrator = _Narrator(spec.variant, [bot.name for bot in spec.seating], seat)
         try:

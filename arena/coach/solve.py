@@ -21,6 +21,7 @@ from arena.game.solver.tables import table_name, table_text
 from arena.game.wording import describe_rules
 from arena.league.config.choice import RuleChanges, VariantChoice, choose, with_rules
 from arena.league.config.document import Config
+from arena.league.config.file import LeagueFile
 from arena.league.job import Job, Listener, Result, new_job
 from arena.league.model import League, Variant
 from arena.tables import TextTable, grid, paragraph, record_table
@@ -48,9 +49,10 @@ def solve(
         progress: Is called with each `Notice` and `Progress`.
     """
     with new_job(progress) as job:
+        league = choose(LeagueFile(config), variant)
         if tables is not None:
-            write_tables(tables, config=config, variant=variant, rule=rule)
-        return _best_play(first_variant(job, choose(config, variant), rule))
+            write_tables(Path(tables), league, rule)
+        return _best_play(first_variant(job, league, rule))
 
 
 class Threshold(Struct):
@@ -99,12 +101,11 @@ class SolveResult(Struct, Result, kw_only=True):
         return tables | {"Standing at a fixed total": record_table(self.thresholds, ["stand_at", "value"])}
 
 
-def write_tables(
-    folder: str | os.PathLike[str], *, config: Config | None, variant: VariantChoice | None, rule: RuleChanges | None
-) -> list[Path]:
-    all_rules = [with_rules(each, rule).rules for each in choose(config, variant).variants]
-    tables = {Path(folder, table_name(rules)): rules for rules in all_rules}
-    Path(folder).mkdir(parents=True, exist_ok=True)
+def write_tables(folder: Path, league: League, rule: RuleChanges | None) -> list[Path]:
+    """The nash bot's, for each variant of the league."""
+    all_rules = [with_rules(each, rule).rules for each in league.variants]
+    tables = {folder / table_name(rules): rules for rules in all_rules}
+    folder.mkdir(parents=True, exist_ok=True)
     for path, rules in tables.items():
         path.write_bytes(table_text(rules).encode())
     return list(tables)

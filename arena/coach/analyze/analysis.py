@@ -16,6 +16,7 @@ from arena.game.solver.hint import unsolved
 from arena.league.config.bots import AnyBot, find_any_bot
 from arena.league.config.choice import RuleChanges, VariantChoice, choose, conditions_of
 from arena.league.config.document import Config
+from arena.league.config.file import LeagueFile
 from arena.league.job import Listener, argument, new_job
 from arena.league.model import Variant
 from arena.runner.bot import Bot, Conditions, Fault
@@ -52,9 +53,10 @@ def analyze(
     with new_job(progress) as job:
         samples = argument("samples", samples, read_whole, 0, 10**7)
         kept = None if mistakes is None else argument("mistakes", mistakes, read_whole, 0, 10**9)
-        league = choose(config, variant)
-        found, chosen = find_any_bot(bot, config), first_variant(job, league, rule)
-        rival = None if against is None else find_any_bot(against, config)
+        file = LeagueFile(config)
+        league = choose(file, variant)
+        found, chosen = find_any_bot(bot, file), first_variant(job, league, rule)
+        rival = None if against is None else find_any_bot(against, file)
         job.check_sandbox(league)
         result = analysis_of(found, chosen, conditions_of(league), samples, job.advance, rival)
         result.mistakes = result.mistakes[:kept]

@@ -11,9 +11,10 @@ from arena.coach.duel import duel_table
 from arena.league.model import Variant
 from arena.league.ranking.statistics import FIRST_LOOK, Comparison, critical
 from arena.league.ranking.tally import deal_scores
+from arena.league.schedule.dispatch import play_matches
 from arena.league.schedule.disqualification import Judge
 from arena.league.schedule.matches import block_size, match_deals, specs_of_deals
-from arena.league.workers.inline import play_inline
+from arena.league.workers.inline import InlineWorkers
 from arena.runner.bot import Bot, Conditions, SeatRecord
 from arena.runner.house import shipped
 from arena.runner.snapshot import take_snapshot
@@ -57,9 +58,10 @@ def _play(
     records: dict[str, list[SeatRecord]] = {each.name: [] for each in table}
     leads = []
     specs = specs_of_deals(_SEED, variant, conditions, table, range(deals))
-    while block := [play_inline(spec) for spec in islice(specs, len(table))]:
+    matches = play_matches(specs, InlineWorkers(), may_stop_early=True)
+    while block := list(islice(matches, len(table))):
         for match in block:
-            for out in judge.hear(match.seats):
+            for out in judge.add(match.seats):
                 refuse(out.bot, out.reason)
             for seat in match.seats:
                 records[seat.bot].append(seat)

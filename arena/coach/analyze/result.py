@@ -153,9 +153,6 @@ class AnalysisResult(Figures, Result, kw_only=True):
         return tables
 
 
-Analysis = AnalysisResult
-
-
 # The wording
 
 

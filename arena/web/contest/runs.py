@@ -15,8 +15,7 @@ from arena.coach.check import CheckResult
 from arena.coach.duel import duel_table
 from arena.game.wording import amount_text
 from arena.league.config.choice import conditions_of
-from arena.league.config.document import read_source
-from arena.league.config.file import load_league, load_settings, new_seed
+from arena.league.config.file import LeagueFile, new_seed
 from arena.league.folder import locked
 from arena.league.job import Job
 from arena.league.match import ENGINE, MatchRecord, unpack_results
@@ -41,10 +40,9 @@ _MOST_HANDS = 1000
 
 def contest_league(config: Path, seed: str) -> League:
     """The file's bots are the house bots, and it need have none. `seed` stands in where it gives none."""
-    top = read_source(config).root.value
-    given = {key for key, node in top.items() if not node.is_null} if isinstance(top, dict) else set()
-    league = load_league(config) if "bots" in given else load_settings(config)
-    return structs.replace(league, seed=league.seed if "seed" in given else seed, gauntlet=None)
+    file = LeagueFile(config)
+    league = file.league if file.has("bots") else file.settings
+    return structs.replace(league, seed=league.seed if file.has("seed") else seed, gauntlet=None)
 
 
 def is_on_ladder(league: League, variant: Variant) -> bool:
