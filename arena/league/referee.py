@@ -78,7 +78,7 @@ class StyleMeter:
         """By match and seat. The games are shared equally among the matches."""
         seats, table = self._rules.seats, rounds.table
         totals, bets, gains = (table.by_seat(values).T.copy() for values in (table.totals, table.bets, rounds.gains))
-        is_bank = (table.dealers == np.arange(seats)[:, None]) & (totals > 0) & (self._rules.game == "bank")
+        is_bank = (table.dealers == np.arange(seats)[:, None]) & (totals > 0) & self._rules.facts.has_bank
         is_bust = totals > SEVEN_AND_A_HALF
         columns = {
             "hands": totals > 0,
@@ -115,7 +115,7 @@ class StyleMeter:
             return np.zeros(shape, dtype=int)
         hands, dealers, totals, hits = map(np.concatenate, zip(*self._seen, strict=True))
         seats = hands - hands // self._rules.seats * self._rules.seats  # numpy divides much faster than it takes `%`.
-        is_bank = (seats == dealers) & (self._rules.game == "bank")
+        is_bank = (seats == dealers) & self._rules.facts.has_bank
         players = hands // (len(self._table.totals) // matches) * self._rules.seats + seats
         cells = ((2 * players + is_bank) * SEVEN_AND_A_HALF + totals) * 2 + hits
         return np.bincount(cells, minlength=np.prod(shape)).reshape(shape)

@@ -85,6 +85,19 @@ class Fault(Struct, frozen=True):
     round: int | None = None
 
 
+class ProcessFailure(Exception):
+    """A bot's process, or its build's, cannot be started or is of no more use."""
+
+    def __init__(self, kind: FaultKind, message: str, trace: str = "") -> None:
+        super().__init__(message)
+        self.kind: FaultKind = kind
+        self.message = message
+        self.trace = trace
+
+    def fault(self, situation: str = "") -> Fault:
+        return Fault(kind=self.kind, message=self.message, trace=self.trace, situation=situation)
+
+
 def _by_role_and_total() -> list[list[int]]:
     return [[0] * SEVEN_AND_A_HALF, [0] * SEVEN_AND_A_HALF]
 

@@ -8,13 +8,13 @@ import msgspec
 
 from arena.errors import ArenaError
 from arena.runner import machine, sandbox
-from arena.runner.bot import Bot, Conditions, Fault
+from arena.runner.bot import Bot, Conditions, Fault, ProcessFailure
 from arena.runner.folders import Size, exceeds
 from arena.runner.launch import MOST_WRITTEN_BYTES, MOST_WRITTEN_FILES, Launch, Preload
-from arena.runner.process import OVERFILLED, Process, ProcessFailure
+from arena.runner.process import OVERFILLED, Process
 from arena.runner.snapshot import unpack_snapshot
 from arena.runner.system import this_system
-from arena.runner.system.interface import CannotRun, Starter
+from arena.runner.system.interface import Starter
 
 SECONDS = 60
 MEMORY_MB = 2048
@@ -26,10 +26,7 @@ def resolve(command: tuple[str, ...], folder: Path) -> tuple[tuple[str, ...], st
 
     The sandbox opens up a program's installation, and an entrant's file could be a link to anywhere.
     """
-    try:
-        program = this_system().find_program(command[0], folder)
-    except CannotRun as error:
-        raise ProcessFailure("crash", str(error)) from None
+    program = this_system().find_program(command[0], folder)
     is_own = program.is_relative_to(folder)
     if is_own and Path(os.path.realpath(program)).is_relative_to(folder):
         _make_runnable(program, command[0])
@@ -89,7 +86,7 @@ def _build(bot: Bot, folder: Path, starter: Starter, conditions: Conditions) -> 
     try:
         _run(bot.build, folder, quota, starter, conditions)
     except ProcessFailure as failure:
-        fault = Fault(kind=failure.kind, message=failure.message, trace=failure.trace, situation="building")
+        fault = failure.fault("building")
         if not exceeds(folder, quota):
             machine.check_disk(folder, [fault])
         this_system().remove_folder(folder)
@@ -142,4 +139,5 @@ def _set_modes(folder: Path) -> None:
                 raise ProcessFailure("error", f"the build made a path of more than {_LONGEST_PATH:,} bytes")
             if not path.is_symlink():
                 path.chmod(0o755)
-                unseen += [path] * path.is_dir()
+                if path.is_dir():
+                    unseen.append(path)

@@ -1,9 +1,14 @@
-"""The order to start one program, a bot or its build, and the environment that it gets."""
+"""The order to start one program, a bot or its build, with its limits, its command line and its environment."""
 
 import os
+import sys
+from pathlib import Path
 
 from msgspec import Struct
 
+from arena.errors import ArenaError
+
+PACKAGE = Path(__file__).parents[1]
 MOST_FILE_BYTES = 32 * 2**20
 MOST_OPEN_FILES = 64
 MOST_THREADS = 128
@@ -70,6 +75,34 @@ class Preload(Struct, frozen=True):
     libraries: tuple[str, ...] = ()
     own_modules: frozenset[str] = frozenset()
     """What the bot's folder defines. A library that has loaded a module of such a name would hide the bot's."""
+
+
+def not_confined(reason: str) -> ArenaError:
+    """The error for a process that ended before the bot's code could run."""
+    message = f"A bot was not run, as its process could not be set up and confined: {reason}. No bot is to blame."
+    if "ModuleNotFoundError" in reason:
+        message += " Bots do not get PYTHONPATH: install arena's libraries with pip."
+    return ArenaError(message)
+
+
+def libraries() -> list[str]:
+    """The folders of installed packages. Others on `sys.path` may hold configs, results and rivals."""
+    return [entry for entry in sys.path if Path(entry).name in ("site-packages", "dist-packages")]
+
+
+def python_command(module: str, function: str, argument: str) -> list[str]:
+    """A command that calls into this package, however it and its libraries were installed."""
+    code = f"{importing_arena(libraries())}; from arena.runner.{module} import {function}; {function}()"
+    return [sys.executable, "-P", "-s", "-c", code, argument]
+
+
+def importing_arena(more_paths: list[str]) -> str:
+    """Code that imports this very arena, even if another is installed, and lets nothing beside it hide a library."""
+    return (
+        f"import sys, importlib.machinery as m, importlib.util as u; sys.path += {more_paths!a}; "
+        f"s = m.PathFinder.find_spec('arena', [{str(PACKAGE.parent)!a}]); "
+        "s.loader.exec_module(sys.modules.setdefault('arena', u.module_from_spec(s)))"
+    )
 
 
 def clean_environment() -> dict[str, str]:

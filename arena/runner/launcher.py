@@ -1,4 +1,4 @@
-"""What one referee needs to start bots: a temporary folder, their files and libraries, and the starter."""
+"""What a referee prepares once for all its matches: a temporary folder, each bot's files, and its libraries."""
 
 import atexit
 import itertools
@@ -46,59 +46,10 @@ _LOADS_PICKLES = {"pickle", "joblib"}
 _PICKLE_SUFFIXES = {".pkl", ".pickle", ".joblib", ".sav", ".p"}
 _PICKLED = re.compile(rb"(numpy|scipy|pandas|sklearn|torch)\.")
 _MOST_READ_BYTES = 2**18
+_launchers: dict[tuple[int, int], "Launcher"] = {}
+"""By process and thread."""
 _launching: set[tuple[int, int]] = set()
 _shared_builds: dict[int, Path] = {}
-
-
-def preload_for(folder: Path, file: str) -> Preload:
-    """`file` is that of a one-file bot, whose folder shadows nothing."""
-    own = frozenset() if file else frozenset(_modules_in(folder))
-    names = _imported(folder, file or "bot.py", own) - own
-    if names & _LOADS_PICKLES:
-        pickles = (path for path in folder.rglob("*") if path.suffix in _PICKLE_SUFFIXES)
-        names |= {name.decode() for path in pickles for name in _PICKLED.findall(_head(path))}
-    names |= {base for name in names for base in _BUILT_ON.get(name, ())}
-    wanted = [name for name in _MODULES if name in names and _is_installed(name)]
-    if not own.isdisjoint(wanted):
-        return Preload()
-    return Preload(libraries=tuple(" ".join(_MODULES[name] for name in wanted).split()), own_modules=own)
-
-
-@cache
-def _is_installed(name: str) -> bool:
-    return find_spec(name) is not None
-
-
-def _modules_in(folder: Path) -> list[str]:
-    """A subfolder without __init__.py yields to any installed module of its name, and so shadows none."""
-    packages = [path.parent.name for path in folder.glob("*/__init__.py")]
-    files = [path.name for path in folder.iterdir() if path.suffix in (".py", ".pyc", ".so")]
-    return packages + [name.partition(".")[0] for name in files]
-
-
-def _imported(folder: Path, entry: str, own: frozenset[str]) -> set[str]:
-    """The top-level names imported by the entry file and the files that it leads to, so not by a training script."""
-    found: set[str] = set()
-    by_name: dict[str, list[Path]] = {}
-    for path in folder.rglob("*.py") if own else ():
-        by_name.setdefault(path.parent.name if path.stem == "__init__" else path.stem, []).append(path)
-    unread = [folder / entry]
-    while unread:
-        text = _head(unread.pop()).decode(errors="replace")
-        found |= {"numpy"} if _USES_NUMPY.search(text) else set()
-        for source, listed in _IMPORT.findall(text):
-            items = [item.split()[0] for item in listed.split(",") if item.strip()]
-            found |= {name.partition(".")[0] for name in ([source] if source else items)}
-            for part in ".".join([source, *items]).split("."):
-                unread += by_name.pop(part, [])
-    return found
-
-
-def _head(path: Path) -> bytes:
-    if not path.is_file():
-        return b""
-    with path.open("rb") as file:
-        return file.read(_MOST_READ_BYTES)
 
 
 class Prepared(NamedTuple):
@@ -155,9 +106,6 @@ class Launcher:
         return Prepared(Original(folder), Preload() if bot.command else preload_for(folder, bot.file))
 
 
-_launchers: dict[tuple[int, int], Launcher] = {}
-
-
 def current_launcher() -> Launcher:
     """This thread's launcher. Outside `launching`, it lasts until the process ends."""
     owner = os.getpid(), threading.get_ident()
@@ -197,3 +145,55 @@ def launching() -> Iterator[None]:
 def close_launchers() -> None:
     for owner in [owner for owner in _launchers if owner[0] == os.getpid()]:
         _launchers.pop(owner).close()
+
+
+def preload_for(folder: Path, file: str) -> Preload:
+    """The heavy libraries that a bot will import. `file` is that of a one-file bot, whose folder hides none."""
+    own = frozenset() if file else frozenset(_modules_in(folder))
+    names = _imported(folder, file or "bot.py", own) - own
+    if names & _LOADS_PICKLES:
+        pickles = (path for path in folder.rglob("*") if path.suffix in _PICKLE_SUFFIXES)
+        names |= {name.decode() for path in pickles for name in _PICKLED.findall(_head(path))}
+    names |= {base for name in names for base in _BUILT_ON.get(name, ())}
+    wanted = [name for name in _MODULES if name in names and _is_installed(name)]
+    if not own.isdisjoint(wanted):
+        return Preload()
+    return Preload(libraries=tuple(" ".join(_MODULES[name] for name in wanted).split()), own_modules=own)
+
+
+@cache
+def _is_installed(name: str) -> bool:
+    return find_spec(name) is not None
+
+
+def _modules_in(folder: Path) -> list[str]:
+    """A subfolder without __init__.py yields to any installed module of its name, and so shadows none."""
+    packages = [path.parent.name for path in folder.glob("*/__init__.py")]
+    files = [path.name for path in folder.iterdir() if path.suffix in (".py", ".pyc", ".so")]
+    return packages + [name.partition(".")[0] for name in files]
+
+
+def _imported(folder: Path, entry: str, own: frozenset[str]) -> set[str]:
+    """The top-level names imported by the entry file and the files that it leads to, so not by a training script."""
+    found: set[str] = set()
+    by_name: dict[str, list[Path]] = {}
+    for path in folder.rglob("*.py") if own else ():
+        by_name.setdefault(path.parent.name if path.stem == "__init__" else path.stem, []).append(path)
+    unread = [folder / entry]
+    while unread:
+        text = _head(unread.pop()).decode(errors="replace")
+        if _USES_NUMPY.search(text):
+            found.add("numpy")
+        for source, listed in _IMPORT.findall(text):
+            items = [item.split()[0] for item in listed.split(",") if item.strip()]
+            found |= {name.partition(".")[0] for name in ([source] if source else items)}
+            for part in ".".join([source, *items]).split("."):
+                unread += by_name.pop(part, [])
+    return found
+
+
+def _head(path: Path) -> bytes:
+    if not path.is_file():
+        return b""
+    with path.open("rb") as file:
+        return file.read(_MOST_READ_BYTES)

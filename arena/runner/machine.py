@@ -43,7 +43,7 @@ def notices() -> list[str]:
     """What an organiser should know about this machine before a run."""
     found = []
     if not this_system().has_fair_clock:
-        reason = " (it has no schedstat)" * (sys.platform == "linux")
+        reason = " (it has no schedstat)" if sys.platform == "linux" else ""
         found.append(
             f"Bots are timed by the wall clock, since this system does not tell when one waits for a core{reason}. "
             "Keep the machine free of other work, or an honest bot may time out."

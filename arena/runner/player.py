@@ -1,27 +1,46 @@
-"""A bot in a seat: its process, restarted as often as the fault policy allows."""
+"""A bot in a seat: the conversation with its process, which is restarted as often as the fault policy allows."""
 
 import time
 from collections import Counter
+from pathlib import Path
 from types import TracebackType
 from typing import Self
 
 import msgspec
 
-from arena.game.protocol import MOST_VIEWS, VERSION, Answer, Failure, PackedRequest, Ready, Reply, Start, encode_request
+from arena.game.protocol import (
+    FLUSH_SECONDS,
+    MOST_VIEWS,
+    VERSION,
+    Answer,
+    Failure,
+    Message,
+    PackedRequest,
+    ProtocolError,
+    Ready,
+    Reply,
+    Start,
+    encode_request,
+    read,
+)
 from arena.game.rules.hands import Ask
 from arena.game.view import PackedViews, Setting
 from arena.runner import machine, sandbox
-from arena.runner.bot import STRIKES, Bot, Conditions, Fault, SeatRecord, extend_log
-from arena.runner.connection import Connection
+from arena.runner.bot import STRIKES, Bot, Conditions, Fault, ProcessFailure, SeatRecord, extend_log
+from arena.runner.build import resolve
 from arena.runner.folders import exceeds
 from arena.runner.house import with_table
-from arena.runner.launcher import Prepared, current_launcher
-from arena.runner.process import ProcessFailure
+from arena.runner.launch import Launch
+from arena.runner.launcher import Launcher, Prepared, current_launcher
+from arena.runner.process import Process
 from arena.runner.system import this_system
+from arena.runner.transport import Disconnected, StdioTransport, Transport, ZmqTransport
 from arena.text import count, shorten
 
 MOST_PACKED = 2000
 """The most views in one request to the Python host."""
+_SECONDS_TO_DIE = 0.5
+_SECONDS_TO_SHOW_STACK = 0.05
 _pack = msgspec.msgpack.Encoder().encode
 
 
@@ -88,7 +107,7 @@ class BotPlayer:
             try:
                 self._exchange(part, answers)
             except ProcessFailure as failure:
-                fault = Fault(kind=failure.kind, message=failure.message, trace=failure.trace)
+                fault = failure.fault()
                 self._stop()
                 if failure.kind == "protocol" or len(part) == 1:
                     answers.append(fault)
@@ -136,8 +155,7 @@ class BotPlayer:
                 raise ProcessFailure("error", shorten(ready.error, 400), ready.trace)
         except ProcessFailure as failure:
             self._stop()
-            fault = Fault(kind=failure.kind, message=failure.message, trace=failure.trace, situation="starting")
-            self._cannot_start(fault)
+            self._cannot_start(failure.fault("starting"))
             return 0.0
         self.asks = ready.asks | {"play"}
         return self._connection.process.clock.lap()
@@ -185,11 +203,132 @@ class BotPlayer:
         self._failures[fault.kind] += 1
         crashes, timeouts, breaches = (self._failures[kind] for kind in ("crash", "timeout", "protocol"))
         if crashes + timeouts >= STRIKES:
-            kinds = [count(crashes, "crash", "crashes")] * bool(crashes) + [count(timeouts, "timeout")] * bool(timeouts)
+            kinds = []
+            if crashes:
+                kinds.append(count(crashes, "crash", "crashes"))
+            if timeouts:
+                kinds.append(count(timeouts, "timeout"))
             self.record.disqualified_for = f"{' and '.join(kinds)} in one match: {fault.message}"
         elif not self._conditions.limits.allows_faults(breaches, self.record.decisions):
             # Each of these costs a restart, so waiting for the end of the variant would stall the league.
             self.record.disqualified_for = f"{count(breaches, 'protocol fault')} in one match: {fault.message}"
+
+
+class Connection:
+    """One life of a bot, as the referee talks to it: messages that come in time, or a failure that names its cause."""
+
+    def __init__(self, launcher: Launcher, bot: Bot, prepared: Prepared, folder: Path, conditions: Conditions) -> None:
+        self._is_python = not bot.command
+        self._has_spoken = False
+        self._has_clock = not conditions.debug
+        command, program = resolve(bot.command, folder) if bot.command else ((), None)
+        self._transport = transport = _transport_for(bot, launcher, conditions)
+        try:
+            launch = Launch(
+                folder=str(folder),
+                memory_mb=conditions.limits.memory_mb,
+                file=bot.file,
+                command=command,
+                address=transport.address,
+                uses_stdio=not transport.address,
+                shares_terminal=conditions.debug,
+                portable=conditions.portable,
+                confinement=sandbox.confinement(
+                    conditions.sandbox, program=program, address=transport.address, snapshot=prepared.original.folder
+                ),
+            )
+            group = launcher.starter.start(launch, prepared.preload)
+            transport.attach(group)
+            chore = transport.keep_alive if bot.command and transport.address else None
+            self.process = Process(group, launch, prepared.original.quota, memory_limit="memory_mb", chore=chore)
+        except BaseException:
+            transport.close()
+            raise
+
+    def send(self, message: bytes) -> None:
+        try:
+            self._transport.send(message)
+        except ProtocolError as error:
+            raise ProcessFailure("protocol", str(error)) from None
+
+    def receive(self, kind: type[Message], seconds: float, limit_name: str) -> Message:
+        try:
+            message = self._wait(seconds, limit_name)
+        except Disconnected:
+            raise self._crash() from None
+        except ProtocolError as error:
+            raise ProcessFailure("protocol", str(error)) from None
+        self._has_spoken = True
+        try:
+            return read(message, kind)
+        except ProtocolError as error:
+            text = ". ".join(filter(None, [shorten(str(error), 250), self._transport.advice]))
+            raise ProcessFailure("protocol", text) from None
+
+    def close(self) -> None:
+        try:
+            self.process.stop()
+        finally:
+            self._transport.close()
+
+    def _wait(self, seconds: float, limit_name: str) -> bytes:
+        transport, clock = self._transport, self.process.clock
+        patience = clock.start_waiting()
+        while (message := transport.receive(patience)) is None:
+            if not (patience := clock.mark()):
+                if (message := self._look()) is not None:
+                    break
+                if self._has_clock and clock.silence > seconds + FLUSH_SECONDS:
+                    raise self._timeout(f"no answer within {limit_name} ({seconds:g} s)")
+                patience = clock.mark()
+        clock.mark()
+        return message
+
+    def _look(self) -> bytes | None:
+        """A bot that has answered by now, or that needed more of its request, was not asleep on our time."""
+        transport, clock = self._transport, self.process.clock
+        sent, has_ended, is_asleep = transport.bytes_sent, self.process.group.has_ended(), clock.sees_it_asleep()
+        if (message := transport.receive(0)) is not None:
+            return message
+        if has_ended:
+            raise self._crash()
+        clock.look(is_asleep and transport.bytes_sent == sent)
+        return None
+
+    def _crash(self) -> ProcessFailure:
+        process, clock = self.process, self.process.clock
+        patience = clock.start_waiting()
+        while not (ended := process.group.has_ended()) and clock.silence < _SECONDS_TO_DIE:  # Files close sooner.
+            time.sleep(min(patience, 0.002))
+            if not (patience := clock.mark()):
+                clock.look(clock.sees_it_asleep())
+        if ended:
+            cause = process.cause_of_death()
+        else:
+            process.stop()
+            cause = process.complaint or f"closed its {self._transport.end}"
+        # What a Python bot printed during play is seldom the cause, and its trace says more.
+        said = "" if process.complaint or (self._is_python and self._has_spoken) else process.last_words.error_line()
+        return ProcessFailure("crash", ": ".join(filter(None, [f"the bot {cause}", said])), process.last_words.trace())
+
+    def _timeout(self, message: str) -> ProcessFailure:
+        process = self.process
+        if self._is_python:
+            process.last_words.forget()
+            process.group.show_stack()
+            time.sleep(_SECONDS_TO_SHOW_STACK)
+            process.stop()
+            return ProcessFailure("timeout", message, process.last_words.trace())
+        trace = process.last_words.trace()  # Looking for the slip may make it print more.
+        slip = self._transport.why_silent()
+        process.stop()
+        return ProcessFailure("timeout", f"{message}. {slip}" if slip else message, trace)
+
+
+def _transport_for(bot: Bot, launcher: Launcher, conditions: Conditions) -> Transport:
+    if bot.transport == "stdio":
+        return StdioTransport()
+    return ZmqTransport(None if conditions.portable else launcher.new_path())
 
 
 def _quits_the_debugger(answer: Answer) -> bool:

@@ -1,8 +1,4 @@
-"""One life of a bot or of its build: its clock, its log, its last words, and the limits on all its processes.
-
-The kernel counts the running. The sleeping is sampled: after about every 20 ms of waiting, the referee looks whether
-any of the bot's threads wants a core. So a bot pays nothing for a busy machine, nor for a referee that was stopped.
-"""
+"""One life of a bot or of its build: its clock, its log, its last words, and the limits on all its processes."""
 
 import os
 import random
@@ -15,11 +11,17 @@ from contextlib import suppress
 from time import perf_counter
 
 from arena.errors import ArenaError
-from arena.runner.bot import FaultKind, extend_log
+from arena.runner.bot import extend_log
 from arena.runner.folders import Size, exceeds
-from arena.runner.launch import JAVA_BANNER, MOST_THREADS, MOST_WRITTEN_BYTES, MOST_WRITTEN_FILES, Launch
-from arena.runner.sandbox import not_confined
-from arena.runner.sandbox.places import PACKAGE
+from arena.runner.launch import (
+    JAVA_BANNER,
+    MOST_THREADS,
+    MOST_WRITTEN_BYTES,
+    MOST_WRITTEN_FILES,
+    PACKAGE,
+    Launch,
+    not_confined,
+)
 from arena.runner.system import this_system
 from arena.runner.system.interface import ProcessGroup
 from arena.text import shorten
@@ -48,7 +50,11 @@ OVERFILLED = f"filled its scratch folder ({MOST_WRITTEN_BYTES >> 20} MB, {MOST_W
 
 
 class Clock:
-    """The referee's thread times its waits with it. Any thread may call `read_cpu`."""
+    """What a bot pays for. The referee's thread times its waits with it, and any thread may call `read_cpu`.
+
+    The kernel counts the running. The sleeping is sampled: about every 20 ms of waiting, the referee looks whether any
+    of the bot's threads wants a core. So a bot pays nothing for a busy machine, nor for a referee that was stopped.
+    """
 
     def __init__(self, group: ProcessGroup) -> None:
         self._group = group
@@ -117,6 +123,8 @@ class Clock:
 
 
 class LastWords:
+    """The start and the end of what a process printed, which say why it failed."""
+
     def __init__(self, folder: str, is_confined: bool) -> None:
         self._folder = folder
         self._is_confined = is_confined
@@ -145,7 +153,8 @@ class LastWords:
         for lines in map(self._lines, (self._last, self._first)):  # A long traceback may start with its cause.
             for number, line in reversed(list(enumerate(lines))):
                 if _THROWN.match(line):
-                    return self._explained(": ".join(lines[number : number + 1 + line.startswith(_JVM_HEADING)]))
+                    length = 2 if line.startswith(_JVM_HEADING) else 1  # The JVM gives its cause in the next line.
+                    return self._explained(": ".join(lines[number : number + length]))
         return self._reported(self._lines(self._last))
 
     def first_error(self) -> str:
@@ -165,17 +174,9 @@ class LastWords:
         return [line for line in lines if line and not any(mark in line for mark in _HOSTS_FRAME)]
 
 
-class ProcessFailure(Exception):
-    """The process is of no more use."""
-
-    def __init__(self, kind: FaultKind, message: str, trace: str = "") -> None:
-        super().__init__(message)
-        self.kind: FaultKind = kind
-        self.message = message
-        self.trace = trace
-
-
 class Process:
+    """A running program, with a thread that reads its log and holds it to its limits."""
+
     def __init__(
         self,
         group: ProcessGroup,
@@ -241,7 +242,8 @@ class Process:
             data = self.group.read_log(pause) if is_open else b""
             if data:
                 self.log = extend_log(self.log, self.last_words.add(data))
-                reads_left -= is_stopping
+                if is_stopping:
+                    reads_left -= 1
             elif is_stopping or (data is not None and self._stopping.wait(pause)):
                 break
             is_open = data != b""

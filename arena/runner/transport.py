@@ -2,7 +2,7 @@
 
 Each moves bytes without ever blocking, and holds little more than one message of them.
 
-It speaks ZMTP 3.0, ZeroMQ's wire protocol, on a plain socket. A PAIR socket here would hold every frame of an
+The referee speaks ZMTP 3.0, ZeroMQ's wire protocol, on a plain socket. A PAIR socket would hold every frame of an
 unfinished multipart message, without limit, would drop an oversize frame or a dead peer in silence, and would
 pass every message through one more thread.
 """

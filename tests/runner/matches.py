@@ -10,9 +10,23 @@ from arena.league.referee import run_match
 from arena.runner.bot import Conditions, Limits
 from arena.runner.player import BotPlayer
 from arena.runner.snapshot import take_snapshot
-from tests.support import HOUSE
+from tests.support import FIXTURES, HOUSE, PYTHON
 
 STANDS = "\ndef play(view): return 'stand'\n"
+
+
+def written(club, code, name="bot.py"):
+    """A one-file bot with this code."""
+    return take_snapshot(club.write(name, code))
+
+
+def speaking(*args, transport="stdio", **options):
+    """The command bot that speaks the protocol by hand."""
+    return take_snapshot(FIXTURES / "raw", command=[PYTHON, "speaker.py", *args], transport=transport, **options)
+
+
+def standing_at(total):
+    return take_snapshot(HOUSE / "threshold.py", params={"stand_at": total})
 
 
 def start(bot, limits=None, **conditions):
@@ -28,11 +42,11 @@ def printed(player):
     return [json.loads(line) for line in player.log.splitlines()]
 
 
-def match(bot, rival=None, limits=None, deals=4, rounds=2, game="points", **conditions):
+def match(bot, rival=None, limits=None, deals=4, rounds=2, game="points", rules=None, **conditions):
     """The record of a match with `bot` in seat 0."""
     spec = MatchSpec(
         key="0" * 64,
-        variant=Variant(name="v", rules=make_rules(game, rounds=rounds)),
+        variant=Variant(name="v", rules=make_rules(game, rounds=rounds, **rules or {})),
         table_id="table",
         first_deal=0,
         deals=deals,

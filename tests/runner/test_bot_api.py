@@ -2,9 +2,9 @@
 
 import pytest
 
+from arena.runner.snapshot import take_snapshot
+from tests.runner.matches import STANDS, match, standing_at, written
 from tests.support import BANK, HOUSE, POINTS, stands_at
-
-STANDS = "def play(view): return 'stand'\n"
 
 
 @pytest.mark.parametrize(
@@ -16,9 +16,8 @@ STANDS = "def play(view): return 'stand'\n"
     ],
 )
 def test_methods_and_functions_can_be_mixed(club, code):
-    run = club.league([club.write("mixed.py", code), stands_at(5)], deals=2)
-    assert run.results["variants"]["v"]["style"]["mixed"]["mean_bet"] == 30
-    assert run.standings()["mixed"]["faults"] == 0
+    seat = match(written(club, code), game="bank").seats[0]
+    assert (seat.faults, seat.style.bet_total / seat.style.bets) == (0, 30)
 
 
 def test_quitting_the_debugger_ends_the_command(club):
@@ -74,7 +73,7 @@ def test_folders_and_odd_names_work(club):
 
             assert utils.LIMIT == same.LIMIT == {total}
             assert open("data.txt").read() == Path(__file__).with_name("data.txt").read_text() == "{name}"
-            {STANDS}""",
+            {STANDS.strip()}""",
         )
     club.write("bots/random.py", "import random\ndef play(view): return random.choice(['hit', 'stand'])")
     club.write("bots/my bot (1).py", STANDS)
@@ -127,7 +126,10 @@ def test_a_bot_that_changes_its_view_or_arena_changes_nothing_else(club):
     club.write(
         "plain.py", "import arena\ndef play(view): return arena.HIT if arena.total(view.cards) < 5 else arena.STAND"
     )
-    assert {row["raw_total"] for row in club.league(["vandal.py", "plain.py"]).standings().values()} == {0}
+    vandal, plain = (take_snapshot(club.folder / name) for name in ("vandal.py", "plain.py"))
+    spoilt, clean = (match(*bots, game="bank", deals=50) for bots in ((vandal, plain), (standing_at(5), plain)))
+    assert [seat.faults for seat in spoilt.seats] == [0, 0]
+    assert (spoilt.transcript, spoilt.results) == (clean.transcript, clean.results)
 
 
 def test_a_bot_can_simulate_inside_the_sandbox(club):

@@ -142,6 +142,7 @@ def test_a_folder_with_a_manifest_goes_through_every_job(club):
     assert in_c | {"bot": ""} == in_python | {"bot": ""}
 
 
+@pytest.mark.slow
 def test_a_cluster_builds_a_bot_from_its_files_alone(club):
     from distributed import LocalCluster
 

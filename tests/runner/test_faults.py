@@ -1,4 +1,4 @@
-"""Real misbehaving bots, and what each gets."""
+"""Real misbehaving bots, and what each gets: in one match where that shows it, and otherwise in a league."""
 
 import os
 import shutil
@@ -8,6 +8,8 @@ import sys
 import psutil
 import pytest
 
+from arena.runner.snapshot import take_snapshot
+from tests.runner.matches import STANDS, match, speaking, standing_at, start, written
 from tests.support import BANK, FIXTURES, HOUSE, POINTS, Club, speaker, stands_at
 
 CAUSES = {
@@ -60,10 +62,10 @@ def test_each_culprit_is_named_with_its_cause(zoo, bot):
 
 
 @pytest.mark.parametrize("bot", GREEDY)
-def test_a_greedy_bot_is_stopped_at_its_own_limit(club, bot):
+def test_a_greedy_bot_is_stopped_at_its_own_limit(bot):
     limits = {"move_seconds": 60, "average_seconds": 60, "memory_mb": 200}
-    run = club.league([FIXTURES / f"broken/{bot}.py", stands_at(5)], limits=limits)
-    assert CAUSES[bot] in run.reasons()[bot]
+    seat = match(take_snapshot(FIXTURES / f"broken/{bot}.py"), limits=limits, deals=1, rounds=1).seats[0]
+    assert CAUSES[bot] in seat.first_faults[0].message
 
 
 def test_the_others_rank_as_if_the_culprits_had_never_entered(zoo):
@@ -100,9 +102,8 @@ def test_a_flood_of_output_is_capped_and_stays_text(zoo):
 
 @pytest.mark.parametrize(("size", "ending"), [(16_384, []), (16_385, ["[This match's log is cut here.]"])])
 def test_a_log_says_when_it_has_lost_something(club, size, ending):
-    club.write("wordy.py", f"print('x' * {size}, end='', flush=True)\ndef play(view): return 'stand'")
-    lines = club.league(["wordy.py", stands_at(5)], deals=1).log("wordy.log").splitlines()
-    assert [line for line in lines if not line.startswith("---")] == ["x" * 16_384, *ending] * 2
+    log = start(written(club, f"print('x' * {size}, end='', flush=True)" + STANDS)).log
+    assert log.decode().splitlines() == ["x" * 16_384, *ending]
 
 
 def test_too_few_bots_end_one_variant_and_not_the_next(club):
@@ -162,18 +163,14 @@ def test_an_error_costs_only_its_own_decision(club):
     ],
 )
 def test_an_illegal_answer_gets_the_default(club, function, answer, message):
-    club.write("wrong.py", f"def play(view): return 'stand'\ndef {function}(view): return {answer}")
-    run = club.league(["wrong.py", stands_at(5)], deals=1)
-    assert f"illegal: {message}" in run.log("wrong.faults.txt")
-    seats = [seat for line in run.export() for seat in line["seats"] if seat["bot"] == "wrong"]
-    assert {len(seat["cards"]) for seat in seats} == {1}
-    assert {seat["bet"] for seat in seats} == {0, 10}
+    wrong = match(written(club, f"{STANDS}def {function}(view): return {answer}"), game="bank")
+    fault = wrong.seats[0].first_faults[0]
+    assert (fault.kind, fault.message[: len(message)]) == ("illegal", message)
+    assert wrong.transcript == match(written(club, f"{STANDS}def bet(view): return 10"), game="bank").transcript
 
 
 def test_numpy_and_loosely_written_answers_are_accepted(club):
-    club.write(
-        "loose.py",
-        """
+    code = """
         import numpy as np
 
         def play(view):
@@ -181,17 +178,17 @@ def test_numpy_and_loosely_written_answers_are_accepted(club):
 
         def bet(view):
             return [np.int64(10), 10.0, np.float32(10)][view.round % 3]
-        """,
-    )
-    standings = club.league(["loose.py", stands_at(5)]).standings()
-    assert (standings["loose"]["faults"], standings["loose"]["raw_total"]) == (0, 0)
+    """
+    loose, plain = (match(bot, game="bank", deals=20, rounds=6) for bot in (written(club, code), standing_at(5)))
+    assert (loose.seats[0].faults, loose.transcript) == (0, plain.transcript)
 
 
-def test_a_crash_is_noticed_without_waiting_for_the_clock(club):
-    run = club.league([FIXTURES / "broken/hard_exit.py", stands_at(5)], limits={"move_seconds": 80_000})
-    assert "3 crashes" in run.reasons()["hard_exit"]
+def test_a_crash_is_noticed_without_waiting_for_the_clock():
+    seat = match(take_snapshot(FIXTURES / "broken/hard_exit.py"), limits={"move_seconds": 80_000}).seats[0]
+    assert "3 crashes" in seat.disqualified_for
 
 
+NO_EXTRA_PLAY = {"deals": 20, "rounds": 3, "rules": {"extra_play": "none"}}
 ONE_BAD_MOVE = """
     import os, time
 
@@ -205,21 +202,16 @@ ONE_BAD_MOVE = """
 
 @pytest.mark.parametrize(("trouble", "kind"), [("os._exit(1)", "crash"), ("time.sleep(1)", "timeout")])
 def test_one_bad_move_is_blamed_once_and_its_late_answer_is_never_used(club, trouble, kind):
-    club.write("once.py", ONE_BAD_MOVE.format(trouble=trouble))
-    run = club.league(["once.py", stands_at(5)], {"v": {**POINTS, "extra_play": "none"}}, limits={"move_seconds": 0.3})
-    assert run.results["variants"]["v"]["fault_kinds"]["once"] == {kind: 2}
-    for line in run.export():
-        seat = next(seat for seat in line["seats"] if seat["bot"] == "once")
-        if line["round"] == 2 and line["game_id"].endswith("-7"):
-            assert len(seat["cards"]) == 1
-        else:
-            assert seat["total"] >= 5
+    troubled, standing = (
+        match(written(club, ONE_BAD_MOVE.format(trouble=line)), limits={"move_seconds": 0.3}, **NO_EXTRA_PLAY)
+        for line in (trouble, "return 'stand'")
+    )
+    assert (troubled.seats[0].fault_counts, troubled.seats[0].fault_games) == ({kind: 1}, [7])
+    assert troubled.transcript == standing.transcript != match(standing_at(5), **NO_EXTRA_PLAY).transcript
 
 
 def test_a_crash_that_does_not_come_back_still_counts_and_costs_no_move(club):
-    club.write(
-        "flaky.py",
-        """
+    code = """
         import os
 
         def play(view):
@@ -227,28 +219,26 @@ def test_a_crash_that_does_not_come_back_still_counts_and_costs_no_move(club):
                 open("crashed", "w").close()
                 os._exit(1)
             return "hit" if view.total < 5 else "stand"
-        """,
-    )
-    row = club.league(["flaky.py", stands_at(5)]).standings()["flaky"]
-    assert (row["faults"], row["raw_total"]) == (2, 0)
+    """
+    flaky, plain = (match(bot, deals=20) for bot in (written(club, code), standing_at(5)))
+    assert (flaky.seats[0].fault_counts, flaky.transcript) == ({"crash": 1}, plain.transcript)
 
 
 def test_a_slow_import_is_not_move_time(club):
-    club.write("sleepy.py", "import time\ntime.sleep(3)\ndef play(view): return 'stand'")
-    assert club.league(["sleepy.py", stands_at(5)], limits={"move_seconds": 0.2}).standings()["sleepy"]["faults"] == 0
+    sleepy = written(club, "import time\ntime.sleep(0.8)" + STANDS)
+    assert match(sleepy, limits={"move_seconds": 0.2}).seats[0].faults == 0
 
 
 def test_a_long_batch_of_quick_moves_is_no_timeout(club):
-    club.write("steady.py", "import time\ndef play(view):\n    time.sleep(0.004)\n    return 'stand'")
-    variant = {"v": {**POINTS, "rounds": 2}}
-    run = club.league(["steady.py", stands_at(5)], variant, deals=300, limits={"move_seconds": 0.2})
-    assert run.standings()["steady"]["faults"] == 0
+    steady = written(club, "import time\ndef play(view):\n    time.sleep(0.004)\n    return 'stand'")
+    assert match(steady, deals=300, rounds=1, limits={"move_seconds": 0.2}).seats[0].faults == 0
 
 
 def test_a_slow_bot_is_out_before_its_match_ends(club):
-    club.write("slow.py", "import time\ndef play(view):\n    time.sleep(0.05)\n    return 'stand'")
-    run = club.league(["slow.py", stands_at(5)], deals=2000, limits={"average_seconds": 0.0005})
-    assert "slower than average_seconds" in run.reasons()["slow"]
+    slow = written(club, "import time\ndef play(view):\n    time.sleep(0.05)\n    return 'stand'")
+    record = match(slow, deals=2000, limits={"average_seconds": 0.0002})
+    assert "slower than average_seconds" in record.seats[0].disqualified_for
+    assert not record.results
 
 
 def test_the_fault_share_is_of_the_whole_variant(club):
@@ -292,13 +282,12 @@ def test_honest_bots_get_no_timeouts_on_an_overloaded_machine(club):
         subprocess.Popen([sys.executable, "-c", "while True: pass"], start_new_session=True) for _ in range(4 * cores)
     ]
     try:
-        run = club.league(["thinker.py", stands_at(5)], limits={"move_seconds": 0.15, "start_seconds": 0.5})
+        record = match(take_snapshot(club.folder / "thinker.py"), limits={"move_seconds": 0.15, "start_seconds": 0.5})
     finally:
         for hog in hogs:
             hog.kill()
             hog.wait()
-    assert [row["faults"] for row in run.standings().values()] == [0, 0]
-    assert not run.results["clock_faults"]
+    assert [(seat.faults, seat.by_the_clock) for seat in record.seats] == [(0, False)] * 2
 
 
 def test_a_bot_that_prints_a_gigabyte_plays_on(club):
@@ -306,7 +295,7 @@ def test_a_bot_that_prints_a_gigabyte_plays_on(club):
         "loud.py",
         """
         import os
-        left = 500
+        left = 1000
 
         def play(view):
             global left
@@ -316,9 +305,9 @@ def test_a_bot_that_prints_a_gigabyte_plays_on(club):
             return "stand"
         """,
     )
-    run = club.league(["loud.py", stands_at(5)])
-    assert run.standings()["loud"]["faults"] == 0
-    assert len(run.log("loud.log")) < 70_000
+    record = match(take_snapshot(club.folder / "loud.py"), deals=50)
+    assert record.seats[0].faults == 0
+    assert len(record.logs[0]) < 17_000
 
 
 @pytest.mark.parametrize(
@@ -333,15 +322,15 @@ def test_a_bot_that_prints_a_gigabyte_plays_on(club):
         ("extra-answers", "more answers than it was asked for"),
     ],
 )
-def test_a_breach_of_the_protocol_costs_one_decision(club, mode, message):
-    run = club.league([speaker(mode), stands_at(5)], deals=5)
-    assert run.results["variants"]["v"]["fault_kinds"][mode] == {"protocol": 2}
-    assert message in run.log(f"{mode}.faults.txt")
+def test_a_breach_of_the_protocol_costs_one_decision(mode, message):
+    seat = match(speaking(mode, transport="zmq")).seats[0]
+    assert (seat.fault_counts, seat.disqualified_for) == ({"protocol": 1}, "")
+    assert message in seat.first_faults[0].message
 
 
-def test_endless_garbage_cannot_stall_the_league(club):
-    run = club.league([speaker("always-garbage"), stands_at(5)], deals=2000, limits={"fault_share": 0.002})
-    assert "5 protocol faults in one match" in run.reasons()["always-garbage"]
+def test_endless_garbage_cannot_stall_the_league():
+    seat = match(speaking("always-garbage", transport="zmq"), deals=2000, limits={"fault_share": 0.002}).seats[0]
+    assert "5 protocol faults in one match" in seat.disqualified_for
 
 
 def sleepers(mark):
@@ -351,22 +340,16 @@ def sleepers(mark):
 @pytest.mark.parametrize("sandbox", ["auto", "off"])
 def test_children_die_with_their_bot(club, sandbox):
     mark = f"600.{os.getpid()}"
-    club.write(
-        "parent.py",
-        f"""
-        import subprocess
-        child = subprocess.Popen(["sleep", "{mark}"], start_new_session=True)
-        def play(view): return "stand"
-        """,
-    )
-    run = club.league([speaker("child", mark), stands_at(5), "parent.py"], sandbox=sandbox)
-    assert ("parent" in run.standings()) == (sandbox == "off")
-    assert "child" in run.standings()
+    parent = written(club, f"import subprocess\nsubprocess.Popen(['sleep', '{mark}'], start_new_session=True)" + STANDS)
+    python, command = match(parent, speaking("child", mark, transport="zmq"), sandbox=sandbox).seats
+    assert (not python.disqualified_for) == (sandbox == "off")
+    assert not command.disqualified_for
     assert sleepers(mark) == []
 
 
-def test_a_crowd_of_children_is_stopped_at_the_limit(club):
+@pytest.mark.parametrize("transport", ["zmq", "stdio"])
+def test_a_crowd_of_children_is_stopped_at_the_limit(transport):
     mark = f"601.{os.getpid()}"
-    run = club.run(club.config([speaker("crowd", mark), stands_at(5)]), "--jobs", 1)
-    assert "more than 128 threads and processes" in run.reasons()["crowd"]
+    seat = match(speaking("crowd", mark, transport=transport)).seats[0]
+    assert "more than 128 threads and processes" in seat.disqualified_for
     assert sleepers(mark) == []

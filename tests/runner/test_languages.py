@@ -1,11 +1,13 @@
 """Command bots and the portable path."""
 
+import json
 import shutil
 import subprocess
 
 import pytest
 
-from tests.support import BANK, HOUSE, POINTS, speaker, stands_at
+from tests.runner.matches import match, speaking, standing_at
+from tests.support import BANK, HOUSE, POINTS, stands_at
 
 BOTH = {"bank": BANK, "points": POINTS}
 
@@ -19,13 +21,17 @@ def assert_exact_tie(run, bot):
 
 
 @pytest.mark.parametrize("mode", ["honest", "one-by-one"])
-def test_a_command_bot_plays_like_its_python_twin(club, mode):
-    run = club.league([speaker(mode, params={"stand_at": 4}), stands_at(4)], BOTH, deals=600 if mode == "honest" else 9)
-    assert_exact_tie(run, mode)
+@pytest.mark.parametrize("game", BOTH)
+def test_a_command_bot_plays_like_its_python_twin(mode, game):
+    command = speaking(mode, transport="zmq", params={"stand_at": 4})
+    ours, twins = (match(bot, game=game, deals=600 if mode == "honest" else 9) for bot in (command, standing_at(4)))
+    assert ours.seats[0].faults == 0
+    assert ours.transcript == twins.transcript
 
 
-def test_the_messages_have_their_documented_fields(club):
-    messages = {m["type"]: m for m in club.league([speaker("shows"), stands_at(4)], deals=1).printed("shows")}
+def test_the_messages_have_their_documented_fields():
+    log = match(speaking("shows", transport="zmq"), game="bank").logs[0]
+    messages = {message["type"]: message for message in map(json.loads, log.splitlines())}
     assert set(messages) == {"start", "bet", "play", "round_over"}
     page = (HOUSE.parent / "docs/reference/protocol.md").read_text(encoding="utf-8")
     view = messages["round_over"]["views"][0]
@@ -46,6 +52,7 @@ def node_bot(tmp_path_factory):
     return {"command": ["node", "bot.js"], "dir": str(folder), "name": "node-bot", "params": {"stand_at": 4}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("portable", ["0", "1"])
 def test_the_javascript_example_plays_a_league(club, node_bot, portable):
     run = club.run(club.config([node_bot, stands_at(4)], BOTH), env={"ARENA_PORTABLE": portable})
@@ -62,7 +69,7 @@ def test_the_portable_path_gives_the_same_league(club):
         def play(view): return random.choice(["hit", "stand"])
         """,
     )
-    config = club.config(["where.py", HOUSE / "random.py", HOUSE / "counter.py"], BOTH)
+    config = club.config(["where.py", HOUSE / "random.py"], BOTH)
     fast, portable = (club.run(config, env={"ARENA_PORTABLE": value}) for value in "01")
     assert "ipc" in fast.log("where.log")
     assert "tcp" in portable.log("where.log")

@@ -12,11 +12,10 @@ import pytest
 from arena.game.rules.options import Rules
 from arena.game.view import Setting
 from arena.runner.bot import Conditions
-from arena.runner.launch import Launch
+from arena.runner.launch import Launch, python_command
 from arena.runner.launcher import launching
 from arena.runner.player import BotPlayer
 from arena.runner.snapshot import take_snapshot
-from arena.runner.starting import python_command
 from tests.support import HOUSE
 
 

@@ -54,7 +54,10 @@ def test_a_bot_cannot_name_what_runs_outside_the_sandbox(club):
 
 
 @forks
-@pytest.mark.parametrize(("library", "draw"), [("numpy", "np.random.randn()"), ("torch", "torch.rand(1).item()")])
+@pytest.mark.parametrize(
+    ("library", "draw"),
+    [("numpy", "np.random.randn()"), pytest.param("torch", "torch.rand(1).item()", marks=pytest.mark.slow)],
+)
 def test_a_preloaded_library_is_fresh_and_seeded_as_if_the_bot_had_imported_it(club, library, draw):
     if not preload.find_spec(library):
         pytest.skip(f"{library} is not installed")

@@ -1,22 +1,16 @@
 """Bots on standard input and output: the same faults, the classic slips, and programs that cannot be run."""
 
-import os
 import re
 
 import pytest
 
 from arena.runner import sandbox
 from arena.runner.snapshot import take_snapshot
-from tests.runner.matches import match, start
-from tests.runner.test_faults import sleepers
-from tests.support import FIXTURES, HOUSE, PYTHON
+from tests.runner.matches import match, speaking, standing_at, start
+from tests.support import PYTHON
 
 QUICK = {"move_seconds": 0.15, "start_seconds": 0.6}
 GREETS = """echo '{"protocol": 1}'"""
-
-
-def speaking(*args, transport="stdio"):
-    return take_snapshot(FIXTURES / "raw", command=[PYTHON, "speaker.py", *args], transport=transport)
 
 
 def shell(club, script, command="[./run.sh]"):
@@ -29,7 +23,7 @@ def shell(club, script, command="[./run.sh]"):
 @pytest.mark.parametrize("mode", ["honest", "one-by-one"])
 def test_it_plays_like_its_python_twin(mode, portable):
     """The requests are far larger than a pipe."""
-    twin = take_snapshot(HOUSE / "threshold.py", params={"stand_at": 5})
+    twin = standing_at(5)
     piped, python = (match(bot, game="bank", deals=600, portable=portable) for bot in (speaking(mode), twin))
     assert piped.seats[0].faults == 0
     assert piped.transcript == python.transcript
@@ -66,12 +60,6 @@ def test_a_bot_that_cannot_go_on_is_out(mode, reason):
     seat = match(speaking(mode), limits=QUICK | {"start_seconds": 5}, deals=400).seats[0]
     assert seat.disqualified_for.startswith(reason)
     assert "flush" not in seat.disqualified_for
-
-
-def test_a_crowd_of_children_is_stopped_and_none_is_left():
-    mark = f"602.{os.getpid()}"
-    assert "more than 128 threads and processes" in match(speaking("crowd", mark)).seats[0].disqualified_for
-    assert sleepers(mark) == []
 
 
 @pytest.mark.parametrize(

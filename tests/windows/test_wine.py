@@ -12,6 +12,8 @@ import arena
 from arena.text import file_name
 from tests.support import BANK, FIXTURES, HOUSE, POINTS, speaker, stands_at, wait_until
 
+pytestmark = pytest.mark.slow
+
 PATIENT = {"start_seconds": 120, "move_seconds": 20, "average_seconds": 1}
 WANDERER = """
 import random

@@ -23,8 +23,8 @@ from queue import SimpleQueue
 from typing import Any, BinaryIO, Protocol
 
 from arena.league.workers import forking
+from arena.runner.launch import importing_arena
 from arena.runner.launcher import close_launchers
-from arena.runner.starting import importing_arena
 from arena.runner.system import program
 
 Call = Callable[[], object]

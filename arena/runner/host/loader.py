@@ -1,19 +1,16 @@
-"""Loads a bot's file, adjusts its libraries, and words what goes wrong for its author."""
+"""Loads a bot's file, and words what goes wrong for its author."""
 
 import errno
 import importlib.machinery
 import importlib.util
 import os
-import random
 import re
 import socket
 import sys
 import traceback
-from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 from arena.text import shorten
 
@@ -32,71 +29,14 @@ _SIGNS = (
 )
 _LIMITS = {errno.EMFILE: OPEN_FILES, errno.EFBIG: FILE_SIZE}
 _LONGEST_CHAIN = 10
-Adjustment = Callable[[Any], object]
 _OURS = (str(Path(__file__).parents[2]) + os.sep, "<frozen importlib")
-
-
-def rule_behind(error: BaseException, folder: str) -> str:
-    """Nothing, if the sandbox is not the cause. Libraries often wrap the error that it gave."""
-    link: BaseException | None = error
-    for _ in range(_LONGEST_CHAIN if os.environ.get("ARENA_SANDBOX") else 0):
-        if isinstance(link, OSError) and (rule := _rule(link, folder)):
-            return rule
-        link = link and (link.__cause__ or link.__context__)
-    return ""
-
-
-def _rule(error: OSError, folder: str) -> str:
-    if isinstance(error, socket.gaierror):
-        return NETWORK
-    if error.errno == errno.EACCES and isinstance(error.filename, str):
-        is_own = os.path.abspath(error.filename).startswith(folder + os.sep)  # noqa: PTH100 - links must stay
-        return READ_ONLY if is_own else OUTSIDE
-    if error.errno == errno.EPERM:
-        places = [f"{frame.filename} {frame.line}" for frame in traceback.extract_tb(error.__traceback__)[-1:]]
-        return next((rule for sign, rule in _SIGNS if any(map(sign.search, places))), OTHER)
-    return _LIMITS.get(error.errno or 0, "")
-
-
-def after_import(name: str, adjust: Adjustment) -> None:
-    """If the module is loaded already, that is now."""
-    if name in sys.modules:
-        adjust(sys.modules[name])
-        return
-    if _finder not in sys.meta_path:
-        sys.meta_path.insert(0, _finder)
-    _finder.waiting[name] = adjust
-
-
-class _Finder:
-    def __init__(self) -> None:
-        self.waiting: dict[str, Adjustment] = {}
-
-    def find_spec(
-        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> importlib.machinery.ModuleSpec | None:
-        if fullname not in self.waiting:
-            return None
-        spec = importlib.machinery.PathFinder.find_spec(fullname, path)
-        if spec is not None and spec.loader is not None:
-            run, adjust = spec.loader.exec_module, self.waiting[fullname]
-
-            def run_and_adjust(module: ModuleType) -> None:
-                run(module)
-                adjust(module)
-
-            spec.loader.exec_module = run_and_adjust  # type: ignore[method-assign]
-        return spec
-
-
-_finder = _Finder()
 
 
 class NotABot(Exception):
     """The file loads, but does not define what a bot must."""
 
 
-def load_bot(folder: str, file: str, owns_process: bool = False) -> ModuleType:
+def load_bot(folder: str, file: str, *, owns_process: bool = False) -> ModuleType:
     """Run `file`, or the `bot.py` of a folder bot if `file` is empty."""
     # A one-file bot keeps off sys.path, and out of its own name, so that it may be called random.py.
     name = "arena_bot" if file else "bot"
@@ -139,9 +79,33 @@ def explain(error: BaseException, folder: str) -> str:
         text = "MemoryError: the bot reached its memory limit (memory_mb)"
     else:
         text = traceback.format_exception_only(error)[0].strip()
-    if rule := rule_behind(error, folder):
+    if rule := _rule_behind(error, folder):
         return f"{_for_the_author(place + text, folder, 250)}. {rule}"
     return _for_the_author(place + text, folder, 300)
+
+
+def _rule_behind(error: BaseException, folder: str) -> str:
+    """Nothing, if the sandbox is not the cause. Libraries often wrap the error that it gave."""
+    if not os.environ.get("ARENA_SANDBOX"):
+        return ""
+    link: BaseException | None = error
+    for _ in range(_LONGEST_CHAIN):
+        if isinstance(link, OSError) and (rule := _rule(link, folder)):
+            return rule
+        link = link and (link.__cause__ or link.__context__)
+    return ""
+
+
+def _rule(error: OSError, folder: str) -> str:
+    if isinstance(error, socket.gaierror):
+        return NETWORK
+    if error.errno == errno.EACCES and isinstance(error.filename, str):
+        is_own = os.path.abspath(error.filename).startswith(folder + os.sep)  # noqa: PTH100 - links must stay
+        return READ_ONLY if is_own else OUTSIDE
+    if error.errno == errno.EPERM:
+        places = [f"{frame.filename} {frame.line}" for frame in traceback.extract_tb(error.__traceback__)[-1:]]
+        return next((rule for sign, rule in _SIGNS if any(map(sign.search, places))), OTHER)
+    return _LIMITS.get(error.errno or 0, "")
 
 
 def own_trace(error: BaseException, folder: str) -> str:
@@ -153,11 +117,3 @@ def own_trace(error: BaseException, folder: str) -> str:
 
 def _for_the_author(text: str, folder: str, limit: int) -> str:
     return shorten(text.replace(folder + os.sep, ""), limit).encode(errors="backslashreplace").decode()
-
-
-def seed_globals(key: str) -> None:
-    """Make the global generators of `random`, numpy and torch reproducible."""
-    random.seed(key)
-    seed = random.getrandbits(32)
-    after_import("numpy.random", lambda module: module.seed(seed))
-    after_import("torch.random", lambda module: module.default_generator.manual_seed(seed))

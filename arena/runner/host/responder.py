@@ -50,7 +50,7 @@ def _checked(ask: Ask, answer: object, views: Views, row: int) -> Answer:
     try:
         return read_action(answer) if ask == "play" else read_bet(answer, views[row].min_bet, views[row].max_bet)
     except IllegalAnswer as error:
-        hint = " views.bets(actions) turns actions into chips." * (ask == "bet")
+        hint = " views.bets(actions) turns actions into chips." if ask == "bet" else ""
         return Failure("illegal", f"For one view, {error}{hint}".encode(errors="backslashreplace").decode())
 
 
@@ -69,8 +69,9 @@ class Responder:
 
     def forget(self, games: Iterable[int]) -> None:
         """New games will come under these numbers."""
-        for game in games if self._instances else ():
-            self._instances.pop(game, None)
+        if self._instances:
+            for game in games:
+                self._instances.pop(game, None)
 
     def replies(self, packed: PackedViews) -> Iterator[list[Answer]]:
         """The answers in order, in pieces, so that the referee can tell a long batch from a hang."""

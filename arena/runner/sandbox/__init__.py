@@ -3,23 +3,13 @@
 import sys
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from arena.errors import ArenaError, UsageError
 from arena.runner.bot import SandboxLevel, SandboxMode
+from arena.runner.launch import Confinement
 from arena.runner.sandbox import places
 
-if TYPE_CHECKING:
-    from arena.runner.launch import Confinement
-
 _NO_LIBRARY = "the libseccomp library"
-
-
-def not_confined(reason: str) -> ArenaError:
-    hint = " Bots do not get PYTHONPATH: install arena's libraries with pip." * ("ModuleNotFoundError" in reason)
-    return ArenaError(
-        f"A bot was not run, as its process could not be set up and confined: {reason}. No bot is to blame.{hint}"
-    )
 
 
 @cache
@@ -50,8 +40,12 @@ def seccomp_lack() -> str:
 
 def level(mode: SandboxMode) -> SandboxLevel:
     """How much of the sandbox a bot gets here."""
-    layers = 0 if mode == "off" else bool(landlock_abi()) + (not seccomp_lack())
-    return "full" if layers == 2 else "partial" if layers else "none"
+    if mode == "off":
+        return "none"
+    layers = [landlock_abi() > 0, not seccomp_lack()]
+    if all(layers):
+        return "full"
+    return "partial" if any(layers) else "none"
 
 
 def check(mode: SandboxMode) -> str:
@@ -78,10 +72,8 @@ def _lack() -> str:
     return " ".join([f"No full sandbox: this machine lacks {' and '.join(lacks)}.", *cures])
 
 
-def confinement(mode: SandboxMode, *, program: str | None, address: str, snapshot: Path) -> "Confinement":
+def confinement(mode: SandboxMode, *, program: str | None, address: str, snapshot: Path) -> Confinement:
     """For a Python bot `program` is None; for a program that an entrant supplies, empty."""
-    from arena.runner.launch import Confinement
-
     if mode == "off":
         return Confinement()
     abi, rules = landlock_abi(), None

@@ -18,7 +18,7 @@ from py_landlock.landlock_sys import (
     get_abi_version,
 )
 
-from arena.runner.sandbox import not_confined
+from arena.runner.launch import not_confined
 
 _READ = int(AccessFs.READ_FILE | AccessFs.READ_DIR | AccessFs.EXECUTE)
 _WRITE_FILE = int(AccessFs.WRITE_FILE | AccessFs.TRUNCATE)

@@ -6,7 +6,7 @@ import sysconfig
 from functools import cache
 from pathlib import Path
 
-PACKAGE = Path(__file__).parents[2]
+from arena.runner.launch import PACKAGE, libraries
 
 _SYSTEM = (
     *("/usr/lib", "/usr/lib64", "/usr/local/lib", "/lib", "/lib64", "/usr/share", "/etc/ld.so.cache"),
@@ -20,11 +20,6 @@ _FOR_COMMANDS = (
     *("/etc/alternatives", "/etc/ssl/openssl.cnf", "/etc/ld.so.conf", "/etc/ld.so.conf.d"),
 )
 _INSTALLATION = ("lib", "lib64", "libexec", "include", "conf", "pyvenv.cfg")
-
-
-def libraries() -> list[str]:
-    """The folders of installed packages. Others on `sys.path` may hold configs, results and rivals."""
-    return [entry for entry in sys.path if Path(entry).name in ("site-packages", "dist-packages")]
 
 
 @cache

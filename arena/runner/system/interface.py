@@ -3,9 +3,10 @@
 import os
 import socket
 from contextlib import AbstractContextManager, ExitStack
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple, Protocol
 
+from arena.runner.bot import ProcessFailure
 from arena.runner.launch import Launch, Preload
 
 
@@ -98,7 +99,7 @@ class System(Protocol):
         """Whatever a bot has made of it."""
 
     def find_program(self, name: str, folder: Path) -> Path:
-        """The file to run for a command's first word. Raises `CannotRun`."""
+        """The file to run for a command's first word. Raises `ProcessFailure` if there is none."""
 
     def check_can_execute(self, folder: Path) -> None:
         """Raise `ArenaError` if this disk runs no programs and loads no libraries."""
@@ -107,8 +108,18 @@ class System(Protocol):
         """Raise `ArenaError` unless there are enough to spare for one more bot."""
 
 
-class CannotRun(Exception):
-    """A command's program is missing, or is nothing that this system can run."""
+def no_program(name: str, *, is_in_folder: bool) -> ProcessFailure:
+    """The failure of a command whose first word was not found."""
+    path = PurePath(name)
+    if path.anchor:
+        where = "on this machine"
+    elif path.name != name:
+        where = "in the bot's folder"
+    elif is_in_folder:
+        where = f"on the PATH. For the one in the bot's folder, write ./{name}"
+    else:
+        where = "on the PATH"
+    return ProcessFailure("crash", f"there is no program {name!r} {where}")
 
 
 def pipe(reading: ExitStack, writing: ExitStack) -> tuple[int, int]:

@@ -12,8 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from arena.errors import ArenaError
-from arena.runner.launch import clean_environment
-from arena.runner.starting import python_command
+from arena.runner.launch import clean_environment, python_command
 
 _DIED = "The process that starts the bots has died. Is the machine out of memory?"
 
@@ -37,7 +36,7 @@ class ForkServer:
     def __init__(self, libraries: Sequence[str] = ()) -> None:
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
-            command = [*python_command("system.posix.fork_server", "main", str(theirs.fileno())), *libraries]
+            command = [*python_command("system.posix.child", "serve_forks", str(theirs.fileno())), *libraries]
             self._process = start_clean(command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()])
         self.pid = self._process.pid
         self._greeting: Greeting | None = None

@@ -13,8 +13,8 @@ import msgspec
 from msgspec import structs
 
 from arena.errors import ArenaError
-from arena.runner.launch import Launch, Preload
-from arena.runner.starting import python_command, spares
+from arena.runner.launch import Launch, Preload, python_command
+from arena.runner.starting import spares
 from arena.runner.system.interface import ProcessGroup, pipe
 from arena.runner.system.posix import janitor
 from arena.runner.system.posix.group import PosixGroup

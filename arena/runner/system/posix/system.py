@@ -11,7 +11,7 @@ from pathlib import Path
 
 from arena.errors import ArenaError
 from arena.runner.launch import MOST_OPEN_FILES
-from arena.runner.system.interface import CannotRun, Starter, Stream
+from arena.runner.system.interface import Starter, Stream, no_program
 from arena.runner.system.posix import janitor
 from arena.runner.system.posix.group import has_schedstat
 from arena.runner.system.posix.starter import FileStream, PosixStarter
@@ -59,9 +59,7 @@ class Posix:
     def find_program(self, name: str, folder: Path) -> Path:
         found = str(folder / name) if "/" in name else shutil.which(name)
         if not found or not os.path.isfile(found):  # noqa: PTH113 - Path raises for a name that is too long
-            where = "on the PATH" if "/" not in name else "on this machine" if name[0] == "/" else "in the bot's folder"
-            hint = f". For the one in the bot's folder, write ./{name}" * os.path.isfile(folder / name)  # noqa: PTH113
-            raise CannotRun(f"there is no program {name!r} {where}{hint}")
+            raise no_program(name, is_in_folder=os.path.isfile(folder / name))  # noqa: PTH113
         return Path(found).absolute()
 
     def check_can_execute(self, folder: Path) -> None:

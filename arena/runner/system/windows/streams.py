@@ -21,7 +21,8 @@ class SocketStream:
             return 0
 
     def read(self, seconds: float, has_more_to_write: bool = False) -> bytes | None:
-        if not select.select([self._socket], [self._socket] * has_more_to_write, [], seconds)[0]:
+        writing = [self._socket] if has_more_to_write else []
+        if not select.select([self._socket], writing, [], seconds)[0]:
             return None
         try:
             return self._socket.recv(_PIECE)
