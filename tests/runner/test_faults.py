@@ -64,7 +64,7 @@ def test_each_culprit_is_named_with_its_cause(zoo, bot):
 @pytest.mark.parametrize("bot", GREEDY)
 def test_a_greedy_bot_is_stopped_at_its_own_limit(bot):
     limits = {"move_seconds": 60, "average_seconds": 60, "memory_mb": 200}
-    seat = match(take_snapshot(FIXTURES / f"broken/{bot}.py"), limits=limits, deals=1, rounds=1).seats[0]
+    seat = match(take_snapshot(FIXTURES / f"broken/{bot}.py"), limits=limits, deals=1).seats[0]
     assert CAUSES[bot] in seat.first_faults[0].message
 
 
@@ -121,7 +121,7 @@ def test_too_few_bots_end_one_variant_and_not_the_next(club):
 def test_a_bot_that_ends_the_league_by_being_out_does_not_win_it(club, rivals, gauntlet, note):
     run = club.run(club.config([FIXTURES / "broken/no_play.py", *map(stands_at, rivals)]), *gauntlet)
     assert note in run.stdout
-    assert [row["rank"] for row in run.results["overall"] if row["bot"] == "no_play"] == [len(rivals) + 1]
+    assert run.results["overall"] == []  # Nothing was played, so no one has a rank.
 
 
 def drawn_to(rounds, bot, first_card):
@@ -188,15 +188,15 @@ def test_a_crash_is_noticed_without_waiting_for_the_clock():
     assert "3 crashes" in seat.disqualified_for
 
 
-NO_EXTRA_PLAY = {"deals": 20, "rounds": 3, "rules": {"extra_play": "none"}}
+NO_EXTRA_PLAY = {"deals": 20, "rounds": 4, "rules": {"extra_play": "none"}}
 ONE_BAD_MOVE = """
     import os, time
 
     def play(view):
-        if view.round == 2 and view._packed.games[2 * view._row] == 7:
+        if view.round == 2 and view._packed.games[2 * view._row] == 7 and len(view.cards) == 1:
             {trouble}
             return "hit"
-        return "hit" if view.total < 5 else "stand"
+        return "hit"
 """
 
 
@@ -207,7 +207,7 @@ def test_one_bad_move_is_blamed_once_and_its_late_answer_is_never_used(club, tro
         for line in (trouble, "return 'stand'")
     )
     assert (troubled.seats[0].fault_counts, troubled.seats[0].fault_games) == ({kind: 1}, [7])
-    assert troubled.transcript == standing.transcript != match(standing_at(5), **NO_EXTRA_PLAY).transcript
+    assert troubled.transcript == standing.transcript != match(standing_at(7.5), **NO_EXTRA_PLAY).transcript
 
 
 def test_a_crash_that_does_not_come_back_still_counts_and_costs_no_move(club):
@@ -231,7 +231,7 @@ def test_a_slow_import_is_not_move_time(club):
 
 def test_a_long_batch_of_quick_moves_is_no_timeout(club):
     steady = written(club, "import time\ndef play(view):\n    time.sleep(0.004)\n    return 'stand'")
-    assert match(steady, deals=300, rounds=1, limits={"move_seconds": 0.2}).seats[0].faults == 0
+    assert match(steady, deals=200, limits={"move_seconds": 0.2}).seats[0].faults == 0
 
 
 def test_a_slow_bot_is_out_before_its_match_ends(club):
