@@ -14,6 +14,7 @@ from markdown_it import MarkdownIt
 import arena
 from arena import cli
 from arena.league.config.file import load_league
+from arena.web.reference import documented
 from tests.support import ROOT, stands_at
 
 PAGES = {page.name: page for page in (ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")))}
@@ -133,6 +134,14 @@ def test_every_page_that_the_code_names_exists():
     named = {(file, path.decode()) for file in ours for path in re.findall(rb"docs/[\w/-]+\.md", file.read_bytes())}
     assert named
     assert [(file, path) for file, path in named if not (ROOT / path).is_file()] == []
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize(("heading", "kind"), [("`view.`", arena.View), ("a `Seat`'s", arena.Seat)])
+def test_the_views_tables_are_its_docstrings(heading, kind):
+    rows = [[f"`{name}`", text] for name, text in documented(kind).items()]
+    to_paste = "\n".join(f"| {name} | {text} |" for name, text in rows)
+    assert table("bots.md", heading) == rows, to_paste
 
 
 @pytest.mark.quick
