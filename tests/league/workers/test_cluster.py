@@ -81,12 +81,12 @@ def test_a_worker_without_the_sandbox_runs_only_trusted_bots_also_if_it_joins_la
 
 
 def while_fetching(statement):
-    """A mishap at the moment when both matches of a small league are played, and their records are on the way."""
+    """A mishap at the moment when the matches that were submitted are played, and their records are on the way."""
     return f"""
         import asyncio, distributed
 
         async def gather(self, *args, real=distributed.Client._gather_remote):
-            while any(state.status == "pending" for state in self.futures.values()) or len(self.futures) < 2:
+            while any(state.status == "pending" for state in self.futures.values()):
                 await asyncio.sleep(0.01)
             await asyncio.sleep(0.1)
             {statement}
