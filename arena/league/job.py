@@ -12,7 +12,6 @@ import msgspec
 
 from arena.errors import ArenaError, UsageError
 from arena.league import trust
-from arena.league.config.document import Config, file_of
 from arena.league.model import League
 from arena.league.trust import TrustBots
 from arena.league.workers.executors import Workers, jobs_that_fit, local_workers, processes_for_a_job
@@ -153,10 +152,9 @@ def new_job(listener: Listener | None = None, trust_bots: TrustBots = False) -> 
         yield Job(listener, trust_bots)
 
 
-def check_hidden(league: League, config: Config | None, *paths: Path) -> None:
+def check_hidden(league: League, file: Path | None, *paths: Path) -> None:
     """No bot may be able to read the league file, a rival or these paths. What comes with arena is no secret."""
     if league.sandbox != "off":
-        file = file_of(config)
         sources = [*([file] if file else []), *(Path(bot.place) for bot in league.bots if bot.place)]
         ours = {shipped(part).resolve() for part in ("bots", "configs")}
         sandbox.check_hidden(*paths, *(path for path in sources if ours.isdisjoint(path.parents)))

@@ -69,9 +69,8 @@ def test_the_rotations_of_a_deal_give_each_seat_the_same_first_cards(run):
 
 def test_jobs_and_listing_order_change_nothing(run):
     config = run.club.config(FIELD[::-1], VARIANTS, file="other.yaml", name="league", seed=5)
-    for jobs in (1, 3):
-        again = run.club.run(config, "--jobs", jobs, "--seed", "a very secret seed")
-        assert (again.results, again.export()) == (run.results, run.export())
+    again = run.club.run(config, "--jobs", 3, "--seed", "a very secret seed")  # The first had one job.
+    assert (again.results, again.export()) == (run.results, run.export())
 
 
 def test_the_runs_own_config_reproduces_it_and_nothing_else_shows_the_seed(run):

@@ -252,14 +252,3 @@ def _mapping(items: list[Node]) -> dict[str, Node]:
         else:
             own[key.value] = replace(node, place=key.place)
     return merged | own
-
-
-def read_source(config: Config) -> Any:
-    from types import SimpleNamespace
-
-    return SimpleNamespace(root=read_document(Path(str(config))))
-
-
-def file_of(config: Config | None) -> Path | None:
-    """The file to keep out of the bots' snapshots: it may hold the seed."""
-    return Path(config).resolve() if isinstance(config, str | os.PathLike) else None

@@ -92,8 +92,6 @@ class Judge:
         found = (self._conduct[seat.bot].disqualification(seat.bot, self._variant, self._conditions) for seat in judged)
         return [out for out in found if out]
 
-    hear = add
-
 
 @dataclass(frozen=True, slots=True)
 class Ruling:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
+from itertools import chain
 from types import SimpleNamespace
 from typing import Any
 
@@ -79,7 +80,7 @@ class InlinePlayer:
         self.log = b""
 
     def answer(self, packed: PackedViews) -> list[Answer]:
-        return [answer for answers in self._responder.replies(packed) for answer in answers]
+        return list(chain.from_iterable(self._responder.replies(packed)))
 
 
 def seated(bot: Bot, seat: int, setting: Setting, conditions: Conditions) -> AbstractContextManager[Player]:
