@@ -45,6 +45,7 @@ def test_the_committed_table_is_what_the_solver_generates(name):
 
 
 @pytest.mark.parametrize("name", [name for name in SHIPPED if name.startswith("bank")])
+@pytest.mark.slow
 def test_nash_is_exploitable_by_less_than_a_thousandth_of_a_bet(name):
     rules = replace(SHIPPED[name], seats=2)
     ((player, bank),) = bank_strategies(rules, hit_chance_of("nash"))
@@ -59,6 +60,7 @@ def test_nash_is_exploitable_by_less_than_a_thousandth_of_a_bet(name):
         {"matta": "none", "ties": "push", "exact_pays": 3, "show_exact": True},
     ],
 )
+@pytest.mark.slow
 def test_nash_is_as_good_under_rules_that_it_ships_no_table_for(options):
     rules = make_rules(**options)
     ((player, bank),) = bank_strategies(rules, hit_chance_of("nash"))
@@ -74,6 +76,7 @@ def test_nash_as_bank_follows_the_larger_bets():
     assert hits == [True, False]
 
 
+@pytest.mark.slow
 def test_a_middling_bet_wins_from_nash_just_what_a_mix_of_the_least_and_the_most_would():
     """55 is half way from 10 to 100. So the chips that meet each way for the bank's turn to end must be half way."""
     hit_chance = hit_chance_of("nash")
@@ -92,6 +95,7 @@ def test_a_middling_bet_wins_from_nash_just_what_a_mix_of_the_least_and_the_most
     assert [10 * low for low in least] != pytest.approx(most)
 
 
+@pytest.mark.slow
 def test_no_house_bot_beats_nash_at_level_bets(club):
     config = club.config([HOUSE / "*"], {"v": {**BANK, "max_bet": 10}}, deals=500)
     leads = club.run(config, "--gauntlet", "nash").results["variants"]["v"]["crosstable"]["nash"]
@@ -100,6 +104,7 @@ def test_no_house_bot_beats_nash_at_level_bets(club):
     assert leads["counter"]["real"]
 
 
+@pytest.mark.slow
 def test_the_inferrer_beats_the_plain_counter(club):
     run = club.league([INFERRER, HOUSE / "counter.py"], deals=300)
     assert run.standings()["inferrer"]["low"] > 0
@@ -113,6 +118,7 @@ def test_the_inferrer_reads_a_rivals_draws():
     assert hits == [True, False]
 
 
+@pytest.mark.slow
 def test_the_chaser_wins_more_points_games_than_standing_at_four(club):
     run = club.league([CHASER, stands_at(4)], {"v": POINTS}, deals=2500, rank_by="wins")
     assert run.standings()["chaser"]["low"] > 0.5
@@ -150,6 +156,7 @@ def test_they_use_only_the_standard_library_and_what_arena_makes_public(path):
     assert not [node.attr for node in nodes if isinstance(node, ast.Attribute) and node.attr.startswith("_")]
 
 
+@pytest.mark.slow
 def test_nash_bets_by_its_first_card_and_beats_a_bot_that_does_so_plainly(club):
     """A plain bettor gives its hand away. The run's own folder repeats it, with nothing cached."""
     plain = """
@@ -192,6 +199,7 @@ def test_no_file_of_a_bots_own_is_replaced_by_a_table(tmp_path, own):
         assert with_table(bot, make_rules(bank_stands_at=1)) is bot
 
 
+@pytest.mark.slow
 def test_a_solution_is_the_same_to_the_last_digit_on_an_older_processor(tmp_path):
     """Under these rules, learning blows up a difference in the last digit to tenths of a chance."""
     rules = next(rules for rules in SHIPPED.values() if rules.show_exact)

@@ -67,6 +67,7 @@ def test_gymnasiums_check_passes(options):
         check_env(gymnasium.make(ID, **options).unwrapped)
 
 
+@pytest.mark.slow
 def test_stable_baselines_check_passes():
     checker = pytest.importorskip("stable_baselines3.common.env_checker", reason="it needs torch")
     with warnings.catch_warnings(action="error"):
@@ -108,6 +109,7 @@ def test_the_rewards_add_up_to_the_result_and_a_bot_would_see_the_same(options):
         ({"rank_by": "wins", "seats": 3, "rounds": 3}, 5, 1 / 3),
     ],
 )
+@pytest.mark.slow
 def test_a_fixed_policys_mean_return_is_its_exact_value(options, total, value):
     if value is None:
         game = bank_round(arena.make_rules())

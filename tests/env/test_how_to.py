@@ -7,6 +7,7 @@ from tests.env.how_to import train
 
 
 @pytest.mark.skipif(not find_spec("torch"), reason="torch is not installed")
+@pytest.mark.slow
 def test_a_few_seconds_of_the_how_to_give_a_bot_that_is_entered_and_has_learned_something(club):
     train(club, seconds=5)
     club.arena("submit", "learner")

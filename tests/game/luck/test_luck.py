@@ -21,6 +21,7 @@ def test_it_beats_rotation_alone_at_larger_tables(game, seats):
 @pytest.mark.parametrize(
     ("game", "betting", "times"), [("points", {}, 8), ("bank", {}, 8), ("bank", {"bet": trials.bets_the_most}, 4)]
 )
+@pytest.mark.slow
 def test_by_wins_it_leaves_a_fraction_of_what_rotation_does(game, betting, times):
     rotated, ours = trials.variance_ratios(game, 2, 2000, "wins", **betting)
     assert ours >= times * rotated
@@ -28,6 +29,7 @@ def test_by_wins_it_leaves_a_fraction_of_what_rotation_does(game, betting, times
 
 @pytest.mark.parametrize("rank_by", ["score", "wins"])
 @pytest.mark.parametrize("case", trials.bias_cases())
+@pytest.mark.slow
 def test_adjusted_and_raw_means_agree(case, rank_by):
     assert trials.largest_bias(case, 1200, rank_by) < 3.5
 
@@ -39,6 +41,7 @@ def test_by_wins_a_game_still_has_one_win_to_share(game):
     assert adjusted.var() < raw.var() / 3
 
 
+@pytest.mark.slow
 def test_by_wins_the_intervals_cover():
     assert trials.coverage_by_wins("bank", intervals=100, deals=40) >= 0.88
 

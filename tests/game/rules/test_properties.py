@@ -192,6 +192,7 @@ def first_players_mean(rules, total):
         ("none", (4.831461, 4.886165, 4.640385)),
     ],
 )
+@pytest.mark.slow
 def test_the_points_game_averages_its_exact_values(extra_play, values):
     assert [first_players_mean(make_rules("points", extra_play=extra_play), t) for t in (3, 4, 5)] == list(values)
 
@@ -205,6 +206,7 @@ def test_the_points_game_averages_its_exact_values(extra_play, values):
         ({"matta": "none", "exact_pays": 2, "show_exact": True}, (-0.11132, -0.10905, -0.13718)),
     ],
 )
+@pytest.mark.slow
 def test_the_bank_game_averages_its_exact_values(options, values):
     rules = make_rules(bank_stands_at=5, min_bet=1, rounds=30, **options)
     assert [first_players_mean(rules, total) for total in (4, 5, 6)] == list(values)

@@ -1,6 +1,7 @@
 """Exact values against leagues of real bot processes."""
 
 import numpy as np
+import pytest
 
 from arena import make_rules
 from arena.game.solver.bank import bank_round
@@ -31,6 +32,7 @@ def check_intervals(run, exact):
     assert np.mean(np.array(misses) < 1) >= 0.75
 
 
+@pytest.mark.slow
 def test_bank_game(club):
     names = ["beginner", "counter", "nash", "threshold"]
     entries = [HOUSE / name if name == "nash" else HOUSE / f"{name}.py" for name in names]
@@ -46,6 +48,7 @@ def test_bank_game(club):
     check_intervals(run, exact)
 
 
+@pytest.mark.slow
 def test_points_game(club):
     totals = (3.5, 5.5, 6)
     variants = {name: {"game": "points", **options} for name, options in POINTS_VARIANTS.items()}

@@ -7,6 +7,7 @@ from arena.game.solver.equilibrium import solve_bank
 from arena.game.solver.points import PointsRound, PointsStrategy
 
 
+@pytest.mark.slow
 def test_house_rules_have_an_equilibrium_that_no_threshold_beats():
     solution = solve_bank(make_rules(matta="none", ties="push", reale_pays=3, reale_wins_ties=True))
     game = solution.game
@@ -16,6 +17,7 @@ def test_house_rules_have_an_equilibrium_that_no_threshold_beats():
         assert game.value(solution.player, game.bank_standing_at(total)) > solution.value - 1e-4
 
 
+@pytest.mark.slow
 def test_a_player_who_bets_after_its_first_card_bluffs():
     solution = solve_bank(make_rules(matta="none", bet_after_first_card=True))
     *low_cards, _, _, _, seven, _ = solution.player.stakes[1] / 10
