@@ -48,8 +48,9 @@ def test_each_kind_of_situation_is_tried(club, weakness, step):
         ("reads_input", "remove input()"),
     ],
 )
-def test_a_failure_says_what_to_change(club, bot, words):
-    assert words in club.arena("check", FIXTURES / f"broken/{bot}.py", status=1).stdout
+def test_a_failure_says_what_to_change(bot, words):
+    check = arena.check(FIXTURES / f"broken/{bot}.py", variant={"game": "points"})
+    assert not check.passed and words in str(check)
 
 
 @pytest.mark.parametrize(
