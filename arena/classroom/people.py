@@ -69,7 +69,7 @@ def read_roster(path: Path) -> list[Person]:
     try:
         return parse_roster(decode_file(data))
     except ValueError as error:
-        raise UsageError(f"The roster {path}: {str(error).removesuffix('.')}.") from None
+        raise UsageError(f"The roster {path}: {error}") from None
 
 
 def parse_roster(text: str) -> list[Person]:

@@ -13,7 +13,7 @@ from arena.game.view import Seat, View
 from arena.game.wording import describe_rules, rule_sentences
 from arena.league.model import League
 from arena.runner.bot import Limits
-from arena.runner.sandbox import places
+from arena.runner.launch import libraries
 
 _FOR_BOTS = ("numpy", "scipy", "pandas", "scikit-learn", "torch", "jax", "tensorflow", "xgboost", "lightgbm", "numba")
 
@@ -64,5 +64,5 @@ def documented(kind: type) -> dict[str, str]:
 
 @cache
 def _installed() -> dict[str, str]:
-    found = importlib.metadata.distributions(path=places.libraries())
+    found = importlib.metadata.distributions(path=libraries())
     return {each.name.lower(): each.version for each in found if each.name}

@@ -23,7 +23,7 @@ from arena.league.folder import locked
 from arena.league.report.render import compile_templates
 from arena.league.trust import TrustBots
 from arena.runner import sandbox
-from arena.runner.sandbox import places
+from arena.runner.launch import PACKAGE, libraries
 from arena.text import printable
 from arena.web.accounts.people import first_path
 from arena.web.contest.league_file import missing_sandbox, read_league_file
@@ -142,5 +142,5 @@ def _worker(jobs: int | None, cluster: str | None, say: Callable[[str], None]) -
 
 def _import_path() -> list[str]:
     """The worker must run this very arena, and nothing from the league folder."""
-    home, given = str(places.PACKAGE.parent), os.environ.get("PYTHONPATH")
-    return [*([] if home in places.libraries() else [home]), *([given] if given else [])]
+    home, given = str(PACKAGE.parent), os.environ.get("PYTHONPATH")
+    return [*([] if home in libraries() else [home]), *([given] if given else [])]
