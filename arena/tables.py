@@ -22,6 +22,24 @@ _ROWS_AT_ONCE = 2000
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~#$@]|:(?=\S)|(?<=www)\.|^[-+]|(?<=\d)[.)](?= )")
 
 
+class Rows(NamedTuple):
+    """Exact values, for programs. `values` may be good for one reading only."""
+
+    columns: tuple[str, ...]
+    values: Iterable[tuple[Any, ...]]
+
+    def as_dicts(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.columns, row, strict=True)) for row in self.values]
+
+
+class TextTable(NamedTuple):
+    """Rounded text, for people."""
+
+    headers: list[str]
+    rows: list[list[str]]
+    """Names are as they were given."""
+
+
 def paragraph(text: str, indent: str = "") -> str:
     return "\n".join(wrap(printable(text), WIDTH, subsequent_indent=indent, break_on_hyphens=False))
 
@@ -38,30 +56,6 @@ def grid(headers: Sequence[str], rows: Sequence[Sequence[str]], names: int = 1) 
     head, *body = tabulate([headers, *cells], tablefmt="plain", colalign=align, disable_numparse=True).split("\n")
     widths[names] = min(widths[names], room)
     return "\n".join([head, (" " * GAP).join("-" * width for width in widths), *body])
-
-
-def _pieces(name: str, width: int) -> Iterator[str]:
-    piece = ""
-    for character in name:
-        if wcswidth(piece + character) > width:
-            yield piece
-            piece = ""
-        piece += character
-    yield piece
-
-
-class Rows(NamedTuple):
-    columns: tuple[str, ...]
-    values: Iterable[tuple[Any, ...]]
-
-    def as_dicts(self) -> list[dict[str, Any]]:
-        return [dict(zip(self.columns, row, strict=True)) for row in self.values]
-
-
-class TextTable(NamedTuple):
-    headers: list[str]
-    rows: list[list[str]]
-    """One for each bot, in the order of the standings. Names are as they were given."""
 
 
 def csv_bytes(rows: Rows) -> Iterator[bytes]:
@@ -98,25 +92,38 @@ def record_table(records: Iterable[object], fields: Sequence[str]) -> TextTable:
     return TextTable([field.replace("_", " ") for field in fields], rows)
 
 
+def ranked_table(table: TextTable) -> str:
+    """In Markdown. Each row starts with a rank and a name."""
+    return pipe_table(
+        table.headers,
+        [[rank, escaped(bot), *(f.replace("*", r"\*") for f in figures)] for rank, bot, *figures in table.rows],
+    )
+
+
+def pipe_table(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    """In Markdown, of cells that are already escaped. The second column holds names."""
+    align = ["left" if column == 1 else "right" for column in range(len(headers))]
+    return tabulate(rows, headers, tablefmt="pipe", colalign=align, disable_numparse=True)
+
+
+def escaped(text: str) -> str:
+    """Users' text, so that Markdown shows it as it is."""
+    return _MARKUP.sub(r"\\\g<0>", printable(text))
+
+
+def _pieces(name: str, width: int) -> Iterator[str]:
+    piece = ""
+    for character in name:
+        if wcswidth(piece + character) > width:
+            yield piece
+            piece = ""
+        piece += character
+    yield piece
+
+
 def _cell(value: object) -> str:
     return "-" if value is None else f"{value:z.5g}" if isinstance(value, float) else str(value)
 
 
 def _row(tag: str, cells: Sequence[str]) -> str:
     return f"<tr>{''.join(f'<{tag}>{escape(printable(cell))}</{tag}>' for cell in cells)}</tr>"
-
-
-def ranked_table(table: TextTable) -> str:
-    return _pipe_table(
-        table.headers,
-        [[rank, escaped(bot), *(f.replace("*", r"\*") for f in figures)] for rank, bot, *figures in table.rows],
-    )
-
-
-def _pipe_table(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    align = ["left" if column == 1 else "right" for column in range(len(headers))]
-    return tabulate(rows, headers, tablefmt="pipe", colalign=align, disable_numparse=True)
-
-
-def escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", printable(text))

@@ -7,7 +7,6 @@ from itertools import product
 
 import numpy as np
 
-from arena.league.report.wording import warnings_of
 from tests.lab import GAMES
 from tests.league.ranking import trials
 
@@ -52,7 +51,7 @@ def classes(share, seeds):
 
 def thrown(seats, throws_high, seed):
     result = trials.collusion(seats, throws_high, seed, honest=max(3, seats), ranking="rating")
-    is_named = any(warning.bots[:2] == ["friend", "thrower"] for warning in warnings_of(result))
+    is_named = any(warning.bots[:2] == ["friend", "thrower"] for warning in result.warnings)
     return trials.friend_is_surely_above_a_better_bot(result), is_named
 
 

@@ -51,8 +51,8 @@ class SweptValue(Struct, kw_only=True):
     disqualified: str | None = None
 
 
-class Sweep(Struct, kw_only=True):
-    """As JSON, these fields are public."""
+class SweepResult(Struct, Result, kw_only=True):
+    """What `arena.sweep` found, with a row for each value. As JSON, these fields are public."""
 
     bot: str
     against: str
@@ -63,72 +63,66 @@ class Sweep(Struct, kw_only=True):
     best: Any
     rows: list[SweptValue]
 
+    def csv(self) -> str:
+        """What `arena sweep --format csv` prints."""
+        rows = Rows(SweptValue.__struct_fields__, map(structs.astuple, self.rows))
+        return b"".join(csv_bytes(rows)).decode()
 
-def play_sweep(
-    league: League,
-    bot: Bot,
-    rival: Bot,
-    key: str,
-    values: Sequence[Any],
-    deals: int,
-    workers: Workers,
-    on_block: Callable[[int], None],
-) -> Sweep:
-    """On the league's first variant. The rival fills every other seat. `on_block` is told the deals so far."""
-    variant = league.variants[0]
-    # Cards, seats and generators follow from the fingerprints, so these leave out all that tells two values apart.
-    rivals = [
-        structs.replace(rival, name=f"rival {n}", fingerprint=f"rival {n}") for n in range(1, variant.rules.seats)
-    ]
-    rows, leads = [SweptValue(value=value) for value in values], dict[int, Floats]()
-    for number, row in enumerate(rows):
-        swept = structs.replace(bot, name="bot", fingerprint="bot", params=bot.params | {key: row.value})
-        scores = []
-        try:
-            for block in play_blocks(league, variant, [swept, *rivals], deals, workers):
-                scores.append(deal_scores(variant, block))
-                row.faults += sum(seat.faults for match in block for seat in match.seats if seat.bot == swept.name)
-                on_block(number * deals + block[0].first_deal + block[0].deals)
-        except Disqualified as out:
-            if out.bot != swept.name:
-                raise Disqualified(rival.name, out.reason) from None
-            row.disqualified = out.reason
-        else:
-            by_name = np.concatenate(scores)
-            leads[number] = by_name[:, 0] - by_name[:, 1:].mean(axis=1)
-    if not leads:
-        raise ArenaError(f"{bot.name} is disqualified with every value of {key}: {rows[0].disqualified}")
-    best = _compare(rows, leads, unseen_event(variant))
-    return Sweep(
-        bot=bot.name,
-        against=rival.name,
-        variant=variant.name,
-        unit=variant.unit,
-        key=key,
-        deals=deals,
-        best=rows[best].value,
-        rows=rows,
-    )
+    def __str__(self) -> str:
+        return _text(self)
+
+    def _tables(self) -> dict[str, TextTable]:
+        return {_title(self): _table(self)}
+
+    def _repr_html_(self) -> str:
+        picture = base64.b64encode(_picture(self).encode()).decode()
+        return f'{super()._repr_html_()}<img alt="The lead at each value" src="data:image/svg+xml;base64,{picture}">'
 
 
-def _compare(rows: list[SweptValue], leads: dict[int, Floats], unseen: float) -> int:
-    """Fill in the rows, and return the number of the best. Any could have been it, so all pairs count for Holm."""
-    best = max(leads, key=lambda number: leads[number].mean())
-    pairs = list(combinations(leads, 2))
-    is_real = holm([_estimate(leads[one] - leads[other], unseen).chance_if_zero() for one, other in pairs])
-    apart = {pair for pair, real in zip(pairs, is_real, strict=True) if real}
-    for number, by_deal in leads.items():
-        row, lead = rows[number], _estimate(by_deal, unseen)
-        gap = _estimate(by_deal - leads[best], 0 if number == best else unseen)
-        row.lead, (row.low, row.high) = lead.mean, lead.interval() or (None, None)
-        row.gap, (row.gap_low, row.gap_high) = gap.mean, gap.interval() or (None, None)
-        row.is_worse = (min(number, best), max(number, best)) in apart
-    return best
+def sweep(
+    bot: AnyBot,
+    params: str | Mapping[str, Iterable[Any] | str],
+    *,
+    against: AnyBot,
+    config: Config | None = None,
+    variant: VariantChoice | None = None,
+    rule: RuleChanges | None = None,
+    deals: int = 2000,
+    plot: str | os.PathLike[str] | None = None,
+    seed: str | int | None = None,
+    jobs: int | None = None,
+    progress: Listener | None = None,
+) -> SweepResult:
+    """Play a bot with each of several values of one parameter, against one rival and on the same cards.
 
+    Args:
+        bot: A path, a house bot's name, an entry as in a league file, or a function or class.
+        params: The key and its values: `"stand_at=4,5,6"`, `"stand_at=2.5:7:0.5"` or `{"stand_at": [4, 5, 6]}`.
+        against: The rival, given as `bot` is. It fills every other seat.
+        config: A league file, or its content as a dict, for the variants, the limits and the bots' names.
+        variant: A variant's name, or its options as a dict.
+        rule: Changes to that variant's rules.
+        deals: How many deals each value plays, each in every seat.
+        plot: An SVG file in which to draw each value's lead.
+        seed: Decides the cards.
+        jobs: How many matches are played at once. By default, one for each core.
+        progress: A function that is called with each `Notice` and `Progress`.
+    """
+    with new_job(progress) as job:
+        (key, values), deals = read_sweep(params), argument("deals", deals, read_whole, 1, 10**6)
+        if plot is not None and (Path(plot).suffix.lower() != ".svg" or not Path(plot).parent.is_dir()):
+            raise UsageError(f"--plot takes a file that ends in .svg, in a folder that exists, and not {plot}.")
+        league = choose_one(config, variant, rule, seed)
+        bots = find_any_bot(bot, config), find_any_bot(against, config)
 
-def _estimate(by_deal: Floats, unseen: float) -> Estimate:
-    variance = float(by_deal.var()) / max(1, len(by_deal) - 1) + (2 * unseen / len(by_deal)) ** 2
-    return Estimate(float(by_deal.mean()), variance, len(by_deal) - 1)
+        def on_block(done: int) -> None:
+            job.advance("sweep", done, len(values) * deals)
+
+        with job.workers(league, jobs, bots=bots, are_named=True) as workers:
+            result = _play(league, *bots, key, values, deals, workers, on_block)
+        if plot is not None:
+            Path(plot).write_text(_picture(result), "utf-8")
+        return result
 
 
 def read_sweep(wanted: str | Mapping[str, Iterable[Any] | str]) -> tuple[str, list[Any]]:
@@ -162,27 +156,89 @@ def _range(written: str) -> list[str]:
     return [f"{first + number * step:f}" for number in range(min(MOST_VALUES, int((last - first) / step)) + 1)]
 
 
-def sweep_title(sweep: Sweep) -> str:
+def _play(
+    league: League,
+    bot: Bot,
+    rival: Bot,
+    key: str,
+    values: Sequence[Any],
+    deals: int,
+    workers: Workers,
+    on_block: Callable[[int], None],
+) -> SweepResult:
+    """On the league's first variant. The rival fills every other seat. `on_block` is told the deals so far."""
+    variant = league.variants[0]
+    # Cards, seats and generators follow from the fingerprints, so these leave out all that tells two values apart.
+    rivals = [
+        structs.replace(rival, name=f"rival {n}", fingerprint=f"rival {n}") for n in range(1, variant.rules.seats)
+    ]
+    rows, leads = [SweptValue(value=value) for value in values], dict[int, Floats]()
+    for number, row in enumerate(rows):
+        swept = structs.replace(bot, name="bot", fingerprint="bot", params=bot.params | {key: row.value})
+        scores = []
+        try:
+            for block in play_blocks(league, variant, [swept, *rivals], deals, workers):
+                scores.append(deal_scores(variant, block))
+                row.faults += sum(seat.faults for match in block for seat in match.seats if seat.bot == swept.name)
+                on_block(number * deals + block[0].first_deal + block[0].deals)
+        except Disqualified as out:
+            if out.bot != swept.name:
+                raise Disqualified(rival.name, out.reason) from None
+            row.disqualified = out.reason
+        else:
+            by_name = np.concatenate(scores)
+            leads[number] = by_name[:, 0] - by_name[:, 1:].mean(axis=1)
+    if not leads:
+        raise ArenaError(f"{bot.name} is disqualified with every value of {key}: {rows[0].disqualified}")
+    best = _compare(rows, leads, unseen_event(variant))
+    return SweepResult(
+        bot=bot.name,
+        against=rival.name,
+        variant=variant.name,
+        unit=variant.unit,
+        key=key,
+        deals=deals,
+        best=rows[best].value,
+        rows=rows,
+    )
+
+
+def _compare(rows: list[SweptValue], leads: dict[int, Floats], unseen: float) -> int:
+    """Fill in the rows, and return the number of the best. Any could have been it, so all pairs count for Holm."""
+    best = max(leads, key=lambda number: leads[number].mean())
+    pairs = list(combinations(leads, 2))
+    is_real = holm([_estimate(leads[one] - leads[other], unseen).chance_if_zero() for one, other in pairs])
+    apart = {pair for pair, real in zip(pairs, is_real, strict=True) if real}
+    for number, by_deal in leads.items():
+        row, lead = rows[number], _estimate(by_deal, unseen)
+        gap = _estimate(by_deal - leads[best], 0 if number == best else unseen)
+        row.lead, (row.low, row.high) = lead.mean, lead.interval() or (None, None)
+        row.gap, (row.gap_low, row.gap_high) = gap.mean, gap.interval() or (None, None)
+        row.is_worse = (min(number, best), max(number, best)) in apart
+    return best
+
+
+def _estimate(by_deal: Floats, unseen: float) -> Estimate:
+    variance = float(by_deal.var()) / max(1, len(by_deal) - 1) + (2 * unseen / len(by_deal)) ** 2
+    return Estimate(float(by_deal.mean()), variance, len(by_deal) - 1)
+
+
+def _title(sweep: SweepResult) -> str:
     return f"{sweep.bot} against {sweep.against} at {sweep.variant}, on the same {count(sweep.deals, 'deal')}"
 
 
-def sweep_table(sweep: Sweep) -> TextTable:
+def _table(sweep: SweepResult) -> TextTable:
     def figures(mean: float | None, low: float | None, high: float | None) -> list[str]:
         return ["-" if mean is None else f"{mean:+z.3f}", "-" if low is None else f"{low:+z.3f} to {high:+z.3f}"]
 
     rows = [
-        [_label(r), *figures(r.lead, r.low, r.high), *figures(r.gap, r.gap_low, r.gap_high), "*" * r.is_worse]
+        [_label(r), *figures(r.lead, r.low, r.high), *figures(r.gap, r.gap_low, r.gap_high), "*" if r.is_worse else ""]
         for r in sweep.rows
     ]
     return TextTable([shorten(printable(sweep.key), 12), "lead", "95% interval", "to the best", "paired 95%", ""], rows)
 
 
-def sweep_rows(sweep: Sweep) -> Rows:
-    names = SweptValue.__struct_fields__
-    return Rows(names, [tuple(getattr(row, name) for name in names) for row in sweep.rows])
-
-
-def render_sweep(sweep: Sweep) -> str:
+def _text(sweep: SweepResult) -> str:
     played = [row for row in sweep.rows if row.lead is not None]
     notes = [
         f"The best is {sweep.key} = {_label(SweptValue(value=sweep.best))}. Figures are {sweep.unit} a game, "
@@ -192,23 +248,20 @@ def render_sweep(sweep: Sweep) -> str:
     ]
     if len(played) > 1 and len({(row.lead, row.high) for row in played}) == 1:
         notes.append(f"Warning: every value played alike. Does the bot read view.params[{sweep.key!r}]?")
-    parts = [paragraph(sweep_title(sweep)), grid(*sweep_table(sweep), names=0), _plot(played)]
+    parts = [paragraph(_title(sweep)), grid(*_table(sweep), names=0), _plot(played)]
     return "\n\n".join([*parts, "\n".join(map(paragraph, notes))])
 
 
-def sweep_svg(sweep: Sweep) -> str:
-    import pygal
+def _picture(sweep: SweepResult) -> str:
+    from arena.league.report.charts import Point, interval_chart
 
-    chart = pygal.Line(width=720, height=400, show_legend=False, js=(), style=pygal.style.CleanStyle)
-    chart.title, chart.x_title = printable(sweep_title(sweep)), printable(sweep.key)
-    chart.y_title = f"lead in {sweep.unit} a game, with its 95% interval"
-    chart.x_labels = [printable(_label(row)) for row in sweep.rows]
-    chart.x_label_rotation = 60 * (len(sweep.rows) > 12)
-    chart.range = _span([row for row in sweep.rows if row.lead is not None])
-    intervals = [{} if row.low is None else {"ci": {"low": row.low, "high": row.high}} for row in sweep.rows]
-    chart.add("", [{"value": row.lead, **interval} for row, interval in zip(sweep.rows, intervals, strict=True)])
-    svg: str = chart.render(is_unicode=True)
-    return svg
+    return interval_chart(
+        [Point(shorten(printable(_label(row)), 12), None if row.lead is None else _ends(row)) for row in sweep.rows],
+        _span([row for row in sweep.rows if row.lead is not None]),
+        title=_title(sweep),
+        x_title=sweep.key,
+        y_title=f"lead in {sweep.unit} a game, with its 95% interval",
+    )
 
 
 def _label(row: SweptValue) -> str:
@@ -233,50 +286,3 @@ def _plot(rows: list[SweptValue]) -> str:
         lines.append(f"{shorten(printable(_label(row)), 12):>12} |{bar}")
     left, right = f"{least:+z.3g}", f"{most:+z.3g}"
     return "\n".join([*lines, f"{'':12} +{'-' * _PLOT_WIDTH}", f"{'':14}{left}{right:>{_PLOT_WIDTH - len(left)}}"])
-
-
-class SweepResult(Sweep, Result):
-    def __str__(self) -> str:
-        return render_sweep(self)
-
-    def csv(self) -> str:
-        return b"".join(csv_bytes(sweep_rows(self))).decode()
-
-    def _tables(self) -> dict[str, TextTable]:
-        return {sweep_title(self): sweep_table(self)}
-
-    def _repr_html_(self) -> str:
-        picture = base64.b64encode(sweep_svg(self).encode()).decode()
-        return f'{super()._repr_html_()}<img alt="The lead at each value" src="data:image/svg+xml;base64,{picture}">'
-
-
-def sweep(
-    bot: AnyBot,
-    params: str | Mapping[str, Iterable[Any] | str],
-    *,
-    against: AnyBot,
-    config: Config | None = None,
-    variant: VariantChoice | None = None,
-    rule: RuleChanges | None = None,
-    deals: int = 2000,
-    plot: str | os.PathLike[str] | None = None,
-    seed: str | int | None = None,
-    jobs: int | None = None,
-    progress: Listener | None = None,
-) -> SweepResult:
-    """`params` is `"stand_at=4,5,6"`, `"stand_at=2.5:7:0.5"` or `{"stand_at": [4, 5, 6]}`. `plot` is an SVG file."""
-    with new_job(progress) as job:
-        (key, values), deals = read_sweep(params), argument("deals", deals, read_whole, 1, 10**6)
-        if plot is not None and (Path(plot).suffix.lower() != ".svg" or not Path(plot).parent.is_dir()):
-            raise UsageError(f"--plot takes a file that ends in .svg, in a folder that exists, and not {plot}.")
-        league = choose_one(config, variant, rule, seed)
-        bots = find_any_bot(bot, config), find_any_bot(against, config)
-
-        def on_block(done: int) -> None:
-            job.advance("sweep", done, len(values) * deals)
-
-        with job.workers(league, jobs, bots=bots, are_named=True) as workers:
-            result = SweepResult(**structs.asdict(play_sweep(league, *bots, key, values, deals, workers, on_block)))
-        if plot is not None:
-            Path(plot).write_text(sweep_svg(result), "utf-8")
-        return result

@@ -154,7 +154,7 @@ class VersionFiles(models.Model):
 
 class _WithoutResults(models.Manager["SiteRun"]):
     def get_queryset(self) -> models.QuerySet["SiteRun"]:
-        return super().get_queryset().defer("results", "board")
+        return super().get_queryset().defer("board")
 
 
 class SiteRun(models.Model):
@@ -185,9 +185,8 @@ class SiteRun(models.Model):
     is_published = models.BooleanField(default=False)
     """Of a closing run: what it grades against, and whether entrants see it."""
 
-    results = models.TextField(blank=True)
     board = models.TextField(blank=True)
-    """The JSON of `arena results`, with every fault's text, and that of a `Board`. `objects` defers both."""
+    """The JSON of a `StoredBoard`, with every fault's text. `objects` defers it."""
 
     objects: ClassVar[_WithoutResults] = _WithoutResults()
 

@@ -14,7 +14,7 @@ from django.utils import timezone
 from django.utils.timesince import timeuntil
 
 from arena.league.report.render import script, stylesheet
-from arena.league.report.sections import WHAT_A_RATING_IS
+from arena.league.report.wording import WHAT_A_RATING_IS
 from arena.runner.snapshot import sha256
 from arena.text import count, printable, printable_lines
 from arena.web.models import SiteRun

@@ -1,5 +1,7 @@
 """A released site opens whole in every later release. Never make tests/fixtures/site/v1.zip again."""
 
+import importlib
+import json
 import sqlite3
 from contextlib import closing
 
@@ -39,6 +41,54 @@ def test_it_answers_as_it_did(stored):
         assert holds(ana.api(path), answer), path
     assert ana.get("/versions/3/file/") == stands(4)
     assert teacher.get(expected["grades_path"]) == expected["grades"]
+
+
+@pytest.mark.quick
+def test_its_facts_give_what_it_had_stored_as_text(club):
+    unpack_stored_site(club)
+    with closing(sqlite3.connect(club.folder / "site" / "site.sqlite")) as database:
+        stored = database.execute("SELECT id, results, board FROM web_siterun WHERE finished IS NOT NULL").fetchall()
+    LocalSite(club)
+    from arena.web.contest.board import board_of, results_for
+    from arena.web.models import Account, SiteRun
+
+    assert len(stored) == 4
+    for pk, results, board in stored:
+        run, then = SiteRun.objects.get(pk=pk), json.loads(board)
+        assert holds(results_for(run, Account(is_organiser=True)), json.loads(results))
+        now = board_of(run)
+        assert (now.later, [place.ranks for place in now.overall]) == (
+            then["later"],
+            [p["ranks"] for p in then["overall"]],
+        )
+        for variant, was in zip(now.variants, then["variants"], strict=True):
+            assert [variant.summary, variant.rules, variant.warnings] == [was["summary"], was["rules"], was["warnings"]]
+            for row in was["rows"]:
+                cells = variant.cells_of(row["bot"])
+                assert [cells["rank"], cells["mean"], cells["95% interval"]] == [row["rank"], *row["cells"][:2]]
+                leads = [variant.lead(row["bot"], rival) for rival in variant.bots]
+                assert [lead and list(lead) for lead in leads] == row["leads"]
+        assert "a game" not in run.board and "Mean is" not in run.board
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize(
+    ("said", "hopeless"),
+    [
+        (["Still undecided when the final ended: a with b and a with bo."], []),
+        (["More deals cannot decide a with b and a with bo. That takes more tables."], [["a", "b"], ["a", "bo"]]),
+        (["Still undecided when the final ended: a with bo.", "More deals cannot decide a with b."], [["a", "b"]]),
+    ],
+)
+def test_facts_that_only_its_sentences_held_are_read_back(club, said, hopeless):
+    unpack_stored_site(club)
+    with closing(sqlite3.connect(club.folder / "site" / "site.sqlite")) as database:
+        results, board = map(json.loads, database.execute("SELECT results, board FROM web_siterun").fetchone())
+    board["variants"][0]["notes"] = ["A balanced sample of 5 of the 10 tables is played (max_tables: 6).", *said]
+    results["variants"][board["variants"][0]["name"]]["final"] = {"undecided": [["a", "b"], ["a", "bo"]]}
+    facts_of = importlib.import_module("arena.web.migrations.0002_store_facts").facts_of
+    first = facts_of(results, board)["league"]["variants"][0]
+    assert (first["variant"]["max_tables"], first["final"]["hopeless"]) == (6, hopeless)
 
 
 def test_its_pages_open_and_its_queue_goes_on(stored):

@@ -1,16 +1,13 @@
-"""Which bots are really ahead of which, the places that follow, and the warnings about them.
+"""Which bots are really ahead of which: the tests of each pair's gap.
 
 All the tests of a variant together risk a false claim in 1 run of 20.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import combinations, groupby
-from typing import Literal, NamedTuple
-
-import numpy as np
+from itertools import combinations
 
 from arena.game.rules.arrays import Floats, Ints
 from arena.league.model import Variant
@@ -23,8 +20,6 @@ NEXT_TO_NOTHING = 0.1
 """A gap rests on a third bot if no more than this share of it is left without that bot's tables."""
 DIGITS = 9
 """Means are rounded to this many, so that the last bits of a float never break a tie."""
-Groups = list[list[int]]
-Gap = Literal["rating", "mean", "lead"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +66,7 @@ class PairTests:
         rests_on = {pair: int(thirds[pair]) for pair in gone if pair in real or passed[pair[0], thirds[pair]] >= many}
         return Evidence(gaps, real, rests_on)
 
-    def head_to_head(self, fills_in: bool) -> Evidence:
+    def head_to_head(self, *, fills_in: bool) -> Evidence:
         """A lead must hold without any one third bot's tables. With `fills_in`, means stand in for missing leads."""
         leads, plainly_real = self._leads, self._real(self._leads.met)
         gaps = {pair: lead for pair, lead in leads.met.items() if not leads.always_with_a_third(pair)}
@@ -94,7 +89,7 @@ class PairTests:
         return self._field.gaps_without_one()
 
     def _chance_by_means(self, pair: Pair, gap: Estimate) -> float:
-        """It too must hold without any one third bot, and the pair's own meetings must not speak against it."""
+        """It too must hold without any one third bot, and the pair's own tables must not speak against it."""
         least = min(abs(gap.mean), float(self._without_one[0][_winner_first(pair, gap)]))
         lead = self._leads.met.get(pair)
         is_denied = lead and lead.mean * gap.mean < 0 and lead.chance_if_zero() < ALPHA
@@ -119,110 +114,3 @@ def real_gaps(gaps: Mapping[Pair, Estimate], chances: Sequence[float]) -> set[Pa
 
 def _winner_first(pair: Pair, gap: Estimate) -> Pair:
     return pair if gap.mean > 0 else (pair[1], pair[0])
-
-
-class Place(NamedTuple):
-    rank: int
-    best: int
-    worst: int
-
-
-def by_value(values: Mapping[int, float]) -> Groups:
-    def lower_first(bot: int) -> float:
-        return -round(values[bot], DIGITS)
-
-    return [list(group) for _, group in groupby(sorted(sorted(values), key=lower_first), key=lower_first)]
-
-
-def by_real_wins(bots: Iterable[int], evidence: Evidence) -> Groups:
-    """By the rivals really beaten less those really lost to, so that a thrown table is one win, however large."""
-    wins, losses = records(evidence.real)
-    level = by_value({bot: wins[bot] - losses[bot] for bot in bots})
-    return [group for equals in level for group in _run_off(equals, evidence)]
-
-
-def join_ties(groups: Groups, ties: Collection[Pair]) -> Groups:
-    """Neighbours share a place if each of them is tied with each of the others."""
-    joined: Groups = []
-    for group in groups:
-        if joined and all((min(a, b), max(a, b)) in ties for a in joined[-1] for b in group):
-            joined[-1] = sorted(joined[-1] + group)
-        else:
-            joined.append(group)
-    return joined
-
-
-def reordered(groups: Groups, some: Groups) -> Groups:
-    """The bots of `some` take the places that they have in `groups`, in their own order."""
-    chosen, waiting = {bot for group in some for bot in group}, list(some)
-    found: Groups = []
-    room = 0
-    for group in groups:
-        room += len(chosen.intersection(group))
-        while room > 0:
-            found.append(waiting.pop(0))
-            room -= len(found[-1])
-        if others := [bot for bot in group if bot not in chosen]:
-            found.append(others)
-    return found
-
-
-def places(groups: Groups, real: Collection[Pair]) -> dict[int, Place]:
-    """Best first. A range leaves out a place for each bot that is really ahead or behind, and holds the rank."""
-    (wins, losses), bots = records(real), sum(map(len, groups))
-    found: dict[int, Place] = {}
-    for group in groups:
-        rank = len(found) + 1
-        found |= {bot: Place(rank, min(rank, 1 + losses[bot]), max(rank, bots - wins[bot])) for bot in group}
-    return found
-
-
-def records(real: Collection[Pair]) -> tuple[Counter[int], Counter[int]]:
-    return Counter(winner for winner, _ in real), Counter(loser for _, loser in real)
-
-
-def _run_off(bots: Sequence[int], evidence: Evidence) -> Groups:
-    """The bankroll instant run-off of the computer poker competition: drop the lowest, and add up again."""
-    gaps = np.array([[gap.mean if (gap := evidence.gap(one, other)) else 0.0 for other in bots] for one in bots])
-    sums, dropped = gaps.sum(axis=1), []
-    while np.isfinite(sums).any():
-        (lowest,) = np.nonzero(sums <= sums.min() + 10**-DIGITS)
-        dropped.append([bots[place] for place in lowest.tolist()])
-        sums -= gaps[:, lowest].sum(axis=1)
-        sums[lowest] = np.inf
-    return dropped[::-1]
-
-
-@dataclass(frozen=True, slots=True)
-class Doubt:
-    kind: Literal["rests_on_one_rival", "beaten_from_below"]
-    cause: Gap | Literal["beaten"]
-    bot: str
-    """Whose place it is about."""
-    others: tuple[str, ...]
-    """The bots that it is compared with."""
-    rival: str | None = None
-    """The third bot on whose tables a gap rests."""
-
-
-def resting_gaps(
-    cause: Gap, rests_on: Mapping[Pair, int], places: Mapping[int, Place], names: Sequence[str]
-) -> Iterator[Doubt]:
-    passed: dict[tuple[int, int], list[str]] = defaultdict(list)
-    for bot, other in _best_first(rests_on, places):
-        passed[bot, rests_on[bot, other]].append(names[other])
-    for (bot, third), others in passed.items():
-        yield Doubt("rests_on_one_rival", cause, names[bot], tuple(others), names[third])
-
-
-def upsets(leads: Evidence, places: Mapping[int, Place], names: Sequence[str]) -> Iterator[Doubt]:
-    beaten_by: dict[int, list[str]] = defaultdict(list)
-    for loser, winner in _best_first([pair[::-1] for pair in leads.real], places):
-        if places[loser].rank < places[winner].rank:
-            beaten_by[loser].append(names[winner])
-    for bot, winners in beaten_by.items():
-        yield Doubt("beaten_from_below", "beaten", names[bot], tuple(winners))
-
-
-def _best_first(pairs: Iterable[Pair], places: Mapping[int, Place]) -> list[Pair]:
-    return sorted(pairs, key=lambda pair: [(places[bot].rank, bot) for bot in pair])

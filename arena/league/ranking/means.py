@@ -20,63 +20,11 @@ _LEAST_TABLES = 5
 Pair = tuple[int, int]
 
 
-def sampling_error(seated: Ints, scores: Floats, weights: Floats, means: Floats) -> tuple[Floats, Floats, Ints]:
-    """The covariance of the means from the spread between tables, their shift, and their degrees of freedom.
-
-    The first three arguments have a row for each table and a column for each of its bots: the bot's number,
-    its mean there, and that table's share in its overall mean.
-    """
-    bots = len(means)
-    seen = np.bincount(seated.ravel(), minlength=bots)
-    residuals, shift, degrees = scores - means[seated], np.zeros(bots), seen - 1
-    if seen.min() >= _LEAST_TABLES:
-        effects = _effects(seated, residuals, seen)
-        table_effects = effects[seated].sum(axis=1, keepdims=True)
-        met = np.bincount(seated.ravel(), (weights * table_effects).ravel(), bots)
-        residuals = residuals - (table_effects - met[seated])
-        shift = met - _usual_table_effects(effects, seen == len(seated), seated.shape[1])
-        degrees = seen - 2
-    spreads = weights * residuals * np.sqrt(seen / np.maximum(1, degrees))[seated]
-    return _sum_of_products(seated, spreads, bots), shift, degrees
-
-
-def sum_by_pair(seated: Ints, values: Floats, bots: int) -> Floats:
-    """Adds up a value for each two seats of each table, by the two bots that sit there."""
-    total = np.zeros((bots, bots))
-    np.add.at(total, (seated[:, :, None], seated[:, None, :]), values)
-    return total
-
-
-def _sum_of_products(seated: Ints, values: Floats, bots: int) -> Floats:
-    return sum_by_pair(seated, values[:, :, None] * values[:, None, :], bots)
-
-
-def _effects(seated: Ints, residuals: Floats, seen: Ints) -> Floats:
-    """Solves the normal equations, in which each bot's own level is already taken out."""
-    bots, seats = len(seen), seated.shape[1]
-    meetings = _sum_of_products(seated, np.ones(seated.shape), bots)
-    left = seats * meetings - meetings @ (meetings / seen[:, None])
-    right = np.bincount(seated.ravel(), residuals.sum(axis=1).repeat(seats), bots)
-    effects: Floats = np.linalg.lstsq(left, right, rcond=1e-9)[0]
-    return effects
-
-
-def _usual_table_effects(effects: Floats, is_always_seated: Bools, seats: int) -> Floats:
-    """The sum of the effects at each bot's average table of the whole round robin, or of the whole gauntlet."""
-    fixed, free = effects[is_always_seated], effects[~is_always_seated]
-    others = seats - len(fixed)
-    if len(free) < 2:
-        return np.full(len(effects), effects.sum())
-    as_one_of_them = effects + (free.sum() - effects) * (others - 1) / (len(free) - 1)
-    usual: Floats = fixed.sum() + np.where(is_always_seated, free.mean() * others, as_one_of_them)
-    return usual
-
-
 class Field:
     """A table weighs as much as its deals in the round robin. A final only makes its figures more exact."""
 
     def __init__(self, bots: int, tables: Sequence[TableScores], possible_tables: int, unseen: float = 0) -> None:
-        """`unseen` is the size of an event that may be too rare to have come up: see `stakes.unseen_event`."""
+        """`unseen` is the size of an event that may be too rare to have come up: see `statistics.unseen_event`."""
         tables = [table for table in tables if table.moments.count > table.final_deals]
         seats = len(tables[0].bots) if tables else 0
         self._seated: Ints = np.array([table.bots for table in tables], dtype=int).reshape(len(tables), seats)
@@ -99,7 +47,7 @@ class Field:
         if 0 < len(tables) < possible_tables:
             # Two-stage sampling: the tables that were not played add the spread between tables.
             played = len(tables) / possible_tables
-            between, shift, self._degrees = sampling_error(self._seated, self._scores, self._shares, self._means)
+            between, shift, self._degrees = _sampling_error(self._seated, self._scores, self._shares, self._means)
             self._covariance = played * self._from_deals + (1 - played) * between + np.outer(shift, shift)
 
     def of(self, bot: int) -> Estimate:
@@ -115,7 +63,7 @@ class Field:
         )
 
     def needs_more_tables(self, one: int, other: int) -> bool:
-        """Whether the doubt about a gap comes from the tables that a sample left out, which no deals can lift."""
+        """Whether the error of a gap comes from the tables that a sample left out, which no deals can lift."""
         return variance_of_gap(self._from_deals, one, other) < 0.1 * variance_of_gap(self._covariance, one, other)
 
     def is_beyond_the_cards(self, one: int, other: int) -> bool:
@@ -180,3 +128,55 @@ class Leads:
         deals, gaps, variances, degrees, final_deals = sums.tolist()
         variances += (2 * self._unseen) ** 2  # What one bot wins, the other may lose.
         return Estimate(gaps / deals, variances / deals**2, int(degrees), int(deals), int(final_deals))
+
+
+def sum_by_pair(seated: Ints, values: Floats, bots: int) -> Floats:
+    """Adds up a value for each two seats of each table, by the two bots that sit there."""
+    total = np.zeros((bots, bots))
+    np.add.at(total, (seated[:, :, None], seated[:, None, :]), values)
+    return total
+
+
+def _sampling_error(seated: Ints, scores: Floats, weights: Floats, means: Floats) -> tuple[Floats, Floats, Ints]:
+    """The covariance of the means from the spread between tables, their shift, and their degrees of freedom.
+
+    The first three arguments have a row for each table and a column for each of its bots: the bot's number,
+    its mean there, and that table's share in its overall mean.
+    """
+    bots = len(means)
+    seen = np.bincount(seated.ravel(), minlength=bots)
+    residuals, shift, degrees = scores - means[seated], np.zeros(bots), seen - 1
+    if seen.min() >= _LEAST_TABLES:
+        effects = _effects(seated, residuals, seen)
+        table_effects = effects[seated].sum(axis=1, keepdims=True)
+        met = np.bincount(seated.ravel(), (weights * table_effects).ravel(), bots)
+        residuals = residuals - (table_effects - met[seated])
+        shift = met - _usual_table_effects(effects, seen == len(seated), seated.shape[1])
+        degrees = seen - 2
+    spreads = weights * residuals * np.sqrt(seen / np.maximum(1, degrees))[seated]
+    return _sum_of_products(seated, spreads, bots), shift, degrees
+
+
+def _sum_of_products(seated: Ints, values: Floats, bots: int) -> Floats:
+    return sum_by_pair(seated, values[:, :, None] * values[:, None, :], bots)
+
+
+def _effects(seated: Ints, residuals: Floats, seen: Ints) -> Floats:
+    """Solves the normal equations, in which each bot's own level is already taken out."""
+    bots, seats = len(seen), seated.shape[1]
+    shared_tables = _sum_of_products(seated, np.ones(seated.shape), bots)
+    left = seats * shared_tables - shared_tables @ (shared_tables / seen[:, None])
+    right = np.bincount(seated.ravel(), residuals.sum(axis=1).repeat(seats), bots)
+    effects: Floats = np.linalg.lstsq(left, right, rcond=1e-9)[0]
+    return effects
+
+
+def _usual_table_effects(effects: Floats, is_always_seated: Bools, seats: int) -> Floats:
+    """The sum of the effects at each bot's average table of the whole round robin, or of the whole gauntlet."""
+    fixed, free = effects[is_always_seated], effects[~is_always_seated]
+    others = seats - len(fixed)
+    if len(free) < 2:
+        return np.full(len(effects), effects.sum())
+    as_one_of_them = effects + (free.sum() - effects) * (others - 1) / (len(free) - 1)
+    usual: Floats = fixed.sum() + np.where(is_always_seated, free.mean() * others, as_one_of_them)
+    return usual

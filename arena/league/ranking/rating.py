@@ -56,8 +56,8 @@ class Fit:
         """For each pair: the first bot's rating less the second's, its variance, and its degrees of freedom."""
         own = self.covariance.diagonal() + 1e-30
         variances = np.maximum(1e-30, own[ones] + own[others] - 2 * self.covariance[ones, others])
-        doubt = own**2 / np.maximum(1, self.degrees)
-        degrees = (own[ones] + own[others]) ** 2 / (doubt[ones] + doubt[others])  # Welch's
+        welch_terms = own**2 / np.maximum(1, self.degrees)
+        degrees = (own[ones] + own[others]) ** 2 / (welch_terms[ones] + welch_terms[others])  # Welch's
         is_known = np.minimum(self.degrees[ones], self.degrees[others]) >= LEAST_DEGREES
         return self.ratings[ones] - self.ratings[others], variances, np.where(is_known, degrees, 0)
 
@@ -115,9 +115,9 @@ class Ratings:
         """Least squares on the pairings' scores. Where every pair met, that is each bot's plain average."""
         seated, scores = self._seated[kept], self._scores[kept]
         pairs = seated[:, :, None], seated[:, None]
-        meetings = sum_by_pair(seated, 1 - np.eye(seated.shape[1]), self._bots)
-        met, seen = meetings > 0, np.bincount(seated.ravel(), minlength=self._bots)
-        weights = np.divide(1, meetings, out=np.zeros_like(meetings), where=met)[pairs]
+        shared_tables = sum_by_pair(seated, 1 - np.eye(seated.shape[1]), self._bots)
+        met, seen = shared_tables > 0, np.bincount(seated.ravel(), minlength=self._bots)
+        weights = np.divide(1, shared_tables, out=np.zeros_like(shared_tables), where=met)[pairs]
         pairings = sum_by_pair(seated, weights * scores, self._bots)
         is_here, rivals = seen > 0, met.sum(axis=1)
         bots = max(2, int(is_here.sum()))
@@ -129,13 +129,12 @@ class Ratings:
         slopes = _laplacian(weights * self._slopes[kept])
         spread = sum_by_pair(seated, slopes @ self._covariances[kept] @ slopes, self._bots)
         degrees = self._by_bot(seated, self._deals[kept, None] - 1)
-        free = max(
-            0.0, 1 - (bots - 1) / max(1, rivals.sum() / 2)
-        )  # The share of the pairings that the fit leaves free.
+        # The share of the pairings that the fit leaves free.
+        free = max(0.0, 1 - (bots - 1) / max(1, rivals.sum() / 2))
         misfits = met * (pairings - np.subtract.outer(levels, levels)) ** 2 / (free or 1)
         if self._played < 1 and seated.shape[1] > 2:
             cards = spread.diagonal() + 1e-30
-            spread = self._played * spread + (1 - self._played) * self._between_tables(kept, meetings, misfits)
+            spread = self._played * spread + (1 - self._played) * self._between_tables(kept, shared_tables, misfits)
             # The cards' part is known well, and is the least that it can be. The rest is known from a few tables.
             total = np.maximum(cards, spread.diagonal())
             np.fill_diagonal(spread, total)
@@ -153,11 +152,11 @@ class Ratings:
         pulls = self._by_bot(seated, (weights * self._pulls[kept]).sum(axis=2)) / np.maximum(1, rivals)
         return Fit(0.5 + scale * levels, centred @ spread @ centred, pulls / 2, np.maximum(0, degrees))
 
-    def _between_tables(self, kept: Bools, meetings: Floats, misfits: Floats) -> Floats:
+    def _between_tables(self, kept: Bools, shared_tables: Floats, misfits: Floats) -> Floats:
         """A pairing's score depends on who else sits there, and a sample has only some of its tables."""
         seated, leads, scores = self._seated[kept], self._leads[kept], self._scores[kept]
         pairs = seated[:, :, None], seated[:, None]
-        times = np.maximum(1, meetings[pairs])
+        times = np.maximum(1, shared_tables[pairs])
 
         def from_its_mean(values: Floats) -> Floats:
             means = sum_by_pair(seated, values / times, self._bots)[pairs]
@@ -173,7 +172,7 @@ class Ratings:
         errors = np.sqrt(np.maximum(own[pairs[0]], own[pairs[1]]))
         is_known = np.minimum(known[pairs[0]], known[pairs[1]]) >= 2 * LEAST_DEGREES
         once = np.where(is_known, (_steepest_slope(leads, errors) * errors) ** 2, misfits[pairs])
-        between += _laplacian(sum_by_pair(seated, once * (meetings[pairs] == 1), self._bots))
+        between += _laplacian(sum_by_pair(seated, once * (shared_tables[pairs] == 1), self._bots))
         return between
 
     def _by_bot(self, seated: Ints, values: Floats | Ints) -> Floats:
@@ -204,7 +203,7 @@ class MeanRatings:
         return self.without(-1)
 
     def without(self, third: int) -> Fit:
-        ratings, slack, doubt = np.zeros((3, self._bots))
+        ratings, slack, welch_terms = np.zeros((3, self._bots))
         covariance, is_known = np.zeros((self._bots, self._bots)), np.ones(self._bots, dtype=bool)
         for part in self._parts:
             ratings[list(part.fixed)] += list(part.fixed.values())
@@ -214,11 +213,13 @@ class MeanRatings:
                 ratings[at] += np.clip(fit.ratings, 0, 1)
                 slack[at] += fit.slack
                 covariance[np.ix_(at, at)] += fit.covariance
-                doubt[at] += fit.covariance.diagonal() ** 2 / np.maximum(1, fit.degrees)
+                welch_terms[at] += fit.covariance.diagonal() ** 2 / np.maximum(1, fit.degrees)
                 # Where too few tables are left to give an error, the bot may have any rating in this variant.
                 slack[at] += (fit.degrees < LEAST_DEGREES) * np.maximum(fit.ratings, 1 - fit.ratings).clip(0, 1)
                 is_known[at] &= part.ratings.fit.degrees >= LEAST_DEGREES
-        degrees = np.divide(covariance.diagonal() ** 2, doubt, out=np.full(self._bots, 1e6), where=doubt > 0)
+        degrees = np.divide(
+            covariance.diagonal() ** 2, welch_terms, out=np.full(self._bots, 1e6), where=welch_terms > 0
+        )
         count = len(self._parts)
         degrees = np.maximum(LEAST_DEGREES, degrees) * is_known
         return Fit(ratings / count, covariance / count**2, slack / count, degrees)

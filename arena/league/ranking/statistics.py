@@ -2,8 +2,6 @@
 
 The independent unit is one deal at one table, averaged over its rotations.
 Importing scipy for Student's t would take longer than a small league does.
-
-It is Robbins's normal-mixture confidence sequence, with the variance estimated from the deals so far.
 """
 
 import math
@@ -16,12 +14,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from arena.game.rules.arrays import Floats
-from arena.game.rules.hands import SEVEN_AND_A_HALF
-from arena.game.rules.options import Rules
 from arena.league.model import Variant
 
 ALPHA = 0.05
 _MANY = 200
+"""With more degrees of freedom, Student's t is approximated."""
 LEAST_DEGREES = 3
 """With fewer degrees of freedom there is no interval."""
 _UNSEEN = 3
@@ -136,23 +133,9 @@ def variance_of_gap(covariance: Floats, one: int, other: int) -> float:
     return float(covariance[one, one] + covariance[other, other] - 2 * covariance[one, other])
 
 
-def largest_bet(rules: Rules) -> int:
-    return min(rules.max_bet, rules.chips * rules.seats)
-
-
-def largest_swing(variant: Variant) -> float:
-    """The most that one bot can gain on one rival in a game. Of a chain of extra plays, it counts the first."""
-    rules = variant.rules
-    if variant.rank_by == "wins":
-        return 1.0
-    if rules.game == "points":
-        return rules.rounds * rules.exact_points * (1 if rules.extra_play == "none" else 2)
-    return rules.rounds * largest_bet(rules) * max(rules.reale_pays, rules.exact_pays)
-
-
 def unseen_gap(variant: Variant, deals: int) -> float:
     """How far events too rare to have come up yet could move a lead."""
-    return _UNSEEN * largest_swing(variant) / deals
+    return _UNSEEN * variant.largest_swing / deals
 
 
 def unseen_event(variant: Variant) -> float:
@@ -161,13 +144,14 @@ def unseen_event(variant: Variant) -> float:
     The deals played say nothing of a bet that a bot makes once in 500. Under usual stakes this widens an interval
     little, and where the rules allow far larger bets it widens it a lot.
     """
-    rules = variant.rules
-    stake = {"wins": 1, "points": SEVEN_AND_A_HALF / 2, "chips": largest_bet(rules)}[variant.unit]
-    return _LEFT_WITHOUT_LUCK * stake / rules.seats
+    return _LEFT_WITHOUT_LUCK * variant.largest_stake / variant.rules.seats
 
 
 def margin_of_error(deals: int, variance: float) -> float:
-    """With chance 95%, the true mean is within this of the running mean at every look at once."""
+    """With chance 95%, the true mean is within this of the running mean at every look at once.
+
+    It is Robbins's normal-mixture confidence sequence, with the variance estimated from the deals so far.
+    """
     widened = deals + _PRIOR_DEALS
     return math.sqrt(max(0.0, variance) * widened * math.log(widened / _PRIOR_DEALS / ALPHA**2)) / deals
 

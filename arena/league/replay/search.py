@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +30,8 @@ class Filter:
     """A bot that sat at the same table."""
 
 
-class Found(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Found:
     swing: float
     """The gap between the game's best result and its worst."""
     game_id: str
@@ -49,6 +50,17 @@ def find_games(store: Store, wanted: Filter) -> dict[str, list[Found]]:
             games = [*best, *_games(store.match(match.key, transcript=False), rules, wanted, least)]
             found[match.variant] = heapq.nsmallest(wanted.limit, games, key=lambda game: (-game.swing, game.game_id))
     return found
+
+
+def render_list(games: Sequence[Mapping[str, Any]]) -> str:
+    """Each variant has its own table, since chips and points do not compare."""
+    parts = []
+    for variant, its_games in groupby(games, key=lambda game: game["variant"]):
+        rows = [[game["game_id"], amount_text(game["swing"]), _results(game)] for game in its_games]
+        parts.append(
+            f"{paragraph(f'== {variant} ==')}\n{grid(['game', 'swing', 'results, best first'], rows, names=2)}"
+        )
+    return "\n\n".join(parts) or "No stored game fits."
 
 
 def _checked(store: Store, wanted: Filter) -> Filter:
@@ -105,19 +117,9 @@ def _games(match: MatchRecord, rules: Rules, wanted: Filter, least_swing: float)
         )
 
 
-def render_list(games: Sequence[Mapping[str, Any]]) -> str:
-    """Each variant has its own table, since chips and points do not compare."""
-    parts = []
-    for variant, its_games in groupby(games, key=lambda game: game["variant"]):
-        rows = [[game["game_id"], amount_text(game["swing"]), _results(game)] for game in its_games]
-        parts.append(
-            f"{paragraph(f'== {variant} ==')}\n{grid(['game', 'swing', 'results, best first'], rows, names=2)}"
-        )
-    return "\n\n".join(parts) or "No stored game fits."
-
-
 def _results(game: Mapping[str, Any]) -> str:
-    return ", ".join(
-        f"{bot} {amount_text(result, game['unit'] == 'chips')}{' (fault)' * (bot in game['at_fault'])}"
-        for bot, result in sorted(game["results"].items(), key=lambda item: -item[1])
-    )
+    parts = []
+    for bot, result in sorted(game["results"].items(), key=lambda item: -item[1]):
+        fault = " (fault)" if bot in game["at_fault"] else ""
+        parts.append(f"{bot} {amount_text(result, signed=game['unit'] == 'chips')}{fault}")
+    return ", ".join(parts)

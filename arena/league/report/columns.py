@@ -1,235 +1,290 @@
-"""A run's results as JSON, as rows for a CSV file, and as rounded text for people."""
+"""The columns of the results, declared once for the terminal, Markdown, CSV, JSON, the report and the site.
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict
-from typing import Any
+To add a column to the standings, add it to `STANDINGS`. If it needs a new fact, that is a field of `Standing`,
+which ranking/standings.py works out.
+"""
 
-from arena.game.rules.options import Rules
-from arena.league.ranking.overall import LeagueResult
-from arena.league.ranking.standings import Standing, VariantResult
-from arena.league.ranking.tally import Totals
-from arena.league.replay.stored import RoundLine
+from collections.abc import Callable, Container, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from arena.league.ranking.summary import LeagueSummary, Standing, VariantSummary
 from arena.league.report import wording
-from arena.league.report.wording import warnings_of
-from arena.runner.bot import Style
 from arena.tables import Rows, TextTable
 
-_RATING = ("rating", "rating_low", "rating_high")
-_Columns = dict[str, Callable[[Standing], str]]
+Table = Literal["standings", "details"]
+"""People see the standings first, and the details on request."""
 
 
-def summary(result: LeagueResult, timing: bool = False) -> dict[str, Any]:
-    return {
-        "name": result.name,
-        "complete": result.complete,
-        "variants": {variant.variant.name: _variant(variant, timing) for variant in result.variants},
-        "overall": [asdict(place) for place in result.overall],
-        "disqualified": [{"bot": d.bot, "variant": d.variant, "reason": d.reason} for d in result.disqualified],
-        "clock_faults": result.by_the_clock,
-        "gauntlet": result.gauntlet,
-        "sandbox": result.sandbox,
-        "code_hashes": result.code_hashes,
-    }
+@dataclass(frozen=True, slots=True)
+class Line:
+    """What a column may read of one bot in one variant."""
+
+    standing: Standing
+    result: VariantSummary
+    form: str = ""
+    """For people: the format of an amount in the ranking's unit."""
+    code_hash: str = ""
+    """For programs."""
 
 
-def style_figures(style: Style, rules: Rules) -> dict[str, float | None]:
-    """Rates and gains are per hand. A figure is None where the bot had no such hand."""
-    return {
-        "bust_rate": _ratio(style.busts, style.hands),
-        "exact_rate": _ratio(style.exact, style.hands),
-        "mean_standing_total": _ratio(style.stood_total / 2, style.hands - style.busts),
-        "mean_bet": _ratio(style.bet_total, style.bets),
-        "gain_as_bank": _ratio(rules.amount(style.bank_gain), style.bank_hands),
-        "gain_as_player": _ratio(rules.amount(style.player_gain), style.hands - style.bank_hands),
-    }
+@dataclass(frozen=True, slots=True)
+class Shown:
+    """A column as people see it."""
+
+    place: int
+    """From the left."""
+    header: str
+    """It may have `{unit}` or `{currency}`."""
+    cell: Callable[[Line], str]
+    tables: Callable[[VariantSummary], Container[Table]]
+    """Those that have it, for a given variant."""
+    sets_order: bool = False
+    """A page then has it next to the name, where a phone shows it."""
 
 
-def move_seconds(totals: Totals) -> float | None:
-    return _ratio(totals.seconds, totals.decisions)
+@dataclass(frozen=True, slots=True)
+class Column:
+    key: str
+    """Its public name in the files."""
+    shown: Shown | None = None
+    value: Callable[[Line], object] | None = None
+    """By default, the field of `Standing` that has the key's name."""
+    files: Container[Literal["csv", "json"]] = ("csv", "json")
+
+    def of(self, line: Line) -> object:
+        return self.value(line) if self.value else getattr(line.standing, self.key)
 
 
-def _ratio(part: float, whole: float) -> float | None:
-    return part / whole if whole else None
+def _in(
+    *tables: Table, when: Callable[[VariantSummary], object] = bool
+) -> Callable[[VariantSummary], Container[Table]]:
+    return lambda result: tables if when(result) else ()
 
 
-def _final(result: VariantResult) -> dict[str, Any] | None:
-    keys = ("places", "margin", "deals", "contenders", "ties", "undecided")
-    if result.final is None:
-        return None
-    return {key: getattr(result.final, key) for key in keys} | {"decided": not result.final.undecided}
+def _is_rated(result: VariantSummary) -> bool:
+    return result.is_by_rating
 
 
-def _variant(result: VariantResult, timing: bool) -> dict[str, Any]:
-    variant, names = result.variant, [standing.bot for standing in result.standings]
-    crosstable: dict[str, dict[str, Any]] = {bot: {} for bot in names}
-    for (bot, rival), lead in result.leads.items():
-        crosstable[bot][rival] = {"lead": lead.mean, "real": lead.is_real, "low": lead.low, "high": lead.high}
-    data = {
-        "standings": [asdict(standing) for standing in result.standings],
-        "rules": variant.rules.options(),
-        "rank_by": variant.rank_by,
-        "ranking": result.ranking,
-        "warnings": [warning._asdict() for warning in warnings_of(result)],
-        "final": _final(result),
-        "pairs_by_means": result.pairs_by_means,
-        "luck_adjusted": result.is_adjusted,
-        "deals": variant.deals,
-        "tables": len(result.plan.table_ids),
-        "possible_tables": result.plan.possible_tables,
-        "sampled": result.is_sampled,
-        "crosstable": crosstable,
-        "more_games": result.more_games and asdict(result.more_games),
-        "style": {bot: style_figures(result.totals[bot].style, variant.rules) for bot in names},
-        "fault_kinds": {bot: dict(sorted(result.totals[bot].fault_counts.items())) for bot in names},
-    }
-    return data | ({"timing": {bot: move_seconds(result.totals[bot]) for bot in names}} if timing else {})
+def _has_faults(result: VariantSummary) -> bool:
+    return any(standing.faults for standing in result.standings)
 
 
-def standings(result: LeagueResult) -> Rows:
-    figures = ("rank", "bot", "mean", "low", "high", "raw_mean", "raw_total", "games", "wins", "faults", "luck")
-    values = (
-        (
-            each.variant.name,
-            *(getattr(standing, name) for name in figures),
-            *standing.rank_range,
-            each.variant.unit,
-            each.plan.complete,
-            each.ranking,
-            standing.beats,
-            standing.beaten_by,
-            result.gauntlet,
-            result.code_hashes[standing.bot],
-            *(getattr(standing, name) for name in _RATING),
-        )
-        for each in result.variants
-        for standing in each.standings
-    )
-    more = ("best_rank", "worst_rank", "unit", "complete", "ranking", "beats", "beaten_by", "gauntlet", "code_hash")
-    return Rows(("variant", *figures, *more, *_RATING), values)
+def _tables_of_mean(result: VariantSummary) -> Container[Table]:
+    return ("details",) if result.is_by_rating else ("standings",)
 
 
-def crosstable(result: LeagueResult) -> Rows:
-    """A row for each pair that met, in both orders, so that one table holds every variant."""
-    values = (
-        (
-            *(each.variant.name, *pair, lead.mean, lead.is_real),
-            *(each.variant.unit, each.plan.complete, lead.low, lead.high, result.gauntlet),
-        )
-        for each in result.variants
-        for pair, lead in each.leads.items()
-    )
-    return Rows(("variant", "bot", "rival", "lead", "real", "unit", "complete", "low", "high", "gauntlet"), values)
+def _tables_of_record(result: VariantSummary) -> Container[Table]:
+    if result.is_by_rating:
+        return ("details",)
+    return ("standings",) if result.ranking == "head_to_head" and result.gauntlet is None else ()
 
 
-def overall(result: LeagueResult) -> Rows:
-    values = (
-        (
-            p.rank,
-            p.bot,
-            p.mean_rank,
-            *p.rank_range,
-            result.complete,
-            result.gauntlet,
-            p.rating,
-            p.rating_low,
-            p.rating_high,
-        )
-        for p in result.overall
-    )
-    return Rows(("rank", "bot", "mean_rank", "best_rank", "worst_rank", "complete", "gauntlet", *_RATING), values)
+def _mean(line: Line) -> str:
+    return format(line.standing.mean, line.form)
 
 
-def rounds(games: Iterable[list[RoundLine]]) -> Rows:
-    """A row for each seat of each round."""
-    of_round, of_seat = ("variant", "game_id", "deal_id", "round", "dealer"), ("total", "bet", "gain", "score")
-    return Rows((*of_round, "seat", "bot", "cards", *of_seat, "extra_plays"), _seat_rows(games))
+def _interval(line: Line) -> str:
+    return wording.interval_text(line.standing.low, line.standing.high, line.form)
 
 
-def _seat_rows(games: Iterable[list[RoundLine]]) -> Iterator[tuple[Any, ...]]:
-    for lines in games:
-        for line in lines:
-            of_round = line.variant, line.game_id, line.deal_id, line.round, line.dealer
-            for number, seat in enumerate(line.seats):
-                cards, extra_plays = " ".join(seat.cards), "|".join(map(" ".join, seat.extra_plays))
-                yield *of_round, number, seat.bot, cards, seat.total, seat.bet, seat.gain, seat.score, extra_plays
+def _total(line: Line) -> str:
+    return f"{line.standing.raw_total:.{line.result.variant.rules.facts.decimals}f}"
 
 
-def standings_table(result: VariantResult) -> TextTable:
+def _luck(line: Line) -> str:
+    return f"{line.standing.luck:+{line.form}}"
+
+
+def _record(line: Line) -> str:
+    return f"{line.standing.beats}–{line.standing.beaten_by}"
+
+
+def _rating(line: Line) -> str:
+    return wording.percent(line.standing.rating)
+
+
+def _rating_interval(line: Line) -> str:
+    return wording.rating_interval(line.standing)
+
+
+def _gauntlet_lead(line: Line) -> str:
+    lead = line.result.lead(line.result.gauntlet or "", line.standing.bot)
+    return "-" if lead is None else wording.lead_text(lead)
+
+
+STANDINGS = (
+    Column("variant", value=lambda line: line.result.variant.name, files=["csv"]),
+    Column("rank", Shown(0, "rank", lambda line: wording.rank_text(line.standing), _in("standings"))),
+    Column("bot", Shown(1, "bot", lambda line: line.standing.bot, _in("standings", "details"))),
+    Column("rank_range", files=["json"]),
+    Column("mean", Shown(5, "mean", _mean, _tables_of_mean)),
+    Column("low", Shown(6, "95% interval", _interval, _tables_of_mean)),
+    Column("high"),
+    Column("raw_mean"),
+    Column("raw_total", Shown(10, "{currency}", _total, _in("details"))),
+    Column("games"),
+    Column("wins", Shown(11, "wins", lambda line: f"{line.standing.wins:.1f}", _in("details"))),
+    Column("faults", Shown(12, "faults", lambda line: str(line.standing.faults), _in("standings", when=_has_faults))),
+    Column("luck", Shown(9, "luck", _luck, _in("details", when=lambda result: result.is_adjusted))),
+    Column("best_rank", value=lambda line: line.standing.rank_range[0], files=["csv"]),
+    Column("worst_rank", value=lambda line: line.standing.rank_range[1], files=["csv"]),
+    Column("unit", value=lambda line: line.result.variant.unit, files=["csv"]),
+    Column("complete", value=lambda line: line.result.complete, files=["csv"]),
+    Column("ranking", value=lambda line: line.result.ranking, files=["csv"]),
+    Column("beats", Shown(8, "record", _record, _tables_of_record, sets_order=True)),
+    Column("beaten_by"),
+    Column("gauntlet", value=lambda line: line.result.gauntlet, files=["csv"]),
+    Column("code_hash", value=lambda line: line.code_hash, files=["csv"]),
+    Column("rating", Shown(2, "rating", _rating, _in("standings", when=_is_rated))),
+    Column("rating_low", Shown(3, "95% interval", _rating_interval, _in("standings", when=_is_rated))),
+    Column("rating_high"),
+    Column("mean", Shown(4, "{unit} a game", _mean, _in("standings", when=_is_rated)), files=[]),
+    Column(
+        "lead",
+        Shown(7, "lead", _gauntlet_lead, _in("standings", when=lambda result: result.gauntlet), sets_order=True),
+        files=[],
+    ),
+)
+"""In the order of the CSV file, which is public: a new column goes last."""
+
+
+def standings_table(result: VariantSummary, *, for_page: bool = False) -> TextTable:
     """The rank, the bot, the figure that leads and its interval, and then only what else sets or explains the order."""
-    form = f"z.{wording.decimals(result)}f"
-
-    def lead(standing: Standing) -> str:
-        found = result.leads.get((result.gauntlet or "", standing.bot))
-        return "-" if found is None else wording.lead_text(found)
-
-    columns: _Columns = {"rank": wording.rank_text, "bot": lambda s: s.bot}
-    if result.is_by_rating:
-        columns |= {"rating": lambda s: wording.percent(s.rating), "95% interval": wording.rating_interval}
-        columns[f"{result.variant.unit} a game"] = lambda s: format(s.mean, form)
-    else:
-        columns |= _mean_columns(form)
-    if result.gauntlet is not None:
-        columns["lead"] = lead
-    elif result.ranking == "head_to_head":
-        columns["record"] = _record
-    if any(standing.faults for standing in result.standings):
-        columns["faults"] = lambda s: str(s.faults)
-    return _table(columns, result)
+    rank, bot, *figures = _shown_in("standings", result)
+    if for_page:
+        figures.sort(key=lambda shown: not shown.sets_order)
+    return _text_table([rank, bot, *figures], result)
 
 
-def details_table(result: VariantResult) -> TextTable:
+def details_table(result: VariantSummary) -> TextTable:
     """The figures that the standings leave out, and what each bot really won."""
-    form, total_digits = f"z.{wording.decimals(result)}f", int(result.variant.rules.game == "points")
-    columns: _Columns = {"bot": lambda s: s.bot}
-    if result.is_by_rating:
-        columns |= _mean_columns(form) | {"record": _record}
-    if result.is_adjusted:
-        columns["luck"] = lambda s: f"{s.luck:+{form}}"
-    columns[result.variant.currency] = lambda s: f"{s.raw_total:.{total_digits}f}"
-    columns["wins"] = lambda s: f"{s.wins:.1f}"
-    return _table(columns, result)
+    return _text_table(_shown_in("details", result), result)
 
 
-def overall_table(result: LeagueResult) -> TextTable:
+def style_table(result: VariantSummary) -> TextTable:
+    columns = {"bust_rate": ("bust", ".1%"), "exact_rate": ("7½", ".1%"), "mean_standing_total": ("stands", ".2f")}
+    if result.variant.rules.facts.has_bank:
+        columns |= {"mean_bet": ("bet", ".1f"), "gain_as_bank": ("as bank", "+z.2f")}
+    columns["gain_as_player"] = ("as player", "+z.2f")
+    rows = []
+    for bot, style in result.styles.items():
+        figures = [(getattr(style, key), form) for key, (_, form) in columns.items()]
+        cells = ["-" if figure is None else format(figure, form) for figure, form in figures]
+        seconds = result.move_seconds.get(bot)
+        rows.append([bot, *cells, "-" if seconds is None else f"{1000 * seconds:.3f}"])
+    return TextTable(["bot", *(title for title, _ in columns.values()), "ms a move"], rows)
+
+
+def overall_table(league: LeagueSummary) -> TextTable:
     """A mean rank is shown as its range, since within that the games give no order."""
-    if result.is_by_rating:
+    if league.is_by_rating:
         rows = [
             [wording.rank_text(place), place.bot, wording.percent(place.rating), wording.rating_interval(place)]
-            for place in result.overall
+            for place in league.overall
         ]
         return TextTable(["rank", "bot", "rating", "95% interval"], rows)
     rows = [
         [wording.rank_text(place), place.bot, " to ".join(dict.fromkeys(f"{end:.1f}" for end in place.mean_rank_range))]
-        for place in result.overall
+        for place in league.overall
     ]
     return TextTable(["rank", "bot", "mean rank"], rows)
 
 
-def _mean_columns(form: str) -> _Columns:
+def standings_rows(league: LeagueSummary) -> Rows:
+    columns = [column for column in STANDINGS if "csv" in column.files]
+    lines = (line for result in league.variants for line in _lines(league, result))
+    return Rows(
+        tuple(column.key for column in columns), (tuple(column.of(line) for column in columns) for line in lines)
+    )
+
+
+def crosstable_rows(league: LeagueSummary) -> Rows:
+    """A row for each pair that met, in both orders, so that one table holds every variant."""
+    values = (
+        (
+            *(each.variant.name, bot, rival, lead.mean, lead.is_real),
+            *(each.variant.unit, each.complete, lead.low, lead.high, league.gauntlet),
+        )
+        for each in league.variants
+        for bot, leads in each.leads.items()
+        for rival, lead in leads.items()
+    )
+    return Rows(("variant", "bot", "rival", "lead", "real", "unit", "complete", "low", "high", "gauntlet"), values)
+
+
+def overall_rows(league: LeagueSummary) -> Rows:
+    values = (
+        (
+            *(place.rank, place.bot, place.mean_rank, *place.rank_range, league.complete, league.gauntlet),
+            *(place.rating, place.rating_low, place.rating_high),
+        )
+        for place in league.overall
+    )
+    keys = ("rank", "bot", "mean_rank", "best_rank", "worst_rank", "complete", "gauntlet")
+    return Rows((*keys, "rating", "rating_low", "rating_high"), values)
+
+
+def results_json(league: LeagueSummary, *, timing: bool = False) -> dict[str, Any]:
+    """What `arena results --format json` prints, once msgspec has encoded it. Only `timing` depends on the clock."""
     return {
-        "mean": lambda s: format(s.mean, form),
-        "95% interval": lambda s: "-" if s.low is None else f"{s.low:{form}} to {s.high:{form}}",
+        "name": league.name,
+        "complete": league.complete,
+        "variants": {each.variant.name: _variant_json(league, each, timing=timing) for each in league.variants},
+        "overall": league.overall,
+        "disqualified": [{"bot": out.bot, "variant": out.variant, "reason": out.reason} for out in league.disqualified],
+        "clock_faults": league.by_the_clock,
+        "gauntlet": league.gauntlet,
+        "sandbox": league.sandbox,
+        "code_hashes": league.code_hashes,
     }
 
 
-def _record(standing: Standing) -> str:
-    return f"{standing.beats}–{standing.beaten_by}"
+def _variant_json(league: LeagueSummary, result: VariantSummary, *, timing: bool) -> dict[str, Any]:
+    variant, final = result.variant, None
+    columns = sorted((column for column in STANDINGS if "json" in column.files), key=lambda column: column.key != "bot")
+    if result.final:
+        keys = ("places", "margin", "deals", "contenders", "ties", "undecided")
+        final = {key: getattr(result.final, key) for key in keys} | {"decided": not result.final.undecided}
+    data = {
+        "standings": [{column.key: column.of(line) for column in columns} for line in _lines(league, result)],
+        "rules": variant.rules.options(),
+        "rank_by": variant.rank_by,
+        "ranking": result.ranking,
+        "warnings": [
+            {"kind": warning.kind, "bots": warning.bots, "message": message}
+            for warning, message in zip(result.warnings, wording.warning_messages(result), strict=True)
+        ],
+        "final": final,
+        "pairs_by_means": result.pairs_by_means,
+        "luck_adjusted": result.is_adjusted,
+        "deals": variant.deals,
+        "tables": result.tables,
+        "possible_tables": result.possible_tables,
+        "sampled": result.is_sampled,
+        "crosstable": result.leads,
+        "more_games": result.more_games,
+        "style": result.styles,
+        "fault_kinds": result.fault_kinds,
+    }
+    if timing:
+        data["timing"] = result.move_seconds
+    return data
 
 
-def _table(columns: _Columns, result: VariantResult) -> TextTable:
-    return TextTable([*columns], [[cell(standing) for cell in columns.values()] for standing in result.standings])
+def _lines(league: LeagueSummary, result: VariantSummary) -> Iterator[Line]:
+    return (Line(standing, result, code_hash=league.code_hashes[standing.bot]) for standing in result.standings)
 
 
-def style_table(result: VariantResult) -> TextTable:
-    rules = result.variant.rules
-    columns = {"bust_rate": ("bust", ".1%"), "exact_rate": ("7½", ".1%"), "mean_standing_total": ("stands", ".2f")}
-    if rules.game == "bank":
-        columns |= {"mean_bet": ("bet", ".1f"), "gain_as_bank": ("as bank", "+z.2f")}
-    columns["gain_as_player"] = ("as player", "+z.2f")
-    rows = []
-    for standing in result.standings:
-        totals = result.totals[standing.bot]
-        figures, seconds = style_figures(totals.style, rules), move_seconds(totals)
-        cells = ["-" if figures[key] is None else format(figures[key], form) for key, (_, form) in columns.items()]
-        rows.append([standing.bot, *cells, "-" if seconds is None else f"{1000 * seconds:.3f}"])
-    return TextTable(["bot", *(title for title, _ in columns.values()), "ms a move"], rows)
+def _shown_in(table: Table, result: VariantSummary) -> list[Shown]:
+    found = (column.shown for column in STANDINGS if column.shown and table in column.shown.tables(result))
+    return sorted(found, key=lambda shown: shown.place)
+
+
+def _text_table(columns: list[Shown], result: VariantSummary) -> TextTable:
+    variant, form = result.variant, wording.amount_format(result)
+    lines = (Line(standing, result, form) for standing in result.standings)
+    return TextTable(
+        [shown.header.format(unit=variant.unit, currency=variant.currency) for shown in columns],
+        [[shown.cell(line) for shown in columns] for line in lines],
+    )

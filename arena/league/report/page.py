@@ -1,6 +1,6 @@
 """Writes a run's report, with the games that it can replay, and the page of one game."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
@@ -9,25 +9,68 @@ from typing import Any
 from arena.game.wording import amount_text, rule_sentences
 from arena.league.folder import REPORT_FILE
 from arena.league.match import MatchRecord
-from arena.league.model import League, Variant
-from arena.league.ranking.overall import LeagueResult
+from arena.league.model import League, Ranking, Variant
+from arena.league.ranking.overall import LeagueResult, rank_league
 from arena.league.replay.search import Filter, Found, find_games
 from arena.league.report import wording
 from arena.league.report.aliases import AliasedStore, make_aliases
+from arena.league.report.charts import history
 from arena.league.report.columns import overall_table
 from arena.league.report.profiles import BotFaults, FaultyGame, Profile, add_styles, profiles
 from arena.league.report.render import write_page
-from arena.league.report.sections import WHAT_A_RATING_IS, rating_track, section
+from arena.league.report.sections import Section, rating_track
 from arena.league.report.viewer import ShownGame, viewer
-from arena.league.report.wording import public_reason
 from arena.league.store import Store
 from arena.runner.house import house_paths
 from arena.runner.snapshot import STORE_FILE, default_name, take_snapshot
 
+PUBLIC_FILE = "public.html"
 _SWINGS = 3
 _MOST_HANDS = 2500
 """In all the whole games of a page, shared equally by the variants. A hand takes about 500 bytes."""
-PUBLIC_FILE = "public.html"
+_MOST_DRAWN = 60
+"""The heat map and the charts have this many bots, from the top."""
+
+
+def write_report(store: Store, result: LeagueResult, path: Path | None = None) -> Path:
+    by_name = profiles(store, result, house_bots(store.league))
+    add_styles(by_name, result)
+    games = _notable_games(store, result, [each.faults.game for each in by_name.values() if each.faults.game])
+    return _write(
+        path or store.folder / REPORT_FILE,
+        store,
+        result,
+        by_name,
+        public=False,
+        reason=str,
+        viewer=viewer(games),
+        fault_games={g.match.seats[g.fault_of].bot: n for n, g in enumerate(games) if g.fault_of is not None},
+    )
+
+
+def write_public_report(store: Store, ranking: Ranking | None, path: Path | None, *, aliases: bool) -> Path:
+    """Results alone: nothing that a bot wrote, and nothing on how it plays."""
+    path, house = path or store.folder / PUBLIC_FILE, house_bots(store.league)
+    if not aliases:
+        return _write_public(path, store, rank_league(store, ranking), house)
+    alias_of = make_aliases(store.folder, (bot.name for bot in store.league.bots))
+    with AliasedStore(store.folder, alias_of) as aliased:
+        return _write_public(path, aliased, rank_league(aliased, ranking), {alias_of[name] for name in house})
+
+
+def write_game_page(
+    store: Store, match: MatchRecord, game: int, seat: int | None, first_round: int, path: Path
+) -> None:
+    rules, game_id = store.variant(match.variant).rules, match.game_id(game)
+    shown = ShownGame(title=f"Game {game_id}", rules=rules, match=match, game=game, seat=seat, round=first_round)
+    write_page(
+        path,
+        "game.html",
+        title=f"{store.league.name}: game {game_id}",
+        variant=match.variant,
+        rules=rule_sentences(rules),
+        viewer=viewer([shown]),
+    )
 
 
 def house_bots(league: League) -> set[str]:
@@ -41,7 +84,42 @@ def house_bots(league: League) -> set[str]:
     }
 
 
-def notable_games(store: Store, result: LeagueResult, faulty: Sequence[FaultyGame]) -> list[ShownGame]:
+def _write_public(path: Path, store: Store, result: LeagueResult, house: set[str]) -> Path:
+    by_name = profiles(store, result, house)
+    for profile in by_name.values():
+        profile.faults = BotFaults(counts=profile.faults.counts)
+    return _write(path, store, result, by_name, public=True, reason=wording.public_reason)
+
+
+def _write(path: Path, store: Store, result: LeagueResult, by_name: dict[str, Profile], **values: Any) -> Path:
+    write_page(
+        path,
+        "report.html",
+        title=result.name,
+        started=store.started,
+        date=_date(store),
+        overall=overall_table(result),
+        what_overall_is=wording.how_to_read_overall(result),
+        what_a_rating_is=wording.WHAT_A_RATING_IS,
+        tracks=[rating_track(place) for place in result.overall],
+        result=result,
+        notes=[note.replace("`", "") for note in wording.league_notes(result)],
+        sections=[Section(each) for each in result.variants],
+        histories={each.variant.name: history(store, each, _MOST_DRAWN) for each in result.variants if each.standings},
+        most_drawn=_MOST_DRAWN,
+        profiles=by_name,
+        **values,
+    )
+    return path
+
+
+def _date(store: Store) -> date:
+    if store.started:
+        return datetime.fromisoformat(store.started).date()
+    return date.fromtimestamp((store.folder / STORE_FILE).stat().st_mtime)
+
+
+def _notable_games(store: Store, result: LeagueResult, faulty: Sequence[FaultyGame]) -> list[ShownGame]:
     """The biggest swings, and every one of `faulty`: as its faulty round alone, once the page is full."""
     counted = frozenset(table for each in result.variants for table in (*each.plan.table_ids, *each.plan.final_deals))
     swings = find_games(store, Filter(_SWINGS, tables=counted))
@@ -74,77 +152,3 @@ def _fault(store: Store, variant: Variant, faulty: FaultyGame) -> ShownGame:
     match = store.match(faulty.match_key)
     title = f"Fault of {match.seats[faulty.seat].bot}"
     return ShownGame(title=title, rules=variant.rules, match=match, game=faulty.game, fault_of=faulty.seat)
-
-
-def write_report(store: Store, result: LeagueResult, path: Path | None = None) -> Path:
-    by_name = profiles(store, result, house_bots(store.league))
-    add_styles(by_name, result)
-    games = notable_games(store, result, [each.faults.game for each in by_name.values() if each.faults.game])
-    return _write(
-        path or store.folder / REPORT_FILE,
-        store,
-        result,
-        by_name,
-        public=False,
-        reason=str,
-        viewer=viewer(games),
-        fault_games={g.match.seats[g.fault_of].bot: n for n, g in enumerate(games) if g.fault_of is not None},
-    )
-
-
-def write_public_report(store: Store, rank: Callable[[Store], LeagueResult], path: Path | None, aliases: bool) -> Path:
-    """Results alone: nothing that a bot wrote, and nothing on how it plays."""
-    path, house = path or store.folder / PUBLIC_FILE, house_bots(store.league)
-    if not aliases:
-        return _write_public(path, store, rank(store), house)
-    alias_of = make_aliases(store.folder, (bot.name for bot in store.league.bots))
-    with AliasedStore(store.folder, alias_of) as aliased:
-        return _write_public(path, aliased, rank(aliased), {alias_of[name] for name in house})
-
-
-def _write_public(path: Path, store: Store, result: LeagueResult, house: set[str]) -> Path:
-    by_name = profiles(store, result, house)
-    for profile in by_name.values():
-        profile.faults = BotFaults(counts=profile.faults.counts)
-    return _write(path, store, result, by_name, public=True, reason=public_reason)
-
-
-def _write(path: Path, store: Store, result: LeagueResult, by_name: dict[str, Profile], **values: Any) -> Path:
-    write_page(
-        path,
-        "report.html",
-        title=result.name,
-        started=store.started,
-        date=_date(store),
-        overall=overall_table(result),
-        what_overall_is=wording.how_to_read_overall(result),
-        what_a_rating_is=WHAT_A_RATING_IS,
-        tracks=[rating_track(place) for place in result.overall],
-        result=result,
-        notes=[note.replace("`", "") for note in wording.league_notes(result)],
-        sections=[section(store, variant) for variant in result.variants],
-        profiles=by_name,
-        **values,
-    )
-    return path
-
-
-def _date(store: Store) -> date:
-    if store.started:
-        return datetime.fromisoformat(store.started).date()
-    return date.fromtimestamp((store.folder / STORE_FILE).stat().st_mtime)
-
-
-def write_game_page(
-    store: Store, match: MatchRecord, game: int, seat: int | None, first_round: int, path: Path
-) -> None:
-    rules, game_id = store.variant(match.variant).rules, match.game_id(game)
-    shown = ShownGame(title=f"Game {game_id}", rules=rules, match=match, game=game, seat=seat, round=first_round)
-    write_page(
-        path,
-        "game.html",
-        title=f"{store.league.name}: game {game_id}",
-        variant=match.variant,
-        rules=rule_sentences(rules),
-        viewer=viewer([shown]),
-    )

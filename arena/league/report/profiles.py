@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
+from arena.game.rules.facts import GAMES
 from arena.league.model import Disqualification
 from arena.league.ranking.overall import LeagueResult
 from arena.league.report import wording
@@ -14,14 +14,16 @@ from arena.runner.bot import Fault, Style
 _MOST_EXAMPLES = 5
 
 
-class FaultyGame(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class FaultyGame:
     variant: str
     match_key: str
     game: int
     seat: int
 
 
-class FaultExample(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class FaultExample:
     """A fault without its traceback, which holds lines of the bot's source."""
 
     variant: str
@@ -48,20 +50,8 @@ class BotFaults:
             self.examples[text] = FaultExample(variant=variant, text=text, situation=fault.situation)
 
 
-def faults_by_bot(store: Store) -> dict[str, BotFaults]:
-    found: dict[str, BotFaults] = defaultdict(BotFaults)
-    for match in store.all_seats():
-        for number, seat in enumerate(match.seats):
-            faults = found[seat.bot]
-            faults.counts.update(seat.fault_counts)
-            for fault in seat.first_faults:
-                faults.add_example(match.variant, fault)
-                if faults.game is None and fault.game is not None and store.match(match.key, False).results:
-                    faults.game = FaultyGame(variant=match.variant, match_key=match.key, game=fault.game, seat=number)
-    return found
-
-
-class Draws(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Draws:
     title: str
     percents: list[int | None]
     """For each total from ½ to 7. None where the bot was never asked."""
@@ -89,7 +79,7 @@ class Profile:
 def profiles(store: Store, result: LeagueResult, house: set[str]) -> dict[str, Profile]:
     """In the order of the overall ranking, and as yet without a word on how the bots play."""
     names = dict.fromkeys([*(place.bot for place in result.overall), *(bot.name for bot in store.league.bots)])
-    faults = faults_by_bot(store)
+    faults = _faults_by_bot(store)
     by_name = {
         name: Profile(bot=name, number=number, is_house=name in house, faults=faults[name])
         for number, name in enumerate(names)
@@ -113,10 +103,22 @@ def add_styles(by_name: dict[str, Profile], result: LeagueResult) -> None:
         by_name[bot].draws += _draws(game, style)
 
 
+def _faults_by_bot(store: Store) -> dict[str, BotFaults]:
+    found: dict[str, BotFaults] = defaultdict(BotFaults)
+    for match in store.all_seats():
+        for number, seat in enumerate(match.seats):
+            faults = found[seat.bot]
+            faults.counts.update(seat.fault_counts)
+            for fault in seat.first_faults:
+                faults.add_example(match.variant, fault)
+                if faults.game is None and fault.game is not None and store.match(match.key, transcript=False).results:
+                    faults.game = FaultyGame(variant=match.variant, match_key=match.key, game=fault.game, seat=number)
+    return found
+
+
 def _draws(game: str, style: Style) -> list[Draws]:
-    titles = ("bank game, as player", "bank game, as bank") if game == "bank" else ("points game", "")
     return [
         Draws(title, [round(100 * hit / n) if n else None for hit, n in zip(hits[1:], asked[1:], strict=True)])
-        for title, hits, asked in zip(titles, style.hits, style.asked, strict=True)
+        for title, hits, asked in zip(GAMES[game].roles, style.hits, style.asked, strict=False)
         if any(asked)
     ]

@@ -30,12 +30,15 @@ def script() -> str:
     return (_TEMPLATES / "viewer.js").read_text("utf-8")
 
 
-def render(template: str, **values: Any) -> str:
-    """Fill a file of `templates/`. One that extends `base.html` is a whole page, and needs a `title`."""
-    return _environment().get_template(template).render(**values)
+def render(template: str | Path, **values: Any) -> str:
+    """Fill a file of `templates/`, or another package's by its path.
+
+    One that extends `base.html` is a whole page, and needs a `title`.
+    """
+    return _template(template).render(**values)
 
 
-def write_page(path: Path, template: str, **values: Any) -> None:
+def write_page(path: Path, template: str | Path, **values: Any) -> None:
     """The file appears whole or not at all, and replaces nothing but another of our pages."""
     _check_free(path)
     draft = path.with_name(f".arena-{os.getpid()}.new")
@@ -49,6 +52,12 @@ def write_page(path: Path, template: str, **values: Any) -> None:
             draft.unlink()
 
 
+def compile_templates() -> None:
+    """Those of the report."""
+    for name in ("base", "report", "variant", "chart", "bot", "viewer"):
+        _environment().get_template(f"{name}.html")
+
+
 def _check_free(path: Path) -> None:
     """A page can be made again. Any other file may be someone's work."""
     if path.is_file():
@@ -57,12 +66,6 @@ def _check_free(path: Path) -> None:
                 return
     if path.exists():
         raise UsageError(f"{path} exists and is not a page that arena wrote. Name another file.")
-
-
-def compile_templates() -> None:
-    """Those of the report."""
-    for name in ("base", "report", "variant", "chart", "bot", "viewer"):
-        _environment().get_template(f"{name}.html")
 
 
 class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
@@ -76,6 +79,13 @@ class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
         with suppress(OSError):
             Path(self.directory).mkdir(parents=True, exist_ok=True)
             super().dump_bytecode(bucket)
+
+
+@cache
+def _template(template: str | Path) -> jinja2.Template:
+    if isinstance(template, Path):
+        return jinja2.FileSystemLoader(template.parent).load(_environment(), template.name, _environment().globals)
+    return _environment().get_template(template)
 
 
 @cache

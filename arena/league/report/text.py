@@ -4,26 +4,25 @@ from pathlib import Path
 
 from wcwidth import wcswidth
 
-from arena.league.ranking.overall import LeagueResult
-from arena.league.ranking.standings import VariantResult
+from arena.league.ranking.summary import LeagueSummary, VariantSummary
 from arena.league.report import wording
 from arena.league.report.columns import details_table, overall_table, standings_table, style_table
-from arena.league.report.wording import warnings_of
 from arena.league.store import faults_file
-from arena.tables import GAP, WIDTH, _pipe_table, escaped, grid, paragraph, ranked_table
+from arena.tables import GAP, WIDTH, escaped, grid, paragraph, pipe_table, ranked_table
 from arena.text import printable
 
 _MOST_WARNINGS = 3
 
 
-def terminal_text(result: LeagueResult, folder: Path, details: bool = False) -> str:
+def terminal_text(result: LeagueSummary, folder: Path, *, details: bool) -> str:
     """Each variant's standings, and then the overall table. How to read them is said once."""
     parts, said = [], set[str]()
     for variant in result.variants:
-        parts.append(_variant(variant, said, details))
+        parts.append(_variant(variant, said, details=details))
         if details and variant.standings:
             parts.append(f"{paragraph(wording.how_to_read_details(variant))}\n{grid(*details_table(variant), names=0)}")
-            parts += [] if result.gauntlet else [_crosstable(variant)]
+            if not result.gauntlet:
+                parts.append(_crosstable(variant))
             parts.append(f"How they play, on average over their hands:\n{grid(*style_table(variant), names=0)}")
     if result.overall and len(result.variants) > 1:
         parts += [f"== Overall ==\n{grid(*overall_table(result))}", paragraph(wording.how_to_read_overall(result))]
@@ -46,25 +45,41 @@ def terminal_text(result: LeagueResult, folder: Path, details: bool = False) -> 
     return "\n\n".join([*parts, *map(paragraph, wording.league_notes(result))])
 
 
-def _variant(result: VariantResult, said: set[str], details: bool) -> str:
+def markdown_text(result: LeagueSummary, *, crosstable: bool) -> str:
+    parts = [f"# {escaped(result.name)}", *map(_note, wording.league_notes(result))]
+    for each in result.variants:
+        parts += [f"## {escaped(each.variant.name)}", wording.describe_play(each)]
+        if each.standings:
+            parts += _markdown_crosstable(each) if crosstable else _markdown_standings(each)
+        parts += map(escaped, wording.variant_notes(each))
+        parts += [_note(f"Warning: {message}") for message in wording.warning_messages(each)]
+    if result.overall and not crosstable:
+        parts += ["## Overall", ranked_table(overall_table(result)), wording.how_to_read_overall(result)]
+    if result.disqualified:
+        lines = [f"- {escaped(f'{d.bot}, in {d.variant}: {d.reason}')}" for d in result.disqualified]
+        parts += ["## Disqualified", "\n".join(lines)]
+    return "\n\n".join(parts) + "\n"
+
+
+def _variant(result: VariantSummary, said: set[str], *, details: bool) -> str:
     heading = [paragraph(f"== {result.variant.name} =="), paragraph(wording.describe_play(result))]
     if not result.standings:
         return "\n".join([*heading, *map(paragraph, wording.variant_notes(result))])
     notes = [note for note in (*wording.how_to_read(result), *wording.variant_notes(result)) if note not in said]
     said.update(wording.how_to_read(result))
-    warnings = [f"Warning: {warning.message}" for warning in warnings_of(result)]
+    warnings = [f"Warning: {message}" for message in wording.warning_messages(result)]
     if not details and (more := len(warnings) - _MOST_WARNINGS) > 1:
         warnings[_MOST_WARNINGS:] = [f"--details and the report have {more:,} more warnings."]
     below = [*map(paragraph, notes), *(paragraph(warning, "  ") for warning in warnings)]
     return "\n".join([*heading, "", grid(*standings_table(result)), *(["", *below] if below else [])])
 
 
-def _crosstable(result: VariantResult) -> str:
+def _crosstable(result: VariantSummary) -> str:
     """Columns go by the rows' numbers, in as many panels as it takes."""
     names = [standing.bot for standing in result.standings]
 
     def cell(bot: str, rival: str) -> str:
-        lead = result.leads.get((bot, rival))
+        lead = result.lead(bot, rival)
         return "." if lead is None else wording.lead_text(lead)
 
     cells = [[cell(bot, rival) for rival in names] for bot in names]
@@ -79,37 +94,21 @@ def _crosstable(result: VariantResult) -> str:
     return "Head to head: the row's lead over the column. * marks a real difference.\n" + "\n\n".join(panels)
 
 
-def markdown_text(result: LeagueResult, crosstable: bool) -> str:
-    parts = [f"# {escaped(result.name)}", *map(_note, wording.league_notes(result))]
-    for each in result.variants:
-        parts += [f"## {escaped(each.variant.name)}", wording.describe_play(each)]
-        if each.standings:
-            parts += _markdown_crosstable(each) if crosstable else _markdown_standings(each)
-        parts += map(escaped, wording.variant_notes(each))
-        parts += [_note(f"Warning: {warning.message}") for warning in warnings_of(each)]
-    if result.overall and not crosstable:
-        parts += ["## Overall", ranked_table(overall_table(result)), wording.how_to_read_overall(result)]
-    if result.disqualified:
-        lines = [f"- {escaped(f'{d.bot}, in {d.variant}: {d.reason}')}" for d in result.disqualified]
-        parts += ["## Disqualified", "\n".join(lines)]
-    return "\n\n".join(parts) + "\n"
-
-
-def _markdown_standings(result: VariantResult) -> list[str]:
+def _markdown_standings(result: VariantSummary) -> list[str]:
     return [ranked_table(standings_table(result)), escaped(" ".join(wording.how_to_read(result)))]
 
 
-def _markdown_crosstable(result: VariantResult) -> list[str]:
+def _markdown_crosstable(result: VariantSummary) -> list[str]:
     names = [standing.bot for standing in result.standings]
     rivals = names if result.gauntlet is None else [result.gauntlet]
 
     def cell(bot: str, rival: str) -> str:
-        lead = result.leads.get((bot, rival))
+        lead = result.lead(bot, rival)
         return "" if lead is None else wording.lead_text(lead).replace("*", r"\*")
 
     rows = [[str(number), escaped(bot), *(cell(bot, rival) for rival in rivals)] for number, bot in enumerate(names, 1)]
     return [
-        _pipe_table(["#", "bot", *map(escaped, rivals)], rows),
+        pipe_table(["#", "bot", *map(escaped, rivals)], rows),
         escaped(f"The row's lead over the column, in {result.variant.unit} a game. * marks a real difference."),
     ]
 

@@ -3,16 +3,15 @@
 import math
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from arena.game.wording import describe_rules
 from arena.league.model import Variant
-from arena.league.ranking.evidence import Doubt
-from arena.league.ranking.overall import LeagueResult, Overall
-from arena.league.ranking.standings import FinalState, Lead, Standing, VariantResult
+from arena.league.ranking.summary import FinalState, Lead, LeagueSummary, Overall, RankWarning, Standing, VariantSummary
 from arena.text import count
 
 FULL_SANDBOX = "The bots played in the full sandbox."
+_RATING_SCORES = "Against each rival a bot scores 100% for a clear win, 50% for a draw and 0% for a clear loss"
+WHAT_A_RATING_IS = f"{_RATING_SCORES}. Its rating is the average."
 _WEAK_SANDBOX = {"partial": "only a partial sandbox", "none": "no sandbox"}
 _KINDS = {
     r"cannot start": "cannot start",
@@ -50,32 +49,29 @@ def lead_text(lead: Lead) -> str:
     return f"{lead.mean:z.{digits}f}{'*' if lead.is_real else ''}"
 
 
-def decimals(result: VariantResult) -> int:
-    """Enough to show two figures of the narrowest interval."""
+def amount_format(result: VariantSummary) -> str:
+    """With enough decimals to show two figures of the narrowest interval."""
     widths = [s.high - s.mean for s in result.standings if s.high is not None and s.high > s.mean]
-    return min(3, max(0, 1 - math.floor(math.log10(min(widths))))) if widths else 2
+    decimals = min(3, max(0, 1 - math.floor(math.log10(min(widths))))) if widths else 2
+    return f"z.{decimals}f"
 
 
-def describe_play(result: VariantResult) -> str:
-    size = f"{count(len(result.plan.table_ids), 'table')} of {count(result.variant.deals, 'deal')}"
+def interval_text(low: float | None, high: float | None, form: str) -> str:
+    return "-" if low is None else f"{low:{form}} to {high:{form}}"
+
+
+def describe_play(result: VariantSummary) -> str:
+    size = f"{count(result.tables, 'table')} of {count(result.variant.deals, 'deal')}"
     return f"{describe_rules(result.variant.rules)}; {size}"
 
 
-def _what_mean_is(result: VariantResult) -> str:
-    if not result.is_adjusted:
-        return "Mean is the share of games won. It is the raw figure: luck is not adjusted in this run."
-    variant = result.variant
-    unit = "the share of games won" if variant.rank_by == "wins" else f"{variant.currency} a game"
-    return f"Mean is {unit}, with luck taken out."
-
-
-def how_to_read(result: VariantResult) -> list[str]:
+def how_to_read(result: VariantSummary) -> list[str]:
     """What the order and the columns of the standings mean."""
     if result.is_by_rating:
         luck = "The luck of the cards is taken out." if result.is_adjusted else "Luck is not adjusted in this run."
         return [
-            "The rating sets the order. Against each rival a bot scores 100% for a clear win, 50% for a draw and 0% "
-            "for a clear loss, and its rating is the average. A huge win counts no more than a clear one.",
+            f"The rating sets the order. {_RATING_SCORES}, and its rating is the average. "
+            "A huge win counts no more than a clear one.",
             luck,
         ]
     mean = _what_mean_is(result)
@@ -93,7 +89,7 @@ def how_to_read(result: VariantResult) -> list[str]:
     ]
 
 
-def how_to_read_details(result: VariantResult) -> str:
+def how_to_read_details(result: VariantSummary) -> str:
     record = "Record is the rivals that a bot really beats, and those that really beat it."
     sentences = [_what_mean_is(result), record] if result.is_by_rating else []
     if result.is_adjusted:
@@ -101,7 +97,7 @@ def how_to_read_details(result: VariantResult) -> str:
     return " ".join([*sentences, f"The {result.variant.currency} and wins are what it won in all its games."])
 
 
-def how_to_read_overall(result: LeagueResult) -> str:
+def how_to_read_overall(result: LeagueSummary) -> str:
     if result.is_by_rating:
         out = " A disqualification counts as 0% there." if result.disqualified else ""
         return f"A bot's overall rating is the mean of its ratings in the variants.{out}"
@@ -112,60 +108,32 @@ def how_to_read_overall(result: LeagueResult) -> str:
     )
 
 
-def variant_notes(result: VariantResult) -> list[str]:
-    plan, variant, notes = result.plan, result.variant, []
+def variant_notes(result: VariantSummary) -> list[str]:
+    variant, notes = result.variant, []
     if not result.standings:
-        if plan.complete and len(plan.bots) >= variant.rules.seats:
+        if result.complete and result.bots_left >= variant.rules.seats:
             return ["Not played: the gauntlet's bot is disqualified."]
-        if plan.complete:
+        if result.complete:
             return ["Not played: too few bots are left after the disqualifications."]
         return ["No deal has been played in all its rotations yet."]
-    if not plan.complete:
+    if not result.complete:
         notes.append("Partial: only the deals that were played in all their rotations count.")
     if result.is_sampled:
         notes.append(
-            f"A balanced sample of {len(plan.table_ids):,} of the {plan.possible_tables:,} tables is played "
+            f"A balanced sample of {result.tables:,} of the {result.possible_tables:,} tables is played "
             f"(max_tables: {variant.max_tables}). The intervals allow for that."
         )
     if result.pairs_by_means:
         pairs = count(result.pairs_by_means, "pair")
         notes.append(f"{pairs} met too seldom for a lead of their own, so their means are compared instead.")
     if result.final:
-        notes += _final_notes(result.final, variant, plan.complete)
+        notes += _final_notes(result.final, variant, is_over=result.complete)
         if result.is_by_rating:
             notes.append("Its bots are in the order of their games against each other, whatever their ratings.")
     return notes + _range_notes(result)
 
 
-def _range_notes(result: VariantResult) -> list[str]:
-    if any((row.rating_low if result.is_by_rating else row.low) is None for row in result.standings):
-        lacking = "tables" if result.is_sampled else "deals" if result.plan.complete else "tables or deals so far"
-        return [f"An interval is missing where there are too few {lacking}."]
-    if more := result.more_games:
-        source = ", at more tables," if result.is_sampled else ""
-        return [
-            f"A range of ranks means too close to call. About {more.games:,} more games each{source} would "
-            f"separate {more.ahead} from {more.behind}, if their gap is real."
-        ]
-    return ["A range of ranks means too close to call."] * any(len({*s.rank_range}) > 1 for s in result.standings)
-
-
-def _final_notes(final: FinalState, variant: Variant, is_over: bool) -> list[str]:
-    def pairs(some: Sequence[tuple[str, str]]) -> str:
-        return names_text([f"{one} with {other}" for one, other in some], most=4)
-
-    places = "first place" if final.places == 1 else f"the top {final.places} places"
-    notes = [f"The final for {places} {'added' if is_over else 'has added'} {count(final.deals, 'deal')}."]
-    if final.ties:
-        notes.append(f"Tied, within {final.margin:g} {variant.unit} a game: {pairs(final.ties)}.")
-    if is_over and (spent := [pair for pair in final.undecided if pair not in final.hopeless]):
-        notes.append(f"Still undecided when the final ended: {pairs(spent)}.")
-    if final.hopeless:
-        notes.append(f"More deals cannot decide {pairs(final.hopeless)}. That takes more tables.")
-    return notes
-
-
-def league_notes(result: LeagueResult) -> list[str]:
+def league_notes(result: LeagueSummary) -> list[str]:
     notes = []
     if not result.complete:
         notes.append("These standings are partial: the run has not finished. `arena resume` finishes it.")
@@ -181,44 +149,72 @@ def league_notes(result: LeagueResult) -> list[str]:
     return notes
 
 
-class RankWarning(NamedTuple):
-    """As JSON, these fields are public."""
-
-    kind: str
-    bots: list[str]
-    message: str
+def warning_messages(result: VariantSummary) -> list[str]:
+    """They state facts, and accuse no one."""
+    return [warning.message or _message(warning, result) for warning in result.warnings]
 
 
-def warnings_of(result: VariantResult) -> list[RankWarning]:
-    return [
-        RankWarning(doubt.kind, [*filter(None, (doubt.bot, doubt.rival)), *doubt.others], _message(doubt, result))
-        for doubt in result.doubts
-    ]
-
-
-def row_notes(result: LeagueResult) -> list[str]:
+def row_notes(result: LeagueSummary) -> list[str]:
     """What a reader must know, and the rows have no place for."""
     out = [f"{d.bot} is disqualified from {d.variant}: {d.reason}" for d in result.disqualified]
-    warnings = [f"In {each.variant.name}: {w.message}" for each in result.variants for w in warnings_of(each)]
+    warnings = [f"In {each.variant.name}: {text}" for each in result.variants for text in warning_messages(each)]
     return out + warnings + league_notes(result)
-
-
-def _message(doubt: Doubt, result: VariantResult) -> str:
-    others, are_many = names_text(doubt.others), len(doubt.others) > 1
-    if doubt.cause in ("rating", "mean"):
-        counts = "" if result.ranking == "field" else " That earns it no certain place."
-        return (
-            f"The {doubt.cause} of {doubt.bot} is above that of {others} only through the tables with {doubt.rival}. "
-            f"Without those tables, the gap is all but gone or reversed.{counts}"
-        )
-    if doubt.cause == "lead":
-        return (
-            f"{doubt.bot} leads {others} only through the tables where {doubt.rival} also sat. "
-            "At the other tables the lead is all but gone or reversed, so it does not count as real."
-        )
-    return f"{doubt.bot} ranks above {others}, which really {'beat' if are_many else 'beats'} it head to head."
 
 
 def public_reason(reason: str) -> str:
     """The kind of a disqualification. It is one of a few fixed phrases, so nothing that a bot wrote can be in it."""
     return next((kind for start, kind in _KINDS.items() if re.match(start, reason)), "too many faults")
+
+
+def _what_mean_is(result: VariantSummary) -> str:
+    if not result.is_adjusted:
+        return "Mean is the share of games won. It is the raw figure: luck is not adjusted in this run."
+    variant = result.variant
+    unit = "the share of games won" if variant.rank_by == "wins" else f"{variant.currency} a game"
+    return f"Mean is {unit}, with luck taken out."
+
+
+def _range_notes(result: VariantSummary) -> list[str]:
+    if any((row.rating_low if result.is_by_rating else row.low) is None for row in result.standings):
+        lacking = "tables" if result.is_sampled else "deals" if result.complete else "tables or deals so far"
+        return [f"An interval is missing where there are too few {lacking}."]
+    if more := result.more_games:
+        source = ", at more tables," if result.is_sampled else ""
+        return [
+            f"A range of ranks means too close to call. About {more.games:,} more games each{source} would "
+            f"separate {more.ahead} from {more.behind}, if their gap is real."
+        ]
+    if any(best < worst for best, worst in (row.rank_range for row in result.standings)):
+        return ["A range of ranks means too close to call."]
+    return []
+
+
+def _final_notes(final: FinalState, variant: Variant, *, is_over: bool) -> list[str]:
+    def pairs(some: Sequence[tuple[str, str]]) -> str:
+        return names_text([f"{one} with {other}" for one, other in some], most=4)
+
+    places = "first place" if final.places == 1 else f"the top {final.places} places"
+    notes = [f"The final for {places} {'added' if is_over else 'has added'} {count(final.deals, 'deal')}."]
+    if final.ties:
+        notes.append(f"Tied, within {final.margin:g} {variant.unit} a game: {pairs(final.ties)}.")
+    if is_over and (spent := [pair for pair in final.undecided if pair not in final.hopeless]):
+        notes.append(f"Still undecided when the final ended: {pairs(spent)}.")
+    if final.hopeless:
+        notes.append(f"More deals cannot decide {pairs(final.hopeless)}. That takes more tables.")
+    return notes
+
+
+def _message(warning: RankWarning, result: VariantSummary) -> str:
+    others, are_many = names_text(warning.others), len(warning.others) > 1
+    if warning.gap in ("rating", "mean"):
+        counts = "" if result.ranking == "field" else " That earns it no certain place."
+        return (
+            f"The {warning.gap} of {warning.bot} is above that of {others} only through the tables with "
+            f"{warning.rival}. Without those tables, the gap is all but gone or reversed.{counts}"
+        )
+    if warning.gap == "lead":
+        return (
+            f"{warning.bot} leads {others} only through the tables where {warning.rival} also sat. "
+            "At the other tables the lead is all but gone or reversed, so it does not count as real."
+        )
+    return f"{warning.bot} ranks above {others}, which really {'beat' if are_many else 'beats'} it head to head."

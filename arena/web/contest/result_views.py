@@ -124,7 +124,10 @@ def _show(request: SiteRequest, template: str, run: SiteRun | None, **values: ob
     board = board_of(run) if run and run.finished else None
     is_ladder = run is None or run.kind == SiteRun.Kind.LADDER
     jobs = QueuedJob.objects.filter(kind=QueuedJob.Kind.LADDER) if is_ladder else QueuedJob.objects.filter(run=run)
-    out = [(bot, at, reason_for(run, request.account, bot, why)) for bot, at, why in board.out] if run and board else []
+    out = []
+    if run and board:
+        for each in board.league.disqualified:
+            out.append((each.bot, each.variant, reason_for(run, request.account, each.bot, each.reason)))
     return show(
         request,
         template,

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 from arena.league.model import Final
-from arena.league.report.wording import variant_notes, warnings_of
+from arena.league.report.wording import variant_notes
 from tests.lab import Lab, house, stands_at
 from tests.league.ranking import fields, trials
 from tests.league.ranking.trials import head_to_head
@@ -18,7 +18,7 @@ pytestmark = pytest.mark.quick
 
 
 def named(result, kind):
-    return [warning.bots for warning in warnings_of(result) if warning.kind == kind]
+    return [warning.bots for warning in result.warnings if warning.kind == kind]
 
 
 @given(st.lists(st.integers(-900, 900), min_size=25, max_size=25), st.integers(0, 4))
@@ -89,7 +89,7 @@ def test_copies_share_a_place_in_a_field():
     bots = {"a": stands_at(4), "b": stands_at(4), "c": stands_at(4), "d": stands_at(7)}
     result = Lab(bots, head_to_head(50, game="points"), 0).rank()
     assert [(row.rank, row.rank_range) for row in result.standings] == [*[(1, (1, 3))] * 3, (4, (4, 4))]
-    assert warnings_of(result) == []
+    assert result.warnings == []
 
 
 @pytest.mark.parametrize("kind", ["variant", "overall", "final"])

@@ -11,7 +11,6 @@ from arena.league.model import Disqualification, Final, Plan
 from arena.league.ranking.overall import overall
 from arena.league.ranking.standings import rank_variant
 from arena.league.ranking.tally import Tally
-from arena.league.report.wording import warnings_of
 from tests.lab import GAMES, Lab, house, stands_at
 from tests.league.ranking import fields, trials
 from tests.league.ranking.trials import rated
@@ -64,7 +63,7 @@ def test_a_field_of_three_claims_only_what_its_direct_leads_show():
     """a has the far higher rating, by the table that c threw, and b really beats it."""
     result = exactly({"ab": -2, "ac": 900, "bc": 0})
     assert [(row.bot, row.rank_range) for row in result.standings[:2]] == [("a", (1, 2)), ("b", (1, 3))]
-    assert ("rests_on_one_rival", [*"acb"]) in [(warning.kind, warning.bots) for warning in warnings_of(result)]
+    assert ("rests_on_one_rival", [*"acb"]) in [(warning.kind, warning.bots) for warning in result.warnings]
 
 
 @pytest.mark.parametrize("ranking", ["rating", "head_to_head", "field"])
@@ -72,14 +71,14 @@ def test_a_field_of_three_claims_only_what_its_direct_leads_show():
 def test_an_unfinished_run_claims_nothing_without_an_interval(ranking, deals, planned):
     result = exactly({"ab": 50, "ac": 50, "ad": 50}, structs.replace(rated(), ranking=ranking), planned, deals)
     assert [row.low for row in result.standings] == [None] * 4
-    assert not any(lead.is_real for lead in result.leads.values())
+    assert not any(lead.is_real for leads in result.leads.values() for lead in leads.values())
     assert {row.rank_range for row in result.standings} == {(1, 4)}
 
 
 def test_the_overall_rating_is_the_mean_and_a_disqualification_counts_nothing():
     first = exactly({"ab": 10, "ac": 900, "bc": -5})
     second = exactly({"bc": 900})
-    object.__setattr__(second, "plan", structs.replace(second.plan, disqualified=(Disqualification("a", "v", ""),)))
+    second = structs.replace(second, disqualified=(Disqualification("a", "v", ""),))
     rows = overall([first, second], 3)
     assert ratings(rows) == pytest.approx({"b": 0.597036, "a": 0.470199, "c": 0.182765}, abs=1e-6)
     assert [row.bot for row in rows] == ["b", "a", "c"]

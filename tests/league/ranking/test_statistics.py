@@ -109,7 +109,7 @@ def test_rank_ranges_span_the_bots_that_cannot_be_told_apart():
     bots = {"a": stands_at(4), "b": stands_at(4), "c": stands_at(5), "d": stands_at(7)}
     result = Lab(bots, Variant("v", make_rules("points"), 50), 0).rank()
     assert [row.rank_range for row in result.standings] == [(1, 2), (1, 2), (3, 3), (4, 4)]
-    assert [result.leads["a", other].is_real for other in "bcd"] == [False, True, True]
+    assert [result.leads["a"][other].is_real for other in "bcd"] == [False, True, True]
     assert {result.more_games.ahead, result.more_games.behind} == {"a", "b"}
 
 

@@ -83,10 +83,8 @@ def accomplice_lifts_its_friend(seed, ranking="head_to_head"):
     leads[friend, accomplice] = thrown = rng.choice([10, 50, 900])
     leads[accomplice, friend] = -thrown
     result, _ = fields.league(leads, structs.replace(head_to_head(), ranking=ranking), seed)
-    found, over_friend = (
-        fields.ranges(result.standings),
-        {int(a): lead for (a, b), lead in result.leads.items() if int(b) == friend},
-    )
+    found = fields.ranges(result.standings)
+    over_friend = {int(bot): lead for bot in result.leads if (lead := result.lead(bot, f"{friend:02}"))}
     betters = [bot for bot, lead in over_friend.items() if bot != accomplice and lead.is_real and lead.mean > 0]
     return any(found[friend][1] < found[bot][0] for bot in betters)
 

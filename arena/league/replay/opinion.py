@@ -1,0 +1,131 @@
+"""A second opinion: one seat's stored decisions, put to another bot in its real sandboxed process."""
+
+from array import array
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from arena.errors import ArenaError
+from arena.game.moves import HIT, STAND
+from arena.game.packer import pack_showdown, pack_views
+from arena.game.rules.arrays import Bools, Ints
+from arena.game.rules.hands import Ask
+from arena.game.rules.options import Rules
+from arena.game.rules.transcript import Playback, Transcript
+from arena.game.view import GAME_HANDLE, PackedViews, Setting, View, views
+from arena.game.wording import amount_text
+from arena.league.config.choice import conditions_of
+from arena.league.match import MatchRecord, MatchSpec, unpack_transcript
+from arena.league.model import League
+from arena.league.referee import setting_of
+from arena.league.replay.story import Replay
+from arena.league.schedule.matches import block_specs
+from arena.league.seats import meaning_of
+from arena.runner.bot import Bot, Fault
+from arena.runner.player import BotPlayer
+from arena.tables import grid, paragraph
+from arena.text import count
+
+_NO_MEMORY = (
+    "memory of the match is missing: it was started afresh and shown only this game. A bot that learns from other "
+    "games, or takes chance from anywhere but view.rng, can answer differently for that reason alone."
+)
+
+
+class Opinion(NamedTuple):
+    view: View
+    then: str
+    """The stored answer. Empty for the news of a round, which needs none."""
+    now: str
+    """The new answer, or the kind of fault."""
+    fault: str
+
+
+def second_opinions(league: League, match: MatchRecord, game: int, seat: int, bot: Bot) -> list[Opinion]:
+    """The bot gets the whole game in order, with the seat's own `params` and `rng`, so that it remembers the same."""
+    spec = _spec_of(league, match)
+    setting = setting_of(spec, seat)
+    transcript = unpack_transcript(match.transcript, match.deals).of_games([game])
+    handle = array(GAME_HANDLE, [game]).tobytes()
+    opinions = []
+    with BotPlayer(bot, seat, setting, spec.conditions) as player:
+        for packed, then in _Witness(setting.rules, transcript, seat).asked():
+            opinions.append(_opinion(player, setting, replace(packed, games=handle), then))
+    return opinions
+
+
+def render_opinions(replay: Replay, seat: int, bot: str, opinions: Sequence[Opinion], *, is_unchanged: bool) -> str:
+    heading = paragraph(f"Game {replay.game_id}: the decisions of {replay.bots[seat]} in seat {seat}, put to {bot}.")
+    rows = [
+        [str(view.round), _situation(view), then, now, "differs" if then != now else ""]
+        for view, then, now, _ in opinions
+        if then
+    ]
+    faults = dict.fromkeys(f"Fault in round {view.round}: {fault}" for view, _, _, fault in opinions if fault)
+    changed = sum(bool(row[-1]) for row in rows)
+    summary = f"{count(len(rows), 'decision')}, {changed:,} answered differently."
+    if changed:
+        summary += " Each is asked in the game as it was played, whatever the new answers before it."
+        summary += f" {'This is the very bot that played, but its' if is_unchanged else 'Its'} {_NO_MEMORY}"
+    table = [grid(["round", "situation", "then", "now", ""], rows)] if rows else []
+    return "\n\n".join(
+        [heading, *table, "\n".join([*(paragraph(fault, "  ") for fault in faults), paragraph(summary)])]
+    )
+
+
+class _Witness(Playback):
+    """Keeps all that one seat was shown in one game, and what it answered."""
+
+    def __init__(self, rules: Rules, transcript: Transcript, seat: int) -> None:
+        super().__init__(rules, transcript)
+        self._seat = seat
+        self._asked: list[tuple[PackedViews, str]] = []
+
+    def asked(self) -> list[tuple[PackedViews, str]]:
+        for settled in self.rounds():
+            self._asked.append((pack_showdown(settled, self._seat), ""))
+        return self._asked
+
+    def bets(self, games: Ints) -> Ints:
+        bets = super().bets(games)
+        self._keep("bet", games, str(bets[0]))
+        return bets
+
+    def hits(self, games: Ints) -> Bools:
+        hits = super().hits(games)
+        self._keep("play", games, HIT if hits[0] else STAND)
+        return hits
+
+    def _keep(self, ask: Ask, games: Ints, answer: str) -> None:
+        if self.state.seat[0] == self._seat:
+            self._asked.append((pack_views(self.state.table, ask, self._seat, games), answer))
+
+
+def _spec_of(league: League, match: MatchRecord) -> MatchSpec:
+    variant = next(variant for variant in league.variants if variant.name == match.variant)
+    seated = {seat.bot for seat in match.seats}
+    table = tuple(bot for bot in league.bots if bot.name in seated)
+    specs = block_specs(league.seed, variant, conditions_of(league), table, match.first_deal, match.deals)
+    return list(specs)[match.rotation]
+
+
+def _opinion(player: BotPlayer, setting: Setting, packed: PackedViews, then: str) -> Opinion:
+    view = next(views(setting, packed))
+    default = view.min_bet if packed.ask == "bet" else None
+    answers = player.answer(packed) if packed.ask in player.asks else [default]
+    if player.record.disqualified_for:
+        raise ArenaError(f"{player.record.bot} would be disqualified: {player.record.disqualified_for}")
+    answer = meaning_of(packed.ask, answers[0], view.min_bet, view.max_bet)
+    if isinstance(answer, Fault):
+        return Opinion(view, then, answer.kind, answer.message)
+    return Opinion(view, then, "" if answer is None else str(answer), "")
+
+
+def _situation(view: View) -> str:
+    mine = view.seats[view.seat]
+    hand = [f"{' '.join(map(str, view.cards))} = {amount_text(view.total)}"] if view.cards else []
+    if mine.status != "playing":
+        return ", ".join([f"bet, with {count(int(mine.score), 'chip')}", *hand])
+    shown = [str(card) for number, seat in enumerate(view.seats) if number != view.seat for card in seat.cards]
+    role = "bank, " if view.is_bank else "extra play, " if view.is_extra_play else ""
+    return role + ", ".join([*hand, *([f"sees {' '.join(shown)}"] if shown else [])])
