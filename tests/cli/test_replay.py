@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from tests.support import BANK, HOUSE, POINTS, Club, stands_at
+from tests.typed import typed
 
 GAME_ID = r"\b[0-9a-f]{12}-\d+\b"
 
@@ -24,11 +25,11 @@ def games(run):
 
 
 def replay(run, *args, **options):
-    return run.club.arena("replay", "--run", run.folder, *args, **options)
+    return typed("replay", "--run", run.folder, *args, **options)
 
 
 def listed(run, *args):
-    return re.findall(GAME_ID, replay(run, "--list", *args).stdout)
+    return re.findall(GAME_ID, replay(run, "--list", *args))
 
 
 def french(code):
@@ -38,7 +39,7 @@ def french(code):
 
 def test_it_tells_every_card_and_the_result(run, games):
     game_id, lines = next(iter(games.items()))
-    text = replay(run, game_id).stdout
+    text = replay(run, game_id)
     for line, told in zip(lines, text.split("== Round ")[1:], strict=True):
         for seat in line["seats"]:
             cards = re.findall(rf"{seat['bot']} (?:is dealt|draws) (\w+ of \w+)", told)
@@ -48,7 +49,7 @@ def test_it_tells_every_card_and_the_result(run, games):
 
 
 def test_a_seat_sees_no_other_first_card_as_it_is_dealt(run, games):
-    text = replay(run, next(iter(games)), "--seat", "at-4").stdout
+    text = replay(run, next(iter(games)), "--seat", "at-4")
     assert set(re.findall(r"(\S+) is dealt \w+ of", text)) == {"at-4"}
     assert "random is dealt a card, face down." in text
 
@@ -67,7 +68,7 @@ def test_games_are_listed_by_swing_bot_and_fault(run, games):
     assert set(listed(run, *everything, "--bot", "at-4", "--lost")) == lost
     faults = {id for id in ends if any((s["bot"], s["total"]) == ("shaky", 7) for s in games[id][0]["seats"])}
     assert set(listed(run, *everything, "--faults")) == faults
-    assert "play returned None" in replay(run, re.search(GAME_ID, run.log("shaky.faults.txt"))[0]).stdout
+    assert "play returned None" in replay(run, re.search(GAME_ID, run.log("shaky.faults.txt"))[0])
 
 
 def test_games_are_listed_by_rival(run, games):
@@ -80,7 +81,7 @@ def test_games_are_listed_by_rival(run, games):
 
 
 def test_the_same_bot_answers_as_it_did_even_by_chance(run, games):
-    said = replay(run, next(iter(games)), "--ask", HOUSE / "random.py").stdout
+    said = replay(run, next(iter(games)), "--ask", HOUSE / "random.py")
     assert re.search(r"[1-9]\d* decisions, 0 answered differently", said)
 
 
@@ -89,7 +90,7 @@ def test_a_new_version_is_shown_where_it_differs(run, games):
     seat = next(n for n, seat in enumerate(lines[0]["seats"]) if seat["bot"] != "shaky")
     hands = [hand for line in lines for hand in (line["seats"][seat]["cards"], *line["seats"][seat]["extra_plays"])]
     run.club.write("new.py", "def play(view): return 'stand'")
-    said = replay(run, game_id, "--ask", "new.py", "--seat", seat).stdout
+    said = replay(run, game_id, "--ask", run.club.folder / "new.py", "--seat", seat)
     assert said.count("hit  stand  differs") == sum(len(hand) - 1 for hand in hands) > 0
 
 
@@ -109,12 +110,20 @@ def test_a_new_version_is_shown_where_it_differs(run, games):
 )
 def test_mistakes_are_named(run, games, args, message):
     args = [next(iter(games)) if arg == "ID" else arg for arg in args]
-    assert message in replay(run, *args, status=2).stderr
+    assert message in replay(run, *args, status=2)
 
 
 def test_a_result_that_the_decisions_do_not_give_is_refused(run, games, club):
     shutil.copy(run.folder / "run.sqlite", club.folder)
     with closing(sqlite3.connect(club.folder / "run.sqlite", isolation_level=None)) as db:
         db.execute("UPDATE matches SET results = (SELECT results FROM matches WHERE variant = 'v' AND rotation = 2)")
-    said = club.arena("replay", next(iter(games)), "--run", ".", status=1).stderr
+    said = typed("replay", next(iter(games)), "--run", club.folder, status=1)
     assert "do not give its stored results" in said
+
+
+def test_an_export_names_the_one_match_that_is_damaged(run, club):
+    shutil.copy(run.folder / "run.sqlite", club.folder)
+    with closing(sqlite3.connect(club.folder / "run.sqlite", isolation_level=None)) as db:
+        _, (key, _), (_, other) = db.execute("SELECT key, results FROM matches WHERE variant = 'v' ORDER BY rotation")
+        db.execute("UPDATE matches SET results = ? WHERE key = ?", (other, key))
+    assert typed("export", club.folder, status=1).startswith(f"Match {key[:12]} is damaged")

@@ -8,6 +8,7 @@ import pytest
 from arena.league.config.file import load_league
 from arena.league.report.page import house_bots
 from tests.support import BANK, FIXTURES, HOUSE, POINTS, Club, stands_at
+from tests.typed import typed
 
 VARIANTS = {
     "v": BANK,
@@ -138,8 +139,9 @@ def test_the_keys_step_through_a_game(page):
 
 def test_a_seats_view_hides_the_other_first_cards_until_the_showdown(visit, run):
     line = next(line for line in run.export() if line["variant"] == "three" and line["round"] == 2)
-    run.club.arena("replay", line["game_id"], "--run", run.folder, "--html", "game.html", "--seat", 1, "--round", 2)
-    page = visit(run.club.folder / "game.html")
+    file = run.club.folder / "game.html"
+    typed("replay", line["game_id"], "--run", run.folder, "--html", file, "--seat", 1, "--round", 2)
+    page = visit(file)
     firsts, seen = {seat["cards"][0] for seat in line["seats"]}, set()
     while "Showdown" not in page.text_content("#told"):
         seen |= set(page.eval_on_selector_all(".card", "cards => cards.map(card => card.dataset.code)"))
@@ -235,14 +237,15 @@ def test_a_run_with_little_to_show(visit, club, bots, options, says):
     assert says in visit(run.folder / "report.html").text_content("main")
 
 
-def test_report_replaces_only_its_own_pages(run):
+def test_report_replaces_only_its_own_pages(run, monkeypatch):
     club = run.club
+    monkeypatch.chdir(club.folder)
     for _ in range(2):
-        assert club.arena("report", run.folder, "--out", "copy.html").stdout == "copy.html\n"
+        assert typed("report", run.folder, "--out", "copy.html") == "copy.html\n"
     assert (club.folder / "copy.html").read_bytes() == (run.folder / "report.html").read_bytes()
-    assert "not a page that arena wrote" in club.arena("report", run.folder, "--out", "shaky.py", status=2).stderr
+    assert "not a page that arena wrote" in typed("report", run.folder, "--out", "shaky.py", status=2)
     assert "a_secret_line" in (club.folder / "shaky.py").read_text()
-    assert "Cannot write no/x.html" in club.arena("report", run.folder, "--out", "no/x.html", status=1).stderr
+    assert "Cannot write no/x.html" in typed("report", run.folder, "--out", "no/x.html", status=1)
 
 
 def test_a_damaged_or_impossible_cache_of_templates_changes_nothing(run, club):

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.support import BANK, Club, stands_at
+from tests.typed import typed
 
 FARMER = """
 def play(view):
@@ -55,7 +56,7 @@ def test_warnings_have_aliases_too(visit, run):
 
 
 def test_ranking_shows_the_other_order(visit, run):
-    run.club.arena("report", run.folder, "--ranking", "field", "--out", "field.html")
+    typed("report", run.folder, "--ranking", "field", "--out", run.club.folder / "field.html")
     by_mean = sorted(run.standings(), key=lambda bot: -run.standings()[bot]["mean"])
     assert column(visit(run.club.folder / "field.html"), ".standings", "bot") == by_mean
 

@@ -10,6 +10,7 @@ import arena
 from arena.league.report.aliases import make_aliases
 from arena.league.report.wording import public_reason
 from tests.support import BANK, HOUSE, POINTS, Club, stands_at
+from tests.typed import typed
 
 BOTS = {
     "Zoë Quirk": "def play(view):\n    assert view.total != 7 or view.round > 1, 'my-password'\n    return 'stand'",
@@ -41,7 +42,7 @@ def standings(page):
 
 def test_it_has_the_results_and_nothing_of_how_a_bot_plays_or_what_it_wrote(visit, run):
     full = (run.folder / "report.html").read_text(encoding="utf-8")
-    assert run.club.arena("report", run.folder, "--public").stdout == f"{run.folder / 'public.html'}\n"
+    assert typed("report", run.folder, "--public") == f"{run.folder / 'public.html'}\n"
     assert (run.folder / "report.html").read_text(encoding="utf-8") == full
     page, html = visit(run.folder / "public.html"), (run.folder / "public.html").read_text(encoding="utf-8")
     assert standings(page) == standings(visit(run.folder / "report.html"))
@@ -86,7 +87,7 @@ def test_the_aliases_stay_and_cannot_be_worked_out_from_the_run(run, tmp_path):
 
 
 def test_aliases_need_the_public_form(run):
-    assert "--aliases goes with --public" in run.club.arena("report", run.folder, "--aliases", status=2).stderr
+    assert "--aliases goes with --public" in typed("report", run.folder, "--aliases", status=2)
 
 
 @pytest.mark.quick

@@ -9,6 +9,7 @@ import pytest
 
 import arena
 from tests.support import BANK, HOUSE, POINTS, Club, stands_at
+from tests.typed import typed
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +25,7 @@ def rows(text):
 @pytest.mark.parametrize("ranking", ["rating", "field", "head_to_head"])
 def test_copies_get_no_order_in_any_output(copies, ranking):
     def results(*args):
-        return copies.club.arena("results", copies.folder, "--ranking", ranking, *args).stdout
+        return typed("results", copies.folder, "--ranking", ranking, *args)
 
     data = json.loads(results("--format", "json"))
     assert {variant["ranking"] for variant in data["variants"].values()} == {ranking}
@@ -48,14 +49,19 @@ def test_results_name_the_code_that_played(copies):
     assert code[:16] in copies.stored.text(details=True)
 
 
-@pytest.mark.parametrize("ranking", ["rating", "field", "head_to_head"])
-def test_a_gauntlet_claims_only_what_its_games_show(club, ranking):
+@pytest.fixture(scope="module")
+def gauntlet(tmp_path_factory):
     bots = [stands_at(5, "mine"), *map(stands_at, (4, 4.5, 5, 7, 7.5))]
-    run = club.league(bots, {"v": POINTS}, deals=100, gauntlet="mine", ranking=ranking)
-    assert {bot: row["rank_range"] for bot, row in run.standings().items()} == {
+    return Club(tmp_path_factory.mktemp("gauntlet")).league(bots, {"v": POINTS}, deals=100, gauntlet="mine").stored
+
+
+@pytest.mark.parametrize("ranking", ["rating", "field", "head_to_head"])
+def test_a_gauntlet_claims_only_what_its_games_show(gauntlet, ranking):
+    results = gauntlet.results(ranking=ranking)["variants"]["v"]
+    assert {row["bot"]: row["rank_range"] for row in results["standings"]} == {
         **{"at-4": [1, 5], "at-4.5": [1, 5], "mine": [3, 4], "at-5": [1, 6], "at-7": [2, 6], "at-7.5": [2, 6]}
     }
-    lead = run.results["variants"]["v"]["crosstable"]["mine"]["at-4"]
+    lead = results["crosstable"]["mine"]["at-4"]
     assert lead["low"] < 12 * (4.983943 - 5.187924) < lead["high"]
-    assert f"{lead['lead']:.1f}*" in run.stdout
-    assert {row["gauntlet"] for row in rows(run.stored.text("csv"))} == {"mine"}
+    assert f"{lead['lead']:.1f}*" in gauntlet.text(ranking=ranking)
+    assert {row["gauntlet"] for row in rows(gauntlet.text("csv", ranking=ranking))} == {"mine"}

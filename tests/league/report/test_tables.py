@@ -8,6 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.support import BANK, POINTS, Club, stands_at
+from tests.typed import typed
 
 NAMES = ["=cmd()", "+1", "@x", 'a,"b"', "a|b\\|", "<script>", "[x](y) *z* `w`", "two\nlines", "ñ &amp;"]
 
@@ -28,7 +29,7 @@ def in_a_cell(name):
 
 
 def frame(run, command, *args):
-    return pandas.read_csv(io.StringIO(run.club.arena(command, run.folder, "--format", "csv", *args).stdout))
+    return pandas.read_csv(io.StringIO(typed(command, run.folder, "--format", "csv", *args)))
 
 
 def test_standings_as_csv(run):
@@ -60,9 +61,15 @@ def test_rounds_as_csv(run):
     ]
 
 
+def test_rounds_are_the_rows_of_that_file(run):
+    table = pandas.DataFrame(run.stored.rounds())
+    table[["variant", "bot"]] = table[["variant", "bot"]].map(in_a_cell)
+    pandas.testing.assert_frame_equal(table, frame(run, "export").fillna(""))
+
+
 @pytest.mark.parametrize("args", [(), ("--crosstable",)])
 def test_markdown_keeps_names_as_text(run, args):
-    text = run.club.arena("results", run.folder, "--format", "markdown", *args).stdout
+    text = typed("results", run.folder, "--format", "markdown", *args)
     page = ElementTree.fromstring(f"<div>{MarkdownIt().enable('table').render(text)}</div>")
     assert [row[1].text for row in page.find("table/tbody")] == [shown(name) for name in run.standings()]
     assert {e.tag for e in page.iter()} == {"div", "h1", "h2", "p", "table", "thead", "tbody", "tr", "th", "td"}
