@@ -48,14 +48,14 @@ def test_its_facts_give_what_it_had_stored_as_text(club):
     unpack_stored_site(club)
     with closing(sqlite3.connect(club.folder / "site" / "site.sqlite")) as database:
         stored = database.execute("SELECT id, results, board FROM web_siterun WHERE finished IS NOT NULL").fetchall()
-    LocalSite(club)
+    teacher = LocalSite(club).member("Second teacher", is_organiser=True).account
     from arena.web.contest.board import board_of, results_for
-    from arena.web.models import Account, SiteRun
+    from arena.web.models import SiteRun
 
     assert len(stored) == 4
     for pk, results, board in stored:
         run, then = SiteRun.objects.get(pk=pk), json.loads(board)
-        assert holds(results_for(run, Account(is_organiser=True)), json.loads(results))
+        assert holds(results_for(run, teacher), json.loads(results))
         now = board_of(run)
         assert (now.later, [place.ranks for place in now.overall]) == (
             then["later"],

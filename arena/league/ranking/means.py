@@ -132,9 +132,9 @@ class Leads:
 
 def sum_by_pair(seated: Ints, values: Floats, bots: int) -> Floats:
     """Adds up a value for each two seats of each table, by the two bots that sit there."""
-    total = np.zeros((bots, bots))
-    np.add.at(total, (seated[:, :, None], seated[:, None, :]), values)
-    return total
+    cells = seated[:, :, None] * bots + seated[:, None, :]
+    totals = np.bincount(cells.ravel(), np.broadcast_to(values, cells.shape).ravel(), bots * bots)
+    return totals.astype(float, copy=False).reshape(bots, bots)
 
 
 def _sampling_error(seated: Ints, scores: Floats, weights: Floats, means: Floats) -> tuple[Floats, Floats, Ints]:

@@ -61,13 +61,13 @@ class Fit:
         is_known = np.minimum(self.degrees[ones], self.degrees[others]) >= LEAST_DEGREES
         return self.ratings[ones] - self.ratings[others], variances, np.where(is_known, degrees, 0)
 
-    def certainty(self, aheads: Ints, behinds: Ints) -> Floats:
-        """How surely each of the first bots is ahead of its second, in errors of a normal distribution."""
+    def certainty(self, aheads: Ints, behinds: Ints) -> tuple[Floats, Floats]:
+        """How surely each first bot is ahead of its second, in normal errors; and the gap, or infinity if unknown."""
         gaps, variances, degrees = self.gaps(aheads, behinds)
         t = np.maximum(0, gaps - self.slack[aheads] - self.slack[behinds] - 1e-9) / np.sqrt(variances)
         # Wallace's approximation of Student's t, which errs on the safe side.
         z: Floats = np.sqrt(np.maximum(0, degrees - 0.5) * np.log1p(t * t / np.maximum(1, degrees)))
-        return z
+        return z, np.where(degrees > 0, gaps, np.inf)
 
 
 class Rated(Protocol):
@@ -239,20 +239,22 @@ def rating_evidence(rated: Rated, bots: Sequence[int]) -> Evidence:
         """A final's share of the risk is held back even without one, since the errors are approximate."""
         return [math.erfc(z / math.sqrt(2)) / (1 - FINALS_SHARE) for z in certainty.tolist()]
 
-    certainty = rated.fit.certainty(aheads, behinds)
+    certainty, _ = rated.fit.certainty(aheads, behinds)
     plainly_real = real_gaps(gaps, chances(certainty))
-    least, thirds = np.abs(means), np.zeros(len(pairs), dtype=int)
+    # Leaving a bot out can only take claims away, so only the pairs that have passed are tested again.
+    passed = np.flatnonzero([pair in plainly_real for pair in zip(aheads.tolist(), behinds.tolist(), strict=True)])
+    aheads, behinds, whole = aheads[passed], behinds[passed], np.abs(means[passed])
+    least_sure, least, thirds = certainty[passed], whole, np.zeros(len(passed), dtype=int)
     for third in bots if plainly_real else ():
-        fit = rated.without(third)
+        sure, left = rated.without(third).certainty(aheads, behinds)
         is_third = (aheads != third) & (behinds != third)
-        certainty = np.where(is_third, np.minimum(certainty, fit.certainty(aheads, behinds)), certainty)
-        left, _, left_degrees = fit.gaps(aheads, behinds)
-        is_less = is_third & (left < least) & (left_degrees > 0)
+        least_sure = np.where(is_third, np.minimum(least_sure, sure), least_sure)
+        is_less = is_third & (left < least)
         least, thirds = np.where(is_less, left, least), np.where(is_less, third, thirds)
+    certainty[passed] = least_sure
     rests_on = {
         (int(aheads[pair]), int(behinds[pair])): int(thirds[pair])
-        for pair in np.flatnonzero(least <= NEXT_TO_NOTHING * np.abs(means))
-        if (int(aheads[pair]), int(behinds[pair])) in plainly_real
+        for pair in np.flatnonzero(least <= NEXT_TO_NOTHING * whole)
     }
     return Evidence(gaps, real_gaps(gaps, chances(certainty)), rests_on)
 

@@ -268,7 +268,7 @@ class _Witness:
             )
 
 
-def _cards_text(cards: NDArray[np.uint8], sizes: Ints) -> list[str]:
+def _cards_text(cards: Ints, sizes: Ints) -> list[str]:
     """Each row's first `sizes` cards. A code and its space are three characters, and numpy drops final zeros."""
     longest = max(1, int(sizes.max()))
     codes = np.array([f"{code} " for code in CODES], dtype="U3").take(cards[:, :longest], mode="clip")
