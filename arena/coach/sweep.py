@@ -18,6 +18,7 @@ from arena.game.rules.arrays import Floats
 from arena.league.config.bots import AnyBot, find_any_bot
 from arena.league.config.choice import RuleChanges, VariantChoice, choose_one
 from arena.league.config.document import Config, Node, free_value, python_document
+from arena.league.config.file import LeagueFile
 from arena.league.job import Listener, Result, argument, new_job
 from arena.league.model import League
 from arena.league.ranking.statistics import Estimate, holm, unseen_event
@@ -112,8 +113,9 @@ def sweep(
         (key, values), deals = read_sweep(params), argument("deals", deals, read_whole, 1, 10**6)
         if plot is not None and (Path(plot).suffix.lower() != ".svg" or not Path(plot).parent.is_dir()):
             raise UsageError(f"--plot takes a file that ends in .svg, in a folder that exists, and not {plot}.")
-        league = choose_one(config, variant, rule, seed)
-        bots = find_any_bot(bot, config), find_any_bot(against, config)
+        file = LeagueFile(config)
+        league = choose_one(file, variant, rule, seed)
+        bots = find_any_bot(bot, file), find_any_bot(against, file)
 
         def on_block(done: int) -> None:
             job.advance("sweep", done, len(values) * deals)
