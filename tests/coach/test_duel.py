@@ -23,7 +23,8 @@ def test_two_versions_with_one_name_can_be_close(club):
     old = club.write("old/threshold.py", "def play(view): return 'hit' if view.total < 5 else 'stand'")
     result = arena.duel(HOUSE / "threshold.py", old, variant={**BANK, "deals": 2000}, seed=1)
     assert (result.a, result.verdict, result.winner, result.lead) == ("threshold (A)", "close", None, 0)
-    assert result.deals == 3 * (10 * 100 * 2) / result.margin
+    # An unseen gap alone takes this many deals to rule out, and an unseen stake then needs one more block.
+    assert result.deals == 3 * (10 * 100 * 2) / result.margin + 2000
 
 
 def test_the_budget_ends_it():
