@@ -134,7 +134,10 @@ def test_the_chaser_plays_the_last_round_by_the_score(cards, scores, hits):
     "variant",
     [
         {**BANK, "seats": 12, "matta": "whole", "bank_passes": "on_reale", "rounds": 4},
-        {**BANK, **LATE_BETS, "seats": 3, "chips": 25, "rank_by": "wins", "reale_pays": 9, "ties": "push"},
+        pytest.param(  # These rules take long to solve.
+            {**BANK, **LATE_BETS, "seats": 3, "chips": 25, "rank_by": "wins", "reale_pays": 9, "ties": "push"},
+            marks=pytest.mark.slow,
+        ),
         {**POINTS, "seats": 6, "exact_points": 1000, "rounds": 6},
         {**POINTS, "seats": 3, "rounds": 60, "exact_points": 7.5, "extra_play": "none"},
     ],

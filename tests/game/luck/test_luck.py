@@ -11,7 +11,7 @@ def test_variance_heads_up_is_25_times_lower(game):
     assert trials.variance_ratios(game, seats=2, deals=2000)[1] >= 25
 
 
-@pytest.mark.parametrize("seats", [4, 8])
+@pytest.mark.parametrize("seats", [4, pytest.param(8, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("game", GAMES)
 def test_it_beats_rotation_alone_at_larger_tables(game, seats):
     rotated, ours = trials.variance_ratios(game, seats, deals=200)

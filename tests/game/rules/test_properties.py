@@ -2,7 +2,9 @@
 
 import random
 from collections import Counter
+from functools import cache
 
+import hypothesis
 import msgspec
 import numpy as np
 import pytest
@@ -48,10 +50,16 @@ POINTS_RULES = st.integers(2, 8).flatmap(
         exact_points=st.sampled_from([7.5, 10, 12.5]),
     )
 )
-any_game = given(BANK_RULES | POINTS_RULES, st.integers(0, 2**32), st.sampled_from([0.3, 0.7, 1.0]))
 crowded_game = example(make_rules(seats=12, rounds=12, matta="none"), 0, 1.0)
 
 
+def any_game(test):
+    """Every test gets the same games, so each is played once."""
+    games = given(BANK_RULES | POINTS_RULES, st.integers(0, 2**32), st.sampled_from([0.3, 0.7, 1.0]))
+    return hypothesis.seed(0)(games(test))
+
+
+@cache
 def played(rules, seed, eagerness):
     """Random play: the rounds, each message that a bot would have been sent, and the transcript."""
     rng, asked = random.Random(seed), []
