@@ -8,9 +8,11 @@ from arena.runner.bot import Bot, Fault
 from arena.runner.host import loader as blocked
 from tests.support import BANK, FIXTURES, HOUSE, speaker, stands_at
 
+NASH = pytest.param("nash", marks=pytest.mark.slow)  # Each step's rules must be solved for it.
 
-@pytest.mark.parametrize("bot", sorted(path.stem for path in HOUSE.iterdir() if not path.name.startswith("_")))
-def test_the_house_bots_pass(club, bot):
+
+@pytest.mark.parametrize("bot", [*sorted(path.stem for path in HOUSE.glob("[!_]*.py")), NASH])
+def test_the_house_bots_pass(bot):
     said = str(arena.check(HOUSE / bot if bot == "nash" else HOUSE / f"{bot}.py"))
     assert said.count("  ok  ") == 9
     assert "Warning" not in said
