@@ -25,6 +25,7 @@ from arena.league.report.viewer import ShownGame, viewer
 from arena.runner.bot import Fault
 from arena.text import file_name, printable_lines
 
+_TEMPLATE = Path(__file__).with_name("feedback.html")
 _MOST_HANDS = 1500
 """In all the replays of a page. Past that, a game shows only the round in which it opens."""
 _MISTAKES = 5
@@ -50,11 +51,11 @@ def page_names(grades: Sequence[Grade]) -> Iterator[tuple[Grade, str]]:
 
 
 def write_feedback(path: Path, grade: Grade, found: Assessment, terms: GradeTerms) -> None:
-    write_page(path, "feedback.html", **_values(grade, found, terms))
+    write_page(path, _TEMPLATE, **_values(grade, found, terms))
 
 
 def feedback_html(grade: Grade, found: Assessment, terms: GradeTerms) -> str:
-    return render("feedback.html", **_values(grade, found, terms))
+    return render(_TEMPLATE, **_values(grade, found, terms))
 
 
 def _values(grade: Grade, found: Assessment, terms: GradeTerms) -> dict[str, Any]:
