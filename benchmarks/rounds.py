@@ -29,7 +29,9 @@ def main():
     against = parser.parse_args().against
     with tempfile.TemporaryDirectory() as temporary:
         bots, variants = [stands_at(total) for total in range(3, 8)], {"bank": BANK, "points": POINTS | {"rounds": 10}}
-        folder = Club(Path(temporary)).league(bots, variants, deals=300).folder
+        folder = (
+            Club(Path(temporary)).league(bots, variants, deals=300, ranking="field").folder
+        )  # Any release reads it.
         seconds, rows, digest = measure(sys.executable, folder)
         print(f"{rows:,} rows: {seconds:.2f} s of CPU", flush=True)
         if against:
