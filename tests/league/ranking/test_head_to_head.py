@@ -48,7 +48,10 @@ def test_no_accomplice_lifts_its_friend_above_a_better_bot():
 @pytest.mark.parametrize("throws_high", [True, False])
 @pytest.mark.slow
 def test_a_thrown_table_wins_by_the_mean_and_not_head_to_head(throws_high):
-    by_mean, by_record = (trials.collusion(2, throws_high, 0, ranking=way) for way in ("field", "head_to_head"))
+    """With few deals, the allowance for a rare large bet would hide that the honest bots beat the friend."""
+    by_mean, by_record = (
+        trials.collusion(2, throws_high, 0, deals=400, ranking=way) for way in ("field", "head_to_head")
+    )
     assert trials.friend_is_surely_above_a_better_bot(by_mean)
     assert not trials.friend_is_surely_above_a_better_bot(by_record)
     assert by_record.standings[0].bot != "friend"
