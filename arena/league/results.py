@@ -27,7 +27,7 @@ from arena.values import read_choice, read_whole, read_within
 
 if TYPE_CHECKING:
     from arena.league.config.bots import BotChoice
-    from arena.league.replay.result import ReplayResult
+    from arena.league.report.replay import ReplayResult
 
 
 class Run(Result):
@@ -222,7 +222,7 @@ class Run(Result):
             ask: A bot to which the seat's decisions are put, to see where it answers differently.
             progress: A function that is called with each `Notice`.
         """
-        from arena.league.replay.result import replay_game
+        from arena.league.report.replay import replay_game
 
         with new_job(progress) as job, self._store() as store:
             return replay_game(job, store, game_id, seat=seat, only_round=round, html=html, ask=ask)
