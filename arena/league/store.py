@@ -25,12 +25,13 @@ from arena.runner.bot import Bot, Fault, SandboxLevel, SeatRecord
 from arena.runner.snapshot import STORE_FILE, code_hash, sha256
 from arena.text import file_name, printable, printable_lines
 
-VERSION = 2
+VERSION = 3
 """Raise it with any change that a released arena would misread, and keep reading the old ones.
 
 A new key in a row's JSON is no such change, if it has a default: readers skip the keys that they do not know.
 With each new version, add a small run to tests/fixtures/stored/, and never regenerate one that is there.
 Version 1 has no start time, finals, newer options or luck in wins. It is read as it is, and never written.
+Version 2 knows no ranking by rating. A resume adds nothing that it cannot hold, so it keeps its number.
 """
 _APPLICATION_ID = int.from_bytes(b"7.5A")
 _LONGEST_PATH = 490

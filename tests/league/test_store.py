@@ -47,7 +47,7 @@ def test_a_stored_run_opens_whole_and_unchanged(club, version):
     run = Run(club, path.parent)
     assert holds(run.results, json.loads((expected / "results.json").read_text()))
     assert holds(run.export(), [json.loads(line) for line in (expected / "export.jsonl").read_text().splitlines()])
-    assert run.results["sandbox"] is None
+    assert run.results["sandbox"] == ("full" if version >= 3 else None)
     run.stored.report()
     assert path.read_bytes() == (expected / "run.sqlite").read_bytes()
 
@@ -59,7 +59,7 @@ def test_the_same_seed_still_plays_a_stored_run_card_for_card(club, version):
         write_resolved(store.league_with_files(), stored.folder)
     again = club.play("run/config.yaml")
     assert again.export() == stored.export()
-    if version == VERSION:  # If this fails, the same match now has another record: change ENGINE.
+    if version >= 2:  # If this fails, the same match now has another record: change ENGINE.
         assert holds(again.results, stored.results | {"sandbox": again.results["sandbox"]})
 
 
