@@ -150,13 +150,15 @@ def test_a_run_is_never_overwritten(run):
 
 def test_a_full_disk_keeps_what_was_stored(club):
     def small_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+        room = (whole.folder / "run.sqlite").stat().st_size * 5 // 6  # It fills in the last wave, with blocks whole.
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
     config = club.config(FIELD, deals=500)
+    whole = club.play(config)
     assert "disk full" in club.arena("run", config, "--out", "out", status=1, preexec_fn=small_disk).stderr
     assert Run(club, club.folder / "out").standings()
     club.arena("resume", "out")
-    assert Run(club, club.folder / "out").results == club.run(config).results
+    assert Run(club, club.folder / "out").results == whole.results
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it takes away root's right to write anywhere")
