@@ -1,11 +1,9 @@
 """Plays a league, or the rest of one, and says how far it has come."""
 
-import importlib
 import os
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from functools import partial
 from pathlib import Path
 
 from msgspec import structs
@@ -133,7 +131,7 @@ def play_league(
     job.notice(f"Results go to {store.folder}")
     try:
         conditions, watcher = conditions_of(league, debug=debug), LeagueProgress(league, job)
-        Scheduler(league, conditions, store, workers, watcher, earlier=earlier, idle_work=_warming_up()).play()
+        Scheduler(league, conditions, store, workers, watcher, earlier=earlier).play()
     except KeyboardInterrupt:
         how = f" To go on: arena resume {program.quoted(str(store.folder))}" if store.engine == ENGINE else ""
         job.notice(f"Finished matches are kept.{how}")
@@ -246,15 +244,3 @@ def _with_gauntlet(league: League, wanted: BotChoice, file: LeagueFile) -> Leagu
     chosen = bots[wanted] if isinstance(wanted, str) and wanted in bots else find_bot(wanted, file)
     bots[chosen.name] = chosen
     return structs.replace(league, bots=tuple(bots[name] for name in sorted(bots)), gauntlet=chosen.name)
-
-
-def _warming_up() -> list[Callable[[], object]]:
-    """Getting ready for the report is a sixth of a short run, unless it happens while the workers play."""
-
-    def compile_templates() -> None:
-        from arena.league.report.render import compile_templates
-
-        compile_templates()
-
-    modules = ("arena.league.report.text", "arena.league.report.page")
-    return [*(partial(importlib.import_module, module) for module in modules), compile_templates]

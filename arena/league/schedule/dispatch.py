@@ -4,7 +4,7 @@ A league drives a `Dispatcher` over its store. Other jobs call `play_matches`, w
 """
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import chain, tee
 
@@ -61,14 +61,12 @@ class Dispatcher:
         workers: Workers,
         is_kept: Callable[[str], bool],
         keep: Callable[[list[MatchRecord]], object],
-        idle_work: Sequence[Callable[[], object]] = (),
     ) -> None:
-        """`is_kept` takes a match's key. `idle_work` is done a piece at a time, while there is only waiting to do."""
+        """`is_kept` takes a match's key."""
         self.running: list[Future[list[MatchRecord]]] = []
         self._workers = workers
         self._is_kept = is_kept
         self._keep = keep
-        self._idle_work = deque(idle_work)
         self._groups = _Groups(workers.processes_at_once)
         self._has_played = False
         self._unplayed: set[str] = set()
@@ -120,9 +118,7 @@ class Dispatcher:
         )
 
     def _collect(self) -> None:
-        done, _ = wait(self.running, timeout=0 if self._idle_work else 1, return_when=FIRST_COMPLETED)
-        if self._idle_work and not done:
-            self._idle_work.popleft()()
+        done, _ = wait(self.running, timeout=1, return_when=FIRST_COMPLETED)
         for future in [future for future in self.running if future in done]:
             self.running.remove(future)
             matches = self._workers.outcome(future)

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Protocol
 
@@ -58,13 +58,12 @@ class Scheduler:
         watcher: Watcher,
         *,
         earlier: Store | None = None,
-        idle_work: Sequence[Callable[[], object]] = (),
     ) -> None:
         self._league = league
         self._conditions = conditions
         self._store = store
         self._jobs = workers.jobs
-        self._dispatcher = Dispatcher(workers, store.has, self._keep, idle_work)
+        self._dispatcher = Dispatcher(workers, store.has, self._keep)
         self._earlier = earlier
         self._copied: set[str] = set()
         self._watcher = watcher
