@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import Any
 
 from arena.errors import UsageError, suggest
-from arena.league.config.document import Config, python_document
+from arena.league.config.document import python_document
 from arena.league.config.entries import Entries
 from arena.league.config.file import LeagueFile
 from arena.league.workers.inline import inline_bot
@@ -22,9 +22,9 @@ AnyBot = BotChoice | Callable[..., Any] | ModuleType
 """Also a `play` function, or a class or module that has one."""
 
 
-def find_bot(wanted: BotChoice, file: LeagueFile | Config | None = None) -> Bot:
+def find_bot(wanted: BotChoice, file: LeagueFile | None = None) -> Bot:
     """A name is looked for in the league file, in `bots/`, and among the house bots."""
-    file = file if isinstance(file, LeagueFile) else LeagueFile(file)
+    file = file or LeagueFile(None)
     if isinstance(wanted, Mapping):
         return _from_entry(wanted)
     if not isinstance(wanted, str | os.PathLike):
@@ -42,7 +42,7 @@ def find_bot(wanted: BotChoice, file: LeagueFile | Config | None = None) -> Bot:
     raise UsageError(f"There is no bot at {name}, and none of that name. {suggest(path.stem, [*listed, *at_hand])}")
 
 
-def find_any_bot(wanted: AnyBot, file: LeagueFile | Config | None = None) -> Bot:
+def find_any_bot(wanted: AnyBot, file: LeagueFile | None = None) -> Bot:
     """Like `find_bot`, for the jobs that can also play the caller's own function or class."""
     return find_bot(wanted, file) if isinstance(wanted, str | os.PathLike | Mapping) else inline_bot(wanted)
 

@@ -10,7 +10,7 @@ from msgspec import structs
 
 from arena.errors import UsageError, suggest
 from arena.game.rules.options import OptionError, make_rules, read_option
-from arena.league.config.document import Config, python_document, read_document
+from arena.league.config.document import python_document, read_document
 from arena.league.config.file import LeagueFile, read_variant, with_seed
 from arena.league.model import League, RankBy, Variant
 from arena.runner.bot import Conditions
@@ -25,9 +25,8 @@ RuleChanges = Mapping[str, Any] | Sequence[str] | str
 """Options by name, or texts of the form `KEY=VALUE`."""
 
 
-def choose(file: LeagueFile | Config | None, variant: VariantChoice | None) -> League:
+def choose(file: LeagueFile, variant: VariantChoice | None) -> League:
     """A league with no bots. It has the given variant alone, or all of them if none is given."""
-    file = file if isinstance(file, LeagueFile) else LeagueFile(file)
     league = file.settings
     if variant is None:
         return league
@@ -44,7 +43,7 @@ def choose(file: LeagueFile | Config | None, variant: VariantChoice | None) -> L
 
 
 def choose_one(
-    file: LeagueFile | Config | None, variant: VariantChoice | None, changes: RuleChanges | None, seed: str | int | None
+    file: LeagueFile, variant: VariantChoice | None, changes: RuleChanges | None, seed: str | int | None
 ) -> League:
     """The same with just one variant: the first, if none is given."""
     league = with_seed(choose(file, variant), seed)

@@ -16,6 +16,7 @@ JOBS = {
     "run": lambda config: arena.run(config, gauntlet="timid"),
     "grade": lambda config: arena.grade(config, baselines="random,timid,a", out="out"),
     "duel": lambda config: arena.duel("a", "b", config=config),
+    "sweep": lambda config: arena.sweep("a", "x=1,2", against="b", config=config),
     "check": lambda config: arena.check("a", config=config),
     "analyze": lambda config: arena.analyze("a", against="b", config=config),
     "play": lambda config: arena.play("a", config=config, ask=input, say=print),
