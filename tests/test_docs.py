@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 
 import arena
 from arena import cli
-from arena.league.config.file import load_league
+from arena.league.config.file import LeagueFile
 from arena.web.reference import documented
 from tests.support import ROOT, stands_at
 
@@ -104,7 +104,7 @@ def test_the_example_bot_plays_without_a_fault(club, page):
 def test_the_example_league_loads(club):
     club.arena("init")
     ((_, text),) = blocks("config.md", "yaml")
-    league = load_league(club.write("configs/example.yaml", text))
+    league = LeagueFile(club.write("configs/example.yaml", text)).league
     assert [variant.deals for variant in league.variants] == [200, 50]
 
 
@@ -189,7 +189,7 @@ def test_every_league_key_and_rule_option_exists():
         "sandbox": "auto",
         "gauntlet": "bold",
     }
-    league = load_league({key: values[key] for key in keys_in("config.md", "key")} | {"limits": limits})
+    league = LeagueFile({key: values[key] for key in keys_in("config.md", "key")} | {"limits": limits}).league
     assert league.limits == type(league.limits)()
 
 

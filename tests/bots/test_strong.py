@@ -19,7 +19,7 @@ import pytest
 from arena import analyze, make_rules, situation, total
 from arena.game.solver.equilibrium import solve_bank
 from arena.game.solver.tables import table_name, table_text
-from arena.league.config.file import load_settings
+from arena.league.config.file import LeagueFile
 from arena.runner.house import with_table
 from arena.runner.snapshot import take_snapshot
 from tests.game.solver.strategies import bank_strategies, hit_chance_of
@@ -30,7 +30,7 @@ LATE_BETS = {"bet_after_first_card": True, "matta": "none"}
 SHIPPED = {
     table_name(variant.rules): variant.rules
     for config in sorted((ROOT / "configs").glob("*.yaml"))
-    for variant in load_settings(config).variants
+    for variant in LeagueFile(config).settings.variants
 }
 
 

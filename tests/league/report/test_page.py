@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from arena.league.config.file import load_league
+from arena.league.config.file import LeagueFile
 from arena.league.report.page import house_bots
 from tests.support import BANK, FIXTURES, HOUSE, POINTS, Club, stands_at
 from tests.typed import typed
@@ -187,7 +187,7 @@ def test_it_labels_what_a_newcomer_cannot_guess(page, run):
 def test_a_renamed_copy_or_a_namesake_is_no_house_bot(club):
     club.write("ada.py", (HOUSE / "bold.py").read_bytes())
     club.write("timid.py", "def play(view): return 'hit'")
-    assert house_bots(load_league(club.config(["ada.py", "timid.py", HOUSE / "bold.py"]))) == {"bold"}
+    assert house_bots(LeagueFile(club.config(["ada.py", "timid.py", HOUSE / "bold.py"])).league) == {"bold"}
 
 
 def test_an_extra_play_is_labelled(visit, run):
