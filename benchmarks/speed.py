@@ -5,11 +5,11 @@ import os
 import shutil
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 from unittest.mock import patch
 
-import numpy as np
 from tabulate import tabulate
 
 from arena.league.config.file import load_league
@@ -20,7 +20,56 @@ from benchmarks.measure import moves, moves_in, ping_pong, run_cost
 from tests import lab
 from tests.support import HOUSE, Club, stands_at
 
-PING_PONG, ONE_JOB, TWO_JOBS = "bare ping-pong", "2 bots, one job on one core", "2 bots, two jobs on two cores"
+GAMES = ("bank", "points")
+PAIR = [stands_at(4), stands_at(5)]
+FIELD = [stands_at(3.5 + number % 5 / 2, f"bot-{number}") for number in range(16)]
+IN_C = [{**entry, "path": str(HOUSE / "_starters/c")} for entry in PAIR]
+ROWS = {
+    "unbatched": "one decision a message",
+    "pair": "2 bots",
+    "pair-2": "the same, with two jobs on two cores",
+    "class": "16 bots, 100 deals a table",
+    "class-2": "the same, with two jobs on two cores",
+    "seats": "6 bots at 4 seats, 100 deals a table",
+    "c": "2 starter bots in C, a quarter of the deals",
+    "ceiling": "the games of the 2 bots in one process",
+}
+
+
+class Trials:
+    """Each gives one measurement, in decisions a second. This process is on the first of `cores`."""
+
+    def __init__(self, club, game, deals, cores):
+        self._club, self._game, self._deals, self._cores = club, game, deals, cores
+        self.by_row = {
+            "unbatched": self._unbatched,
+            "pair": partial(self._whole_run, PAIR, deals),
+            "pair-2": partial(self._whole_run, PAIR, deals, jobs=2),
+            "class": partial(self._whole_run, FIELD, 100),
+            "class-2": partial(self._whole_run, FIELD, 100, jobs=2),
+            "seats": partial(self._whole_run, FIELD[:6], 100, seats=4),
+            "c": partial(self._whole_run, IN_C, deals // 4),
+            "ceiling": self._ceiling,
+        }
+
+    def _config(self, bots, deals, seats=2):
+        return self._club.config(bots, {"v": {"game": self._game, "seats": seats}}, deals=deals, sandbox="required")
+
+    def _whole_run(self, bots, deals, jobs=1, seats=2):
+        spent, folder = run_cost(self._club, self._config(bots, deals, seats), "--jobs", jobs, cores=self._cores[:jobs])
+        return moves_in(folder) / spent.seconds
+
+    def _unbatched(self):
+        league = load_league(self._config(PAIR, 200))
+        specs = list(Schedule(league, league.variants[0], Conditions()))
+        with patch("arena.runner.player.MOST_PACKED", 1):
+            run_match(specs[0])  # Starts the fork server.
+            return rate_of(run_match, specs)
+
+    def _ceiling(self):
+        variant = load_league(self._config(PAIR, self._deals)).variants[0]
+        local = lab.Lab({"4": lab.stands_at(4), "5": lab.stands_at(5)}, variant, 0)
+        return rate_of(local.play, local.schedule)
 
 
 def rate_of(play, specs):
@@ -28,55 +77,46 @@ def rate_of(play, specs):
     return moves(map(play, specs)) / (time.perf_counter() - started)
 
 
-def rates(club, game, deals, cores):
-    """One measurement of each path. This process is on the first core."""
-    pair = [stands_at(4), stands_at(5)]
-    field = [stands_at(3.5 + number % 5 / 2, f"bot-{number}") for number in range(16)]
+def measure(trials, rows, repeats):
+    """By row: each repeat's rate, and the mean of the ping-pongs just before and after it."""
+    samples, before = {row: [] for row in rows}, ping_pong()
+    for _ in range(repeats):
+        for row in rows:
+            rate, after = trials.by_row[row](), ping_pong()
+            samples[row].append((rate, (before + after) / 2))
+            before = after
+    return samples
 
-    def config(bots, deals, seats=2):
-        return club.config(bots, {"v": {"game": game, "seats": seats}}, deals=deals, sandbox="required")
 
-    def whole_run(bots, deals, jobs=1, seats=2):
-        spent, folder = run_cost(club, config(bots, deals, seats), "--jobs", jobs, cores=cores[:jobs])
-        return moves_in(folder) / spent.seconds
+def table(title, samples):
+    lines = [("", "a bare ping-pong", f"{median(ping for each in samples.values() for _, ping in each):,.0f}", "1", "")]
+    for row, each in samples.items():
+        over_one_job = ""
+        if row.endswith("-2") and (alone := samples.get(row.removesuffix("-2"))):
+            over_one_job = spread([two / one for (two, _), (one, _) in zip(each, alone, strict=True)], digits=2)
+        rates, ratios = [rate for rate, _ in each], [rate / ping for rate, ping in each]
+        lines.append((row, ROWS[row], f"{median(rates):,.0f}", spread(ratios, digits=1), over_one_job))
+    return tabulate(lines, ["row", title, "a second", "× ping-pong", "× one job"], disable_numparse=True)
 
-    few = load_league(config(pair, 200))
-    with patch("arena.runner.player.MOST_PACKED", 1):
-        specs = list(Schedule(few, few.variants[0], Conditions()))
-        run_match(specs[0])  # Starts the fork server.
-        unbatched = rate_of(run_match, specs)
-    local = lab.Lab({"4": lab.stands_at(4), "5": lab.stands_at(5)}, load_league(config(pair, deals)).variants[0], 0)
-    found = {
-        PING_PONG: ping_pong(),
-        "unbatched: one decision a message": unbatched,
-        "16 bots, 100 deals a table, one job": whole_run(field, 100),
-        ONE_JOB: whole_run(pair, deals),
-        TWO_JOBS: whole_run(pair, deals, jobs=2),
-        "6 bots at 4 seats, 100 deals a table, one job": whole_run(field[:6], 100, seats=4),
-        "ceiling: the same games in one process": rate_of(local.play, local.schedule),
-    }
-    if shutil.which("gcc"):
-        in_c = [{**entry, "path": str(HOUSE / "_starters/c")} for entry in pair]
-        found["2 starter bots in C, a quarter of the deals, one job"] = whole_run(in_c, deals // 4)
-    return found
+
+def spread(values, digits):
+    return f"{median(values):.{digits}f} ({min(values):.{digits}f} to {max(values):.{digits}f})"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", nargs="+", choices=ROWS, help="only these")
+    parser.add_argument("--game", choices=GAMES, help="only this one")
     parser.add_argument("--deals", type=int, default=10_000, help="for the rows with two bots")
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
+    rows = options.rows or [row for row in ROWS if row != "c" or shutil.which("gcc")]
     cores = sorted(os.sched_getaffinity(0))
     os.sched_setaffinity(0, cores[:1])
-    for game in ("bank", "points"):
+    for game in [options.game] if options.game else GAMES:
         with tempfile.TemporaryDirectory() as folder:
-            samples = [rates(Club(Path(folder)), game, options.deals, cores) for _ in range(options.repeats)]
-        columns = {path: np.array([sample[path] for sample in samples]) for path in samples[0]}
-        baseline, gain = columns[PING_PONG], columns[TWO_JOBS] / columns[ONE_JOB]
-        rows = [(path, f"{median(rate):,.0f}", f"{median(rate / baseline):.1f}") for path, rate in columns.items()]
-        headings = [f"{game} game, {options.deals:,} deals", "a second", "× ping-pong"]
-        print(tabulate(rows, headings, disable_numparse=True))
-        print(f"Two jobs are {median(gain):.2f} times one (from {min(gain):.2f} to {max(gain):.2f}).\n", flush=True)
+            samples = measure(Trials(Club(Path(folder)), game, options.deals, cores), rows, options.repeats)
+        print(table(f"{game} game, {options.deals:,} deals", samples), end="\n\n", flush=True)
 
 
 if __name__ == "__main__":
