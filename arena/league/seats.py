@@ -1,6 +1,6 @@
 """Asks each seat's player for what the games wait for, checks every answer, and plays the default for a bad one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol
 
@@ -17,8 +17,11 @@ from arena.game.rules.state import Games
 from arena.game.rules.table import Round
 from arena.game.view import PackedViews, Setting, describe, handles, views
 from arena.runner.bot import Fault, SeatRecord
+from arena.runner.player import BotPlayer
 
 _IS_HIT: dict[Answer | Fault, int] = {HIT: 1, STAND: 0}
+_Request = tuple[int, slice, PackedViews]
+"""A match's number, its rows among the games in hand, and their views."""
 
 
 class Player(Protocol):
@@ -140,9 +143,13 @@ class Requests:
         views = packer.columns
         while True:
             hits = bytearray(len(games))
-            for match, start, stop in self._by_match(games):
+            requests = [
+                (match, rows, views.request("play", seats[match], rows.start, rows.stop))
+                for match, rows in self._by_match(games)
+            ]
+            for match, rows, packed in self._sent_early(requests):
                 try:
-                    hits[start:stop] = self._going_on[match].moves(views.request("play", seats[match], start, stop))
+                    hits[rows] = self._going_on[match].moves(packed)
                 except MatchCutShort:
                     self._cut_short(match)
             if not (games := state.play(games, np.frombuffer(hits, dtype=bool))).size:
@@ -153,20 +160,18 @@ class Requests:
         """The games of a match may wait for different seats."""
         state, bets = self._state, np.full(len(games), self._state.rules.min_bet)
         for seat, its in state.by_seat_asked(games):
-            if any("bet" in match.players[seat].asks for match in self._going_on.values()):
+            if self._is_wanted("bet", seat):
                 bets[its] = self._bets_of(seat, games[its])
         return bets
 
     def announce(self, settled: Round) -> None:
         for seat in range(self._seats):
-            told = [match for match, seats in self._going_on.items() if "round_over" in seats.players[seat].asks]
-            if not told:
+            if not self._is_wanted("round_over", seat):
                 continue
             news = pack_showdown(replace(settled, games=self._numbers[settled.games]), seat)
-            for match, start, stop in self._by_match(settled.games):
+            for match, _, packed in self._sent_early(self._parts(news, settled.games)):
                 try:
-                    if match in told:
-                        self._going_on[match].tell(news.part(start, stop))
+                    self._going_on[match].tell(packed)
                 except MatchCutShort:
                     self._cut_short(match)
 
@@ -174,21 +179,38 @@ class Requests:
         state = self._state
         views = pack_views(state.table, "bet", seat, games, self._numbers[games])
         limits, bets = state.table.most_bet(state.hand[games]).tolist(), [state.rules.min_bet] * len(games)
-        for match, start, stop in self._by_match(games):
-            seats = self._going_on[match]
+        for match, rows, packed in self._sent_early(self._parts(views, games)):
             try:
-                if "bet" in seats.players[seat].asks:
-                    bets[start:stop] = seats.bets(views.part(start, stop), limits[start:stop])
+                bets[rows] = self._going_on[match].bets(packed, limits[rows])
             except MatchCutShort:
                 self._cut_short(match)
         return bets
 
-    def _by_match(self, games: Ints) -> Iterator[tuple[int, int, int]]:
-        """Each match that goes on and has some of these games, and where among them its own start and stop."""
+    def _is_wanted(self, ask: Ask, seat: int) -> bool:
+        return any(ask in match.players[seat].asks for match in self._going_on.values())
+
+    def _by_match(self, games: Ints) -> list[tuple[int, slice]]:
+        """Each match that goes on and has some of these games, and which of them are its own."""
         edges = games.searchsorted(self._starts).tolist()
-        for match in [*self._going_on]:
-            if edges[match] < edges[match + 1]:
-                yield match, edges[match], edges[match + 1]
+        return [
+            (match, slice(*edges[match : match + 2])) for match in self._going_on if edges[match] < edges[match + 1]
+        ]
+
+    def _parts(self, packed: PackedViews, games: Ints) -> list[_Request]:
+        """For each match whose player wants this kind of request."""
+        return [
+            (match, rows, packed.part(rows.start, rows.stop))
+            for match, rows in self._by_match(games)
+            if packed.ask in self._going_on[match].players[packed.seat].asks
+        ]
+
+    def _sent_early(self, requests: list[_Request]) -> list[_Request]:
+        """Each is of another match, so no bot is asked before its own match is ready for it."""
+        if len(requests) > 1:
+            for match, _, packed in requests:
+                if isinstance(player := self._going_on[match].players[packed.seat], BotPlayer):
+                    player.ask_early(packed)
+        return requests
 
     def _cut_short(self, match: int) -> None:
         del self._going_on[match]

@@ -6,7 +6,7 @@ import os
 import re
 import secrets
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
@@ -63,6 +63,8 @@ class Launcher:
     def __init__(self) -> None:
         self.temp = this_system().temp_folder()
         self._folder = self.temp / f"arena-{secrets.token_hex(6)}"
+        self.while_waiting: set[Callable[[], None]] = set()
+        """What the referee does now and then while a bot keeps it waiting."""
         self._numbers = itertools.count()
         self._prepared: dict[tuple[object, ...], Prepared | Fault] = {}
         with machine.blamed(self.temp):

@@ -1,7 +1,9 @@
 """A bot in a seat: the conversation with its process, which is restarted as often as the fault policy allows."""
 
 import time
-from collections import Counter
+from collections import Counter, deque
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -41,6 +43,8 @@ MOST_PACKED = 2000
 """The most views in one request to the Python host."""
 _SECONDS_TO_DIE = 0.5
 _SECONDS_TO_SHOW_STACK = 0.05
+_SECONDS_UNWATCHED = 0.02
+"""Quick bots have all answered by then, and to look at each would cost more than its answer."""
 _pack = msgspec.msgpack.Encoder().encode
 
 
@@ -56,6 +60,7 @@ class BotPlayer:
         self._setting = setting
         self._conditions = conditions
         self._most = MOST_VIEWS if bot.command else MOST_PACKED
+        self._has_fair_clock = this_system().has_fair_clock
         self._launcher = current_launcher()
         self._folder = self._launcher.new_path()
         self._prepared: Prepared | None = None
@@ -90,6 +95,18 @@ class BotPlayer:
                     machine.check_disk(self._folder, self.record.first_faults)
             finally:
                 this_system().remove_folder(self._folder)
+
+    def ask_early(self, packed: PackedViews) -> None:
+        """Send the request of the next call of `answer` now.
+
+        The bots of several matches then think one after the other, and the referee reads all their replies in one go.
+        That halves the switches between processes, which are most of what a short match costs.
+        """
+        if self._connection and self._has_fair_clock:  # By a wall clock, it would pay for the others' thinking.
+            part = packed.part(0, self._most)
+            with suppress(ProcessFailure, OSError):  # `answer` meets it again.
+                self._ask(self._connection, part)
+                self._connection.leave_waiting(answers=len(part))
 
     def answer(self, packed: PackedViews) -> list[Answer | Fault]:
         """An answer or a fault for each view, or for fewer if the bot is disqualified meanwhile."""
@@ -136,7 +153,7 @@ class BotPlayer:
     def _start(self) -> float:
         """Returns the seconds that the bot took."""
         assert self._prepared
-        setting, limit = self._setting, self._conditions.limits.start_seconds
+        setting = self._setting
         start = Start(
             protocol=VERSION,
             seat=self._seat,
@@ -148,7 +165,7 @@ class BotPlayer:
         try:
             self._connection = Connection(self._launcher, self._bot, self._prepared, self._folder, self._conditions)
             self._connection.send(msgspec.json.encode(start))
-            ready = self._connection.receive(Ready, limit, "start_seconds")
+            ready = self._connection.greeting()
             if ready.protocol != VERSION:
                 raise ProcessFailure("protocol", f"speaks protocol {ready.protocol}, and the referee {VERSION}")
             if ready.error:
@@ -171,18 +188,22 @@ class BotPlayer:
             self.record.seconds += connection.process.clock.charged if self.asks else 0.0
             self.log = extend_log(self.log, connection.process.log)
 
-    def _exchange(self, packed: PackedViews, answers: list[Answer | Fault]) -> None:
-        connection = self._connection
-        assert connection
+    def _ask(self, connection: "Connection", packed: PackedViews) -> None:
         self._request_id = id = self._request_id + 1
         if self._bot.command:
             connection.send(encode_request(id, self._setting, packed))
         else:
             connection.send(_pack(PackedRequest(id, packed)))
+
+    def _exchange(self, packed: PackedViews, answers: list[Answer | Fault]) -> None:
+        connection = self._connection
+        assert connection
+        if not connection.attend():
+            self._ask(connection, packed)
         wanted = len(answers) + len(packed)
         while len(answers) < wanted and not self.record.disqualified_for:
-            reply = connection.receive(Reply, self._conditions.limits.move_seconds, "move_seconds")
-            if reply.id != id:
+            reply = connection.reply()
+            if reply.id != self._request_id:
                 raise ProcessFailure("protocol", f"sent an extra reply, or one with the wrong id ({reply.id})")
             if len(answers) + len(reply.answers) > wanted:
                 raise ProcessFailure("protocol", "sent more answers than it was asked for")
@@ -221,6 +242,13 @@ class Connection:
         self._is_python = not bot.command
         self._has_spoken = False
         self._has_clock = not conditions.debug
+        self._limits, self._limit = conditions.limits, "start_seconds"
+        self._is_timed = False
+        """The wait for its next message has begun."""
+        self._while_waiting = launcher.while_waiting
+        self._owed, self._left_at = 0, 0.0
+        self._held: deque[Reply | ProcessFailure] = deque()
+        """What came of its request while the referee waited for another bot."""
         command, program = resolve(bot.command, folder) if bot.command else ((), None)
         self._transport = transport = _transport_for(bot, launcher, conditions)
         try:
@@ -251,35 +279,74 @@ class Connection:
         except ProtocolError as error:
             raise ProcessFailure("protocol", str(error)) from None
 
-    def receive(self, kind: type[Message], seconds: float, limit_name: str) -> Message:
+    def greeting(self) -> Ready:
+        ready = self._receive(Ready, self._wait)
+        assert ready
+        self._limit = "move_seconds"
+        return ready
+
+    def reply(self) -> Reply:
+        reply = self._held.popleft() if self._held else self._receive(Reply, self._wait)
+        if isinstance(reply, ProcessFailure):
+            raise reply
+        assert reply
+        return reply
+
+    def leave_waiting(self, answers: int) -> None:
+        """It owes so many answers, and the referee turns to other bots. If they take long, its clock runs too."""
+        self._owed, self._left_at = answers, time.monotonic()
+        self._while_waiting.add(self._look_meanwhile)
+
+    def attend(self) -> bool:
+        """The referee turns to this bot. Returns whether it was left waiting with a request."""
+        was_left = self._look_meanwhile in self._while_waiting
+        self._while_waiting.discard(self._look_meanwhile)
+        return was_left
+
+    def close(self) -> None:
+        self.attend()
         try:
-            message = self._wait(seconds, limit_name)
+            self.process.stop()
+        finally:
+            self._transport.close()
+
+    def _look_meanwhile(self) -> None:
+        if time.monotonic() < self._left_at + _SECONDS_UNWATCHED:
+            return
+        try:
+            while self._owed > 0 and (reply := self._receive(Reply, self._look)):
+                self._held.append(reply)
+                self._owed -= len(reply.answers)
+        except ProcessFailure as failure:
+            self._held.append(failure)
+            self._owed = 0
+
+    def _receive(self, kind: type[Message], next_message: Callable[[], bytes | None]) -> Message | None:
+        try:
+            message = next_message()
         except Disconnected:
             raise self._crash() from None
         except ProtocolError as error:
             raise ProcessFailure("protocol", str(error)) from None
-        self._has_spoken = True
+        if message is None:
+            return None
+        self._has_spoken, self._is_timed = True, False
         try:
             return read(message, kind)
         except ProtocolError as error:
             text = ". ".join(filter(None, [shorten(str(error), 250), self._transport.advice]))
             raise ProcessFailure("protocol", text) from None
 
-    def close(self) -> None:
-        try:
-            self.process.stop()
-        finally:
-            self._transport.close()
-
-    def _wait(self, seconds: float, limit_name: str) -> bytes:
+    def _wait(self) -> bytes:
         transport, clock = self._transport, self.process.clock
-        patience = clock.start_waiting()
+        patience = clock.mark() if self._is_timed else clock.start_waiting()
+        self._is_timed = True
         while (message := transport.receive(patience)) is None:
             if not (patience := clock.mark()):
                 if (message := self._look()) is not None:
                     break
-                if self._has_clock and clock.silence > seconds + FLUSH_SECONDS:
-                    raise self._timeout(f"no answer within {limit_name} ({seconds:g} s)")
+                for chore in self._while_waiting:
+                    chore()
                 patience = clock.mark()
         clock.mark()
         return message
@@ -287,12 +354,18 @@ class Connection:
     def _look(self) -> bytes | None:
         """A bot that has answered by now, or that needed more of its request, was not asleep on our time."""
         transport, clock = self._transport, self.process.clock
+        if not self._is_timed:
+            clock.start_waiting()
+            self._is_timed = True
         sent, has_ended, is_asleep = transport.bytes_sent, self.process.group.has_ended(), clock.sees_it_asleep()
         if (message := transport.receive(0)) is not None:
             return message
         if has_ended:
             raise self._crash()
         clock.look(is_asleep and transport.bytes_sent == sent)
+        seconds = getattr(self._limits, self._limit)
+        if self._has_clock and clock.silence > seconds + FLUSH_SECONDS:
+            raise self._timeout(f"no answer within {self._limit} ({seconds:g} s)")
         return None
 
     def _crash(self) -> ProcessFailure:

@@ -42,16 +42,22 @@ def drop_privileges() -> None:
     _checked(_capset(_CAPABILITY_HEADER, _NO_CAPABILITIES), "drop capabilities")
 
 
+def allow(ruleset: int, path: str, access: int) -> None:
+    """Add to Landlock's rules, unless the path cannot be reached."""
+    try:
+        handle = os.open(path, os.O_PATH)
+    except (FileNotFoundError, PermissionError):
+        return
+    try:
+        rule = struct.pack("=Qi", access, handle)
+        _checked(_syscall(_LANDLOCK_ADD_RULE, ruleset, _PATH_BENEATH, rule, 0), "add to Landlock's rules")
+    finally:
+        os.close(handle)
+
+
 def apply_ruleset(ruleset: int) -> None:
     """Confine this thread, and what it starts, to Landlock's rules and to its own part of /proc. It closes them."""
-    try:
-        own = os.open("/proc/self", os.O_PATH)
-    except FileNotFoundError:
-        pass
-    else:
-        rule = struct.pack("=Qi", _READ_FILES_AND_FOLDERS, own)
-        _checked(_syscall(_LANDLOCK_ADD_RULE, ruleset, _PATH_BENEATH, rule, 0), "add to Landlock's rules")
-        os.close(own)
+    allow(ruleset, "/proc/self", _READ_FILES_AND_FOLDERS)
     _checked(_syscall(_LANDLOCK_RESTRICT_SELF, ruleset, 0), "apply Landlock")
     os.close(ruleset)
     for path in _MUST_BE_READABLE:

@@ -1,24 +1,22 @@
 """The half of the sandbox that says which files, sockets and processes a bot can reach. The referee draws it up."""
 
 import os
-import stat
-from collections.abc import Sequence
 from contextlib import ExitStack
-from functools import cache
+from functools import cache, lru_cache
+from pathlib import Path
 
 from py_landlock import AccessFs, AccessNet, LandlockError
 from py_landlock.abi import ABIVersion, get_supported_fs, get_supported_net, get_supported_scope
 from py_landlock.landlock_sys import (
     NetPortAttr,
-    PathBeneathAttr,
     RulesetAttr,
-    RulesetFd,
     add_rule,
     create_ruleset,
     get_abi_version,
 )
 
 from arena.runner.launch import not_confined
+from arena.runner.sandbox import kernel
 
 _READ = int(AccessFs.READ_FILE | AccessFs.READ_DIR | AccessFs.EXECUTE)
 _WRITE_FILE = int(AccessFs.WRITE_FILE | AccessFs.TRUNCATE)
@@ -34,10 +32,10 @@ def abi() -> int:
     return get_abi_version()
 
 
-def ruleset(version: int, readable: Sequence[str], folder: str, address: str) -> int:
+def ruleset(version: int, readable: tuple[str, ...], folder: str, address: str) -> int:
     """An open file that holds the rules for one process, with all that this ABI can do. The caller closes it."""
     handled = _handled(version)
-    rights = [*((path, _READ) for path in readable), (folder, _ALL), (os.devnull, _ALL)]
+    rights = [*_rights_to_read(readable), (folder, _ALL), (os.devnull, _ALL & _ON_FILES)]
     if address.startswith("ipc://"):
         rights.append((address.removeprefix("ipc://"), _RESOLVE_UNIX))
     try:
@@ -47,9 +45,10 @@ def ruleset(version: int, readable: Sequence[str], folder: str, address: str) ->
             if address.startswith("tcp://") and handled.handled_access_net:
                 add_rule(rules, NetPortAttr(AccessNet.CONNECT_TCP, int(address.rpartition(":")[2])))
             for path, access in rights:
-                _allow(rules, path, access & handled.handled_access_fs)
+                if known := access & handled.handled_access_fs:
+                    kernel.allow(rules, path, known)
             unless_done.pop_all()
-    except LandlockError as error:
+    except (LandlockError, RuntimeError) as error:
         raise not_confined(f"Landlock refuses its rules: {error}") from error
     return rules
 
@@ -61,13 +60,7 @@ def _handled(version: int) -> RulesetAttr:
     return RulesetAttr(files, get_supported_net(known), get_supported_scope(known))
 
 
-def _allow(rules: RulesetFd, path: str, access: int) -> None:
-    try:
-        handle = os.open(path, os.O_PATH)
-    except (FileNotFoundError, PermissionError):
-        return
-    try:
-        if access := access if stat.S_ISDIR(os.fstat(handle).st_mode) else access & _ON_FILES:
-            add_rule(rules, PathBeneathAttr(access, handle))
-    finally:
-        os.close(handle)
+@lru_cache(256)
+def _rights_to_read(paths: tuple[str, ...]) -> list[tuple[str, int]]:
+    """Landlock refuses a rule that gives a file the rights of a folder."""
+    return [(path, _READ if Path(path).is_dir() else _READ & _ON_FILES) for path in paths]
