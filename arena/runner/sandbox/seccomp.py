@@ -5,6 +5,7 @@ import os
 import platform
 import socket
 import sys
+from contextlib import suppress
 from functools import cache
 
 import pyseccomp
@@ -21,6 +22,7 @@ _PR_SET_PDEATHSIG = 1
 _TRUNCATE_ABI, _SIGNAL_ABI = 3, 6
 """The versions from which Landlock itself covers these."""
 _UNKNOWN = -1
+_BINARY_TREE = 2
 
 _REFUSED_CALLS = {
     "reaching into other processes": "ptrace process_vm_readv process_vm_writev pidfd_open pidfd_getfd "
@@ -122,6 +124,9 @@ def command_filter(landlock_abi: int, scheme: str) -> Filter:
 class _Rules:
     def __init__(self) -> None:
         self._filter = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+        # The kernel tries every call on each filter that it loads, and that takes half as long with a binary tree.
+        with suppress(OSError):  # libseccomp has it from release 2.5.
+            self._filter.set_attr(pyseccomp.Attr.CTL_OPTIMIZE, _BINARY_TREE)
 
     def refuse(self, call: str, *conditions: Arg, error: int = errno.EPERM) -> None:
         """With an `error` of 0, the call succeeds and does nothing."""

@@ -34,6 +34,7 @@ def serve_forks() -> None:
     """Take orders until the referee is gone: a `Launch` with the files that the bot needs, or a pid to reap."""
     control = socket.socket(fileno=int(sys.argv[1]))
     resident, reserved = _preload(sys.argv[2:]) if sys.argv[2:] else (0, 0)
+    _open_streams_as_pipes()
     modules = {name.partition(".")[0] for name in sys.modules}
     control.send(msgspec.json.encode({"modules": modules, "preloaded_bytes": resident}))
     gc.freeze()  # Otherwise each bot's collector would touch, and so copy, every page.
@@ -54,6 +55,18 @@ def serve_forks() -> None:
         for stream in streams:
             os.close(stream)
         control.send(b"%d" % result)
+
+
+def _open_streams_as_pipes() -> None:
+    """Once for all the bots. Python remembers what kind of file a stream is on, and a bot's log is a pipe."""
+    nowhere, (reading, writing) = os.dup(1), os.pipe()
+    for number in (1, 2):
+        os.dup2(writing, number)
+    _open_streams()
+    for number in (1, 2):
+        os.dup2(nowhere, number)
+    for file in (nowhere, reading, writing):
+        os.close(file)
 
 
 def _fork() -> int:
@@ -119,10 +132,10 @@ def become_bot(launch: Launch, report: int, ruleset: int | None = None, *, prelo
 
 def _prepare(launch: Launch, ruleset: int | None) -> None:
     os.chdir(launch.folder)
-    os.environ.update(bot_environment(launch))
-    # A forked bot's streams are no longer the files that Python opened them on.
-    sys.stdin = os.fdopen(0, closefd=False)
-    sys.stdout, sys.stderr = (os.fdopen(fd, "w", 1, errors="backslashreplace", closefd=False) for fd in (1, 2))
+    for name, value in bot_environment(launch).items():
+        os.environ[name] = value
+    if launch.portable or launch.shares_terminal:
+        _open_streams()
     confinement = launch.confinement
     if confinement.has_a_layer:
         kernel.drop_privileges()
@@ -134,6 +147,11 @@ def _prepare(launch: Launch, ruleset: int | None) -> None:
         kernel.die_with_parent()
         if os.getppid() != launch.parent:  # It died too soon to send that signal, and no janitor knows of us.
             sys.exit(1)
+
+
+def _open_streams() -> None:
+    sys.stdin = os.fdopen(0, closefd=False)
+    sys.stdout, sys.stderr = (os.fdopen(fd, "w", 1, errors="backslashreplace", closefd=False) for fd in (1, 2))
 
 
 def _limit_resources(memory: int) -> None:
