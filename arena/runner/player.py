@@ -10,6 +10,7 @@ from typing import Self
 
 import msgspec
 
+from arena.game.json_views import encode_request
 from arena.game.protocol import (
     FLUSH_SECONDS,
     MOST_VIEWS,
@@ -22,7 +23,6 @@ from arena.game.protocol import (
     Ready,
     Reply,
     Start,
-    encode_request,
     read,
 )
 from arena.game.rules.hands import Ask

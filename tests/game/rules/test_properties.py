@@ -12,8 +12,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from arena import make_rules
+from arena.game.json_views import encode_request
 from arena.game.packer import pack_views
-from arena.game.protocol import PackedRequest, encode_request
+from arena.game.protocol import PackedRequest
 from arena.game.rules.cards import CODES
 from arena.game.rules.deck import ShuffledDeck
 from arena.game.rules.game import new_games, play_rounds

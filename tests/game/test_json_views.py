@@ -5,7 +5,7 @@ import json
 import pytest
 
 from arena import make_rules
-from arena.game.protocol import encode_request
+from arena.game.json_views import encode_request
 from arena.game.rules.deck import deck_for_matches
 from arena.game.rules.game import new_games
 from arena.game.view import Setting, handles, views
