@@ -11,6 +11,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Final
 
+from msgspec import Struct
+
 from arena.game.rules.cards import DECK, FACE_DOWN, FACES, HALVES, Card, parse_card
 from arena.game.rules.hands import (
     HIGHEST_TOTAL,
@@ -229,8 +231,7 @@ class Setting:
         return self._rngs[game]
 
 
-@dataclass(slots=True)
-class PackedViews:
+class PackedViews(Struct, array_like=True):
     """A batch of views, packed by column so that a view decodes only what its bot looks at."""
 
     ask: Ask
@@ -241,9 +242,9 @@ class PackedViews:
     totals: bytes
     places: bytes
     """A `PLACE` for each seat of each game."""
-    gains: list[list[int]] = field(default_factory=list)
+    gains: list[list[int]] = []
     """Once a round is over: each seat's gain, in each game."""
-    extra_plays: dict[int, list[tuple[int, bytes]]] = field(default_factory=dict)
+    extra_plays: dict[int, list[tuple[int, bytes]]] = {}
     """Once a round is over: the seat and cards of each extra play, by the game's place in this batch."""
 
     def __len__(self) -> int:

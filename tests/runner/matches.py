@@ -42,9 +42,14 @@ def printed(player):
     return [json.loads(line) for line in player.log.splitlines()]
 
 
-def match(bot, rival=None, limits=None, deals=4, rounds=2, game="points", rules=None, **conditions):
-    """The record of a match with `bot` in seat 0."""
-    spec = MatchSpec(
+def match(*bots, **options):
+    """The record of a match. It takes what `spec_of` does."""
+    return run_match(spec_of(*bots, **options))
+
+
+def spec_of(bot, rival=None, limits=None, deals=4, rounds=2, game="points", rules=None, **conditions):
+    """A match with `bot` in seat 0."""
+    return MatchSpec(
         key="0" * 64,
         variant=Variant(name="v", rules=make_rules(game, rounds=rounds, **rules or {})),
         table_id="table",
@@ -56,4 +61,3 @@ def match(bot, rival=None, limits=None, deals=4, rounds=2, game="points", rules=
         rng_keys=("a", "b"),
         conditions=Conditions(Limits(**limits or {}), **conditions),
     )
-    return run_match(spec)

@@ -3,7 +3,7 @@
 import pytest
 
 from arena.runner.snapshot import take_snapshot
-from tests.runner.matches import STANDS, match, standing_at, written
+from tests.runner.matches import STANDS, match, standing_at, start, written
 from tests.support import BANK, HOUSE, POINTS, stands_at
 
 
@@ -130,6 +130,12 @@ def test_a_bot_that_changes_its_view_or_arena_changes_nothing_else(club):
     spoilt, clean = (match(*bots, game="bank", deals=50) for bots in ((vandal, plain), (standing_at(5), plain)))
     assert [seat.faults for seat in spoilt.seats] == [0, 0]
     assert (spoilt.transcript, spoilt.results) == (clean.transcript, clean.results)
+
+
+def test_a_bots_streams_know_what_they_are(club):
+    code = "import sys\nsys.stdout.reconfigure(encoding='ascii', errors='backslashreplace')"
+    code += "\nprint(sys.stdout.seekable(), repr(sys.stdin.read()), 'é')"
+    assert start(written(club, code + STANDS)).log == b"False '' \\xe9\n"
 
 
 def test_a_bot_can_simulate_inside_the_sandbox(club):

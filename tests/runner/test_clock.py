@@ -10,10 +10,11 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
+from arena.league.referee import run_matches
 from arena.runner.launcher import launching
 from arena.runner.snapshot import take_snapshot
 from arena.runner.system import this_system
-from tests.runner.matches import match
+from tests.runner.matches import STANDS, match, spec_of, written
 from tests.support import FIXTURES, POINTS, PYTHON, Run, stands_at, wait_until
 
 pytestmark = pytest.mark.skipif(not this_system().has_fair_clock, reason="this machine has only a wall clock")
@@ -101,6 +102,21 @@ def test_thinking_on_a_rivals_time_counts(club):
     rival = take_snapshot(club.write("rival.py", f"{WORK}\ndef play(view):\n    work(0.05)\n    return 'stand'"))
     with crowded_core(hogs=0):
         assert 0.24 < match(ponderer, rival, limits=ROOMY, rounds=4).seats[0].seconds < 0.5
+
+
+@pytest.mark.parametrize(
+    "thinking",
+    ["time.sleep(once(0.9))", "work(once(0.9))", "time.sleep(next(pauses, 0))"],
+    ids=["asleep", "busy", "after a part of its reply"],
+)
+def test_a_bot_cannot_hide_a_slow_move_behind_another_match_of_its_group(club, thinking):
+    """All three are asked at once, and the referee waits for the first one first. Only a first life is slow."""
+    in_time = bot_that(club, "work(once(0.5))")
+    is_new = "import os; is_new = not os.path.exists('lived'); open('lived', 'w'); pauses = iter([0.06, 0.9])"
+    late, quick = bot_that(club, f"is_new and {thinking}", before=is_new), written(club, STANDS)
+    records = run_matches([spec_of(bot, limits={"move_seconds": 0.6}, deals=8) for bot in (in_time, late, quick)])
+    assert [record.seats[0].fault_counts for record in records] == [{}, {"timeout": 1}, {}]
+    assert records[2].seats[0].seconds < 0.1
 
 
 def test_many_short_sleeps_add_up(club):

@@ -8,8 +8,9 @@ import sys
 import psutil
 import pytest
 
+from arena.league.referee import run_matches
 from arena.runner.snapshot import take_snapshot
-from tests.runner.matches import STANDS, match, speaking, standing_at, start, written
+from tests.runner.matches import STANDS, match, speaking, spec_of, standing_at, start, written
 from tests.support import BANK, FIXTURES, HOUSE, POINTS, Club, speaker, stands_at
 
 CAUSES = {
@@ -326,6 +327,16 @@ def test_a_breach_of_the_protocol_costs_one_decision(mode, message):
     seat = match(speaking(mode, transport="zmq")).seats[0]
     assert (seat.fault_counts, seat.disqualified_for) == ({"protocol": 1}, "")
     assert message in seat.first_faults[0].message
+
+
+def test_in_a_group_each_bot_has_the_faults_that_it_has_alone(club):
+    """While the first bot keeps the referee waiting, the others' replies and failures come in."""
+    slow = written(club, "import time\ndef play(view):\n    time.sleep(0.02)\n    return 'stand'")
+    crashing = take_snapshot(FIXTURES / "broken/hard_exit.py")
+    specs = [spec_of(bot, deals=8) for bot in (slow, crashing, *map(speaking, ("garbage", "one-by-one")))]
+    for together, (alone,) in zip(run_matches(specs), [run_matches([spec]) for spec in specs], strict=True):
+        assert together.transcript == alone.transcript
+        assert together.seats[0].first_faults == alone.seats[0].first_faults
 
 
 def test_endless_garbage_cannot_stall_the_league():
