@@ -3,7 +3,6 @@
 import time
 from collections import Counter, deque
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -104,9 +103,11 @@ class BotPlayer:
         """
         if self._connection and self._has_fair_clock:  # By a wall clock, it would pay for the others' thinking.
             part = packed.part(0, self._most)
-            with suppress(ProcessFailure, OSError):  # `answer` meets it again.
+            try:
                 self._ask(self._connection, part)
-                self._connection.leave_waiting(answers=len(part))
+            except (ProcessFailure, OSError):  # `answer` meets it again.
+                return
+            self._connection.leave_waiting(answers=len(part))
 
     def answer(self, packed: PackedViews) -> list[Answer | Fault]:
         """An answer or a fault for each view, or for fewer if the bot is disqualified meanwhile."""

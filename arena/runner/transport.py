@@ -174,14 +174,14 @@ class FrameReader:
 
     def __init__(self, on_command: Callable[[bytes], None]) -> None:
         self._on_command = on_command
-        self._buffer = bytearray()
+        self.buffer = bytearray()
         self._greeted = False
 
     def feed(self, data: bytes) -> None:
-        self._buffer += data
+        self.buffer += data
 
     def message(self) -> bytes | None:
-        buffer = self._buffer
+        buffer = self.buffer
         if not (self._greeted or self._read_greeting()):
             return None
         while buffer and len(buffer) >= (header := 9 if buffer[0] & _LONG else 2):
@@ -200,7 +200,7 @@ class FrameReader:
         return None
 
     def _read_greeting(self) -> bool:
-        buffer = self._buffer
+        buffer = self.buffer
         if buffer[:1] not in (b"", _GREETING[:1]):
             raise ProtocolError("did not connect with a ZeroMQ PAIR socket")
         if len(buffer) > 10 and buffer[10] < _GREETING[10]:
@@ -278,7 +278,7 @@ class ZmqTransport(Transport):
         if self._stream is None:
             self._accept(seconds)
             return None
-        if (message := self._reader.message()) is not None:
+        if self._reader.buffer and (message := self._reader.message()) is not None:
             return message
         self._reader.feed(self._read(seconds))
         return self._reader.message()
