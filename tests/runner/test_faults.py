@@ -22,9 +22,9 @@ CAUSES = {
     "calls_exit": "3 crashes in one match: the bot exited with status 3",
     "hard_exit": "3 crashes in one match: the bot exited with status 4",
     "segfaults": "3 crashes in one match: the bot was killed by signal 11",
-    "loops": "3 timeouts in one match: no answer within move_seconds (0.4 s)",
+    "loops": "3 timeouts in one match: no answer within move_seconds (0.2 s)",
     "sleeps": "3 timeouts in one match",
-    "loops_on_import": "cannot start: no answer within start_seconds (1.5 s)",
+    "loops_on_import": "cannot start: no answer within start_seconds (1 s)",
     "exits_on_import": "exits_on_import.py, line 1: SystemExit: no table for me",
     "reads_input": "EOFError",
     "eats_memory": "memory_mb",
@@ -49,7 +49,7 @@ def zoo(tmp_path_factory):
     shutil.copy(FIXTURES / "broken/syntax_error.py.txt", club.folder / "syntax_error.py")
     broken = [FIXTURES / "broken/*.py", "syntax_error.py", *map(speaker, ("never-connects", "endless-frames", "newer"))]
     broken.append(speaker("no-program") | {"command": ["no-such-program"]})
-    settings = {"deals": 30, "limits": {"move_seconds": 0.4, "start_seconds": 1.5, "memory_mb": 200}}
+    settings = {"deals": 30, "limits": {"move_seconds": 0.2, "start_seconds": 1, "memory_mb": 200}}
     variants = {"v": {**POINTS, "seats": 3, "rounds": 6, "max_tables": 4}}
     return club.league([*HONEST, *broken], variants, **settings), club.league(HONEST, variants, **settings)
 
