@@ -12,7 +12,7 @@ from unittest.mock import patch
 
 from tabulate import tabulate
 
-from arena.league.config.file import load_league
+from arena.league.config.file import LeagueFile
 from arena.league.referee import run_match
 from arena.league.schedule.matches import Schedule
 from arena.runner.bot import Conditions
@@ -60,14 +60,14 @@ class Trials:
         return moves_in(folder) / spent.seconds
 
     def _unbatched(self):
-        league = load_league(self._config(PAIR, 200))
+        league = LeagueFile(self._config(PAIR, 200)).league
         specs = list(Schedule(league, league.variants[0], Conditions()))
         with patch("arena.runner.player.MOST_PACKED", 1):
             run_match(specs[0])  # Starts the fork server.
             return rate_of(run_match, specs)
 
     def _ceiling(self):
-        variant = load_league(self._config(PAIR, self._deals)).variants[0]
+        variant = LeagueFile(self._config(PAIR, self._deals)).league.variants[0]
         local = lab.Lab({"4": lab.stands_at(4), "5": lab.stands_at(5)}, variant, 0)
         return rate_of(local.play, local.schedule)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from arena.league.config.file import load_league
+from arena.league.config.file import LeagueFile
 from arena.league.referee import run_match
 from arena.league.schedule.matches import Schedule
 from arena.runner.bot import Conditions
@@ -65,7 +65,7 @@ def main():
         }
         rows = []
         for name, entry in bots.items():
-            league = load_league(club.config([entry, stands_at(5)], deals=100))
+            league = LeagueFile(club.config([entry, stands_at(5)], deals=100)).league
             spec = next(iter(Schedule(league, league.variants[0], Conditions())))
             for bot in spec.seating:  # Unpacking is done once a run.
                 current_launcher().prepare(bot, spec.conditions)

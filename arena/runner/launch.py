@@ -77,6 +77,11 @@ class Preload(Struct, frozen=True):
     """What the bot's folder defines. A library that has loaded a module of such a name would hide the bot's."""
 
 
+def wants_portable() -> bool:
+    """Whether bots are spawned and use loopback TCP, in place of the fork server and ipc."""
+    return sys.platform != "linux" or os.environ.get("ARENA_PORTABLE", "0") not in ("", "0")
+
+
 def not_confined(reason: str) -> ArenaError:
     """The error for a process that ended before the bot's code could run."""
     message = f"A bot was not run, as its process could not be set up and confined: {reason}. No bot is to blame."

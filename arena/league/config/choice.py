@@ -15,7 +15,7 @@ from arena.league.config.file import LeagueFile, read_variant, with_seed
 from arena.league.model import League, RankBy, Variant
 from arena.runner.bot import Conditions
 from arena.runner.house import shipped
-from arena.runner.starting import wants_portable
+from arena.runner.launch import wants_portable
 from arena.text import one_spelling
 from arena.values import read_choice
 

@@ -109,14 +109,6 @@ class LeagueFile:
         return python_document(self._config, self.name, code_at=_FUNCTION_PLACES if self._takes_functions else None)
 
 
-def load_league(config: Config) -> League:
-    return LeagueFile(config).league
-
-
-def load_settings(config: Config) -> League:
-    return LeagueFile(config).settings
-
-
 def check_playable(league: League, file_name: str | Path) -> None:
     """Refuse a league with too few bots or too many matches."""
     for variant in league.variants:

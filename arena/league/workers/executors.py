@@ -18,8 +18,9 @@ from arena.league.model import League
 from arena.league.referee import run_matches
 from arena.league.workers.pool import Pool, worker_pool
 from arena.runner import machine
+from arena.runner.launch import wants_portable
 from arena.runner.launcher import builds_folder, share_builds
-from arena.runner.starting import spares, wants_portable
+from arena.runner.system.posix.servers import spares
 
 _T = TypeVar("_T")
 _MOST_BOTS = 16

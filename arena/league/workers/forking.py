@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from arena.runner.starting import spare_servers
+from arena.runner.system.posix.servers import spare_servers
 
 is_allowed = False
 

@@ -85,7 +85,7 @@ def test_a_run_works_under_a_parent_that_ignores_its_children(run_with):
 
 def test_a_fork_server_that_dies_before_its_worker_starts_is_reported(run_with):
     mishap = """
-        from arena.runner.starting import spares
+        from arena.runner.system.posix.servers import spares
 
         os.register_at_fork(before=lambda: [server.end() for server in spares])
     """

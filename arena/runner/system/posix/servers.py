@@ -1,19 +1,20 @@
-"""The referee's end of a fork server."""
+"""The referee's end of a fork server, and the servers that are started ahead of need."""
 
 import os
 import signal
 import socket
 import subprocess
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from arena.errors import ArenaError
-from arena.runner.launch import clean_environment, python_command
+from arena.runner.launch import clean_environment, python_command, wants_portable
 
+_MOST_SPARES = 4
 _DIED = "The process that starts the bots has died. Is the machine out of memory?"
 
 
@@ -76,3 +77,20 @@ class ForkServer:
             return int(self._control.recv(32))
         except (OSError, ValueError) as error:
             raise ArenaError(_DIED) from error
+
+
+spares: list[ForkServer] = []
+"""Forked workers inherit these, and take one each."""
+
+
+@contextmanager
+def spare_servers(jobs: int | None) -> Iterator[None]:
+    """Start servers on the cores that are idle while this process imports. A short run feels the difference."""
+    if not wants_portable():
+        cores = len(os.sched_getaffinity(0))
+        spares.extend(ForkServer() for _ in range(min(jobs or cores, cores, _MOST_SPARES)))
+    try:
+        yield
+    finally:
+        while spares:
+            spares.pop().end()

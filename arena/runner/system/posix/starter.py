@@ -14,11 +14,10 @@ from msgspec import structs
 
 from arena.errors import ArenaError
 from arena.runner.launch import Launch, Preload, python_command
-from arena.runner.starting import spares
 from arena.runner.system.interface import ProcessGroup, pipe
 from arena.runner.system.posix import janitor
 from arena.runner.system.posix.group import PosixGroup
-from arena.runner.system.posix.servers import ForkServer, start_clean
+from arena.runner.system.posix.servers import ForkServer, spares, start_clean
 
 
 class FileStream:
