@@ -16,14 +16,27 @@ from arena.game.rules.arrays import Ints
 from arena.game.rules.cards import CODES, DECK, FACE_DOWN, HALVES
 from arena.game.rules.hands import HIGHEST_TOTAL, RESHUFFLED, SEVEN_AND_A_HALF, STATUS_NAMES, total_of
 from arena.game.rules.options import Rules
-from arena.game.view import GAME_HANDLE, ROUND, PackedViews, Setting
+from arena.game.view import GAME_HANDLE, ROUND, PackedViews
 
 Column = NDArray[np.uint8]
 _json = msgspec.json.Encoder().encode
 
 
-def encode_request(id: int, setting: Setting, packed: PackedViews) -> bytes:
-    rules, size = setting.rules, setting.rules.seats
+class JsonViews:
+    """Views that may take several requests. A call of numpy has a fixed cost, so all are written at once."""
+
+    def __init__(self, rules: Rules, packed: PackedViews) -> None:
+        self.packed = packed
+        self._views = _views(rules, packed)
+
+    def request(self, id: int, rows: range) -> bytes:
+        text = self._views[rows.start : rows.stop].tobytes().translate(None, b"\0").removesuffix(b",")
+        return b'{"type":"%b","id":%d,"views":[%b]}' % (self.packed.ask.encode(), id, text)
+
+
+def _views(rules: Rules, packed: PackedViews) -> Column:
+    """Each with a comma after it."""
+    size = rules.seats
     places, own = np.frombuffer(packed.places, PLACES), slice(packed.seat, None, size)
     cards, hidden = _visible_cards(places)
     codes = _card_list(cards)
@@ -38,7 +51,7 @@ def encode_request(id: int, setting: Setting, packed: PackedViews) -> bytes:
             b"},",
         ]
     ).reshape(len(packed), -1)
-    views = _joined(
+    return _joined(
         [
             *(b'{"handle":', _column(map(_json, np.frombuffer(packed.games, GAME_HANDLE).tolist()))),
             *(b',"game":%b,"cards":[' % _json(rules.game), codes[own]),
@@ -49,8 +62,6 @@ def encode_request(id: int, setting: Setting, packed: PackedViews) -> bytes:
             *(b',"seats":[', seats[:, :-1], b"]},"),
         ]
     )
-    text = views.tobytes().translate(None, b"\0")[:-1]
-    return b'{"type":"%b","id":%d,"views":[%b]}' % (packed.ask.encode(), id, text)
 
 
 def _visible_cards(places: NDArray[np.void]) -> tuple[Ints, Ints]:

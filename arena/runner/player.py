@@ -9,7 +9,7 @@ from typing import Self
 
 import msgspec
 
-from arena.game.json_views import encode_request
+from arena.game.json_views import JsonViews
 from arena.game.protocol import (
     FLUSH_SECONDS,
     MOST_VIEWS,
@@ -66,6 +66,7 @@ class BotPlayer:
         self._connection: Connection | None = None
         self._failures: Counter[str] = Counter()
         self._request_id = 0
+        self._in_json: JsonViews | None = None
 
     def __enter__(self) -> Self:
         sandbox.check(self._conditions.sandbox)
@@ -102,12 +103,12 @@ class BotPlayer:
         That halves the switches between processes, which are most of what a short match costs.
         """
         if self._connection and self._has_fair_clock:  # By a wall clock, it would pay for the others' thinking.
-            part = packed.part(0, self._most)
+            rows = range(min(len(packed), self._most))
             try:
-                self._ask(self._connection, part)
+                self._ask(self._connection, packed, rows)
             except (ProcessFailure, OSError):  # `answer` meets it again.
                 return
-            self._connection.leave_waiting(answers=len(part))
+            self._connection.leave_waiting(answers=len(rows))
 
     def answer(self, packed: PackedViews) -> list[Answer | Fault]:
         """An answer or a fault for each view, or for fewer if the bot is disqualified meanwhile."""
@@ -121,13 +122,13 @@ class BotPlayer:
         unplaced: Fault | None = None
         size, wanted = self._most, len(packed)
         while (start := len(answers)) < wanted and self._is_running(start):
-            part = packed if wanted <= size and not start else packed.part(start, start + size)
+            rows = range(start, min(wanted, start + size))
             try:
-                self._exchange(part, answers)
+                self._exchange(packed, rows, answers)
             except ProcessFailure as failure:
                 fault = failure.fault()
                 self._stop()
-                if failure.kind == "protocol" or len(part) == 1:
+                if failure.kind == "protocol" or len(rows) == 1:
                     answers.append(fault)
                     self._strike(fault)
                     unplaced = None
@@ -189,24 +190,25 @@ class BotPlayer:
             self.record.seconds += connection.process.clock.charged if self.asks else 0.0
             self.log = extend_log(self.log, connection.process.log)
 
-    def _ask(self, connection: "Connection", packed: PackedViews) -> None:
+    def _ask(self, connection: "Connection", packed: PackedViews, rows: range) -> None:
         self._request_id = id = self._request_id + 1
         if self._bot.command:
-            connection.send(encode_request(id, self._setting, packed))
+            if self._in_json is None or self._in_json.packed is not packed:
+                self._in_json = JsonViews(self._setting.rules, packed)
+            connection.send(self._in_json.request(id, rows))
         else:
-            connection.send(_pack(PackedRequest(id, packed)))
+            connection.send(_pack(PackedRequest(id, packed.part(rows.start, rows.stop))))
 
-    def _exchange(self, packed: PackedViews, answers: list[Answer | Fault]) -> None:
+    def _exchange(self, packed: PackedViews, rows: range, answers: list[Answer | Fault]) -> None:
         connection = self._connection
         assert connection
         if not connection.attend():
-            self._ask(connection, packed)
-        wanted = len(answers) + len(packed)
-        while len(answers) < wanted and not self.record.disqualified_for:
+            self._ask(connection, packed, rows)
+        while len(answers) < rows.stop and not self.record.disqualified_for:
             reply = connection.reply()
             if reply.id != self._request_id:
                 raise ProcessFailure("protocol", f"sent an extra reply, or one with the wrong id ({reply.id})")
-            if len(answers) + len(reply.answers) > wanted:
+            if len(answers) + len(reply.answers) > rows.stop:
                 raise ProcessFailure("protocol", "sent more answers than it was asked for")
             if self._conditions.debug and any(map(_quits_the_debugger, reply.answers)):
                 raise KeyboardInterrupt

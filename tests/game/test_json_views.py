@@ -5,7 +5,7 @@ import json
 import pytest
 
 from arena import make_rules
-from arena.game.json_views import encode_request
+from arena.game.json_views import JsonViews
 from arena.game.rules.deck import deck_for_matches
 from arena.game.rules.game import new_games
 from arena.game.view import Setting, handles, views
@@ -58,5 +58,6 @@ def test_every_request_says_just_what_the_python_views_say(options):
     assert {packed.ask for packed in requests} >= {"play", "round_over"}
     for packed in requests:
         asked = list(map(spelled_out, views(Setting(rules), packed), handles(packed)))
-        expected = json.dumps({"type": packed.ask, "id": 7, "views": asked}, separators=(",", ":"))
-        assert encode_request(7, Setting(rules), packed).decode() == expected
+        for rows in (range(len(asked)), range(len(asked) // 2, len(asked))):
+            expected = {"type": packed.ask, "id": 7, "views": asked[rows.start :]}
+            assert JsonViews(rules, packed).request(7, rows).decode() == json.dumps(expected, separators=(",", ":"))

@@ -12,7 +12,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from arena import make_rules
-from arena.game.json_views import encode_request
+from arena.game.json_views import JsonViews
 from arena.game.packer import pack_views
 from arena.game.protocol import PackedRequest
 from arena.game.rules.cards import CODES
@@ -158,7 +158,7 @@ def test_no_message_shows_what_its_seat_may_not_see(rules, seed, eagerness):
     for truth, packed in played(rules, seed, eagerness)[1][:: rules.seats]:
         packed = msgspec.msgpack.decode(msgspec.msgpack.encode(PackedRequest(1, packed)), type=PackedRequest).packed
         (view,) = views(Setting(rules), packed)
-        (spelled,) = msgspec.json.decode(encode_request(1, Setting(rules), packed))["views"]
+        (spelled,) = msgspec.json.decode(JsonViews(rules, packed).request(1, range(len(packed))))["views"]
         assert view.total == total([*map(str, view.cards)], rules)
         assert bool(view.cards) == (packed.ask == "play" or rules.bet_after_first_card)
         for number, seat in enumerate(view.seats):
