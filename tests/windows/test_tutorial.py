@@ -2,8 +2,12 @@
 
 import os
 
+import pytest
+
 from arena.coach.init import STARTER
 from tests import test_docs
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_tutorial_works_as_written(windows, monkeypatch):
