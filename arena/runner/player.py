@@ -100,7 +100,7 @@ class BotPlayer:
         """Send the request of the next call of `answer` now.
 
         The bots of several matches then think one after the other, and the referee reads all their replies in one go.
-        That halves the switches between processes, which are most of what a short match costs.
+        So it runs with warm caches more often, which saves a short league about a twentieth of its time.
         """
         if self._connection and self._has_fair_clock:  # By a wall clock, it would pay for the others' thinking.
             rows = range(min(len(packed), self._most))

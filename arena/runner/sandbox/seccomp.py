@@ -124,7 +124,7 @@ def command_filter(landlock_abi: int, scheme: str) -> Filter:
 class _Rules:
     def __init__(self) -> None:
         self._filter = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
-        # The kernel tries every call on each filter that it loads, and that takes half as long with a binary tree.
+        # The kernel tries every call on each filter that it loads, which is quicker in a binary tree.
         with suppress(OSError):  # libseccomp has it from release 2.5.
             self._filter.set_attr(pyseccomp.Attr.CTL_OPTIMIZE, _BINARY_TREE)
 
