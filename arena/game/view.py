@@ -11,8 +11,6 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Final
 
-from msgspec import Struct
-
 from arena.game.rules.cards import DECK, FACE_DOWN, FACES, HALVES, Card, parse_card
 from arena.game.rules.hands import (
     HIGHEST_TOTAL,
@@ -231,7 +229,8 @@ class Setting:
         return self._rngs[game]
 
 
-class PackedViews(Struct, array_like=True):
+@dataclass(slots=True)
+class PackedViews:
     """A batch of views, packed by column so that a view decodes only what its bot looks at."""
 
     ask: Ask
@@ -242,9 +241,9 @@ class PackedViews(Struct, array_like=True):
     totals: bytes
     places: bytes
     """A `PLACE` for each seat of each game."""
-    gains: list[list[int]] = []
+    gains: list[list[int]] = field(default_factory=list)
     """Once a round is over: each seat's gain, in each game."""
-    extra_plays: dict[int, list[tuple[int, bytes]]] = {}
+    extra_plays: dict[int, list[tuple[int, bytes]]] = field(default_factory=dict)
     """Once a round is over: the seat and cards of each extra play, by the game's place in this batch."""
 
     def __len__(self) -> int:

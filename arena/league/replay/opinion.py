@@ -2,9 +2,8 @@
 
 from array import array
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
-
-from msgspec import structs
 
 from arena.errors import ArenaError
 from arena.game.moves import HIT, STAND
@@ -51,7 +50,7 @@ def second_opinions(league: League, match: MatchRecord, game: int, seat: int, bo
     opinions = []
     with BotPlayer(bot, seat, setting, spec.conditions) as player:
         for packed, then in _Witness(setting.rules, transcript, seat).asked():
-            opinions.append(_opinion(player, setting, structs.replace(packed, games=handle), then))
+            opinions.append(_opinion(player, setting, replace(packed, games=handle), then))
     return opinions
 
 
