@@ -29,9 +29,10 @@ def main():
     against = parser.parse_args().against
     with tempfile.TemporaryDirectory() as temporary:
         bots, variants = [stands_at(total) for total in range(3, 8)], {"bank": BANK, "points": POINTS | {"rounds": 10}}
-        folder = (
-            Club(Path(temporary)).league(bots, variants, deals=300, ranking="field").folder
-        )  # Any release reads it.
+        config, folder = Club(Path(temporary)).config(bots, variants, deals=300), Path(temporary, "run")
+        # The other plays it, since an older release cannot open a newer one's run.
+        play = [against or sys.executable, "-m", "arena", "run", config, "--out", folder]
+        subprocess.run(play, cwd=temporary, check=True, capture_output=True)
         seconds, rows, digest = measure(sys.executable, folder)
         print(f"{rows:,} rows: {seconds:.2f} s of CPU", flush=True)
         if against:
