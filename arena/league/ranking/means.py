@@ -87,9 +87,7 @@ class Field:
         return gaps, thirds
 
     def _by_bot(self, values: Floats | Ints) -> Floats:
-        """Adds up a value for each table, or for each of its seats."""
-        weights = np.broadcast_to(values, self._seated.shape).ravel()
-        return np.bincount(self._seated.ravel(), weights, self._bots).astype(float)
+        return sum_by_bot(self._seated, values, self._bots)
 
     def _by_pair(self, values: Floats) -> Floats:
         return sum_by_pair(self._seated, values, self._bots)
@@ -128,6 +126,12 @@ class Leads:
         deals, gaps, variances, degrees, final_deals = sums.tolist()
         variances += (2 * self._unseen) ** 2  # What one bot wins, the other may lose.
         return Estimate(gaps / deals, variances / deals**2, int(degrees), int(deals), int(final_deals))
+
+
+def sum_by_bot(seated: Ints, values: Floats | Ints, bots: int) -> Floats:
+    """Adds up a value for each table, or for each of its seats, by the bots that sit there."""
+    weights = np.broadcast_to(values, seated.shape).ravel()
+    return np.bincount(seated.ravel(), weights, bots).astype(float)
 
 
 def sum_by_pair(seated: Ints, values: Floats, bots: int) -> Floats:

@@ -16,7 +16,7 @@ import numpy as np
 from arena.game.rules.arrays import Bools, Floats, Ints
 from arena.league.model import Variant
 from arena.league.ranking.evidence import FINALS_SHARE, NEXT_TO_NOTHING, Evidence, real_gaps
-from arena.league.ranking.means import sum_by_pair
+from arena.league.ranking.means import sum_by_bot, sum_by_pair
 from arena.league.ranking.statistics import LEAST_DEGREES, Estimate, TableScores, critical, unseen_event
 
 _MARGINS_IN_A_CAP = 20
@@ -128,7 +128,7 @@ class Ratings:
         # The covariance of each bot's sum of pairings has a part for each thing that was left to chance.
         slopes = _laplacian(weights * self._slopes[kept])
         spread = sum_by_pair(seated, slopes @ self._covariances[kept] @ slopes, self._bots)
-        degrees = self._by_bot(seated, self._deals[kept, None] - 1)
+        degrees = sum_by_bot(seated, self._deals[kept, None] - 1, self._bots)
         # The share of the pairings that the fit leaves free.
         free = max(0.0, 1 - (bots - 1) / max(1, rivals.sum() / 2))
         misfits = met * (pairings - np.subtract.outer(levels, levels)) ** 2 / (free or 1)
@@ -149,7 +149,7 @@ class Ratings:
 
         scale = bots / (bots - 1) / 2
         centred = scale * (inverse - np.outer(is_here, is_here) / bots)
-        pulls = self._by_bot(seated, (weights * self._pulls[kept]).sum(axis=2)) / np.maximum(1, rivals)
+        pulls = sum_by_bot(seated, (weights * self._pulls[kept]).sum(axis=2), self._bots) / np.maximum(1, rivals)
         return Fit(0.5 + scale * levels, centred @ spread @ centred, pulls / 2, np.maximum(0, degrees))
 
     def _between_tables(self, kept: Bools, shared_tables: Floats, misfits: Floats) -> Floats:
@@ -167,17 +167,13 @@ class Ratings:
         between: Floats = sum_by_pair(seated, apart[:, :, None] * apart[:, None], self._bots)
         # The lead of a pair that met once is taken to vary as much as those bots' other leads do. If they have too
         # few of those, its misfit stands in.
-        known = self._by_bot(seated, (times > 1).sum(axis=2))
-        own = self._by_bot(seated, (from_its_mean(leads) ** 2).sum(axis=2)) / np.maximum(1, known)
+        known = sum_by_bot(seated, (times > 1).sum(axis=2), self._bots)
+        own = sum_by_bot(seated, (from_its_mean(leads) ** 2).sum(axis=2), self._bots) / np.maximum(1, known)
         errors = np.sqrt(np.maximum(own[pairs[0]], own[pairs[1]]))
         is_known = np.minimum(known[pairs[0]], known[pairs[1]]) >= 2 * LEAST_DEGREES
         once = np.where(is_known, (_steepest_slope(leads, errors) * errors) ** 2, misfits[pairs])
         between += _laplacian(sum_by_pair(seated, once * (shared_tables[pairs] == 1), self._bots))
         return between
-
-    def _by_bot(self, seated: Ints, values: Floats | Ints) -> Floats:
-        weights = np.broadcast_to(values, seated.shape).ravel()
-        return np.bincount(seated.ravel(), weights, self._bots).astype(float)
 
 
 @dataclass(frozen=True)
