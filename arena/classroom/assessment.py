@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct, structs
 
+from arena.classroom.marks import VariantMark, overall_mark
 from arena.coach.analyze.analysis import analysis_of
 from arena.coach.analyze.result import AnalysisResult
 from arena.coach.check import CheckResult, check_bot
@@ -58,7 +59,14 @@ class Grade(Struct, kw_only=True):
     name: str = ""
     bot: str
     id: str = ""
+    email: str = ""
+    group: str = ""
     status: GradeStatus = "graded"
+    mark: float | None = None
+    """The mean of `variant_marks`. A refused hand-in gets 0, and a missing one none."""
+    mark_low: float | None = None
+    mark_high: float | None = None
+    variant_marks: list[VariantMark] = []
     beaten: int = 0
     """How many pairs of variant and baseline."""
     pairings: list[Pairing] = []
@@ -81,6 +89,8 @@ class GradeTerms:
     max_deals: int
     match_deals: int | None = None
     """The most deals in one match, which is all that a bot can learn from."""
+    marks: dict[str, float] = field(default_factory=dict)
+    """By baseline, the lowest first, as `baselines` then are. Without any, bots get verdicts and no mark."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +116,7 @@ class KeptFault:
 class Assessment:
     check: CheckResult | None = None
     pairings: list[Pairing] = field(default_factory=list)
+    marks: list[VariantMark] = field(default_factory=list)
     fault_counts: Counter[str] = field(default_factory=Counter)
     faults: list[KeptFault] = field(default_factory=list)
     """The bot's own: the first few that differ, and the first of each kind."""
@@ -137,8 +148,13 @@ def with_results(grade: Grade, found: Assessment) -> Grade:
     """A blank row of the gradebook, filled in."""
     out = [pairing for pairing in found.pairings if pairing.verdict == "disqualified"]
     reasons = dict.fromkeys(f"Disqualified from {pairing.variant}: {pairing.reason}" for pairing in out)
+    mark, low, high = overall_mark(found.marks)
     return structs.replace(
         grade,
+        mark=mark,
+        mark_low=low,
+        mark_high=high,
+        variant_marks=found.marks,
         status="disqualified" if out and grade.status == "graded" else grade.status,
         beaten=sum(pairing.verdict == "beats" for pairing in found.pairings),
         pairings=found.pairings,
