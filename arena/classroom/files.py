@@ -254,7 +254,7 @@ def _flaw_of_path(parts: Parts) -> str:
         return "leads out of its folder"
     if len(parts) > _DEEPEST or len("/".join(parts).encode()) > 800 or any(len(p.encode()) > 255 for p in parts):
         return "has too long a path"
-    if any("\0" in part or (os.name == "nt" and ":" in part) for part in parts):
+    if any("\0" in part for part in parts):
         return "is no name for a file"
     return ""
 

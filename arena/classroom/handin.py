@@ -1,12 +1,13 @@
 """From whatever someone hands in, a notebook included, to a bot, or to a refusal that says what to change."""
 
+import errno
 import io
+import os
 import re
 import tempfile
-import tokenize
-from collections import deque
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,10 +23,11 @@ from arena.classroom.files import (
     list_path,
     shown,
 )
+from arena.classroom.notebooks import is_notebook, read_notebook
 from arena.errors import UsageError
 from arena.runner.bot import Bot
 from arena.runner.snapshot import MANIFEST, Parts, decode_source, default_name, enter_bot, is_bot
-from arena.text import decode_file, one_spelling
+from arena.text import one_spelling
 
 SOURCE_ENDING = re.compile(r"(\.py)+(\.txt)?$|\.ipynb$", re.IGNORECASE)
 """Windows hides endings, so people save `bot.py.py` and `bot.py.txt`."""
@@ -36,16 +38,11 @@ _DEFINES = re.compile(r"^(def +play(_batch)? *\(|class +Bot\b|(play|Bot) *=)", r
 _TAKES_OVER = re.compile(r"^from +[\w.]+ +import\b.{0,200}(\b(play|play_batch|Bot)\b|[*(])", re.MULTILINE)
 _IMPORTS = re.compile(r"^ {0,40}(?:from|import) +\.?(\w+)", re.MULTILINE)
 _LISTED = 8
-_MOST_BYTES, _MOST_ITEMS = 30 * 2**20, 500_000
-"""An item of JSON may take a hundred times its size in memory."""
-_FOR_IPYTHON = re.compile(r"(\s*)(?:[%!?]|[\w, ]+=\s*[%!]|[\w.]+\?\??\s*$|(?:pip|conda) install )")
-"""`%time`, `!ls`, `files = !ls`, `view?` and a bare `pip install`."""
-_CELLS_OF_PYTHON = ("time", "timeit", "capture", "prun", "writefile", "file")
-_MOST_CODE = 2**20
-_MOST_TESTS = 20
-"""In one cell. Each reads the cell from its start."""
 _MOST_NESTING = 4
 _MOST_ARCHIVES = 10
+_ON_WINDOWS = os.name == "nt"
+_NOT_ON_WINDOWS = re.compile(r'[\0-\x1f<>:"|?*]|[. ]$')
+_DEVICE = re.compile(r"^(?=(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$))", re.IGNORECASE)
 
 
 class Handin(NamedTuple):
@@ -63,6 +60,17 @@ class Entry:
     """The other files that could have been it."""
 
 
+@dataclass(slots=True)
+class _Found:
+    files: dict[Parts, File]
+    """With those that its notebooks write."""
+    sources: dict[Parts, bytes] = field(default_factory=dict)
+    """The Python files, the notebooks' code and the manifests."""
+    helpers: set[Parts] = field(default_factory=set)
+    """Written by a notebook that has a bot of its own, and so no more than its sparring partners."""
+    notes: list[str] = field(default_factory=list)
+
+
 def read_handin(path: Path, name: str | None = None, leave_out: Path | None = None) -> Handin:
     """`leave_out` is a file that the bot must not get, such as the config."""
     if not path.exists():
@@ -74,24 +82,26 @@ def read_handin(path: Path, name: str | None = None, leave_out: Path | None = No
 
 
 def read_members(members: Sequence[Member], name: str) -> Handin:
-    files, sources, entry = _open(members)
+    found, entry = _open(members)
+    files, sources = found.files, found.sources
     folder, file = entry.parts[:-1], entry.parts[-1]
     own = {parts[len(folder) :]: each for parts, each in files.items() if parts[: len(folder)] == folder}
     notes = [f"Its bot is {shown(entry.parts)}, and not {_listed(entry.passed_over)}."] if entry.passed_over else []
+    notes += found.notes
     if outside := [parts for parts in files if parts[: len(folder)] != folder]:
         notes.append(f"Left out, since they lie outside {shown(folder)}: {_listed(outside)}.")
     proper = MANIFEST if is_manifest(file) else "bot.py"
-    if file.lower().endswith(".ipynb"):
+    if is_notebook(file):
         notes.append(f"The code cells of {file} are its bot, without their magics and shell lines.")
     elif file != proper and len(own) > 1:
         notes.append(f"{file} is entered as {proper}.")
     if not any(_stem(file) in _imports(text) for parts, text in sources.items() if parts != entry.parts):
         del own[file,]
-    own[proper,] = File(sources[entry.parts])
+    own.pop((proper,), None)
     with tempfile.TemporaryDirectory(prefix="arena-handin-") as staging:
         root = Path(staging, "bot")
-        _write(own, root)
-        return Handin(_snapshot(root / "bot.py" if list(own) == [("bot.py",)] else root, name), notes)
+        notes += _write({(proper,): File(sources[entry.parts])} | own, root)
+        return Handin(_snapshot(root / "bot.py" if proper == "bot.py" and not own else root, name), notes)
 
 
 def name_of(path: Path) -> str:
@@ -103,17 +113,17 @@ def handin_name(file_name: str) -> str:
     return one_spelling(_stem(ENDING.sub("", file_name)))
 
 
-def _open(members: Sequence[Member]) -> tuple[dict[Parts, File], dict[Parts, bytes], Entry]:
+def _open(members: Sequence[Member]) -> tuple[_Found, Entry]:
     """An archive is opened only while no bot has been found, since a bot's own data may be one."""
     allowance = Allowance()
     files = allowance.read(members)
     for _ in range(_MOST_NESTING + 1):
-        sources = _sources(files)
-        if entry := _find_entry(sources):
-            return files, sources, entry
+        found = _with_sources(files, allowance)
+        if entry := _find_entry(found.sources, found.helpers):
+            return found, entry
         packed = {parts: file.data for parts, file in files.items() if file.data and is_archive(parts[-1])}
         if not packed:
-            return files, sources, _only_source(files, sources)
+            return found, _only_source(found.files, found.sources)
         if len(packed) > _MOST_ARCHIVES:
             raise _ambiguous(list(packed))
         for parts, data in packed.items():
@@ -126,18 +136,38 @@ def _open(members: Sequence[Member]) -> tuple[dict[Parts, File], dict[Parts, byt
     raise Refusal(f"It has archives inside archives, more than {_MOST_NESTING} deep. Pack the bot's files once.")
 
 
-def _sources(files: dict[Parts, File]) -> dict[Parts, bytes]:
+def _with_sources(files: dict[Parts, File], allowance: Allowance) -> _Found:
     """A damaged notebook matters only if there is nothing else."""
-    sources, damage = {}, None
+    found, damage, writers = _Found(dict(files)), None, dict[Parts, Parts]()
     for parts, (data, _) in files.items():
-        if data is not None and (SOURCE_ENDING.search(parts[-1]) or is_manifest(parts[-1])):
-            try:
-                sources[parts] = _notebook_source(data, shown(parts)) if parts[-1].lower().endswith(".ipynb") else data
-            except Refusal as refusal:
-                damage = refusal
-    if damage and not sources:
+        if data is None or not is_notebook(parts[-1]):
+            continue
+        try:
+            found.sources[parts], written = read_notebook(data, shown(parts))
+        except Refusal as refusal:
+            damage = refusal
+            continue
+        members = [Member(parts[:-1] + path, len(text), partial(io.BytesIO, text)) for path, text in written.items()]
+        has_a_bot = _may_be_entry(parts[-1], found.sources[parts])
+        for path, file in allowance.read(members).items():
+            if path in files:
+                found.notes.append(f"{shown(path)} counts as it was handed in, and not as {shown(parts)} writes it.")
+            elif found.files.setdefault(path, file) != file:
+                both = _listed([writers[path], parts])
+                if (*parts[:-1], "bot.py") not in files:
+                    raise Refusal(f"{both} each write {shown(path)}. Hand in only one of them.")
+                found.notes.append(f"{both} each write {shown(path)}. That of {shown(writers[path])} counts.")
+            else:
+                writers[path] = parts
+                if has_a_bot and not says_entry(path[-1]):
+                    found.helpers.add(path)
+    for parts, (data, _) in found.files.items():
+        name = parts[-1]
+        if data is not None and not is_notebook(name) and (SOURCE_ENDING.search(name) or is_manifest(name)):
+            found.sources[parts] = data
+    if damage and not found.sources:
         raise damage
-    return sources
+    return found
 
 
 def _only_source(files: dict[Parts, File], sources: dict[Parts, bytes]) -> Entry:
@@ -150,16 +180,28 @@ def _only_source(files: dict[Parts, File], sources: dict[Parts, bytes]) -> Entry
     return Entry(next(iter(sources)), [])
 
 
-def _write(files: dict[Parts, File], root: Path) -> None:
+def _write(files: dict[Parts, File], root: Path) -> list[str]:
+    """Returns notes on the names that this machine cannot hold."""
+    notes = []
     for parts, (data, is_executable) in files.items():
-        path = root.joinpath(*parts)
+        held = tuple(_DEVICE.sub("_", _NOT_ON_WINDOWS.sub("_", part)) for part in parts) if _ON_WINDOWS else parts
+        path = root.joinpath(*held)
         try:
             (path if data is None else path.parent).mkdir(parents=True, exist_ok=True)
-            if data is not None:
+            if data is not None and path.is_file():
+                notes.append(f"Left out, since this disk cannot tell its name from another's: {shown(parts)}.")
+            elif data is not None:
                 path.write_bytes(data)
                 path.chmod(0o755 if is_executable else 0o644)
+                if held != parts:
+                    notes.append(f"{shown(parts)} is entered as {shown(held)}, since Windows has no such names.")
         except (FileExistsError, NotADirectoryError, IsADirectoryError):
             raise Refusal(f"{shown(parts)} has the name of both a file and a folder. Rename one.") from None
+        except (OSError, UnicodeError) as error:
+            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise  # No fault of the hand-in.
+            raise Refusal(f"{shown(parts)} cannot be saved here. Give it a shorter, plainer name.") from error
+    return notes
 
 
 def _snapshot(path: Path, name: str, leave_out: Path | None = None) -> Bot:
@@ -172,13 +214,13 @@ def _snapshot(path: Path, name: str, leave_out: Path | None = None) -> Bot:
 # Which file is the bot
 
 
-def _find_entry(sources: Mapping[Parts, bytes]) -> Entry | None:
-    """None if no file looks like a bot. `sources` are the Python files, the notebooks' code and the manifests.
+def _find_entry(sources: Mapping[Parts, bytes], helpers: Collection[Parts]) -> Entry | None:
+    """None if no file looks like a bot.
 
     A file beats another if its name says "bot" or it lies less deep, and it loses on neither count.
     """
     sources = {parts: text for parts, text in sources.items() if "node_modules" not in parts}
-    found = [parts for parts, text in sources.items() if _may_be_entry(parts[-1], text)]
+    found = [parts for parts, text in sources.items() if parts not in helpers and _may_be_entry(parts[-1], text)]
     used = {
         (*parts[:-1], f"{module}.py") for parts in found for module in _imports(sources[parts]) - {_stem(parts[-1])}
     }
@@ -220,7 +262,7 @@ def _is_named(name: str) -> bool:
 
 def _rank(name: str) -> tuple[bool, ...]:
     """Among files in one folder. A notebook beside a Python file is usually its draft."""
-    return name != "bot.py", name != MANIFEST, name.lower().endswith(".ipynb"), _stem(name).lower() != "bot"
+    return name != "bot.py", name != MANIFEST, is_notebook(name), _stem(name).lower() != "bot"
 
 
 def _stem(name: str) -> str:
@@ -241,53 +283,3 @@ def _ambiguous(candidates: list[Parts]) -> Refusal:
 def _listed(paths: list[Parts]) -> str:
     more = f" and {len(paths) - _LISTED:,} more" if len(paths) > _LISTED else ""
     return ", ".join(map(shown, sorted(paths)[:_LISTED])) + more
-
-
-# Jupyter notebooks
-
-
-def _notebook_source(data: bytes, name: str) -> bytes:
-    import nbformat.reader  # It is slow to import, and few hand-ins need it.
-
-    if len(data) > _MOST_BYTES or sum(map(data.count, (b",", b"[", b"{"))) > _MOST_ITEMS:
-        raise Refusal(f"{name} is too large for a notebook. Clear its outputs, and save it again.")
-    try:
-        # Not `nbformat.reads`, which logs whatever departs from the schema. Colab's files often do.
-        notebook = nbformat.convert(nbformat.reader.reads(decode_file(data)), 4)  # type: ignore[no-untyped-call]
-        cells = ["".join(cell.source) for cell in notebook.cells if cell.cell_type == "code"]
-    except Exception as error:  # Any JSON at all may be in there.
-        raise Refusal(f"{name} is damaged, or is not a Jupyter notebook. Save it again.") from error
-    if sum(map(len, cells)) > _MOST_CODE:
-        raise Refusal(f"{name} has more than {_MOST_CODE >> 20} MB of code. Put its data in a file beside it.")
-    code = (f"# Code cell {number}\n{_python(cell)}\n" for number, cell in enumerate(cells, 1))
-    return "\n".join(code).encode(errors="replace")
-
-
-def _python(cell: str) -> str:
-    """Magics and shell lines become comments, so that a traceback still shows where it is."""
-    lines = cell.strip("\n").split("\n")
-    if (magic := re.match(r"\s*%%(\w+)", cell)) and magic[1] not in _CELLS_OF_PYTHON:
-        return "\n".join(f"# {line}" for line in lines)
-    kept: list[str] = []
-    goes_on, tests = False, 0
-    for line in lines:
-        found = _FOR_IPYTHON.match(line[:200])
-        tests += bool(found)
-        if goes_on:
-            kept.append(f"# {line}")
-        elif found and (tests > _MOST_TESTS or _starts_a_statement(kept)):
-            kept.append(f"{found[1]}{'pass  ' if found[1] else ''}# {line.lstrip()}")
-        else:
-            kept.append(line)
-            continue
-        goes_on = line.endswith("\\")
-    return "\n".join(kept)
-
-
-def _starts_a_statement(before: list[str]) -> bool:
-    """Inside brackets or a string, a line may start with `%` or `!=` and be plain Python."""
-    try:
-        deque(tokenize.generate_tokens(io.StringIO("".join(f"{line}\n" for line in before)).readline), maxlen=0)
-    except (tokenize.TokenError, SyntaxError) as error:
-        return "multi-line" not in str(error) and "triple-quoted" not in str(error)
-    return True

@@ -204,3 +204,62 @@ def test_a_notebook_gives_its_code_without_magics_or_shell_lines(tmp_path):
     bot = read_handin(write_all(tmp_path, {"ana.ipynb": notebook(*cells)}) / "ana.ipynb").bot
     exec(files_of(bot)["bot.py"], names := {})
     assert (bot.name, names["A"], names["B"], names["C"], "play" in names) == ("ana", 3, "\n!kept\n", False, True)
+
+
+def writes(name, text):
+    return f"%%writefile {name}\n{text}"
+
+
+@pytest.mark.parametrize(
+    ("cells", "beside"),
+    [
+        ([writes("bot.py", MINE), writes("rival.py", OTHER)], {"rival.py": OTHER}),
+        ([MINE, writes("rival.py", OTHER)], {"rival.py": OTHER}),
+        ([OTHER, writes("bot.py", OTHER), "#@title Mine\n" + writes("'/content/bot.py'", MINE)], {}),
+        ([writes("agent.py", MINE[:16]), writes("-a agent.py", MINE[16:]), "!arena check agent.py"], {}),
+        ([writes("data/limit.txt", "5"), writes("../../bot.py", MINE)], {"data/limit.txt": "5\n"}),
+    ],
+)
+def test_each_cell_that_writes_a_file_is_that_file(tmp_path, cells, beside):
+    found = files_of(read_handin(write_all(tmp_path, {"ana.ipynb": notebook(*cells)}) / "ana.ipynb").bot)
+    assert found.pop("bot.py").decode().removeprefix("# Code cell 1\n") == MINE
+    assert {name: text.decode() for name, text in found.items() if name != "ana.ipynb"} == beside
+
+
+def test_a_file_that_was_handed_in_beats_what_a_notebook_writes_and_two_notebooks_must_agree(tmp_path):
+    drafts = {"a.ipynb": notebook(writes("bot.py", OTHER)), "b.ipynb": notebook(writes("bot.py", stands(2)))}
+    with pytest.raises(Refusal, match=r"a\.ipynb, b\.ipynb each write bot\.py"):
+        read_handin(write_all(tmp_path, {"1.zip": zipped(drafts)}) / "1.zip")
+    bot, notes = read_handin(write_all(tmp_path, {"2.zip": zipped(drafts | {"bot.py": MINE})}) / "2.zip")
+    assert files_of(bot)["bot.py"] == MINE.encode()
+    assert "bot.py counts as it was handed in, and not as a.ipynb writes it." in notes
+
+
+def test_what_a_notebook_times_or_displays_runs(tmp_path):
+    cells = [
+        "from __future__ import annotations\n%time A = 4\nB = %time A + 1\n%time\n%timeit C = 1",
+        "display(A)\nfrom IPython.display import HTML, clear_output\nclear_output(wait=True)\nHTML('<b>')",
+        MINE,
+    ]
+    bot = read_handin(write_all(tmp_path, {"ana.ipynb": notebook(*cells)}) / "ana.ipynb").bot
+    exec(files_of(bot)["bot.py"], names := {})
+    assert (names["A"], names["B"], "C" in names) == (4, 5, False)
+
+
+def test_on_windows_a_name_that_it_cannot_hold_is_changed_with_a_note(tmp_path, monkeypatch):
+    monkeypatch.setattr("arena.classroom.handin._ON_WINDOWS", True)
+    files = {"bot.py": MINE, "why hit?.txt": "a", "why hit*.txt": "b", "aux.txt": "c", "C:x./10:30": "d"}
+    bot, notes = read_handin(write_all(tmp_path, {"ana.zip": zipped(files)}) / "ana.zip")
+    assert files_of(bot) == {"bot.py": MINE.encode(), "why hit_.txt": b"a", "_aux.txt": b"c", "C_x_/10_30": b"d"}
+    assert notes[:2] == [
+        "why hit?.txt is entered as why hit_.txt, since Windows has no such names.",
+        "Left out, since this disk cannot tell its name from another's: why hit*.txt.",
+    ]
+
+
+def test_a_file_that_the_disk_will_not_take_refuses_only_its_hand_in(tmp_path, monkeypatch):
+    (deep := tmp_path.joinpath(*["d" * 250] * 14)).mkdir(parents=True)  # Linux's paths end at 4,096 bytes.
+    monkeypatch.setattr("tempfile.tempdir", str(deep))
+    write_all(tmp_path, {"ana.zip": zipped({"bot.py": MINE, "/".join(["n" * 250] * 3): ""})})
+    with pytest.raises(Refusal, match="cannot be saved here"):
+        read_handin(tmp_path / "ana.zip")
