@@ -1,9 +1,11 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-PYTEST := $(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
+# One more than the cores, since many tests wait for a clock or for another process.
+WORKERS ?= $(shell $(PYTHON) -c 'import os; print(min(4, os.cpu_count() + 1))')
+PYTEST = $(BIN)/python -m pytest --numprocesses=$(WORKERS) --dist=loadfile --no-loadscope-reorder
 
-.PHONY: league serve test test-slow quick lint
+.PHONY: league serve test quick lint
 
 league: $(VENV)/.installed
 	$(BIN)/arena run configs/league.yaml
@@ -12,10 +14,7 @@ serve: $(VENV)/.installed-serve
 	$(BIN)/arena serve
 
 test: $(VENV)/.installed-dev
-	$(PYTEST) -m 'not slow'
-
-test-slow: $(VENV)/.installed-dev
-	$(PYTEST) -m slow
+	$(PYTEST) $(if $(SLOW),,-m 'not slow')
 
 quick: $(VENV)/.installed-dev
 	$(PYTEST) -m 'quick and not slow'

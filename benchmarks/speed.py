@@ -5,6 +5,7 @@ import os
 import shutil
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -30,6 +31,7 @@ ROWS = {
     "pair-2": "the same, with two jobs on two cores",
     "class": "16 bots, 100 deals a table",
     "class-2": "the same, with two jobs on two cores",
+    "class-twice": "two such leagues at once, of one job each",
     "seats": "6 bots at 4 seats, 100 deals a table",
     "c": "2 starter bots in C, a quarter of the deals",
     "ceiling": "the games of the 2 bots in one process",
@@ -47,6 +49,7 @@ class Trials:
             "pair-2": partial(self._whole_run, PAIR, deals, jobs=2),
             "class": partial(self._whole_run, FIELD, 100),
             "class-2": partial(self._whole_run, FIELD, 100, jobs=2),
+            "class-twice": self._twice,
             "seats": partial(self._whole_run, FIELD[:6], 100, seats=4),
             "c": partial(self._whole_run, IN_C, deals // 4),
             "ceiling": self._ceiling,
@@ -58,6 +61,13 @@ class Trials:
     def _whole_run(self, bots, deals, jobs=1, seats=2):
         spent, folder = run_cost(self._club, self._config(bots, deals, seats), "--jobs", jobs, cores=self._cores[:jobs])
         return moves_in(folder) / spent.seconds
+
+    def _twice(self):
+        """Nothing is shared or waited for, so two jobs cannot gain more on this machine."""
+        config = self._config(FIELD, 100)
+        with ThreadPoolExecutor() as pool:
+            runs = list(pool.map(lambda core: run_cost(self._club, config, "--jobs", 1, cores=[core]), self._cores[:2]))
+        return sum(moves_in(folder) / spent.seconds for spent, folder in runs)
 
     def _unbatched(self):
         league = LeagueFile(self._config(PAIR, 200)).league
@@ -92,7 +102,7 @@ def table(title, samples):
     lines = [("", "a bare ping-pong", f"{median(ping for each in samples.values() for _, ping in each):,.0f}", "1", "")]
     for row, each in samples.items():
         over_one_job = ""
-        if row.endswith("-2") and (alone := samples.get(row.removesuffix("-2"))):
+        if "-" in row and (alone := samples.get(row.partition("-")[0])):
             over_one_job = spread([two / one for (two, _), (one, _) in zip(each, alone, strict=True)], digits=2)
         rates, ratios = [rate for rate, _ in each], [rate / ping for rate, ping in each]
         lines.append((row, ROWS[row], f"{median(rates):,.0f}", spread(ratios, digits=1), over_one_job))

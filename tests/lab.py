@@ -13,6 +13,7 @@ from arena.league import match as packing
 from arena.league.model import League, Variant
 from arena.league.ranking.standings import rank_variant
 from arena.league.ranking.tally import Tally
+from arena.league.schedule.dispatch import play_matches
 from arena.league.schedule.matches import Schedule
 from arena.league.workers.inline import InlineBot, InlineWorkers, play_inline
 from arena.runner.bot import Conditions
@@ -50,7 +51,7 @@ class Lab:
     play = staticmethod(play_inline)
 
     def blocks(self):
-        matches = map(self.play, self.schedule)
+        matches = play_matches(self.schedule, InlineWorkers())
         return map(list, zip(*[matches] * self.variant.rules.seats, strict=True))
 
     def rank(self):
