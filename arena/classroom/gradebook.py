@@ -1,0 +1,435 @@
+"""The way back to Moodle or Canvas: the platform's own sheet with the marks filled in, and a zip of feedback."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html.parser import HTMLParser
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from arena.classroom.people import Person, letters, parse_roster, with_roster
+from arena.errors import UsageError
+from arena.runner.snapshot import BotFile, zip_files
+from arena.text import decode_file, one_spelling, plain_newlines, shorten
+
+UPLOAD_SHEET, UPLOAD_FEEDBACK = "upload.csv", "feedback.zip"
+MOST_BYTES = 10 * 2**20
+_TITLE_ROWS = 20
+# Moodle's titles, as `letters` spells them: in English, Spanish, Italian, Catalan, Galician, French, German and
+# Portuguese. Canvas's are in English everywhere.
+_IDENTIFIER = {"identifier", "identificador", "identificativo", "identifiant", "id"}
+_GRADE = {
+    *("grade", "mark", "calificacion", "valutazione", "voto", "qualificacio", "cualificacion"),
+    *("note", "bewertung", "nota", "avaliacao"),
+}
+_MAXIMUM = re.compile(r"ma(x|ss)im|bestwertung")
+_SCALE = {"scale", "escala", "scala", "bareme", "skala"}
+_CAN_CHANGE = re.compile(r"canbechanged|cambia|canviar|modifiee|geandertwerden|alterada|modificada")
+_NO = {"no", "non", "nein", "nao"}
+_GROUP = {"group", "team", "grupo", "gruppo", "grup", "groupe", "gruppe"}
+_PARTICIPANT = re.compile(r"\D+(\d+)")
+_CANVAS_ASSIGNMENT = re.compile(r"(.*) \(\d+\)", re.DOTALL)
+_MOODLE_FOLDER = "_assignsubmission_file"
+
+Reason = Literal["not_listed", "unsure", "excused", "closed", "replaced", "no_feedback"]
+
+
+class Mark(NamedTuple):
+    """What goes back to one person. Each member of a group has one."""
+
+    person: Person
+    mark: float | None
+    """None leaves their cell as it is."""
+    page: str = ""
+    """Their feedback, as HTML. A group gets that of its first member."""
+    reply_to: str = ""
+    """That of their hand-in's `Parcel`."""
+
+
+class Remark(Struct):
+    """Something that did not go back as planned. As JSON, these fields are public."""
+
+    name: str
+    reason: Reason
+    cell: str = ""
+    """What the sheet had for them."""
+
+
+class Upload(NamedTuple):
+    sheet: bytes
+    feedback: bytes
+    marked: int
+    pages: int
+    remarks: list[Remark]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Sheet:
+    """Moodle's grading worksheet or Canvas's gradebook, ready to be filled in."""
+
+    platform: Literal["moodle", "canvas"]
+    rows: list[list[str]]
+    """From the header on."""
+    people: dict[int, Person]
+    """By row."""
+    column: int
+    maximum: float | None
+    separator: str
+    decimal_mark: str
+    has_bom: bool
+
+    @property
+    def title(self) -> str:
+        return self.rows[0][self.column].strip()
+
+
+# Reading the sheet
+
+
+def read_sheet(data: bytes, column: str | None = None, name: str = "The sheet") -> Sheet:
+    """Raises `UsageError` for any sheet that cannot be filled in, or that its platform would not take back.
+
+    Args:
+        data: The CSV file, as the platform exported it or a spreadsheet saved it.
+        column: The title of the column for the marks. Canvas's needs one if it has several assignments.
+        name: What messages call the sheet.
+    """
+    try:
+        if len(data) > MOST_BYTES:
+            raise ValueError(f"it is larger than {MOST_BYTES >> 20} MB")
+        if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+            raise ValueError("it is a workbook. Give the CSV file that the platform exported")
+        text = decode_file(data)
+        platform, separator, rows = _table(text)
+        place = _canvas_column(rows[0], column) if platform == "canvas" else _moodle_column(rows[0], column)
+        people = _people(rows)
+        if platform == "moodle":
+            _check_identifiers(rows, people)
+        top = _canvas_maximum(rows, place) if platform == "canvas" else _moodle_maximum(rows, people)
+    except ValueError as error:
+        raise UsageError(f"{name} cannot be filled in: {error}.") from None
+    # An English Moodle reads 7,5 as 7. Every Moodle and Canvas reads 7.5, but a Spanish spreadsheet does not.
+    likes_commas = separator == ";" and (platform == "canvas" or letters(rows[0][place]) not in ("grade", "mark"))
+    return Sheet(
+        platform=platform,
+        rows=rows,
+        people=people,
+        column=place,
+        maximum=_number(top),
+        separator=separator if separator == ";" or (separator, platform) == ("\t", "moodle") else ",",
+        decimal_mark="," if "," in top or (likes_commas and "." not in top) else ".",
+        # Both platforms expect UTF-8, which Excel reads only after a BOM. A sheet that did without one still does.
+        has_bom=plain_newlines(data.decode(errors="replace")) != text,
+    )
+
+
+def _table(text: str) -> tuple[Literal["moodle", "canvas"], str, list[list[str]]]:
+    """Both platforms want the header first and rows of one length, so titles and empty rows go."""
+    lines = text.split("\n")
+    for start, line in enumerate(lines[:_TITLE_ROWS]):
+        for separator in ",;\t|":
+            keys = [letters(cell) for cell in next(csv.reader([line[:10_000]], delimiter=separator), [])]
+            if keys[:2] == ["student", "id"] or keys[:3] == ["lastname", "firstname", "id"]:
+                if "section" not in keys:
+                    raise ValueError("Canvas takes no gradebook without the column Section. Export it again")
+                return "canvas", separator, _rows(lines, start, separator)
+            if not _IDENTIFIER.isdisjoint(keys) and not _GRADE.isdisjoint(keys):
+                return "moodle", separator, _rows(lines, start, separator)
+    raise ValueError(
+        "it is neither Moodle's grading worksheet, with the columns Identifier and Grade, nor Canvas's gradebook, "
+        "which starts with Student and ID. Give the file as the platform exported it"
+    )
+
+
+def _rows(lines: list[str], start: int, separator: str) -> list[list[str]]:
+    reader = csv.reader(io.StringIO("\n".join(lines[start:])), delimiter=separator, strict=True)
+    rows: list[list[str]] = []
+    try:
+        for row in filter(lambda row: "".join(row).strip(), reader):
+            width = len(rows[0]) if rows else max(place for place, cell in enumerate(row, 1) if cell.strip())
+            if "".join(row[width:]).strip():
+                raise ValueError(f"line {start + reader.line_num} has more cells than the header")
+            rows.append((row + [""] * width)[:width])
+    except csv.Error as error:
+        raise ValueError(f"line {start + reader.line_num} is not CSV: {error}") from None
+    return rows
+
+
+def _people(rows: list[list[str]]) -> dict[int, Person]:
+    people = {}
+    for place, row in enumerate(rows[1:], 1):
+        try:
+            people[place] = parse_roster(_csv([rows[0], row], ","))[0]
+        except ValueError:
+            continue
+    if not people:
+        raise ValueError("it lists no one below its header")
+    return people
+
+
+def _moodle_column(header: list[str], wanted: str | None) -> int:
+    keys = list(map(letters, header))
+    place = next(place for place, key in enumerate(keys) if key in _GRADE)
+    if wanted is not None and letters(wanted) != keys[place]:
+        raise ValueError(f"Moodle reads marks only from the column {header[place]!r}. Leave out --column")
+    if not _SCALE.isdisjoint(keys):
+        raise ValueError("its assignment is graded on a scale of words. In Moodle, set its grade's type to Point")
+    if not any(letters(title.partition("(")[2]) in _GRADE for title in header):
+        raise ValueError("Moodle takes no worksheet without the column 'Last modified (grade)'. Download it again")
+    return place
+
+
+def _check_identifiers(rows: list[list[str]], people: dict[int, Person]) -> None:
+    for place, person in people.items():
+        if not _participant(rows, place):
+            raise ValueError(f"the row of {person.name} has no identifier like 'Participant 11'. Download it again")
+
+
+def _moodle_maximum(rows: list[list[str]], people: dict[int, Person]) -> str:
+    place = next((place for place, title in enumerate(rows[0]) if _MAXIMUM.search(letters(title))), None)
+    cells = sorted({rows[row][place].strip() for row in people} - {""}) if place is not None else []
+    if len(set(map(_number, cells))) > 1:
+        raise ValueError(f"its rows differ in their maximum grade: {cells[0]} and {cells[-1]}")
+    return cells[0] if cells else ""
+
+
+def _canvas_column(header: list[str], wanted: str | None) -> int:
+    """Never a new one: Canvas would make an assignment of it."""
+    titles = {
+        place: found for place, title in enumerate(header) if (found := _CANVAS_ASSIGNMENT.fullmatch(title.strip()))
+    }
+    key = one_spelling(wanted or "").casefold()
+    fitting = [
+        place
+        for place, found in titles.items()
+        if wanted is None or key in (one_spelling(found[0]).casefold(), one_spelling(found[1]).casefold())
+    ]
+    if len(fitting) == 1:
+        return fitting[0]
+    listed = ", ".join(repr(titles[place][0]) for place in fitting or titles)
+    if not titles:
+        raise ValueError("it has no assignment's column, such as 'Bot 1 (4711)'. Publish one, and export it again")
+    if fitting:
+        raise ValueError(f"it has several assignments. Name one with --column: {listed}")
+    raise ValueError(f"it has no assignment {wanted!r}. Name one of these with --column: {listed}")
+
+
+def _canvas_maximum(rows: list[list[str]], column: int) -> str:
+    cell = next((row[column].strip() for row in rows if letters(row[0]) == "pointspossible"), "")
+    _number(cell)
+    return cell
+
+
+def _number(cell: str) -> float | None:
+    """Neither platform marks thousands."""
+    if not cell:
+        return None
+    if not re.fullmatch(r"\d{1,6}([.,]\d+)?", cell) or not (number := float(cell.replace(",", "."))):
+        raise ValueError(f"its maximum is {shorten(cell, 30)!r}, and must be a number above 0, such as 10.00")
+    return number
+
+
+def _cell(rows: list[list[str]], row: int, titles: set[str]) -> str:
+    return next((cell.strip() for title, cell in zip(rows[0], rows[row], strict=True) if letters(title) in titles), "")
+
+
+def _participant(rows: list[list[str]], row: int) -> str:
+    found = _PARTICIPANT.fullmatch(_cell(rows, row, _IDENTIFIER))
+    return found[1] if found else ""
+
+
+# Filling it in
+
+
+def check_sheet(sheet: Sheet, reply_tos: Sequence[str], name: str = "The sheet") -> None:
+    """Raises `UsageError` if the sheet is that of another assignment than the hand-ins.
+
+    Args:
+        sheet: From `read_sheet`.
+        reply_tos: Those of all the assignment's hand-ins.
+        name: What messages call the sheet.
+    """
+    numbers = {each.split("_")[1] for each in reply_tos if each.endswith(_MOODLE_FOLDER)}
+    if sheet.platform != "moodle" or not numbers or _has_groups(sheet):
+        return
+    if numbers.isdisjoint(_participant(sheet.rows, row) for row in sheet.people):
+        raise UsageError(
+            f"{name} is the worksheet of another assignment: it has none of the hand-ins' participant numbers. "
+            "Download the worksheet from the assignment that they came from."
+        )
+
+
+def fill_in(sheet: Sheet, marks: Sequence[Mark], out_of: float) -> Upload:
+    """The two files to upload, and who or what is not in them.
+
+    Args:
+        sheet: From `read_sheet`.
+        marks: One for each person.
+        out_of: The mark that earns the sheet's maximum.
+    """
+    rows, remarks, marked = [list(row) for row in sheet.rows], [], 0
+    pages: dict[str, BotFile] = {}
+    has_groups = _has_groups(sheet)
+    for mark, place in zip(marks, _places(sheet, [mark.person for mark in marks]), strict=True):
+        name, row = mark.person.name, place if isinstance(place, int) else None
+        if mark.mark is None:
+            continue
+        if not isinstance(place, int):
+            remarks.append(Remark(name, place))
+        elif why := _why_kept(sheet, place):
+            remarks.append(Remark(name, why, rows[place][sheet.column].strip()))
+        else:
+            before, now = rows[place][sheet.column].strip(), _written(sheet, mark.mark, out_of)
+            if before.strip("-") and _plain_number(before) != _plain_number(now):
+                remarks.append(Remark(name, "replaced", before))
+            rows[place][sheet.column], marked = now, marked + 1
+        if mark.page and (path := _feedback_path(sheet, mark, None if has_groups else row)):
+            page = mark.page if sheet.platform == "moodle" else _as_text(mark.page)
+            pages.setdefault(path, BotFile(path, page.encode(errors="replace")))
+        elif mark.page and row is not None:
+            remarks.append(Remark(name, "no_feedback"))
+    filled = (codecs.BOM_UTF8 if sheet.has_bom else b"") + _csv(rows, sheet.separator).encode()
+    return Upload(filled, zip_files(pages.values()), marked, len(pages), remarks)
+
+
+def _places(sheet: Sheet, people: Sequence[Person]) -> list[int | Reason]:
+    """Each person's row, or why they have none."""
+    roll = with_roster(people, list(sheet.people.values()))
+    rows = {person: row for row, person in sheet.people.items()}
+    return [rows.get(listed, "unsure") if listed else "not_listed" for listed in roll.listed]
+
+
+def _why_kept(sheet: Sheet, row: int) -> Reason | None:
+    cells = sheet.rows[row]
+    if sheet.platform == "canvas":
+        key = letters(cells[sheet.column])
+        return "excused" if key == "ex" else "closed" if key == "na" else None
+    answers = (cell for title, cell in zip(sheet.rows[0], cells, strict=True) if _CAN_CHANGE.search(letters(title)))
+    return "closed" if letters(next(answers, "")) in _NO else None
+
+
+def _written(sheet: Sheet, mark: float, out_of: float) -> str:
+    top = sheet.maximum or out_of
+    scaled = min(top, max(0.0, round(mark / out_of * top, 2))) if out_of else 0.0
+    return _plain_number(f"{scaled:.5f}").replace(".", sheet.decimal_mark)
+
+
+def _plain_number(cell: str) -> str:
+    return re.sub(r"\.?0*$", "", cell.replace(",", ".")) if re.search("[.,]", cell) else cell
+
+
+def _has_groups(sheet: Sheet) -> bool:
+    return any(_cell(sheet.rows, row, _GROUP) for row in sheet.people)
+
+
+def _feedback_path(sheet: Sheet, mark: Mark, own_row: int | None) -> str:
+    """Where Moodle has groups, it takes any number for a group's: a participant's would reach strangers."""
+    is_from_moodle = mark.reply_to.endswith(_MOODLE_FOLDER)
+    if sheet.platform == "canvas":
+        return f"{mark.reply_to}_feedback.txt" if mark.reply_to and not is_from_moodle else ""
+    if is_from_moodle:
+        return f"{mark.reply_to}/feedback.html"
+    if own_row is None:
+        return ""
+    return f"{letters(mark.person.name)[:40] or 'x'}_{_participant(sheet.rows, own_row)}{_MOODLE_FOLDER}/feedback.html"
+
+
+def _csv(rows: Sequence[Sequence[str]], separator: str) -> str:
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows(rows)
+    return text.getvalue()
+
+
+# A page as plain text, since Canvas shows feedback under the name of the student's own file
+
+_UNREAD = ("head", "script", "style", "svg", "template", "noscript", "button", "select")
+_BEFORE = (
+    dict.fromkeys(("p", "pre", "table", "ul", "ol", "dl", "h1", "summary"), "\n\n")
+    | dict.fromkeys(("br", "tr", "div", "dt", "dd", "caption", "figcaption"), "\n")
+    | {"li": "\n- ", "h2": "\n\n# ", "h3": "\n\n## ", "h4": "\n\n### "}
+)
+
+
+def _as_text(page: str) -> str:
+    reader = _TextReader()
+    reader.feed(page)
+    reader.close()
+    lines = (line.rstrip().removesuffix(" |") for line in "".join(reader.pieces).split("\n"))
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip() + "\n"
+
+
+class _TextReader(HTMLParser):
+    """Leaves out what is hidden, runs as a script, or is marked `data-page-only`. A picture gives its label."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pieces = ["\n"]
+        self._skipped, self._depth, self._is_verbatim = "", 0, False
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        given = dict(attrs)
+        if self._depth:
+            self._depth += tag == self._skipped
+        elif tag in _UNREAD or given.get("role") == "img" or given.keys() & {"hidden", "data-page-only"}:
+            self.handle_data(f" {given.get('aria-label') or ''} " if given.get("role") == "img" else "")
+            self._skipped, self._depth = tag, int(tag not in ("img", "input", "hr", "br"))
+        else:
+            self.pieces += filter(None, [_BEFORE.get(tag, "")])
+            self._is_verbatim |= tag == "pre"
+
+    def handle_endtag(self, tag: str) -> None:
+        if self._depth:
+            self._depth -= tag == self._skipped
+        elif tag in ("td", "th"):
+            self.pieces.append(" | ")
+        elif _BEFORE.get(tag, "").startswith("\n\n"):
+            self.pieces.append("\n\n")
+            self._is_verbatim &= tag != "pre"
+
+    def handle_data(self, data: str) -> None:
+        if not self._is_verbatim:
+            data = re.sub(r"\s+", " ", data)
+            data = data.lstrip() if self.pieces[-1][-1].isspace() else data
+        if data and not self._depth:
+            self.pieces.append(data)
+
+
+# The wording
+
+
+def upload_lines(sheet: Sheet, upload: Upload) -> list[str]:
+    """What the teacher should know before uploading.
+
+    Args:
+        sheet: The one that was filled in.
+        upload: From `fill_in`.
+    """
+    lines = []
+    if sheet.maximum is None:
+        lines.append(f"The sheet gives no maximum for {sheet.title!r}, so the marks are not scaled.")
+    if sheet.platform == "moodle" and sheet.separator == ";":
+        lines.append("In Moodle's form for the upload, set the separator to Semicolon.")
+    if sheet.platform == "moodle" and sheet.separator == "\t":
+        lines.append("In Moodle's form for the upload, set the separator to Tab.")
+    return lines + list(map(remark_sentence, upload.remarks))
+
+
+def remark_sentence(remark: Remark) -> str:
+    """One remark, for the teacher.
+
+    Args:
+        remark: From an `Upload`.
+    """
+    sentences: dict[Reason, str] = {
+        "not_listed": "{name} is not in the sheet, so their mark is not either.",
+        "unsure": "The sheet does not say which row is that of {name}. Enter their mark by hand.",
+        "excused": "{name} is excused in the sheet, and stays so.",
+        "closed": "The platform does not let the mark of {name} be changed, so it stays as it was.",
+        "replaced": "{name} had the mark {cell} in the sheet, which the new one replaces.",
+        "no_feedback": "The platform has no hand-in of {name} to attach feedback to. Send their page yourself.",
+    }
+    return sentences[remark.reason].format(name=remark.name, cell=remark.cell)
