@@ -38,7 +38,8 @@ _FOR_BOTS = (
 
 # Every bot pays for `import arena`, so these load on first use: the names, by their module.
 _LAZY = {
-    "classroom.grade": ("grade", "GradeResult"),
+    "classroom.grade": ("grade",),
+    "classroom.grades": ("GradeResult",),
     "classroom.intake": ("intake", "IntakeResult"),
     "classroom.season": ("season", "SeasonResult"),
     "classroom.submit": ("submit",),
@@ -57,8 +58,8 @@ _LAZY = {
 }
 
 if TYPE_CHECKING:  # The same names, for editors and type checkers. A test keeps the two lists alike.
-    from arena.classroom.grade import GradeResult as GradeResult
     from arena.classroom.grade import grade as grade
+    from arena.classroom.grades import GradeResult as GradeResult
     from arena.classroom.intake import IntakeResult as IntakeResult
     from arena.classroom.intake import intake as intake
     from arena.classroom.season import SeasonResult as SeasonResult

@@ -1,10 +1,9 @@
 """All that a grade and its feedback need of one bot: its check, its games, its faults and its mistakes."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -15,31 +14,35 @@ from arena.coach.analyze.analysis import analysis_of
 from arena.coach.analyze.result import AnalysisResult
 from arena.coach.check import CheckResult, check_bot
 from arena.errors import ArenaError
+from arena.game.rules.arrays import Floats
 from arena.league.config.choice import conditions_of
-from arena.league.match import MatchRecord, MatchSpec, unpack_results
+from arena.league.match import MatchRecord, unpack_results
 from arena.league.model import League, Variant
 from arena.league.ranking.statistics import Comparison
 from arena.league.ranking.tally import deal_scores
+from arena.league.schedule.common import common_specs
 from arena.league.schedule.dispatch import play_matches
 from arena.league.schedule.disqualification import Judge
-from arena.league.schedule.matches import block_size, derive
+from arena.league.schedule.matches import block_size, match_deals
 from arena.league.workers.executors import Workers
 from arena.league.workers.inline import InlineWorkers
-from arena.runner.bot import Bot, Fault
+from arena.runner.bot import Bot, Conditions, Fault
 
 PairVerdict = Literal["beats", "loses", "close", "undecided", "disqualified", "void"]
 """`void` means that the baseline was disqualified."""
 _VERDICTS: dict[str, PairVerdict] = {"a": "beats", "b": "loses", "close": "close", "undecided": "undecided"}
-_FIRST_BLOCK = 400
-"""Enough to decide most pairs. Later blocks are longer, since starting a match costs as much as a thousand deals."""
 GradeStatus = Literal["graded", "disqualified", "refused", "missing", "not graded"]
+_VOID = "It has no mark, since the top baseline failed against it in {variant}."
 _MOST_FAULTS = 5
 _SAMPLES = 20_000
 """Further answers from a bot that randomises: enough to order its costliest mistakes."""
 
 
 class Pairing(Struct, kw_only=True):
-    """As JSON, these fields are public. `lead` is how far the bot is ahead of the baseline in a game."""
+    """As JSON, these fields are public. `lead` is how far the bot is ahead of the baseline in a game.
+
+    For marks, the two do not meet: each plays the top baseline, on the same cards.
+    """
 
     variant: str
     baseline: str
@@ -88,9 +91,18 @@ class GradeTerms:
     baselines: tuple[Bot, ...]
     max_deals: int
     match_deals: int | None = None
-    """The most deals in one match, which is all that a bot can learn from."""
+    """The most deals in one match, which is all that a bot can learn from. By default, as in the league."""
     marks: dict[str, float] = field(default_factory=dict)
     """By baseline, the lowest first, as `baselines` then are. Without any, bots get verdicts and no mark."""
+    keeps_all_matches: bool = False
+    """Otherwise only a pairing's first deals are kept for replay, and the matches of the first faults."""
+
+    @property
+    def variants(self) -> tuple[Variant, ...]:
+        return self.league.variants
+
+    def match_length(self, variant: Variant) -> int:
+        return min(block_size(variant), self.match_deals or match_deals(variant))
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,26 +133,95 @@ class Assessment:
     faults: list[KeptFault] = field(default_factory=list)
     """The bot's own: the first few that differ, and the first of each kind."""
     games: list[KeptGame] = field(default_factory=list)
+    matches: list[MatchRecord] = field(default_factory=list)
+    """Those to store for `arena replay`. The kept games are among them."""
     analyses: dict[str, AnalysisResult | str] = field(default_factory=dict)
     """By variant, or why there is none."""
 
 
+class Meeting:
+    """A bot's games against one baseline in one variant. It can be sent to a worker to play more."""
+
+    def __init__(self, variant: Variant, baseline: str, judge: Judge, conditions: Conditions) -> None:
+        """`judge` knows the bot's earlier matches in this variant."""
+        self.variant = variant
+        self.leads: Floats = np.zeros(0)
+        """The bot's, in each deal."""
+        self.ended: Pairing | None = None
+        """If either was disqualified."""
+        self._baseline = baseline
+        self._judge = judge
+        self._baselines_judge = Judge(variant.name, conditions)
+
+    @property
+    def deals(self) -> int:
+        return len(self.leads)
+
+    def play(
+        self,
+        bot: Bot,
+        baseline: Bot,
+        deals: int,
+        terms: GradeTerms,
+        workers: Workers,
+        found: Assessment,
+        *,
+        may_stop_early: bool,
+    ) -> Generator[Floats, None, None]:
+        """Go on until it has `deals`, and give the leads of each new block. Faults and games are noted in `found`.
+
+        Every baseline is met on the same cards, so a bot's meetings must be played one after another.
+        """
+        variant, length = self.variant, terms.match_length(self.variant)
+        column = sorted([bot.name, *[baseline.name] * (variant.rules.seats - 1)]).index(bot.name)
+        blocks = (range(first, min(first + length, deals)) for first in range(self.deals, deals, length))
+        specs = (spec for block in blocks for spec in common_specs(terms.league, variant, bot, baseline, block))
+        block: list[MatchRecord] = []
+        with closing(play_matches(specs, workers, may_stop_early=may_stop_early)) as matches:
+            for match in matches:
+                _keep(found, baseline.name, match, keeps_all=terms.keeps_all_matches)
+                if ended := self._judged(match):
+                    self.ended = ended
+                    return
+                block.append(match)
+                if len(block) == variant.rules.seats:
+                    scores, block = deal_scores(variant, block), []
+                    leads = scores[:, column] - np.delete(scores, column, axis=1).mean(axis=1)
+                    self.leads = np.concatenate([self.leads, leads])
+                    yield leads
+
+    def _judged(self, match: MatchRecord) -> Pairing | None:
+        variant, own = self.variant, match.seats[match.rotation]
+        ended = Pairing(variant=variant.name, baseline=self._baseline, unit=variant.unit, verdict="disqualified")
+        for out in self._judge.add([own]):
+            return structs.replace(ended, reason=out.reason)
+        for out in self._baselines_judge.add([seat for seat in match.seats if seat is not own]):
+            return structs.replace(ended, verdict="void", reason=out.reason)
+        return None
+
+
 def assess(bot: Bot, terms: GradeTerms, check: CheckResult | None = None, *, processes_at_once: int = 0) -> Assessment:
-    """A broken bot is a result, and no error. The bot must not have a baseline's name.
+    """A verdict against each baseline. A broken bot is a result, and no error. It must not have a baseline's name.
 
     `check` is one that it has already been through. All is played from this process, with up to
     `processes_at_once` bots side by side.
     """
-    conditions, workers = conditions_of(terms.league), InlineWorkers(processes_at_once)
-    found = Assessment(check=check or check_bot(bot, terms.league, conditions=conditions, with_its_variants=True))
-    for variant in terms.league.variants:
-        pairings = _play_variant(bot, variant, terms, workers, found)
-        found.pairings += pairings
-        if all(pairing.verdict != "disqualified" for pairing in pairings):
-            try:
-                found.analyses[variant.name] = analysis_of(bot, variant, conditions, _SAMPLES)
-            except ArenaError as error:
-                found.analyses[variant.name] = str(error)
+    found, workers = Assessment(), InlineWorkers(processes_at_once)
+    for variant in terms.variants:
+        found.pairings += _play_variant(bot, variant, terms, workers, found)
+    return with_advice(bot, terms, found, check)
+
+
+def with_advice(bot: Bot, terms: GradeTerms, found: Assessment, check: CheckResult | None) -> Assessment:
+    """Add its check, unless that is given, and its mistakes in each variant that it was not disqualified from."""
+    conditions = conditions_of(terms.league)
+    found.check = check or check_bot(bot, terms.league, conditions=conditions, with_its_variants=True)
+    out = {pairing.variant for pairing in found.pairings if pairing.verdict == "disqualified"}
+    for variant in (variant for variant in terms.variants if variant.name not in out):
+        try:
+            found.analyses[variant.name] = analysis_of(bot, variant, conditions, _SAMPLES)
+        except ArenaError as error:
+            found.analyses[variant.name] = str(error)
     return found
 
 
@@ -148,6 +229,7 @@ def with_results(grade: Grade, found: Assessment) -> Grade:
     """A blank row of the gradebook, filled in."""
     out = [pairing for pairing in found.pairings if pairing.verdict == "disqualified"]
     reasons = dict.fromkeys(f"Disqualified from {pairing.variant}: {pairing.reason}" for pairing in out)
+    reasons |= dict.fromkeys(_VOID.format(variant=each.variant) for each in found.marks if each.place == "void")
     mark, low, high = overall_mark(found.marks)
     return structs.replace(
         grade,
@@ -164,82 +246,45 @@ def with_results(grade: Grade, found: Assessment) -> Grade:
 
 
 def play_pairing(
-    bot: Bot,
-    baseline: Bot,
-    variant: Variant,
-    terms: GradeTerms,
-    workers: Workers,
-    judge: Judge,
-    on_match: Callable[[MatchRecord], object],
+    bot: Bot, baseline: Bot, variant: Variant, terms: GradeTerms, workers: Workers, judge: Judge, found: Assessment
 ) -> Pairing:
-    """Until there is a verdict or the budget ends. `judge` knows the bot's earlier matches in this variant.
-
-    Every baseline is met on the same cards, so a bot's pairings must be played one after another.
-    """
-    result = Pairing(variant=variant.name, baseline=baseline.name, unit=variant.unit, verdict="undecided")
+    """Until there is a verdict or the budget ends. `judge` knows the bot's earlier matches in this variant."""
+    meeting = Meeting(variant, baseline.name, judge, conditions_of(terms.league))
     comparison = Comparison(variant, variant.default_margin)
-    baselines_judge = Judge(variant.name, conditions_of(terms.league))
-    column = sorted([bot.name, *[baseline.name] * (variant.rules.seats - 1)]).index(bot.name)
-    blocks = _blocks(variant, terms)
-    specs = (spec for deals in blocks for spec in common_specs(terms.league, variant, bot, baseline, deals))
-    block: list[MatchRecord] = []
-    with closing(play_matches(specs, workers, may_stop_early=True)) as matches:
-        for match in matches:
-            on_match(match)
-            for out in judge.add([match.seats[match.rotation]]):
-                return structs.replace(result, verdict="disqualified", reason=out.reason)
-            for out in baselines_judge.add([seat for seat in match.seats if seat.bot != bot.name]):
-                return structs.replace(result, verdict="void", reason=out.reason)
-            block.append(match)
-            if len(block) == variant.rules.seats:
-                scores, block = deal_scores(variant, block), []
-                comparison.add(scores[:, column] - np.delete(scores, column, axis=1).mean(axis=1))
-                if comparison.verdict != "undecided":
-                    break
-    result.verdict, result.deals = _VERDICTS[comparison.verdict], comparison.deals
-    result.lead, result.low, result.high = comparison.lead, comparison.low, comparison.high
-    return result
+    with closing(meeting.play(bot, baseline, terms.max_deals, terms, workers, found, may_stop_early=True)) as blocks:
+        for leads in blocks:
+            comparison.add(leads)
+            if comparison.verdict != "undecided":
+                break
+    return meeting.ended or pairing_of(variant, baseline.name, comparison)
 
 
-def common_specs(league: League, variant: Variant, bot: Bot, rival: Bot, deals: range) -> Iterator[MatchSpec]:
-    """The bot in each seat in turn. Nothing here depends on the bot, so equal play gives equal games."""
-    cards, seats = derive(league.seed, variant.name, "common cards"), range(variant.rules.seats)
-    for rotation in seats:
-        yield MatchSpec(
-            key=derive(cards, "match", rival.name, deals.start, rotation),
-            variant=variant,
-            table_id=derive(cards, "id")[:24],
-            first_deal=deals.start,
-            deals=len(deals),
-            rotation=rotation,
-            seating=tuple(bot if seat == rotation else rival for seat in seats),
-            deck_key=bytes.fromhex(derive(cards, "deck", deals.start)),
-            rng_keys=tuple(derive(cards, "rng", deals.start, rotation, seat) for seat in seats),
-            conditions=conditions_of(league),
-        )
-
-
-def _blocks(variant: Variant, terms: GradeTerms) -> Iterator[range]:
-    longest = min(block_size(variant), terms.match_deals or terms.max_deals)
-    first = min(_FIRST_BLOCK, longest, terms.max_deals)
-    yield range(first)
-    for start in range(first, terms.max_deals, longest):
-        yield range(start, min(start + longest, terms.max_deals))
+def pairing_of(variant: Variant, baseline: str, comparison: Comparison) -> Pairing:
+    return Pairing(
+        variant=variant.name,
+        baseline=baseline,
+        unit=variant.unit,
+        verdict=_VERDICTS[comparison.verdict],
+        lead=comparison.lead,
+        low=comparison.low,
+        high=comparison.high,
+        deals=comparison.deals,
+    )
 
 
 def _play_variant(bot: Bot, variant: Variant, terms: GradeTerms, workers: Workers, found: Assessment) -> list[Pairing]:
     """As in a league, a disqualification is from the whole variant."""
     judge, pairings = Judge(variant.name, conditions_of(terms.league)), []
     for baseline in terms.baselines:
-        last = play_pairing(bot, baseline, variant, terms, workers, judge, partial(_keep, found, baseline.name))
+        last = play_pairing(bot, baseline, variant, terms, workers, judge, found)
         if last.verdict == "disqualified":
             return [structs.replace(last, baseline=each.name) for each in terms.baselines]
         pairings.append(last)
     return pairings
 
 
-def _keep(found: Assessment, baseline: str, match: MatchRecord) -> None:
-    own = match.seats[match.rotation]
+def _keep(found: Assessment, baseline: str, match: MatchRecord, *, keeps_all: bool) -> None:
+    own, games_before = match.seats[match.rotation], len(found.games)
     match.logs = []
     found.fault_counts.update(own.fault_counts)
     for fault in own.first_faults:
@@ -257,3 +302,5 @@ def _keep(found: Assessment, baseline: str, match: MatchRecord) -> None:
             found.games.append(KeptGame(kind="loss", baseline=baseline, match=match, game=int(leads.argmin())))
         if leads.max() > 0:
             found.games.append(KeptGame(kind="win", baseline=baseline, match=match, game=int(leads.argmax())))
+    if match.results and (keeps_all or match.first_deal == 0 or len(found.games) > games_before):
+        found.matches.append(match)

@@ -1,19 +1,22 @@
 """Grades every bot of a league against the same baselines, on the same cards, and writes the gradebook."""
 
-import codecs
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import product
+from itertools import chain
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct, structs
+from msgspec import structs
 
-from arena.classroom.assessment import Assessment, Grade, GradeTerms, assess, with_results
+from arena.classroom.assessment import Assessment, Grade, GradeTerms, assess, with_advice, with_results
 from arena.classroom.feedback import page_names, write_feedback
+from arena.classroom.grades import GradeResult, gradebook_csv
 from arena.classroom.intake import check_reason
 from arena.classroom.ledger import NAMESAKES, NOTHING, Ledger, Receipt, read_ledger
+from arena.classroom.marking import Marker
+from arena.classroom.marks import read_marks
 from arena.classroom.people import Person, new_bot_name, read_roster, with_roster
 from arena.coach.check import CheckResult, check_bot
 from arena.errors import ArenaError, UsageError
@@ -21,51 +24,32 @@ from arena.league.config.bots import BotChoice, find_bot
 from arena.league.config.choice import conditions_of
 from arena.league.config.document import Config
 from arena.league.config.file import LeagueFile, new_seed, with_seed
-from arena.league.folder import locked
-from arena.league.job import Job, Listener, Result, argument, as_they_end, check_hidden, new_job
+from arena.league.folder import GAMES, GRADES_FILE, locked
+from arena.league.job import Job, Listener, argument, as_they_end, check_hidden, new_job
+from arena.league.match import ENGINE, MatchRecord
+from arena.league.model import League
+from arena.league.ranking.statistics import FIRST_LOOK
+from arena.league.store import Store
 from arena.league.trust import TrustBots
 from arena.league.workers.executors import Workers
 from arena.runner import sandbox
-from arena.runner.bot import Bot, SandboxLevel
-from arena.runner.snapshot import code_hash
-from arena.tables import Rows, TextTable, csv_bytes, grid, paragraph
+from arena.runner.bot import Bot
+from arena.runner.snapshot import STORE_FILE, code_hash
 from arena.values import read_whole
 
-_OF_A_PAIRING = ("verdict", "lead", "low", "high", "deals")
-_SIGNS = {"beats": "+", "loses": "-", "close": "=", "undecided": "?", "disqualified": "x", "void": "!"}
-_KEY = "+ beats, - loses, = close, ? undecided, x disqualified, ! the baseline failed"
 GRADEBOOK, FEEDBACK = "grades.csv", "feedback"
-MAX_DEALS = 2400
-
-
-class GradeResult(Struct, Result, kw_only=True):
-    """A graded class. As JSON, these fields are public."""
-
-    seed: str
-    """With the same seed and bots, every game is played again as it was."""
-    variants: list[str]
-    baselines: list[str]
-    max_deals: int
-    grades: list[Grade]
-    gradebook: str
-    """The path of the CSV file."""
-    sandbox: SandboxLevel
-
-    def __str__(self) -> str:
-        return _text(self)
-
-    def _tables(self) -> dict[str, TextTable]:
-        return {"Grades": _table(self)}
+MAX_DEALS, MAX_DEALS_FOR_MARKS = 2400, 50_000
 
 
 def grade(
     config: Config,
     *,
-    baselines: str | Sequence[BotChoice],
     out: str | os.PathLike[str],
+    marks: str | Mapping[str, float] | None = None,
+    baselines: str | Sequence[BotChoice] | None = None,
     roster: str | os.PathLike[str] | None = None,
     seed: str | int | None = None,
-    max_deals: int = MAX_DEALS,
+    max_deals: int | None = None,
     match_deals: int | None = None,
     jobs: int | None = None,
     trust_bots: TrustBots = False,
@@ -75,12 +59,14 @@ def grade(
 
     Args:
         config: The path of a league file, or a dict of the same shape. All its bots but the baselines are graded.
-        baselines: The bots to beat: a list of names, paths or entries, or one text with commas between them.
-        out: The folder for `grades.csv`, `grades.json` and `feedback/`. It must hold no gradebook yet.
+        out: The folder for `grades.csv`, `grades.json`, `feedback/` and `games/`. It must hold no gradebook yet.
+        marks: The baselines, by name or path, each with the mark that playing as well as it earns: a dict, or a text
+            such as `"random=2,threshold=5,nash=10"`.
+        baselines: In place of `marks`, for verdicts alone. A list of names, paths or entries, or one text with commas.
         roster: A CSV file of the class, so that those who handed nothing in get a row too.
         seed: The same seed gives the same cards. Feedback shows the cards, so the config's own seed is not used.
-        max_deals: The budget for one bot against one baseline in one variant.
-        match_deals: The most deals in one match, which is all that a bot can learn from.
+        max_deals: The budget for one bot against one baseline in one variant: 2,400, or for marks 50,000.
+        match_deals: The most deals in one match, which is all that a bot can learn from. By default, the league's.
         jobs: How many cores play matches. By default all, if memory allows.
         trust_bots: Whether others' bots may run where the full sandbox is lacking, or a function that is asked that.
         progress: Is called with each `Notice` and `Progress`.
@@ -88,12 +74,7 @@ def grade(
     with new_job(progress, trust_bots) as job:
         file = LeagueFile(config)
         league = with_seed(structs.replace(file.league, seed=new_seed()), seed)
-        terms = GradeTerms(
-            league=structs.replace(league, bots=()),
-            baselines=_find_baselines(baselines, file),
-            max_deals=argument("max_deals", max_deals, read_whole, 1, 10**9),
-            match_deals=None if match_deals is None else argument("match_deals", match_deals, read_whole, 1, 10**9),
-        )
+        terms = _terms(job, file, league, marks, baselines, max_deals, match_deals)
         if os.path.lexists(Path(out, GRADEBOOK)):
             raise UsageError(f"{out} already holds {GRADEBOOK}, and arena never overwrites. Use another --out.")
         check_hidden(league, file.path, Path(out))
@@ -123,33 +104,107 @@ def grade_bots(
     """`grades` has a blank row for each bot, and for whoever has none. `checks` need not be run again."""
     checks = checks or {}
     (out / FEEDBACK).mkdir(parents=True, exist_ok=True)
-    rows = {row.bot: structs.replace(row, feedback=str(out / FEEDBACK / page)) for row, page in page_names(grades)}
-
-    def finish(name: str, found: Assessment) -> None:
-        rows[name] = with_results(rows[name], found)
-        write_feedback(Path(rows[name].feedback), rows[name], found, terms)
-        for void in (pairing for pairing in found.pairings if pairing.verdict == "void"):
-            job.notice(f"{void.baseline} was disqualified against {name} in {void.variant}: {void.reason}")
-
+    pages = {row.bot: (row, out / FEEDBACK / page) for row, page in page_names(_one_for_each_bot(grades))}
+    results: dict[str, Assessment] = {}
+    matches: list[MatchRecord] = []
     with locked(out):
-        for name in rows.keys() - {bot.name for bot in bots}:
-            finish(name, Assessment(check=checks.get(name)))
-        in_a_worker = partial(assess, processes_at_once=workers.processes_at_once)
-        calls = {bot.name: partial(in_a_worker, bot, terms, checks.get(bot.name)) for bot in bots}
-        for name, found in as_they_end(job, "Grading", workers, calls):
-            finish(name, found)
+        without_a_bot = {name: Assessment(check=checks.get(name)) for name in pages.keys() - {bot.name for bot in bots}}
+        for name, found in chain(_assessments(job, workers, terms, bots, checks), without_a_bot.items()):
+            row, page = pages[name]
+            write_feedback(page, _filled(row, found, terms, page), found, terms)
+            results[name] = Assessment(pairings=found.pairings, marks=found.marks, fault_counts=found.fault_counts)
+            matches += found.matches
         result = GradeResult(
             seed=terms.league.seed,
-            variants=[variant.name for variant in terms.league.variants],
+            variants=[variant.name for variant in terms.variants],
             baselines=[baseline.name for baseline in terms.baselines],
+            marks=terms.marks,
             max_deals=terms.max_deals,
-            grades=list(rows.values()),
+            grades=[_filled(row, results[row.bot], terms, pages[row.bot][1]) for row in grades],
             gradebook=str(out / GRADEBOOK),
             sandbox=sandbox.level(terms.league.sandbox),
         )
-        (out / "grades.json").write_bytes(msgspec.json.format(msgspec.json.encode(result)) + b"\n")
-        (out / GRADEBOOK).write_bytes(_gradebook_csv(result))
+        _store_games(out / GAMES, structs.replace(terms.league, bots=(*bots, *terms.baselines)), matches)
+        (out / GRADES_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(result)) + b"\n")
+        (out / GRADEBOOK).write_bytes(gradebook_csv(result))
     return result
+
+
+def _assessments(
+    job: Job, workers: Workers, terms: GradeTerms, bots: Sequence[Bot], checks: Mapping[str, CheckResult]
+) -> Iterator[tuple[str, Assessment]]:
+    if terms.marks:
+        marker = Marker(job, workers, terms)
+        marker.check_order()
+        played = marker.mark(bots)
+        task, calls = (
+            "Writing feedback",
+            {b.name: partial(with_advice, b, terms, its, checks.get(b.name)) for b, its in played},
+        )
+    else:
+        in_a_worker = partial(assess, processes_at_once=workers.processes_at_once)
+        task, calls = "Grading", {bot.name: partial(in_a_worker, bot, terms, checks.get(bot.name)) for bot in bots}
+    for name, found in as_they_end(job, task, workers, calls):
+        voids = {pairing.variant: pairing for pairing in found.pairings if pairing.verdict == "void"}
+        for void in voids.values() if terms.marks else (each for each in found.pairings if each.verdict == "void"):
+            job.notice(f"{void.baseline} was disqualified against {name} in {void.variant}: {void.reason}")
+        yield name, found
+
+
+def _one_for_each_bot(grades: Sequence[Grade]) -> list[Grade]:
+    """A group has one page, which says nothing of any one member."""
+    members = Counter(grade.bot for grade in grades)
+    shared = (
+        structs.replace(grade, name=grade.group, id="", email="") if members[grade.bot] > 1 else grade
+        for grade in grades
+    )
+    return list({grade.bot: grade for grade in shared}.values())
+
+
+def _filled(row: Grade, found: Assessment, terms: GradeTerms, page: Path) -> Grade:
+    row = structs.replace(with_results(row, found), feedback=str(page))
+    if terms.marks and row.status == "refused" and not found.marks:
+        row.mark = row.mark_low = row.mark_high = 0.0
+    return row
+
+
+def _store_games(folder: Path, league: League, matches: Sequence[MatchRecord]) -> None:
+    folder.mkdir(exist_ok=True)
+    (folder / STORE_FILE).unlink(missing_ok=True)  # Left by a grading that ended before its gradebook was written.
+    with Store.create(folder, league, ENGINE) as store:
+        store.add(matches)
+
+
+def _terms(
+    job: Job,
+    file: LeagueFile,
+    league: League,
+    marks: str | Mapping[str, float] | None,
+    baselines: str | Sequence[BotChoice] | None,
+    max_deals: int | None,
+    match_deals: int | None,
+) -> GradeTerms:
+    if marks is not None and baselines is not None:
+        raise UsageError("--marks names the baselines, so leave out --baselines.")
+    if marks is None and baselines is None:
+        raise UsageError(
+            "Name the baselines, each with its mark, such as: --marks random=2,threshold=5,nash=10. "
+            "For verdicts without marks, use --baselines."
+        )
+    scale = {} if marks is None else read_marks(marks)
+    bots = _find_baselines(list(scale) if baselines is None else baselines, file)
+    usual = MAX_DEALS_FOR_MARKS if scale else MAX_DEALS
+    most = usual if max_deals is None else argument("max_deals", max_deals, read_whole, 1, 10**9)
+    if scale and most < FIRST_LOOK:
+        most = FIRST_LOOK
+        job.notice(f"A mark needs at least {most} deals, so --max-deals is raised to that.")
+    return GradeTerms(
+        league=structs.replace(league, bots=()),
+        baselines=bots,
+        marks={bot.name: mark for bot, mark in zip(bots, scale.values(), strict=False)},
+        max_deals=most,
+        match_deals=None if match_deals is None else argument("match_deals", match_deals, read_whole, 1, 10**9),
+    )
 
 
 def _blank_grades(
@@ -221,45 +276,3 @@ def _known_checks(ledgers: Sequence[Ledger], bots: Sequence[Bot], grades: Sequen
     wanted = {bot.name for bot in bots if bot.name in trials and trials[bot.name].fingerprint == bot.fingerprint}
     wanted |= {grade.bot for grade in grades if grade.status == "refused"}
     return {name: trial.check for name, trial in trials.items() if name in wanted and trial.check}
-
-
-def _gradebook_csv(result: GradeResult) -> bytes:
-    """After `name`, `bot`, `id` and `late`, equal play gives equal cells. Excel needs the BOM to read UTF-8."""
-    pairs = [" ".join(words) for words in product(result.variants, result.baselines, _OF_A_PAIRING)]
-    header = ("name", "bot", "id", "late", "status", "beaten", *pairs, "faults", "reason")
-    rows = [
-        (g.name, g.bot, g.id, "late" if g.late else "", g.status, g.beaten, *_cells(g, len(pairs)), g.faults, g.reason)
-        for g in result.grades
-    ]
-    # The header holds users' names too, so it is written as a row.
-    _, *pieces = csv_bytes(Rows((), [header, *rows]))
-    return codecs.BOM_UTF8 + b"".join(pieces)
-
-
-def _table(result: GradeResult) -> TextTable:
-    pairs = [" ".join(words) for words in product(result.variants, result.baselines)]
-    grades, blank = result.grades, [""] * len(pairs)
-    rows = [[g.bot, g.id, g.status, str(g.beaten), *([str(p.verdict) for p in g.pairings] or blank)] for g in grades]
-    return TextTable(["bot", "id", "status", "beaten", *pairs], rows)
-
-
-def _text(result: GradeResult) -> str:
-    grades, variants, baselines = result.grades, result.variants, result.baselines
-
-    def signs(grade: Grade) -> str:
-        return " ".join("".join(_SIGNS[p.verdict] for p in grade.pairings if p.variant == name) for name in variants)
-
-    rows = [[grade.bot, grade.status, str(grade.beaten), signs(grade).strip()] for grade in grades]
-    key = f"Verdicts are against {', '.join(baselines)}, in {' and then in '.join(variants)}: {_KEY}."
-    reasons = [paragraph(f"{grade.bot}: {grade.reason}", "  ") for grade in grades if grade.reason]
-    ending = f"The gradebook is {result.gradebook}. Each entrant's own page is in {Path(grades[0].feedback).parent}."
-    parts = [grid(["bot", "status", "beaten", "verdicts"], rows, names=0), paragraph(key), "\n".join(reasons)]
-    return "\n\n".join(filter(None, [*parts, paragraph(ending)]))
-
-
-def _cells(grade: Grade, width: int) -> list[str | float]:
-    cells: list[str | float] = []
-    for each in grade.pairings:
-        figures = ("" if value is None else round(value, 4) + 0.0 for value in (each.lead, each.low, each.high))
-        cells += [each.verdict, *figures, each.deals]
-    return cells or [""] * width

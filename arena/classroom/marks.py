@@ -51,7 +51,7 @@ class VariantMark(Struct, kw_only=True):
     mark: float | None = None
     low: float | None = None
     high: float | None = None
-    """With `low`, the mark's 95% interval, if there were deals enough for one."""
+    """With `low`, the mark's 95% interval."""
     lead: float | None = None
     """The bot's own over the top baseline, in a game. It is usually negative."""
     deals: int = 0
@@ -111,19 +111,15 @@ class Placing:
     """
 
     def __init__(self, variant: Variant, marks: Mapping[str, float], baselines: Sequence[Floats], own: Floats) -> None:
-        """`baselines` are in the order of `marks`, and their means must rise. Each has at least the deals of `own`."""
+        """`baselines` are in the order of `marks`, and their means must rise. Each has the deals of `own`."""
         self.deals = len(own)
         self._variant = variant
         self._marks = marks
-        shared = np.array([leads[: self.deals] for leads in baselines])
-        self._leads = np.array([leads.mean() for leads in shared])
+        self._leads = np.array([leads.mean() for leads in baselines])
         self._lead = float(own.mean())
-        if (np.diff(self._leads) > 0).all():
-            shares = np.array([np.interp(self._lead, self._leads, only) for only in np.eye(len(shared))])
-            own = own - shares @ shared
-        else:  # On so few deals, chance has put them out of order.
-            self._leads = np.array([leads.mean() for leads in baselines])
-        self._error = math.sqrt(own.var() / max(1, self.deals - 1) + (2 * unseen_event(variant) / self.deals) ** 2)
+        shares = np.array([np.interp(self._lead, self._leads, only) for only in np.eye(len(baselines))])
+        apart = own - shares @ np.array(baselines)
+        self._error = math.sqrt(apart.var(ddof=1) / self.deals + (2 * unseen_event(variant) / self.deals) ** 2)
 
     @property
     def doubt(self) -> float:
@@ -133,19 +129,18 @@ class Placing:
 
     def result(self) -> VariantMark:
         lead, leads = self._lead, self._leads.tolist()
-        found = VariantMark(
+        margin = critical(FIRST_LOOK) * self._error
+        return VariantMark(
             variant=self._variant.name,
             unit=self._variant.unit,
             place="top" if lead >= leads[-1] else "bottom" if lead < leads[0] else "between",
             mark=self._mark(0),
+            low=self._mark(-margin),
+            high=self._mark(margin),
             lead=lead,
             deals=self.deals,
             steps=[Step(name, mark, its) for (name, mark), its in zip(self._marks.items(), leads, strict=True)],
         )
-        if self.deals >= FIRST_LOOK:
-            margin = critical(FIRST_LOOK) * self._error
-            found.low, found.high = self._mark(-margin), self._mark(margin)
-        return found
 
     def _mark(self, gain: float) -> float:
         return float(np.interp(self._lead + gain, self._leads, list(self._marks.values())))
@@ -162,13 +157,10 @@ def deals_wanted(placings: Sequence[Placing], allowed: float) -> list[int]:
 
 def overall_mark(marks: Sequence[VariantMark]) -> tuple[float | None, float | None, float | None]:
     """The mean over the variants, and the ends of its interval, to two decimals."""
-    values = [each.mark for each in marks if each.mark is not None]
-    if not marks or len(values) < len(marks):
+    known = [(each.mark, each.low, each.high) for each in marks if each.place != "void"]
+    if not marks or len(known) < len(marks):
         return None, None, None
-    mean = sum(values) / len(marks)
-    below = [mark - each.low for mark, each in zip(values, marks, strict=True) if each.low is not None]
-    above = [each.high - mark for mark, each in zip(values, marks, strict=True) if each.high is not None]
-    if len(below) < len(marks):
-        return round(mean, 2), None, None
-    low, high = mean - math.hypot(*below) / len(marks), mean + math.hypot(*above) / len(marks)
-    return round(mean, 2), round(low, 2), round(high, 2)
+    middles, lows, highs = np.array(known).T
+    mean, below, above = middles.mean(), math.hypot(*(middles - lows)), math.hypot(*(highs - middles))
+    low, high = mean - below / len(marks), mean + above / len(marks)
+    return round(float(mean), 2), round(float(low), 2), round(float(high), 2)

@@ -54,12 +54,13 @@ def intake(download: Path, output: str, **given: Any) -> None:
 
 @click.command("grade")
 @click.argument("config", type=options.PATH)
-@click.option("--baselines", metavar="A,B,C", required=True, help="The bots to beat: names or paths.")
+@click.option("--marks", metavar="A=2,B=5,C=10", help="The baselines, each with the mark that playing as well earns.")
+@click.option("--baselines", metavar="A,B,C", help="In place of --marks, for verdicts alone: the bots to beat.")
 @click.option("--out", type=options.PATH, metavar="DIR", required=True, help="For grades.csv and feedback/.")
 @roster
 @options.seed
-@click.option("--max-deals", type=_DEALS, default=2400, show_default=True, help="For each variant and baseline.")
-@click.option("--match-deals", type=_DEALS, help="Shorter matches, for bots that learn over one. Default: up to 2,000.")
+@click.option("--max-deals", type=_DEALS, help="For each variant and baseline. Default: 2,400, or 50,000 for marks.")
+@click.option("--match-deals", type=_DEALS, help="The length of a match. Default: as in the league.")
 @options.jobs
 @options.trust_bots
 @options.output_format("table", "json")

@@ -14,6 +14,8 @@ from arena.text import file_name
 
 RESULTS = Path("results")
 CONFIG_FILE, SNAPSHOTS, LOGS, REPORT_FILE = "config.yaml", "snapshots", "logs", "report.html"
+GRADES_FILE, GAMES = "grades.json", "games"
+"""In a folder of grades. Its games are stored as a run's are, but apart, since they make no league."""
 _LOCK_PATIENCE = 2.0
 """The workers of a resume that was just killed hold its lock for a moment longer."""
 
@@ -23,6 +25,12 @@ def latest_run() -> Path:
     if not runs:
         raise UsageError(f"There is no run in {RESULTS}/. Name a run's folder, or start one with `arena run`.")
     return max(runs, key=lambda path: (path.stat().st_mtime_ns, path)).parent
+
+
+def with_games(folder: Path) -> Path:
+    """Where the games of a run, or of a folder of grades, are stored."""
+    is_of_grades = not (folder / STORE_FILE).exists() and (folder / GAMES / STORE_FILE).is_file()
+    return folder / GAMES if is_of_grades else folder
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, get_args
 import msgspec
 
 from arena.errors import UsageError
-from arena.league.folder import latest_run
+from arena.league.folder import latest_run, with_games
 from arena.league.job import Listener, Result, argument, as_json, explained, new_job
 from arena.league.model import Ranking
 from arena.league.ranking.overall import LeagueResult, rank_league
@@ -192,7 +192,7 @@ class Run(Result):
             faults=faults,
             min_swing=argument("min_swing", min_swing, read_within, 0, 10**18),
         )
-        with self._store() as store:
+        with self._games() as store:
             found = find_games(store, wanted)
             in_turn = sorted((place, n) for n, games in enumerate(found.values()) for place in range(len(games)))
             shares = Counter(number for _, number in in_turn[: wanted.limit])
@@ -224,7 +224,7 @@ class Run(Result):
         """
         from arena.league.report.replay import replay_game
 
-        with new_job(progress) as job, self._store() as store:
+        with new_job(progress) as job, self._games() as store:
             return replay_game(job, store, game_id, seat=seat, only_round=round, html=html, ask=ask)
 
     def to_dict(self) -> dict[str, Any]:
@@ -254,6 +254,11 @@ class Run(Result):
         with explained(), Store(self._folder()) as store:
             yield store
 
+    @contextmanager
+    def _games(self) -> Iterator[Store]:
+        with explained(), Store(with_games(self._folder())) as store:
+            yield store
+
     def _ranked(self, ranking: str | None = None) -> LeagueResult:
         if ranking in self._finished:
             return self._finished[ranking]
@@ -275,10 +280,12 @@ def open_run(folder: str | os.PathLike[str] | None = None) -> Run:
     """Open a stored run, finished or not.
 
     Args:
-        folder: The run's folder. By default it is the latest in `results/`.
+        folder: The run's folder. By default it is the latest in `results/`. Of a folder of grades,
+            only `games` and `replay` work.
     """
-    with explained(), Store(run_folder(folder)) as store:
-        return Run(store.folder)
+    path = run_folder(folder)
+    with explained(), Store(with_games(path)):
+        return Run(path)
 
 
 def run_folder(folder: str | os.PathLike[str] | None) -> Path:

@@ -18,7 +18,7 @@ import msgspec
 from msgspec import structs
 
 from arena.errors import ArenaError, UsageError
-from arena.league.folder import LOGS
+from arena.league.folder import GRADES_FILE, LOGS
 from arena.league.match import MatchRecord
 from arena.league.model import League, Plan, Variant
 from arena.runner.bot import Bot, Fault, SandboxLevel, SeatRecord
@@ -277,6 +277,11 @@ def _connect(path: Path, mode: str) -> sqlite3.Connection:
 def _check_header(path: Path) -> None:
     if path.parent.is_file():
         raise UsageError(f"{path.parent} is a file. Name the run's folder.")
+    if not path.is_file() and (path.parent / GRADES_FILE).is_file():
+        raise UsageError(
+            f"{path.parent} holds grades, and no league. `arena replay` shows its games, if the arena that "
+            "graded kept them. If not, grade again with the seed in its grades.json."
+        )
     if not path.is_file():
         raise UsageError(f"{path.parent} is not a run's folder: it has no {STORE_FILE}.")
     with path.open("rb") as file:

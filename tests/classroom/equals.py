@@ -1,6 +1,6 @@
 """Grades of a bot that plays as its baseline does. Both toss coins, so that their games differ."""
 
-from arena.classroom.assessment import GradeTerms, play_pairing
+from arena.classroom.assessment import Assessment, GradeTerms, play_pairing
 from arena.league.config.choice import conditions_of
 from arena.league.model import League
 from arena.league.schedule.disqualification import Judge
@@ -16,4 +16,4 @@ def verdict_of_an_equal(variant, seed, max_deals, match_deals=None):
     league = League(name="equals", seed=str(seed), bots=(), variants=(variant,))
     terms = GradeTerms(league=league, baselines=(baseline,), max_deals=max_deals, match_deals=match_deals)
     judge = Judge(variant.name, conditions_of(league))
-    return play_pairing(bot, baseline, variant, terms, InlineWorkers(), judge, lambda match: None).verdict
+    return play_pairing(bot, baseline, variant, terms, InlineWorkers(), judge, Assessment()).verdict

@@ -19,6 +19,7 @@ from arena.league.match import MatchRecord, MatchSpec, unpack_transcript
 from arena.league.model import League
 from arena.league.referee import setting_of
 from arena.league.replay.story import Replay
+from arena.league.schedule.common import common_specs
 from arena.league.schedule.matches import block_specs
 from arena.league.seats import meaning_of
 from arena.runner.bot import Bot, Fault
@@ -103,8 +104,12 @@ class _Witness(Playback):
 
 def _spec_of(league: League, match: MatchRecord) -> MatchSpec:
     variant = next(variant for variant in league.variants if variant.name == match.variant)
-    seated = {seat.bot for seat in match.seats}
-    table = tuple(bot for bot in league.bots if bot.name in seated)
+    bots = {bot.name: bot for bot in league.bots}
+    table = [bots[seat.bot] for seat in match.seats]
+    deals = range(match.first_deal, match.first_deal + match.deals)
+    for spec in common_specs(league, variant, table[match.rotation], table[match.rotation - 1], deals):
+        if spec.key == match.key:  # It was played for a grade.
+            return spec
     specs = block_specs(league.seed, variant, conditions_of(league), table, match.first_deal, match.deals)
     return list(specs)[match.rotation]
 

@@ -1,0 +1,136 @@
+"""A graded class: its record, its spreadsheet, and what the command prints."""
+
+import codecs
+from itertools import product
+from pathlib import Path
+
+from msgspec import Struct
+
+from arena.classroom.assessment import Grade
+from arena.classroom.marks import VariantMark
+from arena.league.job import Result
+from arena.runner.bot import SandboxLevel
+from arena.tables import Rows, TextTable, csv_bytes, grid, paragraph
+
+_OF_A_PAIRING = ("verdict", "lead", "low", "high", "deals")
+_SIGNS = {"beats": "+", "loses": "-", "close": "=", "undecided": "?", "disqualified": "x", "void": "!"}
+_KEY = "+ beats, - loses, = close, ? undecided, x disqualified, ! the baseline failed"
+
+
+class GradeResult(Struct, Result, kw_only=True):
+    """A graded class. As JSON, these fields are public."""
+
+    seed: str
+    """With the same seed and bots, every game is played again as it was."""
+    variants: list[str]
+    baselines: list[str]
+    marks: dict[str, float] = {}
+    """By baseline, the lowest first. Empty if no marks were asked for."""
+    max_deals: int
+    assignment: str | None = None
+    only: str | None = None
+    """The one person or bot that was asked for, if this is not the whole class."""
+    grades: list[Grade]
+    """One for each person."""
+    gradebook: str
+    """The path of the CSV file."""
+    upload: str | None = None
+    """The path of the platform's sheet, filled in."""
+    feedback_zip: str | None = None
+    sandbox: SandboxLevel | None = None
+
+    def __str__(self) -> str:
+        reasons = dict.fromkeys(
+            paragraph(f"{grade.bot}: {grade.reason}", "  ") for grade in self.grades if grade.reason
+        )
+        parts = [*(_marks_text(self) if self.marks else _verdicts_text(self)), "\n".join(reasons), _files_text(self)]
+        return "\n\n".join(filter(None, parts))
+
+    def _tables(self) -> dict[str, TextTable]:
+        return {"Grades": _marks_table(self) if self.marks else _verdicts_table(self)}
+
+
+def gradebook_csv(result: GradeResult) -> bytes:
+    """But for those that say who it is, equal play gives equal cells. Excel needs the BOM to read UTF-8."""
+    pairs = [" ".join(words) for words in product(result.variants, result.baselines, _OF_A_PAIRING)]
+    header = ("name", "bot", "id", "late", "status", "beaten", *pairs, "faults", "reason", "mark", "email", "group")
+    rows = [
+        (
+            *(g.name, g.bot, g.id, "late" if g.late else "", g.status, g.beaten, *_cells(g, len(pairs))),
+            *(g.faults, g.reason, "" if g.mark is None else g.mark, g.email, g.group),
+        )
+        for g in result.grades
+    ]
+    # The header holds users' names too, so it is written as a row.
+    _, *pieces = csv_bytes(Rows((), [header, *rows]))
+    return codecs.BOM_UTF8 + b"".join(pieces)
+
+
+def _cells(grade: Grade, width: int) -> list[str | float]:
+    cells: list[str | float] = []
+    for each in grade.pairings:
+        figures = ("" if value is None else round(value, 4) + 0.0 for value in (each.lead, each.low, each.high))
+        cells += [each.verdict, *figures, each.deals]
+    return cells or [""] * width
+
+
+def _verdicts_table(result: GradeResult) -> TextTable:
+    pairs = [" ".join(words) for words in product(result.variants, result.baselines)]
+    grades, blank = result.grades, [""] * len(pairs)
+    rows = [[g.bot, g.id, g.status, str(g.beaten), *([str(p.verdict) for p in g.pairings] or blank)] for g in grades]
+    return TextTable(["bot", "id", "status", "beaten", *pairs], rows)
+
+
+def _verdicts_text(result: GradeResult) -> list[str]:
+    variants, baselines = result.variants, result.baselines
+
+    def signs(grade: Grade) -> str:
+        return " ".join("".join(_SIGNS[p.verdict] for p in grade.pairings if p.variant == name) for name in variants)
+
+    bots = {grade.bot: grade for grade in result.grades}
+    rows = [[grade.bot, grade.status, str(grade.beaten), signs(grade).strip()] for grade in bots.values()]
+    key = f"Verdicts are against {', '.join(baselines)}, in {' and then in '.join(variants)}: {_KEY}."
+    return [grid(["bot", "status", "beaten", "verdicts"], rows, names=0), paragraph(key)]
+
+
+def _marks_table(result: GradeResult) -> TextTable:
+    rows = [[g.name or g.bot, g.id, g.group, g.status, _mark_text(g.mark)] for g in result.grades]
+    headers = ["name", "id", "group", "status", "mark"]
+    shown = [n for n, header in enumerate(headers) if header == "mark" or any(row[n] for row in rows)]
+    return TextTable([headers[n] for n in shown], [[row[n] for n in shown] for row in rows])
+
+
+def _marks_text(result: GradeResult) -> list[str]:
+    table = _marks_table(result)
+    scale = ", ".join(f"{name} earns {mark:g}" for name, mark in result.marks.items())
+    lines = [f"Marks are out of {max(result.marks.values()):g}. Playing as well as {scale}."]
+    if result.only:
+        lines += map(_how_it_came_about, result.grades[0].variant_marks)
+    return [grid(table.headers, table.rows, names=0), "\n".join(paragraph(line, "  ") for line in lines)]
+
+
+def _mark_text(mark: float | None) -> str:
+    return "" if mark is None else f"{mark:.2f}"
+
+
+def _how_it_came_about(mark: VariantMark) -> str:
+    sentences = {
+        "bottom": "{variant}: {mark}. Over {deals:,} deals it did worse than {above}.",
+        "between": "{variant}: {mark}. Over {deals:,} deals it did as well as {below} or better, but not {above}.",
+        "top": "{variant}: {mark}. Over {deals:,} deals it did as well as {below} or better.",
+        "disqualified": "{variant}: {mark}. It was disqualified.",
+        "void": "{variant}: no mark. The top baseline was disqualified against it.",
+    }
+    below, above = (step.baseline if step else "" for step in (mark.reached, mark.next_step))
+    places = {"variant": mark.variant, "mark": _mark_text(mark.mark), "deals": mark.deals}
+    return sentences[mark.place].format(**places, below=below, above=above)
+
+
+def _files_text(result: GradeResult) -> str:
+    folder, pages = Path(result.gradebook).parent, Path(result.grades[0].feedback).parent
+    lines = [paragraph(f"The gradebook is {result.gradebook}. Each entrant's own page is in {pages}.")]
+    if result.upload:
+        lines.append(paragraph(f"For the platform, upload {result.upload} and {result.feedback_zip}."))
+    if result.only and result.grades[0].pairings:
+        lines.append(f"Every game is kept. For their ids: arena replay --list --run {folder}")
+    return "\n".join(lines)
