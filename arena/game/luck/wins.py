@@ -9,10 +9,11 @@ That worth may rest on all that came before the card, and on nothing after it.
 import numpy as np
 
 from arena.game.luck.cards import ALL_CARDS, FIRST_CARD, LATER_CARDS, Shuffles, batches
-from arena.game.luck.worth import Worth, bank_odds, endings_of, points_odds
+from arena.game.luck.worth import Worth, bank_odds, points_odds
 from arena.game.rules.arrays import Bools, Floats, Ints
 from arena.game.rules.options import Rules
 from arena.game.rules.table import Round
+from arena.game.solver.hands import endings_of
 
 _LOGISTIC = 1.702
 """The logistic curve of this many standard deviations is the nearest to the normal one."""

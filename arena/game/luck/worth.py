@@ -9,12 +9,10 @@ import numpy as np
 
 from arena.game.rules.arrays import Floats, Ints
 from arena.game.rules.bank import OUTCOMES, payoffs
-from arena.game.rules.hands import HIGHEST_TOTAL, SEVEN_AND_A_HALF, Hand, payoff, points_for
+from arena.game.rules.hands import SEVEN_AND_A_HALF, payoff, points_for
 from arena.game.rules.options import Rules
+from arena.game.solver.hands import ENDINGS, endings_of
 from arena.game.solver.lattice import EMPTY, HandGraph, hand_graph
-
-ENDINGS = (Hand(HIGHEST_TOTAL, 3), *(Hand(total, 3) for total in range(1, 16)), Hand(SEVEN_AND_A_HALF, 2))
-"""The ways in which a hand can end that any rule tells apart: a bust, each total, and a reale."""
 
 
 class Worth:
@@ -50,12 +48,6 @@ def bank_tables(rules: Rules) -> tuple[Worth, Worth]:
         against_bank[:, is_exact] = to_the_end[:, is_exact]
     own = _hand_values(graph, _sensible(graph), against_bank[EMPTY, outcomes])
     return Worth(rules.matta, own[None]), Worth(rules.matta, against_bank.T)
-
-
-def endings_of(totals: Ints, sizes: Ints) -> Ints:
-    """Each hand's place in `ENDINGS`. A seat with no cards counts as bust."""
-    places: Ints = totals * (totals <= SEVEN_AND_A_HALF) + ((totals == SEVEN_AND_A_HALF) & (sizes == 2))
-    return places
 
 
 class PointsOdds:

@@ -12,6 +12,7 @@ Nothing that decides a strategy uses a matrix product. Its last digits depend on
 them up, so nash, whose tables are solved where it plays, would differ from machine to machine.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -37,9 +38,9 @@ class PlayerStrategy:
 
 
 class BankRound:
-    """Gains are the player's, in minimum bets a round."""
+    """Gains are the player's, in minimum bets a round, unless `worth` says what else two hands are worth to it."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, worth: Callable[[Hand, Hand, Rules], float] = payoff) -> None:
         self.rules = rules
         self.hands = hands = live_hands(rules.matta)
         self.shown = shown_cards(rules.matta)
@@ -52,9 +53,9 @@ class BankRound:
         ends = [Hand(*end) for end in zip(hands.totals.tolist(), hands.sizes.tolist(), strict=True)]
         distinct = sorted(set(ends))
         places = [distinct.index(end) for end in ends]
-        payoffs = np.array([[payoff(ours, theirs, rules) for theirs in distinct] for ours in distinct])
-        self.on_own_bust = payoff(_BUST, _BUST, rules)
-        self.on_banks_bust = np.array([payoff(end, _BUST, rules) for end in ends])
+        payoffs = np.array([[worth(ours, theirs, rules) for theirs in distinct] for ours in distinct])
+        self.on_own_bust = worth(_BUST, _BUST, rules)
+        self.on_banks_bust = np.array([worth(end, _BUST, rules) for end in ends])
 
         self.chances = hands.chances() * (hands.sizes > 0)
         """Of each of the player's hands, in one order."""

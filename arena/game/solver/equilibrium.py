@@ -73,9 +73,10 @@ def _solve(game: BankRound) -> Solution:
     return Solution(game, player, bank)
 
 
-def find_equilibrium(game: BankRound) -> tuple[PlayerStrategy, Floats]:
-    raises = _Choice(game.first_chances.shape)
-    player, bank = _Choice(game.player_shape), _Choice(game.bank_shape)
+def find_equilibrium(game: BankRound, steps: int | None = None) -> tuple[PlayerStrategy, Floats]:
+    """In just so many `steps`, or else in as many as it takes to come close."""
+    raises = Choice(game.first_chances.shape)
+    player, bank = Choice(game.player_shape), Choice(game.bank_shape)
     stands = game.bank_turn.stands(game.bank_turn.legal(bank.chance))
     step = 0
     while True:
@@ -94,13 +95,13 @@ def find_equilibrium(game: BankRound) -> tuple[PlayerStrategy, Floats]:
         bank.learn(step, prospects.drawing - prospects.standing)
         stands = _play(game.bank_turn, bank, step, 1.0)
 
-        if step >= _STEPS and step % 100 == 0:
+        if step == steps or (steps is None and step >= _STEPS and step % 100 == 0):
             found = _tidy(game, raises.average(), player.average(), bank.average())
-            if step >= _MOST_STEPS or game.gap(*found) < _CLOSE_ENOUGH:
+            if step in (steps, _MOST_STEPS) or game.gap(*found) < _CLOSE_ENOUGH:
                 return found
 
 
-class _Choice:
+class Choice:
     """Learns many choices between two moves at once. `chance` is that of the second move."""
 
     def __init__(self, shape: tuple[int, ...]) -> None:
@@ -130,7 +131,7 @@ class _Choice:
         return average
 
 
-def _play(turn: Turn, choice: _Choice, step: int, start: Floats | float) -> Floats:
+def _play(turn: Turn, choice: Choice, step: int, start: Floats | float) -> Floats:
     draws = turn.legal(choice.chance)
     reach = turn.reach(draws, start)
     choice.record(step, reach)

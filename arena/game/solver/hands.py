@@ -6,8 +6,17 @@ from functools import cache
 import numpy as np
 
 from arena.game.rules.arrays import Bools, Floats, Ints
-from arena.game.rules.hands import SEVEN_AND_A_HALF
+from arena.game.rules.hands import HIGHEST_TOTAL, SEVEN_AND_A_HALF, Hand
 from arena.game.solver.lattice import EMPTY, Kinds, Lattice, Turn, compact_graph
+
+ENDINGS = (Hand(HIGHEST_TOTAL, 3), *(Hand(total, 3) for total in range(1, 16)), Hand(SEVEN_AND_A_HALF, 2))
+"""The ways in which a hand can end that any rule tells apart: a bust, each total, and a reale."""
+
+
+def endings_of(totals: Ints, sizes: Ints) -> Ints:
+    """Each hand's place in `ENDINGS`. A seat with no cards counts as bust."""
+    places: Ints = totals * (totals <= SEVEN_AND_A_HALF) + ((totals == SEVEN_AND_A_HALF) & (sizes == 2))
+    return places
 
 
 @dataclass(frozen=True, slots=True)

@@ -113,6 +113,11 @@ class Prospects:
     draws: Floats
 
     @property
+    def values(self) -> Floats:
+        values: Floats = self.standing + self.draws * (self.drawing - self.standing)
+        return values
+
+    @property
     def at_start(self) -> Floats:
         values: Floats = self.standing[0] + self.draws[0] * (self.drawing[0] - self.standing[0])
         return values
@@ -145,13 +150,18 @@ class Turn:
         """How often the strategy ends its turn at each node."""
         return self.reach(draws, start) * (1 - draws)
 
-    def prospects(self, standing: Floats, draws: Floats | None = None) -> Prospects:
-        """The prospects under `draws`; without it, under the best strategy."""
+    def prospects(self, standing: Floats, draws: Floats | None = None, busting: Floats | None = None) -> Prospects:
+        """The prospects under `draws`; without it, under the best strategy.
+
+        Where busts are not all worth the same, `busting` is what those that follow each node add up to.
+        """
         values = np.zeros((len(standing) + 1, *standing.shape[1:]))
         drawing = np.empty_like(standing)
         chosen = np.empty_like(standing) if draws is None else draws
         for nodes, _, children in reversed(self.lattice.layers):
             drawing[nodes] = values[children].sum(axis=0)
+            if busting is not None:
+                drawing[nodes] += busting[nodes]
             gain = drawing[nodes] - standing[nodes]
             if draws is None:
                 chosen[nodes] = self.dealt[nodes] | (self.free[nodes] & (gain > 0))
