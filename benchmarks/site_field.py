@@ -48,7 +48,7 @@ def fill_site(club, names, totals=(3, 4, 5, 6)):
     from django.conf import settings
 
     from arena.classroom.handin import read_handin
-    from arena.web.contest.league_file import league_with, playing_bots, playing_entrants
+    from arena.web.contest.league_file import league_with, playing_bots, playing_entries
     from arena.web.jobs.tasks import accept
     from arena.web.models import QueuedJob, SiteRun, Version
 
@@ -65,7 +65,7 @@ def fill_site(club, names, totals=(3, 4, 5, 6)):
     Version.objects.update(state=Version.State.ACCEPTED)
     QueuedJob.objects.exclude(kind=QueuedJob.Kind.LADDER).update(state="done", finished=version.created)
 
-    league = ladder_league(league_with(playing_bots(list(playing_entrants()))))
+    league = ladder_league(league_with(site.assignment, playing_bots(list(playing_entries(site.assignment)))))
     bots = {bot.name: bot for bot in league.bots}
     everyone = [*names, *sorted(bots.keys() - set(names))]
     stand_ins = {name: bots[names[number % len(totals)]] for number, name in enumerate(everyone)}

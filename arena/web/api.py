@@ -12,11 +12,11 @@ from ninja.security import HttpBearer
 
 from arena.web.accounts import access
 from arena.web.accounts.access import SiteRequest
-from arena.web.accounts.people import token_account
+from arena.web.accounts.people import name_key, token_account
 from arena.web.contest import uploads
 from arena.web.contest.board import current_ladder, results_for
 from arena.web.denial import Denial
-from arena.web.models import Account, QueuedJob, SiteRun, Version, house_league
+from arena.web.models import Account, Assignment, QueuedJob, SiteRun, Version, house_league
 
 
 class _Token(HttpBearer):
@@ -25,19 +25,43 @@ class _Token(HttpBearer):
         return super().__call__(request)
 
     def authenticate(self, request: HttpRequest, token: str) -> Account | None:
-        account = cast(SiteRequest, request).account = token_account(token)
-        return account
+        site = cast(SiteRequest, request)
+        site.account = token_account(token)
+        _enter(site)
+        return site.account
 
 
 def _no_token(request: HttpRequest) -> bool:
     """For what may be open to anyone. A wrong token is still refused."""
-    return "Authorization" not in request.headers
+    if "Authorization" in request.headers:
+        return False
+    _enter(cast(SiteRequest, request))
+    return True
+
+
+def _enter(request: SiteRequest) -> None:
+    """The assignment that `?assignment=` names, by its name or else its id."""
+    if wanted := request.GET.get("assignment"):
+        access.enter(request, _named(request, wanted).pk)
+    elif request.path == request.path_info:
+        access.enter(request, None)
+
+
+def _named(request: SiteRequest, wanted: str) -> Assignment:
+    access.reader(request)
+    by_name = {name_key(each.name): each for each in request.assignments}
+    if found := ({str(each.pk): each for each in request.assignments} | by_name).get(name_key(wanted)):
+        return found
+    names = ", ".join(each.name for each in request.assignments)
+    raise Denial(f"No assignment is named {wanted!r}. The site has: {names}.", HTTPStatus.NOT_FOUND)
 
 
 api = NinjaAPI(
     title="Contest API",
     version="1",
     description="Make a token on your account's page, and send it as `Authorization: Bearer TOKEN`. "
+    "A route means the earliest assignment that is still open to you, or else the last. "
+    "Add `?assignment=NAME` to choose another. "
     'A refusal is `{"detail": "why"}`, with a status from 400 to 429.',
     auth=_Token(),
     urls_namespace="api",
@@ -51,17 +75,28 @@ def _denied(request: HttpRequest, denial: Any) -> HttpResponse:
 
 class Caller(Schema):
     name: str
-    bot: str | None = Field(description="The name that your bot plays under. An organiser has none.")
+    bot: str | None = Field(description="The name that your bot plays under. The staff have none.")
     now: datetime = Field(description="By the server's clock.")
-    deadline: datetime | None
+    assignment: str
+    deadline: datetime | None = Field(description="Yours, with any extension.")
     upload_mb: int
     uploads_left: int = Field(description="In these 24 hours.")
     practices_left: int
     refusal: str | None = Field(description="Why an upload would be refused now.")
 
 
+class AssignmentState(Schema):
+    id: int
+    name: str
+    deadline: datetime | None = Field(description="Yours, with any extension.")
+    is_open: bool = Field(description="To you.")
+    is_current: bool = Field(description="Whether it is the one that the other routes mean.")
+    playing: int | None = Field(description="The number of your version that plays.")
+
+
 class VersionState(Schema):
     id: int
+    assignment: str
     number: int
     bot: str
     file_name: str
@@ -102,10 +137,12 @@ def standings(request: SiteRequest) -> HttpResponse:
     `complete` is false while an accepted upload is not on it yet.
     """
     access.ladder_reader(request)
-    if (run := current_ladder()) is None:
+    if (run := current_ladder(request.assignment)) is None:
         nothing: dict[str, object] = {"variants": {}, "overall": [], "disqualified": [], "gauntlet": None}
-        return _json({"name": house_league().name, "complete": False, "clock_faults": False} | nothing)
-    return _json(results_for(run, request.account) | {"complete": run.revision >= request.contest.revision})
+        return _json(
+            {"name": house_league(request.assignment).name, "complete": False, "clock_faults": False} | nothing
+        )
+    return _json(results_for(run, request.account) | {"complete": run.revision >= request.assignment.revision})
 
 
 @api.get("/result", auth=[_Token(), _no_token], response=dict[str, Any], summary="The published closing run")
@@ -114,31 +151,41 @@ def result(request: SiteRequest) -> HttpResponse:
     return _json(results_for(access.published_run(request), request.account))
 
 
+@api.get("/assignments", auth=[_Token(), _no_token], response=list[AssignmentState], summary="All assignments")
+def assignments(request: SiteRequest) -> list[AssignmentState]:
+    """The earliest first."""
+    access.reader(request)
+    return [_assignment(request, each) for each in request.assignments]
+
+
 @api.get("/me", summary="You, and what you may do", response=Caller)
 def me(request: SiteRequest) -> Caller:
-    account, contest = access.member(request), request.contest
-    own = account.entrant
+    account, contest, assignment = access.member(request), request.contest, request.assignment
+    own = account.entrant_in(assignment)
     return Caller(
         name=account.name,
         bot=own.name if own else None,
         now=timezone.now(),
-        deadline=contest.deadline,
+        assignment=assignment.name,
+        deadline=assignment.deadline_for(own),
         upload_mb=contest.upload_mb,
         uploads_left=uploads.uploads_left(contest, own) if own else 0,
         practices_left=uploads.practices_left(contest, own) if own else 0,
-        refusal=uploads.upload_refusal(contest, own) if own else access.NO_BOT,
+        refusal=uploads.upload_refusal(contest, assignment, own) if own else access.NO_BOT,
     )
 
 
 @api.post("/versions", response={202: VersionState}, summary="Upload a bot")
 def upload(request: SiteRequest, file: File[UploadedFile]) -> Status[VersionState]:
     """A `.py` file, a notebook or an archive. Ask for the version until its `state` is no longer `waiting`."""
-    return Status(HTTPStatus.ACCEPTED, _version(uploads.take_upload(request.contest, access.entrant(request), file)))
+    own, sender = access.entrant(request), access.member(request)
+    taken = uploads.take_upload(request.contest, request.assignment, own, file, sender)
+    return Status(HTTPStatus.ACCEPTED, _version(taken))
 
 
 @api.get("/versions", response=list[VersionState], summary="Your versions, the latest first")
 def versions(request: SiteRequest) -> list[VersionState]:
-    return [_version(each) for each in access.entrant(request).versions.all()]
+    return [_version(each) for each in access.entrant(request).versions_in(request.assignment)]
 
 
 @api.get("/versions/{int:id}", response=VersionState, summary="A version and its check")
@@ -149,17 +196,18 @@ def version(request: SiteRequest, id: int) -> VersionState:
 @api.post("/versions/{int:id}/choose", response=VersionState, summary="Make it the version that plays")
 def choose(request: SiteRequest, id: int) -> VersionState:
     access.entrant(request)
-    uploads.choose_version(request.contest, access.own_version(request, id))
+    uploads.choose_version(access.own_version(request, id))
     return version(request, id)
 
 
 @api.post("/practice", response={202: PracticeState}, summary="Ask for a practice match")
 def practise(request: SiteRequest, order: PracticeOrder) -> Status[PracticeState]:
     own = access.entrant(request)
-    if (chosen := order.version or own.playing_id) is None:
+    chosen = access.own_version(request, order.version) if order.version else own.playing_in(request.assignment)
+    if chosen is None:
         raise Denial("Upload a bot first.", HTTPStatus.CONFLICT)
-    variant = order.variant or house_league().variants[0].name
-    run = uploads.ask_practice(request.contest, access.own_version(request, chosen), order.rival, variant)
+    variant = order.variant or house_league(request.assignment).variants[0].name
+    run = uploads.ask_practice(request.contest, chosen, order.rival, variant)
     return Status(HTTPStatus.ACCEPTED, practice(request, run.pk))
 
 
@@ -178,6 +226,19 @@ def queue(request: SiteRequest) -> list[QueuedJob]:
     return list(QueuedJob.objects.filter(finished=None))
 
 
+def _assignment(request: SiteRequest, assignment: Assignment) -> AssignmentState:
+    own = access.entrant_of(request, assignment)
+    playing = own.playing_in(assignment) if own else None
+    return AssignmentState(
+        id=assignment.pk,
+        name=assignment.name,
+        deadline=assignment.deadline_for(own),
+        is_open=not assignment.is_over_for(own),
+        is_current=assignment == request.assignment,
+        playing=playing.number if playing else None,
+    )
+
+
 def _version(version: Version) -> VersionState:
     is_waiting = version.state == Version.State.WAITING
     is_stalled = is_waiting and version.jobs.filter(state=QueuedJob.State.FAILED).exists()
@@ -187,9 +248,10 @@ def _version(version: Version) -> VersionState:
     return VersionState.model_validate(
         own
         | {
+            "assignment": version.assignment.name,
             "bot": version.entrant.name,
             "state": "stalled" if is_stalled else version.state,
-            "is_playing": version.entrant.playing_id == version.pk,
+            "is_playing": version.plays_in.exists(),
         }
     )
 

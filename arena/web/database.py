@@ -31,7 +31,7 @@ def migrate() -> None:
     from django.db import DatabaseError, connection
     from django.db.migrations.executor import MigrationExecutor
 
-    from arena.web.models import Contest
+    from arena.web.models import Assignment, Contest
 
     database = connection.settings_dict["NAME"]
     try:
@@ -43,6 +43,8 @@ def migrate() -> None:
             if executor.migration_plan(latest := loader.graph.leaf_nodes()):
                 executor.migrate(latest)
             Contest.objects.get_or_create(pk=1)
+            if not Assignment.objects.exists():
+                Assignment.objects.create()
     except DatabaseError as error:
         raise ArenaError(f"Cannot use {database}: {error}.") from error
 

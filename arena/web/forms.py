@@ -113,12 +113,17 @@ def _zones() -> list[tuple[str, str]]:
 
 
 class SettingsForm(SiteForm, forms.ModelForm):  # type: ignore[type-arg]
+    deadline = forms.DateTimeField(
+        required=False,
+        help_text="By the server's clock. Leave it empty for none.",
+        widget=forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M"),
+    )
     time_zone = forms.ChoiceField(choices=_zones, help_text="Of the deadline, and of every time shown.")
 
     class Meta:
         model = Contest
         fields = (
-            *("title", "audience", "deadline", "time_zone"),
+            *("title", "audience", "time_zone"),
             *("uploads_a_day", "practices_a_day", "upload_mb", "team_size"),
         )
         labels = {  # noqa: RUF012
@@ -129,11 +134,9 @@ class SettingsForm(SiteForm, forms.ModelForm):  # type: ignore[type-arg]
             "team_size": "Largest team",
         }
         help_texts = {  # noqa: RUF012
-            "deadline": "By the server's clock. Leave it empty for none.",
             "uploads_a_day": "Each upload draws new cards, so a low number keeps the ladder from being a lottery.",
             "team_size": "1 means no teams.",
         }
-        widgets = {"deadline": forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")}  # noqa: RUF012
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)

@@ -1,21 +1,24 @@
-"""What holds for every request: the time zone, its size, its answer's headers, and the page if it fails."""
+"""What holds for every request: its assignment, time zone and size, its answer's headers, and the page if it fails."""
 
+import re
 from collections.abc import Callable
 from http import HTTPStatus
 from typing import cast
 
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.urls import set_script_prefix
 from django.utils import timezone
 
 from arena.errors import ArenaError
-from arena.web.accounts.access import SiteRequest
+from arena.web.accounts.access import SiteRequest, enter
 from arena.web.contest.uploads import too_large
 from arena.web.denial import Denial
-from arena.web.models import Account, Contest
+from arena.web.models import Account, Assignment, Contest
 from arena.web.templating import show
 
 _TITLES = {403: "Not allowed", 404: "Not found", 413: "Too large", 429: "Too many"}
+_IN_ASSIGNMENT = re.compile(r"/a/([0-9]{1,15})(/.*)", re.DOTALL)
 _FORM_BYTES = 64 * 2**10
 """Room for a form's other fields, around a file of the greatest size."""
 _POLICY = (
@@ -25,10 +28,10 @@ _POLICY = (
 
 
 def denied(request: SiteRequest, error: ArenaError) -> HttpResponse:
-    """Any error but a `Denial` may name the server's files, which only an organiser is shown."""
+    """Any error but a `Denial` may name the server's files, which only the staff are shown."""
     if isinstance(error, Denial):
         return _page(request, error.status, str(error))
-    if request.account and request.account.is_organiser:
+    if request.account and request.account.is_staff:
         return _page(request, HTTPStatus.CONFLICT, str(error))
     return _page(request, HTTPStatus.CONFLICT, "That cannot be shown just now. Try again, or tell the organiser.")
 
@@ -66,11 +69,22 @@ class ContestMiddleware:
     def __call__(self, request: SiteRequest) -> HttpResponse:
         request.contest = Contest.objects.get()
         request.account = request.user if isinstance(request.user, Account) else None
+        request.assignments, wanted = list(Assignment.objects.all()), None
+        placed = _IN_ASSIGNMENT.fullmatch(request.path_info)
+        if placed and any(each.pk == int(placed[1]) for each in request.assignments):
+            wanted, request.path_info = int(placed[1]), placed[2]
+        try:
+            enter(request, wanted)
+            return self._answer(request)
+        finally:
+            set_script_prefix("/")
+
+    def _answer(self, request: SiteRequest) -> HttpResponse:
         length = request.META.get("CONTENT_LENGTH") or "0"
         with timezone.override(request.contest.time_zone):
             if length.isdecimal() and int(length) > request.contest.upload_mb * 2**20 + _FORM_BYTES:
                 denial = too_large(request.contest)
-                is_api = request.path.startswith("/api/")
+                is_api = request.path_info.startswith("/api/")
                 return (
                     JsonResponse({"detail": str(denial)}, status=denial.status) if is_api else denied(request, denial)
                 )

@@ -1,6 +1,7 @@
 """What the site keeps. Its database is a stored format: change it by adding a migration."""
 
 import secrets
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import ClassVar
@@ -38,7 +39,6 @@ class Contest(models.Model):
         ANYONE = "anyone", "Anyone, without logging in"
 
     title = models.CharField(max_length=100, blank=True)
-    deadline = models.DateTimeField(null=True, blank=True)
     time_zone = models.CharField(max_length=64, default="UTC")
     audience = models.CharField(max_length=16, choices=Audience, default=Audience.MEMBERS)
     uploads_a_day = models.PositiveIntegerField(default=50, validators=_between(0, 10_000))
@@ -46,41 +46,79 @@ class Contest(models.Model):
     upload_mb = models.PositiveIntegerField(default=20, validators=_between(1, MOST_UPLOAD_MB))
     team_size = models.PositiveIntegerField(default=3, validators=_between(1, 20))
     join_code = models.CharField(max_length=16, blank=True)
-    frozen_at = models.DateTimeField(null=True, blank=True)
 
-    seed = models.TextField(default=new_seed)
-    """The ladder's, where the league file has none."""
-    revision = models.PositiveIntegerField(default=0)
-    """Goes up with everything that may change the ladder."""
     config = models.TextField(blank=True)
     url = models.TextField(default="http://127.0.0.1:8000")
     trusts_uploads = models.BooleanField(default=False)
 
-    @property
-    def is_over(self) -> bool:
-        return self.deadline is not None and timezone.now() > self.deadline
-
     def shows_ladder_to(self, account: "Account | None") -> bool:
         if account is None:
             return self.audience == self.Audience.ANYONE
-        return account.is_organiser or self.audience != self.Audience.ORGANISERS
+        return account.is_staff or self.audience != self.Audience.ORGANISERS
+
+
+class Assignment(models.Model):
+    """A league with its own deadline, ladder and closing runs. A single contest is a site with just one."""
+
+    name = models.CharField(max_length=100, blank=True)
+    config = models.TextField(blank=True)
+    """Its league file, within the league folder. Empty for the one that the site is started with."""
+    deadline = models.DateTimeField(null=True, blank=True)
+    weight = models.PositiveIntegerField(default=1, validators=_between(0, 1000))
+    """In the table over all assignments."""
+    frozen_at = models.DateTimeField(null=True, blank=True)
+    seed = models.TextField(default=new_seed)
+    """The ladder's, where the league file has none."""
+    revision = models.PositiveIntegerField(default=0)
+    """Goes up with everything that may change the ladder."""
+
+    class Meta:
+        ordering = ("id",)
+
+    @property
+    def config_path(self) -> Path:
+        site: Path = settings.SITE_FOLDER
+        return site.parent / self.config if self.config else Path(Contest.objects.get().config)
+
+    def deadline_for(self, entrant: "Entrant | None") -> datetime | None:
+        """An extension never shortens it."""
+        if self.deadline and entrant:
+            longer = self.entries.filter(entrant=entrant, extended_to__gt=self.deadline)
+            return longer.values_list("extended_to", flat=True).first() or self.deadline
+        return self.deadline
+
+    def is_over_for(self, entrant: "Entrant | None") -> bool:
+        deadline = self.deadline_for(entrant)
+        return deadline is not None and timezone.now() > deadline
+
+    @property
+    def is_over(self) -> bool:
+        return self.is_over_for(None)
 
 
 class LeagueCopy(models.Model):
-    """The league file as last read, house bots included, so that a file in mid-edit breaks nothing."""
+    """A league file as last read, house bots included, so that a file in mid-edit breaks nothing."""
 
+    assignment = models.OneToOneField(Assignment, on_delete=models.CASCADE, related_name="+")
     digest = models.CharField(max_length=64)
     packed = models.BinaryField()
 
 
-def house_league() -> League:
-    """The contest's league, with the house bots alone."""
-    return _unpacked(LeagueCopy.objects.values_list("digest", flat=True).get())
+def house_league(assignment: Assignment) -> League:
+    """Its league, with the house bots alone."""
+    return _unpacked(LeagueCopy.objects.values_list("digest", flat=True).get(assignment=assignment))
 
 
-@lru_cache(maxsize=1)
+def house_names() -> set[str]:
+    """Of the house bots of all assignments."""
+    return {
+        bot.name for digest in LeagueCopy.objects.values_list("digest", flat=True) for bot in _unpacked(digest).bots
+    }
+
+
+@lru_cache(maxsize=64)
 def _unpacked(digest: str) -> League:
-    return msgspec.msgpack.decode(LeagueCopy.objects.get().packed, type=League)
+    return msgspec.msgpack.decode(LeagueCopy.objects.filter(digest=digest)[0].packed, type=League)
 
 
 class Entrant(models.Model):
@@ -91,18 +129,31 @@ class Entrant(models.Model):
     """The name, less differences of case and of Unicode form."""
     team_code = models.CharField(max_length=16, unique=True, default=new_code)
     is_withdrawn = models.BooleanField(default=False)
-    playing = models.ForeignKey("Version", null=True, on_delete=models.SET_NULL, related_name="+")
 
     class Meta:
         ordering = ("key",)
 
+    def members_in(self, assignment: Assignment) -> "models.QuerySet[Account]":
+        apart = Membership.objects.filter(assignment=assignment)
+        usual = models.Q(entrant=self) & ~models.Q(pk__in=apart.values("account"))
+        return Account.objects.filter(usual | models.Q(pk__in=apart.filter(entrant=self).values("account")))
+
+    def versions_in(self, assignment: Assignment) -> "models.QuerySet[Version]":
+        return self.versions.filter(assignment=assignment)
+
+    def playing_in(self, assignment: Assignment) -> "Version | None":
+        return Version.objects.filter(plays_in__entrant=self, plays_in__assignment=assignment).first()
+
 
 class Account(AbstractBaseUser):
-    """An organiser's has no entrant."""
+    """One person. The staff have no entrant."""
 
     name = models.CharField(max_length=LONGEST_NAME)
     key = models.TextField(unique=True)
     roster_id = models.TextField(blank=True)
+    roster_keys = models.JSONField(default=dict)
+    """All else that a roster or a platform has called this person."""
+    is_assistant = models.BooleanField(default=False)
     entrant = models.ForeignKey(Entrant, null=True, on_delete=models.CASCADE, related_name="members")
     token_hash = models.CharField(max_length=64, null=True, unique=True)
 
@@ -113,8 +164,40 @@ class Account(AbstractBaseUser):
         ordering = ("key",)
 
     @property
-    def is_organiser(self) -> bool:
+    def is_staff(self) -> bool:
         return self.entrant_id is None
+
+    @property
+    def is_organiser(self) -> bool:
+        return self.is_staff and not self.is_assistant
+
+    def entrant_in(self, assignment: Assignment) -> Entrant | None:
+        apart = Entrant.objects.filter(memberships__account=self, memberships__assignment=assignment)
+        return self.entrant and (apart.first() or self.entrant)
+
+
+class Membership(models.Model):
+    """In this assignment, someone plays for another entrant than their usual one: alone, before they teamed up."""
+
+    assignment = models.ForeignKey(Assignment, on_delete=models.CASCADE, related_name="+")
+    account = models.ForeignKey(Account, on_delete=models.CASCADE, related_name="memberships")
+    entrant = models.ForeignKey(Entrant, on_delete=models.CASCADE, related_name="memberships")
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=("assignment", "account"), name="one_team_in_an_assignment"),)
+
+
+class Entry(models.Model):
+    """An entrant's part in an assignment. There is none until they have a bot that plays, or an extension."""
+
+    assignment = models.ForeignKey(Assignment, on_delete=models.CASCADE, related_name="entries")
+    entrant = models.ForeignKey(Entrant, on_delete=models.CASCADE, related_name="entries")
+    playing = models.ForeignKey("Version", null=True, on_delete=models.SET_NULL, related_name="plays_in")
+    extended_to = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ("entrant__key",)
+        constraints = (models.UniqueConstraint(fields=("assignment", "entrant"), name="one_entry_in_an_assignment"),)
 
 
 class Version(models.Model):
@@ -125,7 +208,11 @@ class Version(models.Model):
         ACCEPTED = "accepted"
         REFUSED = "refused"
 
+    assignment = models.ForeignKey(Assignment, on_delete=models.CASCADE, related_name="versions")
     entrant = models.ForeignKey(Entrant, on_delete=models.CASCADE, related_name="versions")
+    sent_by = models.ForeignKey(Account, null=True, on_delete=models.SET_NULL, related_name="+")
+    digest = models.CharField(max_length=64, blank=True)
+    """A hash of the upload."""
     number = models.PositiveIntegerField()
     file_name = models.TextField()
     size = models.PositiveIntegerField()
@@ -139,7 +226,9 @@ class Version(models.Model):
 
     class Meta:
         ordering = ("-number",)
-        constraints = (models.UniqueConstraint(fields=("entrant", "number"), name="one_version_of_a_number"),)
+        constraints = (
+            models.UniqueConstraint(fields=("assignment", "entrant", "number"), name="one_version_of_a_number"),
+        )
 
 
 class VersionFiles(models.Model):
@@ -165,6 +254,7 @@ class SiteRun(models.Model):
         PRACTICE = "practice"
         CLOSING = "closing"
 
+    assignment = models.ForeignKey(Assignment, on_delete=models.CASCADE, related_name="runs")
     kind = models.CharField(max_length=16, choices=Kind)
     created = models.DateTimeField(default=timezone.now)
     finished = models.DateTimeField(null=True)
@@ -173,7 +263,7 @@ class SiteRun(models.Model):
 
     digest = models.CharField(max_length=64, blank=True)
     revision = models.PositiveIntegerField(default=0)
-    """Of a ladder: a hash of its league, and the contest's revision that it shows."""
+    """Of a ladder: a hash of its league, and the assignment's revision that it shows."""
 
     version = models.ForeignKey(Version, null=True, on_delete=models.CASCADE, related_name="practices")
     rival = models.TextField(blank=True)
@@ -182,8 +272,9 @@ class SiteRun(models.Model):
     """Of a practice: who plays whom, at what."""
 
     baselines = models.JSONField(default=list)
+    marks = models.JSONField(default=dict)
     is_published = models.BooleanField(default=False)
-    """Of a closing run: what it grades against, and whether entrants see it."""
+    """Of a closing run: what it grades against, the mark that each of those stands for, and whether entrants see it."""
 
     board = models.TextField(blank=True)
     """The JSON of a `StoredBoard`, with every fault's text. `objects` defers it."""
@@ -207,6 +298,7 @@ class SiteRun(models.Model):
 class Placing(models.Model):
     """An entrant's overall place on the ladder, each time that it changed."""
 
+    assignment = models.ForeignKey(Assignment, on_delete=models.CASCADE, related_name="placings")
     entrant = models.ForeignKey(Entrant, on_delete=models.CASCADE, related_name="placings")
     at = models.DateTimeField(default=timezone.now)
     version = models.PositiveIntegerField()
@@ -233,6 +325,7 @@ class QueuedJob(models.Model):
         DONE = "done"
         FAILED = "failed"
 
+    assignment = models.ForeignKey(Assignment, on_delete=models.CASCADE, related_name="jobs")
     kind = models.CharField(max_length=16, choices=Kind)
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED, db_index=True)
     entrant = models.ForeignKey(Entrant, null=True, on_delete=models.CASCADE, related_name="jobs")
@@ -245,7 +338,7 @@ class QueuedJob(models.Model):
     failures = models.PositiveIntegerField(default=0)
     share = models.FloatField(default=0)
     error = models.TextField(blank=True)
-    """For organisers alone: it may name a path of the server, or quote a bot."""
+    """For the staff alone: it may name a path of the server, or quote a bot."""
 
     class Meta:
         ordering = ("id",)
@@ -253,3 +346,35 @@ class QueuedJob(models.Model):
     @property
     def is_open(self) -> bool:
         return self.state in (self.State.QUEUED, self.State.RUNNING)
+
+
+class Mark(models.Model):
+    """What a closing run gave one person. It outlives them, with no name."""
+
+    run = models.ForeignKey(SiteRun, on_delete=models.CASCADE, related_name="given")
+    account = models.ForeignKey(Account, null=True, on_delete=models.SET_NULL, related_name="marks")
+    bot = models.TextField()
+    status = models.CharField(max_length=16)
+    value = models.FloatField(null=True)
+
+
+class StaffAct(models.Model):
+    """A line of the log of who on the staff changed what. It names people by reference, so a deleted one is gone."""
+
+    at = models.DateTimeField(default=timezone.now)
+    by = models.CharField(max_length=LONGEST_NAME, blank=True)
+    """Empty for a command on the server."""
+    action = models.CharField(max_length=32)
+    assignment = models.ForeignKey(Assignment, null=True, on_delete=models.SET_NULL, related_name="+")
+    entrant = models.ForeignKey(Entrant, null=True, on_delete=models.SET_NULL, related_name="+")
+    account = models.ForeignKey(Account, null=True, on_delete=models.SET_NULL, related_name="+")
+    facts = models.JSONField(default=dict)
+
+    class Meta:
+        ordering = ("-id",)
+
+
+class Forgotten(models.Model):
+    """A keyed hash of one of a deleted person's ids, so that the next roster does not bring them back."""
+
+    digest = models.CharField(max_length=64, primary_key=True)

@@ -26,8 +26,8 @@ from arena.runner import sandbox
 from arena.runner.launch import PACKAGE, libraries
 from arena.text import printable
 from arena.web.accounts.people import first_path
-from arena.web.contest.league_file import missing_sandbox, read_league_file
-from arena.web.models import MOST_UPLOAD_MB, Contest, house_league
+from arena.web.contest.league_file import missing_sandbox, read_league_files
+from arena.web.models import MOST_UPLOAD_MB, Assignment, Contest, house_league
 from arena.web.reference import reference
 
 _THREADS = 8
@@ -57,7 +57,8 @@ def serve(
         listener = stack.enter_context(_listen(host, port))
         url = public or f"http://{_reachable_name(host)}:{listener.getsockname()[1]}"
         Contest.objects.update(url=url, trusts_uploads=trust_uploads)
-        read_league_file(config, trust_bots)
+        for trouble in read_league_files(config, trust_bots):
+            say(trouble)
         logging.disable(logging.NOTSET)  # A page that fails leaves its traceback on stderr.
         server = create_server(_application(), sockets=[listener], **_options(public))
         stack.enter_context(_worker(jobs, cluster, say))
@@ -69,7 +70,7 @@ def serve(
 
 def _greeting(contest: Contest) -> str:
     lines = [f"{printable(contest.title)} is at {contest.url}/ and is kept in {settings.SITE_FOLDER}. Ctrl-C stops it."]
-    if lack := missing_sandbox(contest):
+    if lack := missing_sandbox(contest, Assignment.objects.latest("id")):
         lines.append(f"Uploads are refused, because {lack}. If you trust every entrant, add --trust-uploads.")
     if path := first_path():
         lines.append(f"To become its organiser, open {contest.url}{path}")
@@ -87,7 +88,7 @@ def _warm_up() -> None:
     for template in Path(__file__).with_name("templates").iterdir():
         get_template(template.name)
     compile_templates()
-    reference(house_league())
+    reference(house_league(Assignment.objects.latest("id")))
     connection.close()
 
 

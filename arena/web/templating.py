@@ -17,7 +17,6 @@ from arena.league.report.render import script, stylesheet
 from arena.league.report.wording import WHAT_A_RATING_IS
 from arena.runner.snapshot import sha256
 from arena.text import count, printable, printable_lines
-from arena.web.models import SiteRun
 
 if TYPE_CHECKING:
     from arena.web.accounts.access import SiteRequest
@@ -33,11 +32,17 @@ def assets() -> dict[str, str]:
 
 
 def show(request: "SiteRequest", template: str, status: int = 200, **values: Any) -> HttpResponse:
+    assignment = request.assignment
+    deadline = assignment.deadline_for(request.account.entrant_in(assignment) if request.account else None)
     around = {
+        "assignment": assignment,
+        "assignments": request.assignments,
+        "deadline": deadline,
+        "is_closed": deadline is not None and timezone.now() > deadline,
         "contest": request.contest,
         "account": request.account,
         "sees_ladder": request.contest.shows_ladder_to(request.account),
-        "published": SiteRun.objects.filter(is_published=True).first(),
+        "published": assignment.runs.filter(is_published=True).first(),
         "messages": list(messages.get_messages(request)),
     }
     return render(request, template, around | values, status=status)
@@ -69,7 +74,7 @@ def environment(**options: Any) -> jinja2.Environment:
 @cache
 def _asset_url(name: str) -> str:
     """It changes with the file, so a browser may keep it for ever."""
-    return f"{reverse('asset', args=[name])}?{sha256(assets()[name].encode())[:12]}"
+    return f"/assets/{name}?{sha256(assets()[name].encode())[:12]}"
 
 
 def moment_text(moment: datetime) -> str:

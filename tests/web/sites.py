@@ -70,15 +70,24 @@ class LocalSite:
         self.stranger = Visitor()
 
     def read_league(self, *args, **options):
-        from arena.web.contest.league_file import read_league_file
+        from arena.web.contest.league_file import read_league_files
 
-        read_league_file(write_league(self.club, *args, **options))
+        read_league_files(write_league(self.club, *args, **options))
         return self
 
     def set(self, **fields):
-        from arena.web.models import Contest
+        """Of the contest, or of every assignment."""
+        from arena.web.models import Assignment, Contest
 
-        Contest.objects.update(**fields)
+        for name, value in fields.items():
+            (Contest if hasattr(Contest, name) else Assignment).objects.update(**{name: value})
+
+    @property
+    def assignment(self):
+        """The first."""
+        from arena.web.models import Assignment
+
+        return Assignment.objects.first()
 
     def member(self, name, is_organiser=False):
         from arena.web.accounts import people as accounts
@@ -108,9 +117,9 @@ class LocalSite:
         return done
 
 
-def unpack_stored_site(club):
-    """The site that the first release with `serve` made. Returns what that release said of it."""
-    shutil.unpack_archive(FIXTURES / "site" / "v1.zip", club.folder)
+def unpack_stored_site(club, migration=1):
+    """A site that an earlier arena made. Returns what that arena said of it."""
+    shutil.unpack_archive(FIXTURES / "site" / f"v{migration}.zip", club.folder)
     return json.loads((club.folder / "expected.json").read_text("utf-8"))
 
 

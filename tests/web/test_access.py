@@ -52,6 +52,7 @@ ALLOWED = {
     "GET /api/openapi.json": ANYONE,
     "GET /api/": "",
     "GET /api/standings": MEMBERS,
+    "GET /api/assignments": MEMBERS,
     "GET /api/result": "",
     "GET /api/me": MEMBERS,
     "GET /api/queue": MEMBERS,
@@ -128,7 +129,7 @@ def test_the_organiser_says_who_sees_the_ladder(sample, audience, readers):
     sample.set(audience=audience)
     changed = {request: readers for request in ALLOWED if "/ladder/" in request or "standings" in request}
     if audience == "anyone":
-        changed |= {"GET /": ANYONE, "GET /rules/": ANYONE}
+        changed |= {"GET /": ANYONE, "GET /rules/": ANYONE, "GET /api/assignments": ANYONE}
     assert {request: allowed(sample, request) for request in ALLOWED} == ALLOWED | changed
     assert ("on the ladder" in sample.people["ana"].get("/bot/")) == (audience == "anyone")
 

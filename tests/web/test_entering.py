@@ -62,7 +62,7 @@ def test_uploads_need_the_full_sandbox_unless_they_are_trusted(site, monkeypatch
         return "no Landlock"
 
     ana = site.member("ana")
-    assert league_with([Bot("ana", "", "")]).sandbox == "required"
+    assert league_with(site.assignment, [Bot("ana", "", "")]).sandbox == "required"
     monkeypatch.setattr("arena.runner.sandbox.check", lacking)
     assert "lacks the full sandbox" in ana.upload(stands(4), status=403)["detail"]
     site.read_league(sandbox="off")
@@ -73,17 +73,17 @@ def test_uploads_need_the_full_sandbox_unless_they_are_trusted(site, monkeypatch
 
 
 def test_the_league_files_own_bots_need_the_sandbox_or_a_yes(site, monkeypatch):
-    from arena.web.contest.league_file import read_league_file
+    from arena.web.contest.league_file import read_league_files
     from arena.web.models import house_league
 
     config = site.club.config([site.club.write("theirs.py", stands(4))], file="theirs.yaml")
-    read_league_file(config)
-    assert house_league().sandbox == "required"
+    read_league_files(config)
+    assert house_league(site.assignment).sandbox == "required"
     monkeypatch.setattr("arena.runner.sandbox.landlock_abi", lambda: 0)
     with pytest.raises(ArenaError, match="The code of theirs"):
-        read_league_file(config)
-    read_league_file(config, trust_bots=True)
-    assert house_league().sandbox == "auto"
+        read_league_files(config)
+    read_league_files(config, trust_bots=True)
+    assert house_league(site.assignment).sandbox == "auto"
 
 
 @pytest.mark.parametrize("name", ["../../x.py", "é" * 300 + ".py", '<b>"x".py'])

@@ -69,13 +69,13 @@ def test_a_mistake_in_the_league_file_changes_nothing(site):
 
 
 def test_a_league_without_a_seed_keeps_the_one_that_it_drew(site):
-    from arena.web.contest.league_file import read_league_file
+    from arena.web.contest.league_file import read_league_files
     from arena.web.models import house_league
 
     config, seeds = site.club.write("bare.yaml", "variants: {v: {game: bank}}"), set()
     for _ in range(2):
-        read_league_file(config)
-        seeds.add(house_league().seed)
+        read_league_files(config)
+        seeds.add(house_league(site.assignment).seed)
     assert len(seeds) == 1 and len(seeds.pop()) > 30
 
 

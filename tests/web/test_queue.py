@@ -30,9 +30,9 @@ def test_an_entrant_takes_one_place_however_much_they_upload(site, queue):
 
 def test_changes_share_one_ladder_job_and_never_run_two(site, queue):
     for _ in range(3):
-        queue.ladder_changed()
+        queue.ladder_changed(site.assignment)
     running = queue.start_next()
-    queue.ladder_changed()
+    queue.ladder_changed(site.assignment)
     assert started(queue) == []
     queue.finish(running)
     assert started(queue) == [("ladder", None)]
@@ -48,10 +48,10 @@ def test_the_closing_run_waits_for_earlier_uploads(site, queue):
 
 
 def test_the_ladder_and_a_closing_run_take_turns(site, queue):
-    queue.ladder_changed()
+    queue.ladder_changed(site.assignment)
     ladder = queue.start_next()
     site.organiser().post("/organiser/closing/")
-    queue.ladder_changed()
+    queue.ladder_changed(site.assignment)
     assert started(queue) == []
     queue.finish(ladder)
     assert started(queue) == [("closing", None)]

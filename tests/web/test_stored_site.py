@@ -1,4 +1,4 @@
-"""A released site opens whole in every later release. Never make tests/fixtures/site/v1.zip again."""
+"""A released site opens whole in every later release. Never make the samples in tests/fixtures/site again."""
 
 import importlib
 import json
@@ -40,6 +40,19 @@ def test_it_answers_as_it_did(stored):
     for path, answer in expected["api"].items():
         assert holds(ana.api(path), answer), path
     assert ana.get("/versions/3/file/") == stands(4)
+    assert teacher.get(expected["grades_path"]) == expected["grades"]
+
+
+@pytest.mark.quick
+def test_a_frozen_and_closed_contest_with_a_team_is_one_assignment(club):
+    expected = unpack_stored_site(club, 2)
+    LocalSite(club)
+    ana, eva, teacher = (log_in(name, expected) for name in ("Ana Ruiz", "eva", "Teacher"))
+    for path, answer in expected["api"].items():
+        assert holds(ana.api(path), answer), path
+    only = {"name": "Cup", "deadline": "2026-12-01T17:00:00Z", "is_open": False, "playing": 1}
+    assert holds(ana.api("assignments"), [only]) and eva.api("me")["bot"] == "ben"
+    assert "frozen" in ana.get("/ladder/") and "History" in ana.get("/ladder/bot/", bot="ben")
     assert teacher.get(expected["grades_path"]) == expected["grades"]
 
 

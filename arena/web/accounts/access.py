@@ -7,12 +7,13 @@ from typing import Any
 
 from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponseBase, HttpResponseNotAllowed
-from django.urls import URLPattern, path
+from django.shortcuts import redirect
+from django.urls import URLPattern, path, set_script_prefix
 
 from arena.web.denial import Denial
-from arena.web.models import Account, Contest, Entrant, SiteRun, Version
+from arena.web.models import Account, Assignment, Contest, Entrant, SiteRun, Version
 
-NO_BOT = "An organiser has no bot. To try one, invite an entrant of your own."
+NO_BOT = "The staff have no bot. To try one, invite an entrant of your own."
 GET, POST, BOTH = ("GET", "HEAD"), ("POST",), ("GET", "HEAD", "POST")
 
 
@@ -21,11 +22,35 @@ class SiteRequest(HttpRequest):
 
     contest: Contest
     account: Account | None
+    assignments: list[Assignment]
+    assignment: Assignment
+    """The one that the page is about."""
 
 
 class LoginNeeded(Denial):
     def __init__(self) -> None:
         super().__init__("Log in first.", HTTPStatus.UNAUTHORIZED)
+
+
+def enter(request: SiteRequest, pk: int | None) -> None:
+    """Make the page about that assignment, or else the earliest that is open to the reader, or else the last.
+
+    Where there are several, every address that the page gives starts with the assignment's, so that a form
+    which is sent after a deadline never goes to the next one.
+    """
+    listed = request.assignments
+    if pk is None and len(listed) > 1:
+        pk = next((each.pk for each in listed if not each.is_over_for(entrant_of(request, each))), None)
+    request.assignment = next((each for each in listed if each.pk == pk), listed[-1])
+    set_script_prefix(address_of(request.assignment) if len(listed) > 1 else "/")
+
+
+def entrant_of(request: SiteRequest, assignment: Assignment) -> Entrant | None:
+    return request.account.entrant_in(assignment) if request.account else None
+
+
+def address_of(assignment: Assignment) -> str:
+    return f"/a/{assignment.pk}/"
 
 
 Rule = Callable[[SiteRequest], object]
@@ -40,6 +65,9 @@ def page(route: str, view: Callable[..., HttpResponseBase], rule: Rule, methods:
             return HttpResponseNotAllowed(methods)
         try:
             rule(request)
+            is_unplaced = len(request.assignments) > 1 and request.path == request.path_info
+            if is_unplaced and request.method == "GET" and rule is not anyone:
+                return redirect(address_of(request.assignment) + request.get_full_path()[1:])
             return view(request, **parts)
         except LoginNeeded:
             return redirect_to_login(request.get_full_path() if "GET" in methods else "/")
@@ -58,9 +86,15 @@ def member(request: SiteRequest) -> Account:
 
 
 def entrant(request: SiteRequest) -> Entrant:
-    if (own := member(request).entrant) is None:
+    if (own := member(request).entrant_in(request.assignment)) is None:
         raise Denial(NO_BOT, HTTPStatus.FORBIDDEN)
     return own
+
+
+def staff(request: SiteRequest) -> Account:
+    if not (account := member(request)).is_staff:
+        raise Denial("Only the staff may do that.", HTTPStatus.FORBIDDEN)
+    return account
 
 
 def organiser(request: SiteRequest) -> None:
@@ -85,27 +119,32 @@ def ladder_reader(request: SiteRequest) -> None:
 
 
 def own_version(request: SiteRequest, pk: int) -> Version:
-    """An organiser may see any. To other entrants it does not exist."""
-    account, versions = member(request), Version.objects.select_related("entrant").filter(pk=pk)
-    if version := (versions if account.is_organiser else versions.filter(entrant=account.entrant_id)).first():
+    """The staff may see any. To other entrants it does not exist."""
+    account, version = member(request), Version.objects.select_related("entrant", "assignment").filter(pk=pk).first()
+    if version and _may_see(account, version):
+        enter(request, version.assignment_id)
         return version
     raise Http404
 
 
 def published_run(request: SiteRequest) -> SiteRun:
     reader(request)
-    if run := SiteRun.objects.filter(is_published=True).first():
+    if run := request.assignment.runs.filter(is_published=True).first():
         return run
     raise Denial("The organiser has published no result yet.", HTTPStatus.NOT_FOUND)
 
 
 def visible_run(request: SiteRequest, pk: int) -> SiteRun:
-    """A published closing run, or the reader's own practice. An organiser may see any."""
+    """A published closing run, or the reader's own practice. The staff may see any."""
     reader(request)
     run = SiteRun.objects.exclude(kind=SiteRun.Kind.LADDER).select_related("version").filter(pk=pk).first()
-    if run and run.is_published:
-        return run
-    account = member(request)
-    if run and (account.is_organiser or (run.version and run.version.entrant_id == account.entrant_id)):
-        return run
-    raise Http404
+    if not (run and run.is_published):
+        account = member(request)
+        if not (run and (_may_see(account, run.version) if run.version else account.is_staff)):
+            raise Http404
+    enter(request, run.assignment_id)
+    return run
+
+
+def _may_see(account: Account, version: Version) -> bool:
+    return account.is_staff or version.entrant == account.entrant_in(version.assignment)

@@ -15,7 +15,7 @@ from msgspec import Struct
 from arena.runner.snapshot import sha256
 from arena.text import count, one_spelling
 from arena.web.denial import Denial
-from arena.web.models import LONGEST_NAME, Account, Contest, Entrant, LeagueCopy, Version, house_league, new_code
+from arena.web.models import LONGEST_NAME, Account, Assignment, Contest, Entrant, Version, house_names, new_code
 
 MOST_ACCOUNTS = 900
 """A league holds 1,000 bots, the house bots among them."""
@@ -74,9 +74,8 @@ def name_key(name: str) -> str:
 
 def is_taken(name: str) -> bool:
     key = name_key(name)
-    house = house_league().bots if LeagueCopy.objects.exists() else ()
     in_use = Account.objects.filter(key=key).exists() or Entrant.objects.filter(key=key).exists()
-    return in_use or any(name_key(bot.name) == key for bot in house)
+    return in_use or any(name_key(bot) == key for bot in house_names())
 
 
 def _clean_name(written: str) -> str:
@@ -100,7 +99,7 @@ def _free_name(written: str) -> str:
 
 def invitation_path(account: Account) -> str:
     """It works once: the link is signed together with the password that it replaces."""
-    return reverse("welcome", args=[account.pk, default_token_generator.make_token(account)])
+    return f"/welcome/{account.pk}/{default_token_generator.make_token(account)}/"
 
 
 def invited_account(pk: int, key: str) -> Account | None:
@@ -192,5 +191,5 @@ def join_team(contest: Contest, account: Account, code: str) -> None:
 def _check_teams(contest: Contest) -> None:
     if contest.team_size == 1:
         raise Denial("This contest has no teams.", HTTPStatus.FORBIDDEN)
-    if contest.is_over:
+    if all(each.is_over for each in Assignment.objects.all()):
         raise Denial("The deadline has passed, so teams stay as they are.", HTTPStatus.FORBIDDEN)

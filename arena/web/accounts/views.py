@@ -38,7 +38,7 @@ _USED = "This link has been used, or is out of date. Log in, or ask the organise
 def home(request: SiteRequest) -> HttpResponse:
     if request.account is None:
         return redirect("standings", "ladder") if access.sees_ladder(request) else redirect("login")
-    return redirect("overview" if request.account.is_organiser else "my_bot")
+    return redirect("overview" if request.account.is_staff else "my_bot")
 
 
 def login(request: SiteRequest) -> HttpResponse:

@@ -12,16 +12,19 @@ function scheduleRefresh() {
 }
 
 async function refresh() {
+  let isAway = false;
   try {
     const response = document.hidden ? null : await fetch(location.href, { signal: AbortSignal.timeout(30000) });
+    isAway = response?.ok === false;
     if (response?.redirected || [403, 404].includes(response?.status)) return location.reload();
     if (response?.ok) {
       const page = new DOMParser().parseFromString(await response.text(), "text/html");
       for (const part of liveParts()) replace(part, page.getElementById(part.id));
     }
   } catch {
-    // The site is away for the moment, as in a restart.
+    isAway = true; // Perhaps only for the moment, as in a restart.
   }
+  for (const part of document.querySelectorAll("[data-if]")) part.hidden = isAway !== (part.dataset.if === "away");
   scheduleRefresh();
 }
 

@@ -16,7 +16,7 @@ from arena.league.ranking.summary import LeagueSummary
 from arena.league.report.columns import results_json
 from arena.league.report.sections import Heat, Interval, Section, rating_track
 from arena.league.report.wording import percent, public_reason, rank_text
-from arena.web.models import Account, SiteRun
+from arena.web.models import Account, Assignment, SiteRun
 
 
 class StoredBoard(Struct):
@@ -93,8 +93,8 @@ def stored_fields(result: LeagueResult, later: Sequence[str] = ()) -> dict[str, 
     return {"board": msgspec.json.encode(StoredBoard(result.summary(), list(later))).decode()}
 
 
-def current_ladder() -> SiteRun | None:
-    return SiteRun.objects.filter(kind=SiteRun.Kind.LADDER).exclude(finished=None).first()
+def current_ladder(assignment: Assignment) -> SiteRun | None:
+    return assignment.runs.filter(kind=SiteRun.Kind.LADDER).exclude(finished=None).first()
 
 
 def board_of(run: SiteRun) -> Board:
@@ -117,14 +117,15 @@ def reason_for(run: SiteRun, account: Account | None, bot: str, reason: str) -> 
 
 def faults_told_to(run: SiteRun, account: Account | None) -> set[str] | None:
     """The bots whose faults this reader may see in full. None means all."""
-    if account and account.is_organiser:
+    if account and account.is_staff:
         return None
     return {own} if (own := own_bot(run, account)) else set()
 
 
 def own_bot(run: SiteRun, account: Account | None) -> str | None:
     """By id: a deleted entrant's name may pass to someone else."""
-    return next((name for name, pk in run.entrants.items() if account and pk == account.entrant_id), None)
+    own = account and account.entrant_in(run.assignment)
+    return next((name for name, pk in run.entrants.items() if own and pk == own.pk), None)
 
 
 @lru_cache(maxsize=32)

@@ -4,7 +4,7 @@ import io
 
 import msgspec
 from django.contrib import messages
-from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.files.uploadedfile import SimpleUploadedFile, UploadedFile
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import redirect
 
@@ -39,15 +39,16 @@ def my_bot(request: SiteRequest) -> HttpResponse:
     form.fields["file"].widget.attrs["data-most-mb"] = request.contest.upload_mb
     if form.is_valid():
         with form.attempt():
-            return redirect("version", take_upload(request.contest, own, form.cleaned_data["file"]).pk)
-    ladder = current_ladder() if access.sees_ladder(request) else None
+            return _take(request, form.cleaned_data["file"])
+    ladder = current_ladder(request.assignment) if access.sees_ladder(request) else None
     return show(
         request,
         "my_bot.html",
         form.status,
         form=form,
         entrant=own,
-        versions=list(own.versions.defer("steps", "warnings")),
+        playing=own.playing_in(request.assignment),
+        versions=list(own.versions_in(request.assignment).defer("steps", "warnings")),
         ladder=ladder,
         place=board_of(ladder).place_of(own.name) if ladder else None,
         bots=len(board_of(ladder).overall) if ladder else 0,
@@ -58,16 +59,16 @@ def my_bot(request: SiteRequest) -> HttpResponse:
 def editor(request: SiteRequest) -> HttpResponse:
     own, wanted = access.entrant(request), request.GET.get("from", "")
     start = (
-        own.versions.filter(number=int(wanted)).first()
+        own.versions_in(request.assignment).filter(number=int(wanted)).first()
         if wanted.isdecimal() and len(wanted) < 9
-        else own.versions.first()
+        else own.versions_in(request.assignment).first()
     )
     source = None if start is None or wanted == "starter" else _source_of(start)
     form = forms.EditorForm(request.POST or None, initial={"source": source or _STARTER})
     if form.is_valid():
         with form.attempt():
             file = SimpleUploadedFile("bot.py", form.cleaned_data["source"].replace("\r\n", "\n").encode())
-            return redirect("version", take_upload(request.contest, own, file).pk)
+            return _take(request, file)
     return show(
         request,
         "editor.html",
@@ -75,7 +76,7 @@ def editor(request: SiteRequest) -> HttpResponse:
         form=form,
         start=None if wanted == "starter" else start,
         is_starter=source is None,
-        reference=reference(house_league()),
+        reference=reference(house_league(request.assignment)),
         **_allowance(request, own),
     )
 
@@ -88,6 +89,7 @@ def version(request: SiteRequest, pk: int) -> HttpResponse:
         request,
         "version.html",
         version=shown,
+        playing=shown.entrant.playing_in(shown.assignment),
         steps=msgspec.convert(shown.steps, list[CheckedStep]),
         failure_context=failure_context,
         check=jobs[QueuedJob.Kind.CHECK],
@@ -111,7 +113,7 @@ def feedback(request: SiteRequest, pk: int) -> HttpResponse:
 
 def choose(request: SiteRequest, pk: int) -> HttpResponse:
     chosen = access.own_version(request, pk)
-    choose_version(request.contest, chosen)
+    choose_version(chosen)
     messages.success(request, f"Version {chosen.number} plays from now on.")
     return redirect("my_bot")
 
@@ -124,16 +126,19 @@ def practice(request: SiteRequest) -> HttpResponse:
             chosen = access.own_version(request, given["version"])
             run = ask_practice(request.contest, chosen, given["rival"], given["variant"])
             return redirect("standings", run.slug)
-    league, runs = house_league(), practices_of(own)
+    league, runs = house_league(request.assignment), practices_of(request.assignment, own)
     return show(
         request,
         "practice.html",
         form.status,
         form=form,
         entrant=own,
-        versions=list(own.versions.filter(state=Version.State.ACCEPTED).only("number", "entrant")),
+        playing=own.playing_in(request.assignment),
+        versions=list(
+            own.versions_in(request.assignment).filter(state=Version.State.ACCEPTED).only("number", "entrant")
+        ),
         house=[bot.name for bot in league.bots],
-        rivals=[rival.name for rival in rivals_of(own)],
+        rivals=[rival.entrant.name for rival in rivals_of(request.assignment, own)],
         variants=[variant.name for variant in league.variants],
         wanted=request.POST or request.GET,
         runs=[(run, board_of(run) if run.finished else None) for run in runs.prefetch_related("jobs")],
@@ -142,7 +147,12 @@ def practice(request: SiteRequest) -> HttpResponse:
 
 
 def rules(request: SiteRequest) -> HttpResponse:
-    return show(request, "rules.html", reference=reference(house_league()))
+    return show(request, "rules.html", reference=reference(house_league(request.assignment)))
+
+
+def _take(request: SiteRequest, file: "UploadedFile[bytes]") -> HttpResponse:
+    taken = take_upload(request.contest, request.assignment, access.entrant(request), file, access.member(request))
+    return redirect("version", taken.pk)
 
 
 def _source_of(version: Version) -> str | None:
@@ -154,6 +164,6 @@ def _source_of(version: Version) -> str | None:
 
 def _allowance(request: SiteRequest, own: Entrant) -> dict[str, object]:
     return {
-        "closed": upload_refusal(request.contest, own),
+        "closed": upload_refusal(request.contest, request.assignment, own),
         "left": uploads_left(request.contest, own),
     }

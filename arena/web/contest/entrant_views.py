@@ -5,7 +5,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.contrib import messages
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
@@ -36,14 +36,16 @@ def people(request: SiteRequest) -> HttpResponse:
         with importing.attempt():
             _import(request, importing.cleaned_data["roster"].read())
             return redirect("people")
-    entrants = Entrant.objects.select_related("playing").prefetch_related("members").annotate(uploads=Count("versions"))
+    uploads = Count("versions", filter=Q(versions__assignment=request.assignment))
+    entrants = Entrant.objects.prefetch_related("members").annotate(uploads=uploads)
     return show(
         request,
         "people.html",
         max(inviting.status, importing.status),
         inviting=inviting,
         importing=importing,
-        entrants=list(entrants.defer("playing__steps", "playing__warnings").order_by("key")),
+        entrants=list(entrants.order_by("key")),
+        playing=dict(request.assignment.entries.values_list("entrant", "playing__number")),
         organisers=[(each, _link(request, each)) for each in Account.objects.filter(entrant=None)],
     )
 
@@ -63,7 +65,8 @@ def entrant(request: SiteRequest, pk: int) -> HttpResponse:
         "entrant.html",
         entrant=shown,
         members=[(each, _link(request, each)) for each in shown.members.all()],
-        versions=list(shown.versions.defer("steps", "warnings")),
+        playing=shown.playing_in(request.assignment),
+        versions=list(shown.versions_in(request.assignment).defer("steps", "warnings")),
     )
 
 
@@ -102,7 +105,7 @@ def _someone_else(request: SiteRequest, pk: int) -> Account:
 
 
 def _page_of(account: Account) -> HttpResponse:
-    return redirect("people") if account.is_organiser else redirect("entrant", account.entrant_id)
+    return redirect("people") if account.is_staff else redirect("entrant", account.entrant_id)
 
 
 def _link(request: SiteRequest, account: Account) -> str | None:

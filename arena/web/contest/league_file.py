@@ -1,4 +1,4 @@
-"""The league that the contest plays: the file's house bots and variants, with the entrants' bots."""
+"""The league that an assignment plays: the file's house bots and variants, with the entrants' bots."""
 
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -20,24 +20,39 @@ from arena.web.accounts.people import name_key
 from arena.web.contest import queue
 from arena.web.contest.runs import contest_league
 from arena.web.denial import Denial
-from arena.web.models import Contest, Entrant, LeagueCopy, VersionFiles, house_league
+from arena.web.models import Assignment, Contest, Entrant, Entry, LeagueCopy, VersionFiles, house_league
 
 _BASELINES = ("random", "threshold", "nash")
 
 
-def read_league_file(config: Path, trust_bots: TrustBots = False) -> None:
+def read_league_files(config: Path, trust_bots: TrustBots = False) -> list[str]:
+    """As the site starts, with `config` as its own file. Returns what kept any other from being read again."""
+    troubles = []
+    Contest.objects.update(config=str(config.absolute()))
+    for assignment in Assignment.objects.filter(config=""):
+        read_league_file(assignment, trust_bots)
+    for assignment in Assignment.objects.exclude(config=""):
+        try:
+            read_league_file(assignment, trust_bots)
+        except ArenaError as error:
+            troubles.append(f"{assignment.name} keeps its league as it was last read. {error}")
+    return troubles
+
+
+def read_league_file(assignment: Assignment, trust_bots: TrustBots = False) -> None:
     """A file with a mistake in it changes nothing."""
-    contest = Contest.objects.get()
-    league = _admitted(contest_league(config, contest.seed), contest, trust_bots)
+    config = assignment.config_path
+    league = _admitted(contest_league(config, assignment.seed), Contest.objects.get(), trust_bots)
     with transaction.atomic():
         if clash := Entrant.objects.filter(key__in=[name_key(bot.name) for bot in league.bots]).first():
             raise Denial(f"{config} has a bot named {clash.name!r}, and so is an entrant. Give the bot another name.")
-        LeagueCopy.objects.all().delete()
         packed = msgspec.msgpack.encode(league)
-        LeagueCopy.objects.create(digest=sha256(packed), packed=packed)
-        Contest.objects.update(config=str(config.absolute()))
+        LeagueCopy.objects.update_or_create(
+            assignment=assignment, defaults={"digest": sha256(packed), "packed": packed}
+        )
         Contest.objects.filter(title="").update(title=league.name)
-        queue.ladder_changed()
+        Assignment.objects.filter(pk=assignment.pk, name="").update(name=league.name)
+        queue.ladder_changed(assignment)
 
 
 def _admitted(league: League, contest: Contest, trust_bots: TrustBots) -> League:
@@ -51,15 +66,15 @@ def _admitted(league: League, contest: Contest, trust_bots: TrustBots) -> League
     return structs.replace(league, bots=tuple(map(trust.placeless, league.bots)))
 
 
-def usual_baselines() -> list[Bot]:
+def usual_baselines(assignment: Assignment) -> list[Bot]:
     """A weak, a fair and a strong house bot, where the league has the shipped ones; or else its first."""
-    house = {bot.name: bot for bot in house_league().bots}
+    house = {bot.name: bot for bot in house_league(assignment).bots}
     return [house[name] for name in _BASELINES if name in house] or list(house.values())[: len(_BASELINES)]
 
 
-def league_with(bots: list[Bot]) -> League:
+def league_with(assignment: Assignment, bots: list[Bot]) -> League:
     """With these entrants' bots too. Unless the organiser trusts them, they play in the full sandbox or not at all."""
-    league = house_league()
+    league = house_league(assignment)
     mode = "required" if bots and not Contest.objects.get().trusts_uploads else league.sandbox
     return structs.replace(league, bots=tuple(sorted([*league.bots, *bots], key=lambda bot: bot.name)), sandbox=mode)
 
@@ -69,24 +84,26 @@ def site_job(listener: Listener | None = None) -> AbstractContextManager[Job]:
     return new_job(listener, trust_bots=True)
 
 
-def playing_entrants() -> QuerySet[Entrant]:
-    return Entrant.objects.filter(is_withdrawn=False, playing__isnull=False).select_related("playing")
+def playing_entries(assignment: Assignment) -> QuerySet[Entry]:
+    playing = assignment.entries.filter(entrant__is_withdrawn=False, playing__isnull=False)
+    return playing.select_related("entrant", "playing").defer("playing__steps", "playing__warnings")
 
 
-def playing_bots(entrants: list[Entrant]) -> list[Bot]:
-    return [bot_of(entrant.playing_id) for entrant in entrants if entrant.playing_id]
+def playing_bots(entries: list[Entry]) -> list[Bot]:
+    return [bot_of(entry.playing_id) for entry in entries if entry.playing_id]
 
 
 def bot_of(version_id: int) -> Bot:
-    packed = VersionFiles.objects.values_list("bot", flat=True).get(pk=version_id)
-    return msgspec.msgpack.decode(packed or b"", type=Bot)
+    """Under its entrant's name of today."""
+    packed, name = VersionFiles.objects.values_list("bot", "version__entrant__name").get(pk=version_id)
+    return structs.replace(msgspec.msgpack.decode(packed or b"", type=Bot), name=name)
 
 
-def missing_sandbox(contest: Contest) -> str:
+def missing_sandbox(contest: Contest, assignment: Assignment) -> str:
     """Why uploads are refused, or nothing."""
     if contest.trusts_uploads:
         return ""
-    if house_league().sandbox == "off":
+    if house_league(assignment).sandbox == "off":
         return "the league file turns the sandbox off"
     try:
         sandbox.check("required")

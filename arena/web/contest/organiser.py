@@ -12,9 +12,9 @@ from arena.classroom.people import read_roster
 from arena.league.config.file import check_playable
 from arena.web.accounts.people import create_account, is_taken, name_key
 from arena.web.contest import queue
-from arena.web.contest.league_file import league_with, playing_bots, playing_entrants
+from arena.web.contest.league_file import league_with, playing_bots, playing_entries
 from arena.web.denial import Denial
-from arena.web.models import LONGEST_NAME, Account, Contest, Entrant, QueuedJob, SiteRun
+from arena.web.models import LONGEST_NAME, Account, Assignment, Entrant, QueuedJob, SiteRun
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,14 +51,16 @@ def import_roster(path: Path) -> RosterImport:
 @transaction.atomic
 def set_withdrawn(entrant: Entrant, *, is_withdrawn: bool) -> None:
     Entrant.objects.filter(pk=entrant.pk).update(is_withdrawn=is_withdrawn)
-    queue.ladder_changed()
+    for assignment in Assignment.objects.all():
+        queue.ladder_changed(assignment)
 
 
 @transaction.atomic
 def delete_entrant(entrant: Entrant) -> None:
     """With its accounts, uploads, feedback and practice matches. The worker then removes those runs' folders."""
     entrant.delete()
-    queue.ladder_changed()
+    for assignment in Assignment.objects.all():
+        queue.ladder_changed(assignment)
 
 
 def closing_runs_of(entrant: Entrant) -> list[SiteRun]:
@@ -66,29 +68,31 @@ def closing_runs_of(entrant: Entrant) -> list[SiteRun]:
 
 
 @transaction.atomic
-def set_frozen(*, is_frozen: bool) -> None:
-    Contest.objects.update(frozen_at=timezone.now() if is_frozen else None)
-    queue.ladder_changed()
+def set_frozen(assignment: Assignment, *, is_frozen: bool) -> None:
+    Assignment.objects.filter(pk=assignment.pk).update(frozen_at=timezone.now() if is_frozen else None)
+    queue.ladder_changed(assignment)
 
 
 @transaction.atomic
-def start_closing(contest: Contest, baselines: list[str]) -> SiteRun:
-    if QueuedJob.objects.filter(kind=QueuedJob.Kind.CLOSING, finished=None, run__isnull=False).exists():
+def start_closing(assignment: Assignment, baselines: list[str]) -> SiteRun:
+    if assignment.jobs.filter(kind=QueuedJob.Kind.CLOSING, finished=None, run__isnull=False).exists():
         raise Denial("A closing run is under way already.", HTTPStatus.CONFLICT)
-    if not QueuedJob.objects.filter(kind=QueuedJob.Kind.CHECK, finished=None).exists():
-        check_playable(league_with(playing_bots(list(playing_entrants()))), Path(contest.config).name)
-    run = SiteRun.objects.create(kind=SiteRun.Kind.CLOSING, baselines=baselines)
-    QueuedJob.objects.create(kind=QueuedJob.Kind.CLOSING, run=run)
+    if not assignment.jobs.filter(kind=QueuedJob.Kind.CHECK, finished=None).exists():
+        check_playable(
+            league_with(assignment, playing_bots(list(playing_entries(assignment)))), assignment.config_path.name
+        )
+    run = assignment.runs.create(kind=SiteRun.Kind.CLOSING, baselines=baselines)
+    assignment.jobs.create(kind=QueuedJob.Kind.CLOSING, run=run)
     return run
 
 
 @transaction.atomic
 def set_published(run: SiteRun, *, is_published: bool) -> None:
-    """One closing run at most is the result."""
+    """One closing run at most is an assignment's result."""
     if run.finished is None:
         raise Denial("That run has not finished.", HTTPStatus.CONFLICT)
     if is_published:
-        SiteRun.objects.update(is_published=False)
+        run.assignment.runs.update(is_published=False)
     SiteRun.objects.filter(pk=run.pk).update(is_published=is_published)
 
 

@@ -2,7 +2,6 @@
 
 import tempfile
 import zipfile
-from pathlib import Path
 
 from django.conf import settings as django_settings
 from django.contrib import messages
@@ -17,7 +16,7 @@ from arena.web.contest import queue
 from arena.web.contest.board import current_ladder
 from arena.web.contest.league_file import (
     missing_sandbox,
-    playing_entrants,
+    playing_entries,
     read_league_file,
     usual_baselines,
 )
@@ -25,7 +24,7 @@ from arena.web.contest.organiser import set_frozen, set_published, start_closing
 from arena.web.contest.runs import GRADES
 from arena.web.denial import Denial
 from arena.web.folder import SCRATCH
-from arena.web.models import Contest, Entrant, QueuedJob, SiteRun, house_league, new_code
+from arena.web.models import Assignment, Contest, Entrant, QueuedJob, SiteRun, house_league, new_code
 from arena.web.templating import show
 
 
@@ -34,19 +33,22 @@ def overview(request: SiteRequest) -> HttpResponse:
         request,
         "overview.html",
         entrants=Entrant.objects.filter(is_withdrawn=False).count(),
-        playing=playing_entrants().count(),
+        playing=playing_entries(request.assignment).count(),
         open_jobs=QueuedJob.objects.filter(finished=None).count(),
         failed=QueuedJob.objects.filter(state=QueuedJob.State.FAILED).count(),
-        ladder=current_ladder(),
-        league=house_league(),
-        lack=missing_sandbox(request.contest),
+        ladder=current_ladder(request.assignment),
+        league=house_league(request.assignment),
+        lack=missing_sandbox(request.contest, request.assignment),
     )
 
 
 def settings(request: SiteRequest) -> HttpResponse:
-    form = forms.SettingsForm(request.POST or None, instance=Contest.objects.get())
+    form = forms.SettingsForm(
+        request.POST or None, instance=Contest.objects.get(), initial={"deadline": request.assignment.deadline}
+    )
     if form.is_valid():
-        Contest.objects.update(**form.cleaned_data)  # Not `save`, which would write back an old revision.
+        Assignment.objects.filter(pk=request.assignment.pk).update(deadline=form.cleaned_data.pop("deadline"))
+        Contest.objects.update(**form.cleaned_data)
         messages.success(request, "The settings are saved.")
         return redirect("overview")
     return show(request, "settings.html", form.status, form=form)
@@ -58,12 +60,12 @@ def join_code(request: SiteRequest) -> HttpResponse:
 
 
 def freeze(request: SiteRequest) -> HttpResponse:
-    set_frozen(is_frozen=bool(request.POST.get("on")))
+    set_frozen(request.assignment, is_frozen=bool(request.POST.get("on")))
     return redirect("overview")
 
 
 def reread(request: SiteRequest) -> HttpResponse:
-    read_league_file(Path(request.contest.config))
+    read_league_file(request.assignment)
     messages.success(request, "The league file is read. The ladder plays whatever is new in it.")
     return redirect("overview")
 
@@ -74,19 +76,19 @@ def retry(request: SiteRequest, pk: int) -> HttpResponse:
 
 
 def closing(request: SiteRequest) -> HttpResponse:
-    house = [bot.name for bot in house_league().bots]
+    house = [bot.name for bot in house_league(request.assignment).bots]
     if request.method == "POST":
         wanted = request.POST.getlist("baseline")
-        start_closing(request.contest, [name for name in house if name in wanted])
+        start_closing(request.assignment, [name for name in house if name in wanted])
         return redirect("closing")
-    runs = SiteRun.objects.filter(kind=SiteRun.Kind.CLOSING).prefetch_related("jobs")
+    runs = request.assignment.runs.filter(kind=SiteRun.Kind.CLOSING).prefetch_related("jobs")
     return show(
         request,
         "closing.html",
         house=house,
-        baselines=[bot.name for bot in usual_baselines()],
+        baselines=[bot.name for bot in usual_baselines(request.assignment)],
         runs=list(runs),
-        playing=playing_entrants().count(),
+        playing=playing_entries(request.assignment).count(),
     )
 
 

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from arena.web.models import Contest, QueuedJob
+from arena.web.models import Assignment, QueuedJob
 
 Kind, State = QueuedJob.Kind, QueuedJob.State
 AT_ONCE = {Kind.CHECK: 4, Kind.FEEDBACK: 2, Kind.LADDER: 1, Kind.PRACTICE: 2, Kind.CLOSING: 1}
@@ -19,11 +19,11 @@ PAUSE = timedelta(seconds=2)
 
 
 @transaction.atomic
-def ladder_changed() -> None:
+def ladder_changed(assignment: Assignment) -> None:
     """Changes that come while a ladder is being played share the next one."""
-    Contest.objects.update(revision=F("revision") + 1)
-    if not QueuedJob.objects.filter(kind=Kind.LADDER, state=State.QUEUED).exists():
-        QueuedJob.objects.create(kind=Kind.LADDER)
+    Assignment.objects.filter(pk=assignment.pk).update(revision=F("revision") + 1)
+    if not assignment.jobs.filter(kind=Kind.LADDER, state=State.QUEUED).exists():
+        assignment.jobs.create(kind=Kind.LADDER)
 
 
 def start_next() -> QueuedJob | None:
@@ -55,7 +55,7 @@ def advance(job: QueuedJob, share: float) -> None:
 def finish(job: QueuedJob) -> None:
     _update(job, state=State.DONE, finished=timezone.now(), error="")
     if job.kind == Kind.LADDER:  # It has done the work of any that failed before it.
-        QueuedJob.objects.filter(kind=Kind.LADDER, state=State.FAILED).delete()
+        QueuedJob.objects.filter(assignment=job.assignment_id, kind=Kind.LADDER, state=State.FAILED).delete()
 
 
 def fail(job: QueuedJob, error: str) -> None:

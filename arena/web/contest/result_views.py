@@ -13,7 +13,7 @@ from arena.web.accounts.access import SiteRequest
 from arena.web.contest.board import Board, BoardVariant, board_of, current_ladder, faults_told_to, own_bot, reason_for
 from arena.web.contest.runs import games_between
 from arena.web.denial import Denial
-from arena.web.models import Placing, QueuedJob, SiteRun
+from arena.web.models import QueuedJob, SiteRun
 from arena.web.templating import assets, show, whole_page
 
 _FINISHED_SHOWN = 50
@@ -42,7 +42,7 @@ def bot(request: SiteRequest, slug: str) -> HttpResponse:
     if (place := board.place_of(_bot(request, board, "bot"))) is None:
         raise Denial("No bot of that name is in these standings.", HTTPStatus.NOT_FOUND)
     has_history = run.kind == SiteRun.Kind.LADDER and place.bot in run.entrants
-    placings = Placing.objects.filter(entrant=run.entrants[place.bot])[:_PLACINGS_SHOWN] if has_history else []
+    placings = run.assignment.placings.filter(entrant=run.entrants[place.bot])[:_PLACINGS_SHOWN] if has_history else []
     return _show(request, "bot.html", run, place=place, placings=list(placings))
 
 
@@ -92,7 +92,7 @@ def _run(request: SiteRequest, slug: str) -> SiteRun | None:
     """None until the first ladder is played."""
     if slug == "ladder":
         access.ladder_reader(request)
-        return current_ladder()
+        return current_ladder(request.assignment)
     return access.visible_run(request, int(slug.removeprefix("run-")))
 
 
@@ -123,7 +123,7 @@ def _practice(request: SiteRequest, run: SiteRun) -> HttpResponse:
 def _show(request: SiteRequest, template: str, run: SiteRun | None, **values: object) -> HttpResponse:
     board = board_of(run) if run and run.finished else None
     is_ladder = run is None or run.kind == SiteRun.Kind.LADDER
-    jobs = QueuedJob.objects.filter(kind=QueuedJob.Kind.LADDER) if is_ladder else QueuedJob.objects.filter(run=run)
+    jobs = request.assignment.jobs.filter(**{"kind": QueuedJob.Kind.LADDER} if is_ladder else {"run": run})
     out = []
     if run and board:
         for each in board.league.disqualified:

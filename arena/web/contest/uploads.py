@@ -8,11 +8,23 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 
+from arena.runner.snapshot import sha256
 from arena.text import count, one_spelling
 from arena.web.contest import queue
-from arena.web.contest.league_file import missing_sandbox, playing_entrants
+from arena.web.contest.league_file import missing_sandbox, playing_entries
 from arena.web.denial import Denial
-from arena.web.models import Contest, Entrant, QueuedJob, SiteRun, Version, VersionFiles, house_league
+from arena.web.models import (
+    Account,
+    Assignment,
+    Contest,
+    Entrant,
+    Entry,
+    QueuedJob,
+    SiteRun,
+    Version,
+    VersionFiles,
+    house_league,
+)
 from arena.web.templating import moment_text
 
 KEPT_PRACTICES = 20
@@ -21,34 +33,60 @@ _Kind = QueuedJob.Kind
 
 
 @transaction.atomic
-def take_upload(contest: Contest, entrant: Entrant, file: "UploadedFile[bytes]") -> Version:
+def take_upload(
+    contest: Contest, assignment: Assignment, entrant: Entrant, file: "UploadedFile[bytes]", sender: Account
+) -> Version:
     """When this returns, the upload and its job are on the disk."""
-    _check_may_upload(contest, entrant)
-    if (size := file.size or 0) > contest.upload_mb * 2**20:
+    _check_may_upload(contest, assignment, entrant)
+    return add_version(contest, assignment, entrant, file.name or "", file.read(), sender)
+
+
+@transaction.atomic
+def add_version(
+    contest: Contest, assignment: Assignment, entrant: Entrant, file_name: str, data: bytes, sender: Account
+) -> Version:
+    """Whatever the deadline and the quota, as the organiser may."""
+    check_sandbox(contest, assignment)
+    if len(data) > contest.upload_mb * 2**20:
         raise too_large(contest)
-    if not size:
+    if not data:
         raise Denial("That file is empty.")
-    number = 1 + (entrant.versions.aggregate(last=Max("number"))["last"] or 0)
-    version = entrant.versions.create(number=number, file_name=_file_name(file.name or ""), size=size)
-    VersionFiles.objects.create(version=version, upload=file.read())
-    QueuedJob.objects.create(kind=_Kind.CHECK, entrant=entrant, version=version)
+    version = entrant.versions.create(
+        assignment=assignment,
+        number=next_number(assignment, entrant),
+        file_name=_file_name(file_name),
+        size=len(data),
+        digest=sha256(data),
+        sent_by=sender,
+    )
+    VersionFiles.objects.create(version=version, upload=data)
+    assignment.jobs.create(kind=_Kind.CHECK, entrant=entrant, version=version)
     return version
 
 
-def upload_refusal(contest: Contest, entrant: Entrant) -> str | None:
+def next_number(assignment: Assignment, entrant: Entrant) -> int:
+    last: int | None = entrant.versions_in(assignment).aggregate(last=Max("number"))["last"]
+    return 1 + (last or 0)
+
+
+def upload_refusal(contest: Contest, assignment: Assignment, entrant: Entrant) -> str | None:
     """Why any upload would be refused now."""
     try:
-        _check_may_upload(contest, entrant)
+        _check_may_upload(contest, assignment, entrant)
     except Denial as denial:
         return str(denial)
     return None
 
 
-def _check_may_upload(contest: Contest, entrant: Entrant) -> None:
-    _check_open(contest, entrant)
-    if lack := missing_sandbox(contest):
-        raise Denial(f"The site takes no uploads, because {lack}. Tell the organiser.", HTTPStatus.FORBIDDEN)
+def _check_may_upload(contest: Contest, assignment: Assignment, entrant: Entrant) -> None:
+    _check_open(assignment, entrant)
+    check_sandbox(contest, assignment)
     _check_quota(entrant, _Kind.CHECK, contest.uploads_a_day, "upload")
+
+
+def check_sandbox(contest: Contest, assignment: Assignment) -> None:
+    if lack := missing_sandbox(contest, assignment):
+        raise Denial(f"The site takes no uploads, because {lack}. Tell the organiser.", HTTPStatus.FORBIDDEN)
 
 
 def too_large(contest: Contest) -> Denial:
@@ -56,44 +94,48 @@ def too_large(contest: Contest) -> Denial:
 
 
 @transaction.atomic
-def choose_version(contest: Contest, version: Version) -> None:
-    _check_open(contest, version.entrant)
+def choose_version(version: Version) -> None:
+    _check_open(version.assignment, version.entrant)
     _check_accepted(version)
-    Entrant.objects.filter(pk=version.entrant_id).update(playing=version)
-    queue.ladder_changed()
+    set_playing(version)
+
+
+def set_playing(version: Version) -> None:
+    version.assignment.entries.update_or_create(entrant=version.entrant, defaults={"playing": version})
+    queue.ladder_changed(version.assignment)
 
 
 @transaction.atomic
 def ask_practice(contest: Contest, version: Version, rival: str, variant: str) -> SiteRun:
-    entrant = version.entrant
+    assignment, entrant = version.assignment, version.entrant
     _check_present(entrant)
     _check_accepted(version)
     _check_quota(entrant, _Kind.PRACTICE, contest.practices_a_day, "practice match", "practice matches")
     rival, variant = one_spelling(rival), one_spelling(variant)
-    league, other = house_league(), rivals_of(entrant).filter(name=rival).first()
+    league, other = house_league(assignment), rivals_of(assignment, entrant).filter(entrant__name=rival).first()
     if other is None and all(bot.name != rival for bot in league.bots):
         raise Denial(f"No rival is named {rival!r}.", HTTPStatus.NOT_FOUND)
     if all(each.name != variant for each in league.variants):
         raise Denial(f"No variant is named {variant!r}.", HTTPStatus.NOT_FOUND)
-    run = SiteRun.objects.create(
+    run = assignment.runs.create(
         kind=SiteRun.Kind.PRACTICE,
         version=version,
         rival=rival,
         rival_version=other.playing if other else None,
         variant=variant,
     )
-    QueuedJob.objects.create(kind=_Kind.PRACTICE, entrant=entrant, version=version, run=run)
-    old = practices_of(entrant).exclude(finished=None).values_list("pk", flat=True)[KEPT_PRACTICES:]
+    assignment.jobs.create(kind=_Kind.PRACTICE, entrant=entrant, version=version, run=run)
+    old = practices_of(assignment, entrant).exclude(finished=None).values_list("pk", flat=True)[KEPT_PRACTICES:]
     SiteRun.objects.filter(pk__in=list(old)).delete()
     return run
 
 
-def rivals_of(entrant: Entrant) -> QuerySet[Entrant]:
-    return playing_entrants().exclude(pk=entrant.pk)
+def rivals_of(assignment: Assignment, entrant: Entrant) -> QuerySet[Entry]:
+    return playing_entries(assignment).exclude(entrant=entrant)
 
 
-def practices_of(entrant: Entrant) -> QuerySet[SiteRun]:
-    return SiteRun.objects.filter(version__entrant=entrant).select_related("version")
+def practices_of(assignment: Assignment, entrant: Entrant) -> QuerySet[SiteRun]:
+    return assignment.runs.filter(version__entrant=entrant).select_related("version")
 
 
 def uploads_left(contest: Contest, entrant: Entrant) -> int:
@@ -110,7 +152,9 @@ def _file_name(sent: str) -> str:
 
 
 def _last_day(entrant: Entrant, kind: QueuedJob.Kind) -> QuerySet[QueuedJob]:
-    return entrant.jobs.filter(kind=kind, created__gt=timezone.now() - _DAY)
+    """What the organiser uploads for them costs them nothing."""
+    jobs = entrant.jobs.filter(kind=kind, created__gt=timezone.now() - _DAY)
+    return jobs.exclude(kind=_Kind.CHECK, version__sent_by__in=Account.objects.filter(entrant=None))
 
 
 def _check_quota(entrant: Entrant, kind: QueuedJob.Kind, most: int, noun: str, plural: str = "") -> None:
@@ -124,10 +168,10 @@ def _check_quota(entrant: Entrant, kind: QueuedJob.Kind, most: int, noun: str, p
         )
 
 
-def _check_open(contest: Contest, entrant: Entrant) -> None:
+def _check_open(assignment: Assignment, entrant: Entrant) -> None:
     _check_present(entrant)
-    if contest.deadline and contest.is_over:
-        raise Denial(f"The deadline passed on {moment_text(contest.deadline)}.", HTTPStatus.FORBIDDEN)
+    if (deadline := assignment.deadline_for(entrant)) and timezone.now() > deadline:
+        raise Denial(f"The deadline passed on {moment_text(deadline)}.", HTTPStatus.FORBIDDEN)
 
 
 def _check_present(entrant: Entrant) -> None:

@@ -30,7 +30,7 @@ from arena.web.contest.league_file import (
     bot_of,
     league_with,
     playing_bots,
-    playing_entrants,
+    playing_entries,
     site_job,
     usual_baselines,
 )
@@ -46,8 +46,9 @@ from arena.web.contest.runs import (
     stored_league,
     write_grades,
 )
+from arena.web.contest.uploads import set_playing
 from arena.web.folder import SCRATCH
-from arena.web.models import Contest, Entrant, Placing, QueuedJob, SiteRun, Version, VersionFiles, house_league
+from arena.web.models import Assignment, Entrant, Entry, QueuedJob, SiteRun, Version, VersionFiles, house_league
 
 _REPORT_SECONDS = 1
 _LADDER = SiteRun.Kind.LADDER
@@ -89,7 +90,7 @@ def check_upload(running: RunningJob) -> None:
     except Refusal as refusal:
         row.update(state=Version.State.REFUSED, reason=str(refusal))
         return
-    league = structs.replace(league_with([bot]), seed=new_seed())
+    league = structs.replace(league_with(version.assignment, [bot]), seed=new_seed())
     with site_job() as job:
         job.check_sandbox(league)
         check = check_bot(bot, league, conditions=conditions_of(league), with_its_variants=True, on_step=show)
@@ -110,48 +111,51 @@ def _unpack(version: Version) -> tuple[Bot, list[str]]:
 def accept(version: Version, bot: Bot) -> None:
     """It plays, unless this is a retry and a later version has passed meanwhile."""
     VersionFiles.objects.filter(pk=version.pk).update(bot=msgspec.msgpack.encode(bot))
-    if not version.entrant.versions.filter(number__gt=version.number, state=Version.State.ACCEPTED).exists():
-        Entrant.objects.filter(pk=version.entrant_id).update(playing=version)
-        queue.ladder_changed()
-    QueuedJob.objects.create(kind=QueuedJob.Kind.FEEDBACK, entrant=version.entrant, version=version)
+    later = version.entrant.versions_in(version.assignment).filter(number__gt=version.number)
+    if not later.filter(state=Version.State.ACCEPTED).exists():
+        set_playing(version)
+    version.assignment.jobs.create(kind=QueuedJob.Kind.FEEDBACK, entrant=version.entrant, version=version)
 
 
 def write_feedback(running: RunningJob) -> None:
     version = running.queued.version
     assert version
     bot, steps = bot_of(version.pk), msgspec.convert(version.steps, list[CheckedStep])
-    league, check = league_with([bot]), CheckResult(bot=bot.name, passed=True, steps=steps, warnings=version.warnings)
+    league = league_with(version.assignment, [bot])
+    check = CheckResult(bot=bot.name, passed=True, steps=steps, warnings=version.warnings)
     with site_job() as job, job.workers(league, 1, running.cluster) as workers:
-        page = feedback_page(workers, league, bot, check, usual_baselines())
+        page = feedback_page(workers, league, bot, check, usual_baselines(version.assignment))
     VersionFiles.objects.filter(pk=version.pk).update(feedback=page)
     Version.objects.filter(pk=version.pk).update(has_feedback=True)
 
 
 def update_ladder(running: RunningJob) -> None:
-    contest, last = Contest.objects.get(), current_ladder()
+    assignment = running.queued.assignment
+    last = current_ladder(assignment)
     # Whatever changes from here on raises the revision again, and queues another job.
-    entrants = list(playing_entrants())
-    if contest.frozen_at and last and holds_run(last.folder):
+    entries = list(playing_entries(assignment))
+    if assignment.frozen_at and last and holds_run(last.folder):
         league, ids = _frozen(last)
     else:
-        league, ids = ladder_league(league_with(playing_bots(entrants))), {each.name: each.pk for each in entrants}
+        league = ladder_league(league_with(assignment, playing_bots(entries)))
+        ids = {each.entrant.name: each.entrant_id for each in entries}
     digest = league_digest(league)
     if last and (last.digest, last.entrants) == (digest, ids) and holds_run(last.folder):
-        SiteRun.objects.filter(pk=last.pk).update(revision=contest.revision)
+        SiteRun.objects.filter(pk=last.pk).update(revision=assignment.revision)
         return
-    run, _ = SiteRun.objects.get_or_create(kind=_LADDER, digest=digest, finished=None)
+    run, _ = assignment.runs.get_or_create(kind=_LADDER, digest=digest, finished=None)
     result = running.play(run, league, earlier=last.folder if last else None)
     played = {variant.name for variant in league.variants}
-    fields = stored_fields(result, [each.name for each in house_league().variants if each.name not in played])
+    fields = stored_fields(result, [each.name for each in house_league(assignment).variants if each.name not in played])
     with transaction.atomic():
-        if last and not contest.frozen_at and Contest.objects.get().frozen_at:
+        if last and not assignment.frozen_at and Assignment.objects.get(pk=assignment.pk).frozen_at:
             return
-        SiteRun.objects.filter(kind=_LADDER).exclude(pk=run.pk).delete()
+        assignment.runs.filter(kind=_LADDER).exclude(pk=run.pk).delete()
         SiteRun.objects.filter(pk=run.pk).update(
-            finished=timezone.now(), revision=contest.revision, entrants=ids, **fields
+            finished=timezone.now(), revision=assignment.revision, entrants=ids, **fields
         )
-        if not contest.frozen_at:
-            _note_placings(SiteRun.objects.get(pk=run.pk), entrants)
+        if not assignment.frozen_at:
+            _note_placings(SiteRun.objects.get(pk=run.pk), entries)
 
 
 def _frozen(last: SiteRun) -> tuple[League, dict[str, int]]:
@@ -163,13 +167,13 @@ def _frozen(last: SiteRun) -> tuple[League, dict[str, int]]:
     return ladder_league(structs.replace(league, bots=bots)), ids
 
 
-def _note_placings(run: SiteRun, entrants: list[Entrant]) -> None:
+def _note_placings(run: SiteRun, entries: list[Entry]) -> None:
     board, present = board_of(run), set(Entrant.objects.values_list("pk", flat=True))
-    for entrant in entrants:
-        if entrant.pk in present and entrant.playing and (place := board.place_of(entrant.name)):
-            now = {"version": entrant.playing.number, "rank": place.rank, "best": place.best, "worst": place.worst}
-            if entrant.placings.values(*now).first() != now:
-                Placing.objects.create(entrant=entrant, bots=len(board.overall), **now)
+    for entry in entries:
+        if entry.entrant_id in present and entry.playing and (place := board.place_of(entry.entrant.name)):
+            now = {"version": entry.playing.number, "rank": place.rank, "best": place.best, "worst": place.worst}
+            if run.assignment.placings.filter(entrant=entry.entrant).values(*now).first() != now:
+                run.assignment.placings.create(entrant=entry.entrant, bots=len(board.overall), **now)
 
 
 def play_practice(running: RunningJob) -> None:
@@ -177,7 +181,7 @@ def play_practice(running: RunningJob) -> None:
         return
     assert run.version
     bot, entrants = bot_of(run.version.pk), {run.version.entrant.name: run.version.entrant_id}
-    league = league_with([bot])
+    league = league_with(run.assignment, [bot])
     rival = next((each for each in league.bots if each.name == run.rival), None)
     if run.rival_version:
         rival, entrants[run.rival] = bot_of(run.rival_version.pk), run.rival_version.entrant_id
@@ -191,11 +195,11 @@ def play_closing(running: RunningJob) -> None:
     if (run := running.queued.run) is None:
         return
     row = SiteRun.objects.filter(pk=run.pk)
-    entrants = list(playing_entrants())
-    league = structs.replace(league_with(playing_bots(entrants)), seed=new_seed())
+    entries = list(playing_entries(run.assignment))
+    league = structs.replace(league_with(run.assignment, playing_bots(entries)), seed=new_seed())
     if not holds_run(run.folder):
-        check_playable(league, Contest.objects.get().config)
-        row.update(entrants={each.name: each.pk for each in entrants})
+        check_playable(league, str(run.assignment.config_path))
+        row.update(entrants={each.entrant.name: each.entrant_id for each in entries})
     result = running.play(run, league)
     if run.baselines:
         _grade(running, row.get())
