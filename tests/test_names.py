@@ -7,7 +7,7 @@ from msgspec import structs
 
 import arena
 from arena.classroom.downloads import open_download
-from arena.classroom.people import parse_roster
+from arena.classroom.roster import parse_roster
 from arena.league.config.file import LeagueFile
 from arena.league.job import new_job
 from arena.league.match import ENGINE

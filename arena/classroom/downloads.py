@@ -60,7 +60,8 @@ def split_download(members: Sequence[Member]) -> list[Parcel]:
             plain[top] = inside
             continue
         key = one_spelling(found["name"]).strip(), found["id"]
-        parcel = parcels.setdefault(key, Parcel(Person(name=key[0], id=key[1])))
+        person = Person(key[0], number=key[1]) if found.re is _MOODLE else Person(key[0], user_id=key[1])
+        parcel = parcels.setdefault(key, Parcel(person))
         file = found["file"] or ("" if found.re is _MOODLE else "text.html")
         placed = [member.at(((file,) if file else ()) + member.parts[1:] or (top,)) for member in inside]
         if found.re is _MOODLE:

@@ -14,10 +14,11 @@ from arena.classroom.assessment import Assessment, Grade, GradeTerms, assess, wi
 from arena.classroom.feedback import page_names, write_feedback
 from arena.classroom.grades import GradeResult, gradebook_csv
 from arena.classroom.intake import check_reason
-from arena.classroom.ledger import NAMESAKES, NOTHING, Ledger, Receipt, read_ledger
+from arena.classroom.ledger import Receipt, Trial
 from arena.classroom.marking import Marker
 from arena.classroom.marks import read_marks
-from arena.classroom.people import Person, new_bot_name, read_roster, with_roster
+from arena.classroom.roll import class_list
+from arena.classroom.roster import read_roster
 from arena.coach.check import CheckResult, check_bot
 from arena.errors import ArenaError, UsageError
 from arena.league.config.bots import BotChoice, find_bot
@@ -82,14 +83,15 @@ def grade(
             job.notice(text)
         names = [baseline.name for baseline in terms.baselines]
         bots = [bot for bot in league.bots if bot.name not in names]
-        ledgers = [read_ledger(folder) for folder in sorted({path.parent for path in file.entries.paths})]
-        receipts = [receipt for ledger in ledgers for receipt in ledger.entrants]
-        grades = _blank_grades(bots, names, receipts, () if roster is None else read_roster(Path(roster)))
+        folders = sorted({path.parent for path in file.entries.paths})
+        people = None if roster is None else read_roster(Path(roster))
+        listed = class_list(folders, None, people, others=[bot.name for bot in bots], taken=names)
+        grades = _blank_grades(bots, names, listed.rows)
         if not grades:
             raise UsageError("There is no one to grade: every bot of the league is a baseline.")
         with job.workers(league, jobs, bots=terms.baselines) as workers:
             _check_baselines(job, terms, workers)
-            return grade_bots(job, workers, terms, bots, grades, Path(out), _known_checks(ledgers, bots, grades))
+            return grade_bots(job, workers, terms, bots, grades, Path(out), _known_checks(listed.trials, bots, grades))
 
 
 def grade_bots(
@@ -207,27 +209,10 @@ def _terms(
     )
 
 
-def _blank_grades(
-    bots: Sequence[Bot], baselines: Collection[str], receipts: Sequence[Receipt], roster: Sequence[Person]
-) -> list[Grade]:
+def _blank_grades(bots: Sequence[Bot], baselines: Collection[str], receipts: Sequence[Receipt]) -> list[Grade]:
     """`bots` are those that will play. The rows are in the order of the bots' names."""
     codes = {bot.name: code_hash(bot) for bot in bots}
-    by_bot = {receipt.bot: receipt for receipt in receipts}
-    grades = [_of_receipt(receipt, codes.get(name), name in baselines) for name, receipt in by_bot.items()]
-    grades += [Grade(bot=name, code=code) for name, code in codes.items() if name not in by_bot]
-    roll = with_roster([by_bot[g.bot].person if g.bot in by_bot else Person(g.bot) for g in grades], roster)
-    for grade, listed in zip(grades, roll.listed, strict=True):
-        if listed:
-            grade.name, grade.id = listed.name or grade.name, listed.id or grade.id
-    taken = {name.casefold() for name in (*baselines, *(grade.bot for grade in grades))}
-    for person in roll.absent:
-        name = new_bot_name(person, taken)
-        taken.add(name.casefold())
-        grades.append(Grade(name=person.name, id=person.id, bot=name, status="missing", reason=NOTHING))
-    for grade in grades:
-        if grade.name in roll.unsure:
-            grade.reason = f"{grade.reason} {NAMESAKES}".strip()
-    return sorted(grades, key=lambda grade: (grade.bot.casefold(), grade.bot))
+    return [_of_receipt(receipt, codes.get(receipt.bot), receipt.bot in baselines) for receipt in receipts]
 
 
 def _of_receipt(receipt: Receipt, code: str | None, is_baseline: bool) -> Grade:
@@ -270,9 +255,8 @@ def _check_baselines(job: Job, terms: GradeTerms, workers: Workers) -> None:
             raise ArenaError(f"{name} cannot be a baseline. {check_reason(check)}")
 
 
-def _known_checks(ledgers: Sequence[Ledger], bots: Sequence[Bot], grades: Sequence[Grade]) -> dict[str, CheckResult]:
+def _known_checks(trials: Mapping[str, Trial], bots: Sequence[Bot], grades: Sequence[Grade]) -> dict[str, CheckResult]:
     """The intake's: of the very bot that will play, or of a hand-in that it refused."""
-    trials = {name: trial for ledger in ledgers for name, trial in ledger.trials.items()}
     wanted = {bot.name for bot in bots if bot.name in trials and trials[bot.name].fingerprint == bot.fingerprint}
     wanted |= {grade.bot for grade in grades if grade.status == "refused"}
     return {name: trial.check for name, trial in trials.items() if name in wanted and trial.check}

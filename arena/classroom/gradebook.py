@@ -11,7 +11,8 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from arena.classroom.people import Person, letters, parse_roster, with_roster
+from arena.classroom.people import Person, letters, match
+from arena.classroom.roster import parse_roster
 from arena.errors import UsageError
 from arena.runner.snapshot import BotFile, zip_files
 from arena.text import decode_file, one_spelling, plain_newlines, shorten
@@ -298,9 +299,11 @@ def fill_in(sheet: Sheet, marks: Sequence[Mark], out_of: float) -> Upload:
 
 def _places(sheet: Sheet, people: Sequence[Person]) -> list[int | Reason]:
     """Each person's row, or why they have none."""
-    roll = with_roster(people, list(sheet.people.values()))
-    rows = {person: row for row, person in sheet.people.items()}
-    return [rows.get(listed, "unsure") if listed else "not_listed" for listed in roll.listed]
+    found, rows = match(people, list(sheet.people.values())), list(sheet.people)
+    return [
+        rows[found.pairs[n]] if n in found.pairs else "unsure" if n in found.doubts else "not_listed"
+        for n in range(len(people))
+    ]
 
 
 def _why_kept(sheet: Sheet, row: int) -> Reason | None:

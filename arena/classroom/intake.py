@@ -1,28 +1,38 @@
 """`intake`: takes in a whole class's hand-ins, and says who is in, who is not and why, and which bots play alike."""
 
 import os
+import shutil
 import tempfile
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
 
 from msgspec import Struct, structs
 
-from arena.classroom.assessment import common_specs
+from arena.classroom.alike import GAMES, alike, answers_hash, known_bots, starter_code
 from arena.classroom.downloads import Parcel, open_download
 from arena.classroom.files import Refusal
 from arena.classroom.handin import read_members
-from arena.classroom.ledger import Ledger, Receipt, Trial, call_roll, read_ledger, write_ledger
-from arena.classroom.people import read_roster
-from arena.classroom.submit import namesakes, put_in_place
+from arena.classroom.ledger import (
+    Assignment,
+    Ledger,
+    Receipt,
+    Trial,
+    Work,
+    kept_folder,
+    read_ledger,
+    receipts,
+    receipts_by_place,
+    write_ledger,
+)
+from arena.classroom.people import Person
+from arena.classroom.roll import call_roll, lacking, start_assignment
+from arena.classroom.roster import read_roster
+from arena.classroom.submit import namesakes, new_version_folder, put_in_place
 from arena.coach.check import NOT_RUNNING, CheckResult, check_bot
-from arena.coach.init import STARTER
 from arena.errors import UsageError
-from arena.game.moves import HIT, STAND
-from arena.game.view import View
 from arena.league.config.choice import choose, conditions_of
 from arena.league.config.document import Config
 from arena.league.config.file import LeagueFile
@@ -31,19 +41,18 @@ from arena.league.job import Job, Listener, Result, as_they_end, check_hidden, n
 from arena.league.match import ENGINE
 from arena.league.model import League
 from arena.league.schedule.matches import derive
-from arena.league.trust import TrustBots, pass_on, placeless
-from arena.league.workers.inline import InlineBot, play_inline
+from arena.league.trust import KEPT_FOLDER, TrustBots, pass_on, placeless
 from arena.runner.bot import Bot
-from arena.runner.house import house_paths
-from arena.runner.snapshot import code_hash, default_name, enter_bot, is_bot, sha256, take_snapshot
+from arena.runner.house import REPLACED
+from arena.runner.snapshot import code_hash, default_name, enter_bot, is_bot
 from arena.tables import TextTable, grid, paragraph
-from arena.text import count
+from arena.text import count, one_spelling
 
-_GAMES = 150
-"""In each variant, to see which bots play alike."""
+_LONGEST_NAME = 100
+_MOST_NAMED = 8
 _ALIKE = (
-    f"The bots on one line gave the same answers throughout the same {_GAMES} games of each variant. "
-    "That is no proof of copying: simple bots often agree."
+    f"The bots on one line have the same files, or gave the same answers throughout the same {GAMES} games of each "
+    "variant. That is no proof of copying: simple bots often agree."
 )
 
 
@@ -52,12 +61,14 @@ def intake(
     *,
     to: str | os.PathLike[str] = "bots",
     roster: str | os.PathLike[str] | None = None,
+    assignment: str | None = None,
+    carry_over: bool = False,
     config: Config | None = None,
     jobs: int | None = None,
     trust_bots: TrustBots = False,
     progress: Listener | None = None,
 ) -> "IntakeResult":
-    """CheckResult every hand-in of a Moodle or Canvas download, or of a plain folder, and enter those that pass.
+    """Check every hand-in of a teaching platform's download, or of a plain folder, and enter those that pass.
 
     A refused hand-in is no error. Nothing in `to` changes until all are checked.
 
@@ -65,55 +76,87 @@ def intake(
         download: The folder or archive of all the hand-ins.
         to: The folder of bots.
         roster: The class list: a CSV file with names, ids or both.
+        assignment: A new name starts an assignment, and a known one adds to it. Without one, a download that has
+            everyone whose work is entered starts an assignment, and any other is refused.
+        carry_over: Whether someone who is missing or refused keeps their bot of the assignment before.
         config: A league file, or a dict shaped like one, for its variants and limits.
         jobs: How many cores check bots. By default all, if memory allows.
         trust_bots: Whether to run the code even without the full sandbox, or a function that answers that question.
         progress: Is called with each `Notice` and `Progress`.
     """
-    folder, source = Path(to), Path(download)
+    folder, source, name = Path(to), Path(download), None if assignment is None else _checked_name(assignment)
     file, roster_file = LeagueFile(config), None if roster is None else Path(roster).resolve()
+    people = None if roster is None else read_roster(Path(roster))
     with new_job(progress, trust_bots) as job, open_download(source, leave_out=roster_file) as parcels:
         if folder.resolve().is_relative_to(source.resolve()):
             raise UsageError(f"The bots cannot go into the download itself, {source}. Name another folder with --to.")
-        people = None if roster is None else read_roster(Path(roster))
         if not parcels and not people:
             raise UsageError(f"{source} holds no hand-ins.")
-        league, known = choose(file, None), _known_bots()
+        league, known = choose(file, None), known_bots()
         check_hidden(league, file.path, folder, source)
         folder.mkdir(parents=True, exist_ok=True)
         with locked(folder):
-            earlier = read_ledger(folder)
-            taken = [*(bot.name for bot in known), *_others_in(folder, parcels, earlier)]
-            receipts = call_roll(parcels, people, earlier.entrants, taken)
-            bots = _read(job, parcels, receipts)
-            trials = _try_all(job, bots, known, league, earlier, jobs, with_its_variants=file.is_given)
-            alike = _groups_alike({name: trial.answers for name, trial in sorted(trials.items())})
-            for receipt in receipts:
-                if bot := bots.get(receipt.bot):
-                    _settle(receipt, bot, trials[bot.name], folder)
-                    receipt.plays_like = alike[bot.name]
-            receipts.sort(key=lambda receipt: receipt.bot.casefold())
-            write_ledger(Ledger(entrants=receipts, trials=trials), folder)
-        return IntakeResult(entrants=receipts, folder=str(folder))
+            ledger = read_ledger(folder)
+            latest = ledger.assignment(None)
+            taken = [*(bot.name for bot in known), *_others_in(folder, parcels, ledger)]
+            works = [_work_of(parcel) for parcel in parcels]
+            task = _add_to(ledger, name, people, works, taken)
+            bots = _read(job, parcels, works)
+            tried = (latest.trials if latest else {}) | task.trials
+            trials = _try_all(job, bots, known, league, tried, jobs, with_its_variants=file.is_given)
+            task.trials = {
+                bot: trial for bot, trial in task.trials.items() if bot not in {w.bot for w in works}
+            } | trials
+            _enter(ledger, task, latest, works, bots, folder, carry_over=carry_over)
+            _flag_alike(ledger, task, known)
+            write_ledger(ledger, folder)
+        place = ledger.bots_folder(folder, task)
+        return IntakeResult(entrants=receipts(ledger, task), folder=str(place), assignment=task.name)
 
 
 class IntakeResult(Struct, Result):
     """What `intake` did with each entrant's hand-in. As JSON, these fields are public."""
 
     entrants: list[Receipt]
+    """One for each person in the assignment."""
     folder: str
-    """Where the accepted bots are."""
+    """Where its accepted bots are."""
+    assignment: str
 
     def __str__(self) -> str:
-        return _text(self.entrants, self.folder)
+        return _text(self)
 
     def _tables(self) -> dict[str, TextTable]:
         return {f"Hand-ins, in {self.folder}": _table(self.entrants)}
 
 
-def _others_in(folder: Path, parcels: Sequence[Parcel], earlier: Ledger) -> Iterator[str]:
+def _checked_name(assignment: str) -> str:
+    name = one_spelling(str(assignment))
+    if not (name.isprintable() and 0 < len(name) <= _LONGEST_NAME):
+        raise UsageError(f"An assignment's name has 1 to {_LONGEST_NAME} characters on one line, such as week1.")
+    return name
+
+
+def _work_of(parcel: Parcel) -> Work:
+    sender = structs.replace(parcel.person, late=parcel.is_late)
+    return Work(sender=sender)
+
+
+def _add_to(
+    ledger: Ledger, name: str | None, roster: Sequence[Person] | None, works: Sequence[Work], taken: Sequence[str]
+) -> Assignment:
+    """The assignment of that name, or a new one."""
+    latest, known = ledger.assignment(None), None if name is None else ledger.assignment(name)
+    task = known or start_assignment(ledger, name, [work.sender for work in works])
+    call_roll(ledger, task, roster, works, taken)
+    if name is None and latest and (absent := lacking(ledger, latest, task)):
+        raise UsageError(_ambiguous(absent, latest.name, task.name))
+    return task
+
+
+def _others_in(folder: Path, parcels: Sequence[Parcel], ledger: Ledger) -> Iterator[str]:
     """The names of files that are no entrant's. One that is a hand-in's very code got there by `submit`, say."""
-    entrants = {receipt.bot for receipt in earlier.entrants}
+    entrants = {receipt.bot for task in ledger.assignments[-1:] for receipt in receipts(ledger, task)}
     paths = [path for path in folder.iterdir() if default_name(path) not in entrants]
     codes = set()
     for parcel in parcels if any(map(is_bot, paths)) else ():
@@ -122,15 +165,18 @@ def _others_in(folder: Path, parcels: Sequence[Parcel], earlier: Ledger) -> Iter
     return (default_name(path) for path in paths if not is_bot(path) or code_hash(enter_bot(path)) not in codes)
 
 
-def _read(job: Job, parcels: Sequence[Parcel], receipts: Sequence[Receipt]) -> dict[str, Bot]:
+# Checking
+
+
+def _read(job: Job, parcels: Sequence[Parcel], works: Sequence[Work]) -> dict[str, Bot]:
     bots = {}
-    for done, (parcel, receipt) in enumerate(zip(parcels, receipts, strict=False), 1):
+    for done, (parcel, work) in enumerate(zip(parcels, works, strict=True), 1):
         try:
-            bot, notes = read_members(parcel.members, receipt.bot)
-            bots[receipt.bot] = placeless(bot)
-            receipt.notes += notes
+            bot, notes = read_members(parcel.members, work.bot)
+            bots[work.bot] = placeless(bot)
+            work.notes += notes
         except Refusal as refusal:
-            receipt.status, receipt.reason = "refused", str(refusal)
+            work.status, work.reason = "refused", str(refusal)
         job.advance("Reading the hand-ins", done, len(parcels))
     return bots
 
@@ -140,7 +186,7 @@ def _try_all(
     bots: dict[str, Bot],
     known: Sequence[Bot],
     league: League,
-    earlier: Ledger,
+    earlier: Mapping[str, Trial],
     jobs: int | None,
     *,
     with_its_variants: bool,
@@ -149,7 +195,7 @@ def _try_all(
     settings = derive(ENGINE, with_its_variants, league.variants, league.limits, league.sandbox)
     trials, calls = {}, {}
     for bot in (*bots.values(), *(known if bots else ())):
-        old = earlier.trials.get(bot.name, Trial())
+        old = earlier.get(bot.name, Trial())
         if old.answers and (old.fingerprint, old.settings) == (bot.fingerprint, settings):
             trials[bot.name] = old
         else:
@@ -167,60 +213,104 @@ def _try(bot: Bot, league: League, settings: str, *, with_its_variants: bool, is
     check = None
     if is_checked:
         check = check_bot(bot, league, conditions=conditions_of(league), with_its_variants=with_its_variants)
-    answers = _answers_hash(bot, league) if check is None or check.passed else None
+    answers = answers_hash(bot, league) if check is None or check.passed else None
     return Trial(fingerprint=bot.fingerprint, settings=settings, check=check, answers=answers)
 
 
-def _settle(receipt: Receipt, bot: Bot, trial: Trial, folder: Path) -> None:
-    assert trial.check
-    if not trial.check.passed:
-        receipt.status, receipt.reason = "refused", check_reason(trial.check)
+def _flag_alike(ledger: Ledger, task: Assignment, known: Sequence[Bot]) -> None:
+    """Among all the assignment's hand-ins, whichever download they came in."""
+    works = [work for work in task.works if work.status == "accepted"]
+    codes = {work.bot: task.codes.get(work.bot) for work in works}
+    names = [*(bot for bot, code in codes.items() if code != starter_code()), *(bot.name for bot in known)]
+    groups = {row.bot: row.group for row in receipts(ledger, task)}
+    by_answers = alike({name: task.trials.get(name, Trial()).answers for name in names}, groups)
+    by_code = alike(codes, groups, [starter_code()])
+    for work in works:
+        work.plays_like = sorted({*by_answers.get(work.bot, ()), *by_code[work.bot]})
+
+
+# The bots' files
+
+
+def _enter(
+    ledger: Ledger,
+    task: Assignment,
+    latest: Assignment | None,
+    works: Sequence[Work],
+    bots: Mapping[str, Bot],
+    folder: Path,
+    *,
+    carry_over: bool,
+) -> None:
+    """Leave just the assignment's bots in its folder. `latest` was the current assignment until now."""
+    is_new, place = ledger.assignments[-1] is not latest, ledger.bots_folder(folder, task)
+    before = dict(latest.codes if is_new and latest else task.codes)
+    kept = _keep(ledger, latest, folder) if is_new else []
+    place.mkdir(parents=True, exist_ok=True)
+    for work in works:
+        if bot := bots.get(work.bot):
+            _settle(task, work, bot, before.get(bot.name), place)
+    if carry_over and (number := ledger.assignments.index(task)):
+        _carry(ledger, ledger.assignments[number - 1], task, folder)
+    for path in kept:
+        if default_name(path) not in task.codes:
+            shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
+    for name in task.codes.keys() - {row.bot for row in receipts(ledger, task)}:  # It now has its owner's name.
+        del task.codes[name]
+        for path in namesakes(name, place, replace=True):
+            path.rename(new_version_folder(place / REPLACED / name) / path.name)
+
+
+def _keep(ledger: Ledger, ended: Assignment | None, folder: Path) -> list[Path]:
+    """Copy the bots of an assignment that ends, as they were graded, also if the teacher mended or entered one."""
+    if ended is None:
+        if (folder / KEPT_FOLDER).exists():  # They are of a ledger that was removed.
+            (folder / KEPT_FOLDER).rename(new_version_folder(folder / REPLACED / KEPT_FOLDER) / KEPT_FOLDER)
+        return []
+    names, target = {row.bot for row in receipts(ledger, ended)}, kept_folder(folder, ended)
+    paths = [path for path in folder.iterdir() if is_bot(path) and default_name(path) in names]
+    if not target.exists():  # If it does, an intake was cut short after this step, and may have replaced some.
+        with tempfile.TemporaryDirectory(prefix=".intake-", dir=folder) as staging:
+            (copies := Path(staging, "bots")).mkdir()
+            for path in paths:
+                _copy(path, copies)
+            target.parent.mkdir(exist_ok=True)
+            copies.rename(target)
+    return paths
+
+
+def _copy(path: Path, folder: Path) -> None:
+    if path.is_dir():
+        shutil.copytree(path, folder / path.name, symlinks=True)
+    else:
+        shutil.copy2(path, folder)
+
+
+def _settle(task: Assignment, work: Work, bot: Bot, before: str | None, folder: Path) -> None:
+    """`before` is the hash of the version that was last accepted."""
+    check = task.trials[bot.name].check
+    assert check
+    if not check.passed:
+        work.status, work.reason = "refused", check_reason(check)
         return
     code, old = code_hash(bot), namesakes(bot.name, folder, replace=True)
-    receipt.change = "new" if receipt.code is None else "unchanged" if code == receipt.code else "updated"
-    receipt.status, receipt.reason, receipt.code = "accepted", "", code
-    receipt.notes += trial.check.warnings
-    if receipt.change != "unchanged" or not old:  # What the teacher has mended by hand stays, until a new hand-in.
+    work.change = "new" if before is None else "unchanged" if code == before else "updated"
+    work.notes += [*check.warnings, *(["It is the starter, unchanged."] if code == starter_code() else [])]
+    task.codes[bot.name] = code
+    if work.change != "unchanged" or not old:  # What the teacher has mended by hand stays, until a new hand-in.
         pass_on(bot, put_in_place(bot, folder, old))
 
 
-# Which bots play alike: by their answers in the same games, and never by their text
-
-
-def _known_bots() -> list[Bot]:
-    """The house bots, and the starter."""
-    with tempfile.TemporaryDirectory() as scratch:
-        (starter := Path(scratch, "starter.py")).write_text(STARTER, encoding="utf-8")
-        return [take_snapshot(path) for path in (*house_paths(), starter)]
-
-
-def _answers_hash(bot: Bot, league: League) -> str | None:
-    """Equal for bots that give the same answer every time. None for one that cannot finish the games."""
-    # An erratic rival shows the bot many kinds of hands, bets and scores.
-    rival = InlineBot("", fingerprint="", snapshot="", module=SimpleNamespace(play=_erratic_move, bet=_erratic_bet))
-    league, transcripts = structs.replace(league, seed="likeness"), []
-    for variant in league.variants:
-        match = play_inline(next(common_specs(league, variant, bot, rival, range(_GAMES))))
-        if not match.transcript:
-            return None
-        transcripts.append(match.transcript)
-    return sha256(b"".join(transcripts))
-
-
-def _groups_alike(hashes: Mapping[str, str | None]) -> dict[str, list[str]]:
-    """For each name, the others that have its hash."""
-    groups = defaultdict(list)
-    for name, answers in hashes.items():
-        groups[answers].append(name)
-    return {name: [other for other in groups[answers] if answers and other != name] for name, answers in hashes.items()}
-
-
-def _erratic_move(view: View) -> str:
-    return HIT if view.total < view.rng.uniform(2, 7.5) else STAND
-
-
-def _erratic_bet(view: View) -> int:
-    return view.rng.choice([view.min_bet, view.rng.randint(view.min_bet, view.max_bet), view.max_bet])
+def _carry(ledger: Ledger, earlier: Assignment, task: Assignment, folder: Path) -> None:
+    """A group's bot is carried over only if it has no new member, whose work it would not be."""
+    authors = {(person, row.bot) for person, row in receipts_by_place(ledger, earlier) if row.code}
+    rows = [(person, row.bot) for person, row in receipts_by_place(ledger, task) if not row.code]
+    place = ledger.bots_folder(folder, task)
+    for bot in {bot for _, bot in rows} - {bot for person, bot in rows if (person, bot) not in authors}:
+        task.codes[bot] = earlier.codes[bot]
+        if not namesakes(bot, place, replace=True):
+            for path in namesakes(bot, kept_folder(folder, earlier), replace=True):
+                _copy(path, place)
 
 
 # The wording
@@ -233,25 +323,42 @@ def check_reason(check: CheckResult) -> str:
     return f"It fails the check in {where}: {step.fault.message}"
 
 
-def _text(receipts: Sequence[Receipt], folder: str) -> str:
-    parts = [grid(["bot", "id", "status"], [[r.bot, r.id, _status(r)] for r in receipts], names=0)]
+def _ambiguous(absent: Sequence[str], latest: str, following: str) -> str:
+    names = ", ".join(absent[:_MOST_NAMED]) + (", …" if absent[_MOST_NAMED:] else "")
+    return (
+        f"This download has nothing from some whose work is entered: {names}. Nothing was changed.\n"
+        f'If it is late work for the same assignment, add --assignment "{latest}".\n'
+        f'If it is for a new assignment, give that a name, such as --assignment "{following}".'
+    )
+
+
+def _text(result: IntakeResult) -> str:
+    rows = result.entrants
+    if any(row.group for row in rows):
+        parts = [grid(["name", "bot", "id", "status"], [[r.name, r.bot, r.id, _status(r)] for r in rows], names=0)]
+    else:
+        parts = [grid(["bot", "id", "status"], [[r.bot, r.id, _status(r)] for r in rows], names=0)]
     sections = {
-        "Refused": [f"{r.bot}: {r.reason}" for r in receipts if r.status == "refused"],
-        "Notes": [f"{r.bot}: {' '.join(notes)}" for r in receipts if (notes := list(_notes(r)))],
-        "Play alike": sorted({", ".join(sorted([r.bot, *r.plays_like])) for r in receipts if r.plays_like}),
+        "Refused": [f"{r.bot}: {r.reason}" for r in rows if r.status == "refused"],
+        "Notes": [f"{r.bot}: {' '.join(notes)}" for r in rows if (notes := list(_notes(r)))],
+        "Play alike": sorted({", ".join(sorted([r.bot, *r.plays_like])) for r in rows if r.plays_like}),
     }
     for title, lines in sections.items():
         if lines:
-            parts.append("\n".join([f"== {title} ==", *(paragraph(line, "  ") for line in lines)]))
+            parts.append("\n".join([f"== {title} ==", *(paragraph(line, "  ") for line in dict.fromkeys(lines))]))
     if sections["Play alike"]:
         parts.append(paragraph(_ALIKE))
-    numbers = Counter(receipt.status for receipt in receipts)
+    numbers = Counter(receipt.status for receipt in rows)
     totals = f"{numbers['accepted']} accepted, {numbers['refused']} refused, {numbers['missing']} missing"
-    return "\n\n".join([*parts, paragraph(f"{count(len(receipts), 'entrant')}: {totals}. The bots are in {folder}.")])
+    ending = [
+        f"{count(len(rows), 'entrant')}: {totals}. The bots are in {result.folder}.",
+        f'To add late work to this assignment, use --assignment "{result.assignment}".',
+    ]
+    return "\n\n".join([*parts, "\n".join(map(paragraph, ending))])
 
 
-def _table(receipts: Sequence[Receipt]) -> TextTable:
-    rows = [[r.name, r.id, r.bot, _status(r), r.reason, ", ".join(r.plays_like)] for r in receipts]
+def _table(entrants: Sequence[Receipt]) -> TextTable:
+    rows = [[r.name, r.id, r.bot, _status(r), r.reason, ", ".join(r.plays_like)] for r in entrants]
     return TextTable(["name", "id", "bot", "status", "reason", "plays like"], rows)
 
 

@@ -1,45 +1,50 @@
-"""`_intake.json`, beside the bots: everyone in a class, and what became of each entrant's latest hand-in."""
+"""`_intake.json`, beside the bots: a class's people and assignments, and who handed in what for each."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 from msgspec import Struct, structs
 
-from arena.classroom.downloads import Parcel
-from arena.classroom.people import Person, match_people, new_bot_name, with_roster
+from arena.classroom.people import Kind, Person, doubt_text, merged
 from arena.classroom.submit import check_name
 from arena.coach.check import CheckResult
-from arena.errors import ArenaError
-from arena.league.trust import LEDGER_FILE
+from arena.errors import ArenaError, UsageError, suggest
+from arena.league.trust import KEPT_FOLDER, LEDGER_FILE
+from arena.text import file_name, one_spelling
 
+VERSION = 2
 NOTHING = "Nothing was handed in."
-NAMESAKES = "Several on the roster have this name, and no id says who is who. CheckResult whose bot is whose."
+Status = Literal["accepted", "refused", "missing"]
+Change = Literal["new", "updated", "unchanged"]
 
 
 class Receipt(Struct, kw_only=True):
-    """What became of one entrant's hand-in. As JSON, these fields are public."""
+    """One person's part in one assignment, or a hand-in that is no one's for sure. As JSON, these fields are public."""
 
     name: str
     id: str
+    """One kind of key for the whole class: the roster's ids, or else the download's."""
     bot: str
-    """The name that is kept for this entrant's bot, also while there is none."""
-    status: Literal["accepted", "refused", "missing"]
+    """The name that is kept for this entrant's bot, also while there is none. The members of a group share one."""
+    status: Status
     reason: str = ""
     plays_like: list[str] = []
     late: bool = False
     download_id: str = ""
     on_roster: bool | None = None
-    change: Literal["new", "updated", "unchanged"] | None = None
+    change: Change | None = None
     """Of an accepted bot, since the last intake."""
     code: str | None = None
-    """The hash of the last version that was accepted. That one stays entered if a later is refused or missing."""
+    """The hash of the bot that is entered. It may be an earlier version, if the latest is refused or missing."""
     notes: list[str] = []
-
-    @property
-    def person(self) -> Person:
-        return Person(name=self.name, id=self.id, aliases=(self.download_id,) if self.download_id else ())
+    email: str = ""
+    group: str = ""
+    person: Person = Person("")
+    """With every key that is known."""
+    reply_to: str = ""
+    """The name under which the platform takes feedback on this hand-in."""
 
 
 class Trial(Struct, kw_only=True):
@@ -52,61 +57,212 @@ class Trial(Struct, kw_only=True):
     answers: str | None = None
 
 
-class Ledger(Struct, kw_only=True):
-    entrants: list[Receipt] = []
+class Known(Struct, omit_defaults=True):
+    person: Person
+    bot: str = ""
+    """The name of the bots that they hand in alone."""
+
+
+class Unsure(Struct):
+    """A `Doubt`, among the class's people."""
+
+    why: str
+    among: list[int]
+
+
+class Seat(Struct, omit_defaults=True):
+    """What holds of a person in one assignment only."""
+
+    number: str = ""
+    group: str = ""
+    late: bool = False
+    on_roster: bool | None = None
+    unsure: Unsure | None = None
+    """Whether they are someone whom the class already had."""
+
+
+class Work(Struct, kw_only=True, omit_defaults=True):
+    """The latest hand-in of a person or a group. With neither an `owner` nor a `group`, it is no one's for sure."""
+
+    sender: Person
+    """As the download gave them."""
+    reply_to: str = ""
+    owner: int | None = None
+    group: str = ""
+    unsure: Unsure | None = None
+    bot: str = ""
+    status: Status = "accepted"
+    reason: str = ""
+    change: Change | None = None
+    plays_like: list[str] = []
+    notes: list[str] = []
+
+
+class Assignment(Struct, kw_only=True):
+    name: str
+    seats: dict[int, Seat] = {}
+    """By the person's place in the ledger."""
+    works: list[Work] = []
+    codes: dict[str, str] = {}
+    """The hash of each bot that is entered."""
     trials: dict[str, Trial] = {}
     """By bot. Those of the house bots have no check."""
 
 
+class Ledger(Struct, kw_only=True):
+    version: int = 1
+    entrants: list[Receipt] = []
+    """The current assignment's. Version 1 had only these and the `trials`. Since then they follow from the rest."""
+    trials: dict[str, Trial] = {}
+    id_kind: Kind = "id"
+    """Which key a receipt shows as its `id`."""
+    people: list[Known] = []
+    """No one is ever removed, so a place here means one person for good."""
+    groups: dict[str, str] = {}
+    """The name of each group's bot."""
+    assignments: list[Assignment] = []
+    """The last is the current one, whose bots are in the folder itself."""
+
+    def assignment(self, name: str | None) -> Assignment | None:
+        """The current one, if no name is given."""
+        fitting = [each for each in self.assignments if name is None or _same_name(each.name, name)]
+        return fitting[-1] if fitting else None
+
+    def known_assignment(self, name: str) -> Assignment:
+        if found := self.assignment(name):
+            return found
+        raise UsageError(f"The class has no assignment {name!r}. {suggest(name, [a.name for a in self.assignments])}")
+
+    def person(self, place: int, assignment: Assignment) -> Person:
+        seat = assignment.seats.get(place, Seat())
+        return structs.replace(self.people[place].person, number=seat.number, group=seat.group, late=seat.late)
+
+    def bots_folder(self, folder: Path, assignment: Assignment) -> Path:
+        return folder if assignment is self.assignments[-1] else kept_folder(folder, assignment)
+
+
+def kept_folder(folder: Path, assignment: Assignment) -> Path:
+    """Where its bots stay once it is no longer the current one."""
+    return folder / KEPT_FOLDER / file_name(assignment.name)
+
+
+def _same_name(one: str, other: str) -> bool:
+    return one_spelling(one).casefold() == one_spelling(other).casefold()
+
+
+# On disk
+
+
+class _Versioned(Struct):
+    version: int = 1
+
+
 def read_ledger(folder: Path) -> Ledger:
     path = folder / LEDGER_FILE
+    data = path.read_bytes() if path.exists() else b"{}"
     try:
-        ledger = msgspec.json.decode(path.read_bytes(), type=Ledger) if path.exists() else Ledger()
-        for receipt in ledger.entrants:
-            check_name(receipt.bot)
-    except (msgspec.DecodeError, UnicodeError, ArenaError) as error:
+        is_newer = msgspec.json.decode(data, type=_Versioned).version > VERSION
+        ledger = Ledger() if is_newer else msgspec.json.decode(data, type=Ledger)
+        if ledger.version == 1:
+            ledger = _from_version_1(ledger)
+        for assignment in ledger.assignments:
+            for name in {*assignment.codes, *(receipt.bot for receipt in receipts(ledger, assignment))}:
+                check_name(name)
+    except (msgspec.DecodeError, UnicodeError, ArenaError, LookupError) as error:
         raise ArenaError(f"{path} is damaged ({error}). Remove it, and run `arena intake` again.") from None
+    if is_newer:
+        raise ArenaError(f"{path} was written by a newer arena. Upgrade to open it.")
     return ledger
 
 
 def write_ledger(ledger: Ledger, folder: Path) -> None:
+    ledger.entrants = receipts(ledger, ledger.assignments[-1])
     draft = folder / f".{LEDGER_FILE}.new"
     draft.write_bytes(msgspec.json.format(msgspec.json.encode(ledger)) + b"\n")
     draft.replace(folder / LEDGER_FILE)
 
 
-def call_roll(
-    parcels: Sequence[Parcel], roster: Sequence[Person] | None, earlier: Sequence[Receipt], taken: Collection[str]
-) -> list[Receipt]:
-    """A receipt for each parcel, and then for the others. All are `missing` so far. No new bot gets a `taken` name."""
-    people = [parcel.person for parcel in parcels]
-    roll = with_roster(people, roster or ())
-    receipts = []
-    for parcel, listed in zip(parcels, roll.listed, strict=True):
-        name, id = (listed or parcel.person).name or parcel.person.name, (listed and listed.id) or parcel.person.id
-        receipt = _receipt(Person(name, id), None if roster is None else listed is not None)
-        receipts.append(structs.replace(receipt, late=parcel.is_late, download_id=parcel.person.id))
-    receipts += [_receipt(person, on_roster=True) for person in roll.absent]
-
-    matching = match_people([receipt.person for receipt in receipts], [receipt.person for receipt in earlier])
-    names = {name.casefold() for name in (*taken, *(receipt.bot for receipt in earlier))}
-    for place, (receipt, person) in enumerate(zip(receipts, [*people, *roll.absent], strict=True)):
-        if receipt.name in roll.unsure:
-            receipt.notes = [NAMESAKES]
-        if place in matching.pairs:
-            before = earlier[matching.pairs[place]]
-            receipt.bot, receipt.code = before.bot, before.code
-            if roster is None and before.on_roster:  # What the roster said still holds.
-                receipt.name, receipt.id, receipt.on_roster = before.name, before.id or receipt.id, True
-        else:
-            receipt.bot = new_bot_name(receipt.person if person.id else person, names)
-            names.add(receipt.bot.casefold())
-    for before in (earlier[place] for place in sorted({*range(len(earlier))} - {*matching.pairs.values()})):
-        if roster is None or before.code:  # Whoever has left the roster, and has no bot, has left the class.
-            receipt = _receipt(before.person, before.on_roster if roster is None else False)
-            receipts.append(structs.replace(receipt, bot=before.bot, code=before.code, download_id=before.download_id))
-    return receipts
+def _from_version_1(old: Ledger) -> Ledger:
+    """It knew one assignment, and not what kind of key an id is."""
+    ledger = Ledger(version=VERSION)
+    if not old.entrants:
+        return ledger
+    assignment = Assignment(name="1", trials=old.trials, codes={row.bot: row.code for row in old.entrants if row.code})
+    ledger.assignments.append(assignment)
+    for place, row in enumerate(old.entrants):
+        # Without a roster's id it showed the download's, which may be Moodle's number for that week alone.
+        is_lasting = row.on_roster or row.id != row.download_id
+        person = Person(row.name, id=row.id if is_lasting else "", email=row.id if "@" in row.id else "")
+        ledger.people.append(Known(person, row.bot))
+        assignment.seats[place] = Seat(number=row.download_id, on_roster=row.on_roster)
+        if row.status != "missing" or row.notes:
+            sender = Person(row.name, number=row.download_id, late=row.late)
+            outcome = {key: getattr(row, key) for key in ("bot", "status", "reason", "change", "plays_like", "notes")}
+            assignment.works.append(Work(sender=sender, owner=place, **outcome))
+    if any(row.id for row in old.entrants):
+        ledger.id_kind = "id" if any(known.person.id for known in ledger.people) else "number"
+    return ledger
 
 
-def _receipt(person: Person, on_roster: bool | None) -> Receipt:
-    return Receipt(name=person.name, id=person.id, bot="", status="missing", reason=NOTHING, on_roster=on_roster)
+# A row for each person
+
+
+def receipts(ledger: Ledger, assignment: Assignment) -> list[Receipt]:
+    """Everyone in the assignment, and every hand-in that is no one's, in the order of their bots' names."""
+    return sorted((row for _, row in receipts_by_place(ledger, assignment)), key=lambda row: row.bot.casefold())
+
+
+def receipts_by_place(ledger: Ledger, assignment: Assignment) -> Iterator[tuple[int | None, Receipt]]:
+    """Each with the person's place in the ledger."""
+    own = {work.owner: work for work in assignment.works if work.owner is not None}
+    of_groups = {work.group: work for work in assignment.works if work.group}
+    doubts: dict[int, list[str]] = {}
+    for each in assignment.works:
+        for place in each.unsure.among if each.unsure else ():
+            doubts.setdefault(place, []).append(f"The hand-in {each.bot} may be theirs.")
+    credited = set()
+    for place, seat in assignment.seats.items():
+        work = own.get(place) or of_groups.get(seat.group)
+        shared = ledger.groups.get(seat.group) if of_groups else None
+        bot = work.bot if work else shared or ledger.people[place].bot
+        if work or seat.on_roster is not False or (not shared and bot in assignment.codes):
+            person = ledger.person(place, assignment)
+            row = _receipt(ledger, assignment, person, bot, work)
+            row.on_roster = seat.on_roster
+            row.notes += _doubt_notes(ledger, assignment, person, seat.unsure) + ([] if work else doubts.get(place, []))
+            if place in own and seat.group in of_groups:
+                row.notes.append(f"Their own hand-in counts, and not that of their group, {seat.group}.")
+            credited.add(bot)
+            yield place, row
+    has_roster = any(seat.on_roster for seat in assignment.seats.values())
+    for work in assignment.works:
+        if work.bot not in credited:
+            row = _receipt(ledger, assignment, merged(work.sender, Person("", group=work.group)), work.bot, work)
+            row.on_roster = False if has_roster else None
+            yield None, row
+
+
+def _receipt(ledger: Ledger, assignment: Assignment, person: Person, bot: str, work: Work | None) -> Receipt:
+    row = Receipt(
+        name=person.name,
+        id=getattr(person, ledger.id_kind),
+        email=person.email,
+        group=person.group,
+        person=person,
+        bot=bot,
+        status="missing",
+        reason=NOTHING,
+        code=assignment.codes.get(bot),
+    )
+    if work:
+        row.status, row.reason, row.change, row.plays_like = work.status, work.reason, work.change, work.plays_like
+        row.late, row.reply_to = work.sender.late or person.late, work.reply_to
+        row.download_id = work.sender.number or work.sender.user_id
+        row.notes = work.notes + _doubt_notes(ledger, assignment, work.sender, work.unsure)
+    return row
+
+
+def _doubt_notes(ledger: Ledger, assignment: Assignment, person: Person, unsure: Unsure | None) -> list[str]:
+    if not unsure:
+        return []
+    return [doubt_text(unsure.why, person, [ledger.person(place, assignment) for place in unsure.among])]

@@ -152,7 +152,7 @@ def put_in_place(bot: Bot, folder: Path, old: Sequence[Path]) -> Path:
     with tempfile.TemporaryDirectory(prefix=".submit-", dir=folder) as staging:
         new = Path(staging, "new")
         unpack_snapshot(bot.archive, new)
-        kept = _new_version_folder(folder / REPLACED / bot.name) if old else new
+        kept = new_version_folder(folder / REPLACED / bot.name) if old else new
         try:
             for path in old:
                 path.rename(kept / path.name)
@@ -173,7 +173,7 @@ def _holds(path: Path, bot: Bot) -> bool:
         return False
 
 
-def _new_version_folder(versions: Path) -> Path:
+def new_version_folder(versions: Path) -> Path:
     """Numbered from 1, the oldest first."""
     versions.mkdir(parents=True, exist_ok=True)
     folder = versions / str(1 + max((int(old.name) for old in versions.iterdir() if old.name.isdecimal()), default=0))

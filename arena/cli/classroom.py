@@ -37,6 +37,8 @@ def submit(bot: Path, **given: Any) -> None:
 @click.argument("download", type=options.PATH)
 @click.option("--to", type=options.PATH, default="bots", metavar="DIR", show_default=True)
 @roster
+@click.option("--assignment", metavar="NAME", help="A new name starts an assignment, and a known one adds to it.")
+@click.option("--carry-over", is_flag=True, help="Whoever is missing or refused keeps their last bot.")
 @options.config
 @options.jobs
 @options.trust_bots

@@ -25,6 +25,8 @@ TrustBots = bool | Callable[[str], bool]
 """Yes, no, or a function that is given the question and answers it."""
 LEDGER_FILE = "_intake.json"
 """Where `intake` records what it brought into a folder of bots."""
+KEPT_FOLDER = "_assignments"
+"""Where it keeps the bots of earlier assignments, in that folder."""
 _MOST_NAMED = 8
 
 
@@ -113,6 +115,8 @@ class _Receipt(Struct):
 
 
 class _Ledger(Struct):
+    """Every version of the file has these: the current assignment's rows."""
+
     entrants: list[_Receipt] = []
 
 
@@ -122,7 +126,8 @@ def _handed_in(folder: Path) -> set[str]:
         ledger = msgspec.json.decode(path.read_bytes(), type=_Ledger) if path.exists() else _Ledger()
     except (msgspec.DecodeError, UnicodeError) as error:
         raise ArenaError(f"{path} is damaged ({error}). Remove it, and run `arena intake` again.") from None
-    return {receipt.bot for receipt in ledger.entrants if receipt.code}
+    kept = {KEPT_FOLDER} if path.exists() else set()
+    return kept | {receipt.bot for receipt in ledger.entrants if receipt.code}
 
 
 def _is_in(place: str, handed_in: Callable[[Path], set[str]]) -> bool:

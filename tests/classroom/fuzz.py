@@ -7,7 +7,8 @@ from contextlib import suppress
 from arena.classroom.downloads import split_download
 from arena.classroom.files import Member, Refusal, list_archive
 from arena.classroom.handin import read_members
-from arena.classroom.people import new_bot_name, parse_roster, with_roster
+from arena.classroom.people import match, new_bot_name
+from arena.classroom.roster import parse_roster
 from arena.classroom.submit import check_name
 from tests.classroom.packing import notebook, stands, tarred, zipped
 
@@ -60,8 +61,8 @@ def try_some_names(rng):
     parcels, bots, roster = split_download(list_archive(io.BytesIO(download), "x")), 0, []
     with suppress(ValueError):
         roster = parse_roster("name,id\n" * rng.randrange(2) + odd_text(rng, 30))
-    roll = with_roster([parcel.person for parcel in parcels], roster)
-    assert len(roll.absent) + sum(listed is not None for listed in roll.listed) == len(roster)
+    found = match([parcel.person for parcel in parcels], roster)
+    assert len(set(found.pairs.values())) == len(found.pairs)
     for parcel in parcels:
         check_name(name := new_bot_name(parcel.person, ()))
         with suppress(Refusal):

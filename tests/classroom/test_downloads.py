@@ -8,7 +8,8 @@ import pytest
 from arena.classroom.downloads import open_download
 from arena.classroom.files import Refusal
 from arena.classroom.handin import read_members
-from arena.classroom.people import parse_roster, with_roster
+from arena.classroom.people import match
+from arena.classroom.roster import parse_roster
 from arena.errors import UsageError
 from tests.classroom.classes import LAYOUTS, download, messy_class, policy, roster
 from tests.classroom.packing import PDF, stands, tarred, write_all, zipped
@@ -19,7 +20,12 @@ pytestmark = pytest.mark.quick
 def split(tmp_path, files):
     with open_download(write_all(tmp_path, {"all.zip": zipped(files)}) / "all.zip") as parcels:
         return [
-            (*parcel.person[:2], parcel.is_late, {"/".join(m.parts): m.open().read().decode() for m in parcel.members})
+            (
+                parcel.person.name,
+                parcel.person.number or parcel.person.user_id,
+                parcel.is_late,
+                {"/".join(m.parts): m.open().read().decode() for m in parcel.members},
+            )
             for parcel in parcels
         ]
 
@@ -33,14 +39,16 @@ def test_a_messy_class_is_accounted_for_and_none_is_refused_for_packaging(tmp_pa
         write_all(tmp_path / "download", files)
     found = {}
     with open_download(write_all(tmp_path, {"download": pack(files)} if pack else {}) / "download") as parcels:
-        roll = with_roster([parcel.person for parcel in parcels], parse_roster(roster(pupils)))
-        for parcel, listed in zip(parcels, roll.listed, strict=True):
+        people = parse_roster(roster(pupils))
+        pairs = match([parcel.person for parcel in parcels], people).pairs
+        for place, parcel in enumerate(parcels):
+            listed = people[pairs[place]]
             try:
                 archive = zipfile.ZipFile(io.BytesIO(read_members(parcel.members, "x").bot.archive))
                 found[listed.id] = b"".join(map(archive.read, archive.namelist()))
             except Refusal as refusal:
                 found[listed.id] = str(refusal)
-    assert [person.id for person in roll.absent] == ["4107", "4133"]
+    assert [person.id for person in people if person.id not in found] == ["4107", "4133"]
     assert [id for id, outcome in sorted(found.items()) if isinstance(outcome, str)] == ["4111", "4117", "4122"]
     for number, pupil in enumerate(pupils):
         if pupil.status == "accepted":

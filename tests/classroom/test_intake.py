@@ -52,7 +52,9 @@ def test_next_weeks_download_updates_what_changed(club):
     club.write("bots/Ed.py", "the teacher's own")
     club.write("bots/Di.py", stands(7))
     take_in(club, moodle(1, Ana=stands(3), Bo=stands(4), Cy=stands(6), Di=stands(7)), "1")
-    receipts, checked, text = take_in(club, moodle(2, Ana=stands(3), Bo=stands(3), Cy="oops", Ed=stands(2)), "2")
+    receipts, checked, text = take_in(
+        club, moodle(2, Ana=stands(3), Bo=stands(3), Cy="oops", Ed=stands(2)), "2", assignment="2", carry_over=True
+    )
     assert {bot: (receipt.status, receipt.change) for bot, receipt in receipts.items()} == {
         "Ana": ("accepted", "unchanged"),
         "Bo": ("accepted", "updated"),
@@ -63,7 +65,9 @@ def test_next_weeks_download_updates_what_changed(club):
     assert (checked, receipts["Ana"].plays_like) == (3, ["Bo"])
     assert text.count("Its earlier version stays entered.") == 2
     files = {
-        path.relative_to(club.folder / "bots").as_posix(): path.read_text() for path in club.folder.glob("bots/**/*.py")
+        path.relative_to(club.folder / "bots").as_posix(): path.read_text()
+        for path in club.folder.glob("bots/**/*.py")
+        if "_assignments" not in path.parts
     }
     assert files == {
         **{"Ana.py": stands(3), "Bo.py": stands(3), "Cy.py": stands(6), "Di.py": stands(7), "Ed-2.py": stands(2)},

@@ -1,41 +1,62 @@
 import pytest
 
+from arena.classroom.people import Doubt, changes, match, merged, new_bot_name
 from arena.classroom.people import Person as P
-from arena.classroom.people import new_bot_name, with_roster
 
 pytestmark = pytest.mark.quick
-ROSTER = [P("Núñez, Ana María", "11"), P("Li Wei", "012"), P("Bo Ek", "s3456", ("bek@example.org",))]
-
-
-def ids(people, roster=ROSTER):
-    roll = with_roster(people, roster)
-    return [listed and listed.id for listed in roll.listed], [person.id for person in roll.absent]
+ROSTER = [P("Núñez, Ana María", "11"), P("Li Wei", "004417"), P("Bo Ek", "s3456", email="bek@example.org")]
 
 
 @pytest.mark.parametrize(
     "people",
     [
-        [P("nunezanamaria", "11"), P("", "12"), P("ekbo", "")],
-        [P("Ana Maria Nunez", "901"), P("Wei Li", "902"), P("Bo Ek", "903")],
-        [P("Ana Maria Nunez", "12"), P("Wei Li", "11"), P("Bo Ek", "13")],
-        [P("ana_maria_nunez"), P("12"), P("bek")],
+        [P("nunezanamaria", user_id="11"), P("", user_id="4417"), P("ekbo")],
+        [P("Ana Maria Nunez", number="901"), P("Wei Li", number="902"), P("Bo Ek", number="903")],
+        [P("Ana Maria Nunez", number="4417"), P("Wei Li", number="11"), P("Bo Ek", number="13")],
+        [P("ana_maria_nunez"), P("4417"), P("bek")],
         [P("NÚÑEZ Ana-María"), P("li.wei"), P("homework_s3456_final")],
+        [P("Ana Núñez", "11"), P("", "4417"), P("Robert Lund", email="BEK@example.org")],
+        [P("Ana María Núñez 11", "11"), P("Wei Li 4417"), P("", login="s3456")],
     ],
-    ids=["canvas", "moodle's own ids", "ids that collide by chance", "logins", "an id in the name"],
+    ids=["canvas", "moodle", "numbers that collide", "logins", "an id in the name", "other names", "blackboard"],
 )
-def test_people_are_found_however_the_download_names_them(people):
-    assert ids(people) == (["11", "012", "s3456"], [])
+def test_people_are_found_however_a_list_names_them(people):
+    assert match(people, ROSTER).pairs == {0: 0, 1: 1, 2: 2}
 
 
-def test_a_namesake_with_another_id_is_someone_else():
-    assert ids([P("Ana María Núñez", "11"), P("Li Wei", "99")]) == (["11", None], ["012", "s3456"])
+@pytest.mark.parametrize("row", [P("Red", number="11"), P("red", user_id="11"), P("Team 4417"), P("", number="11")])
+def test_a_number_alone_makes_no_match(row):
+    assert match([row], ROSTER).pairs == {}
 
 
-def test_namesakes_go_by_their_ids_and_get_none_by_guesswork():
+def test_an_id_under_another_name_or_two_peoples_keys_are_a_conflict():
+    assert match([P("Ana Sanz", "11")], ROSTER).doubts == {0: Doubt("number", (0,))}
+    assert match([P("", "11", email="bek@example.org")], ROSTER).pairs == {}
+    twins = [P("Li Wei", "1"), P("Li Wei", email="b@example.org")]
+    assert match([P("Li Wei", "1", email="b@example.org")], twins).doubts == {0: Doubt("keys", (0, 1))}
+
+
+def test_a_namesake_with_another_key_is_someone_else():
+    assert match([P("Ana María Núñez", user_id="11"), P("Li Wei", user_id="99")], ROSTER).pairs == {0: 0}
+    assert match([P("Bo Ek", email="bo.ek2@example.org")], ROSTER).pairs == {}
+
+
+def test_namesakes_go_by_their_keys_and_never_by_guesswork():
     twins = [P("Li Wei", "1"), P("Li Wei", "2")]
-    assert ids([P("Li Wei", "2"), P("Li Wei", "1")], twins) == (["2", "1"], [])
-    assert ids([P("Li Wei", "902")], twins) == ([""], [""])
-    assert with_roster([P("Li Wei", "902")], twins).unsure == ["Li Wei"]
+    assert match([P("Li Wei", user_id="2"), P("Li Wei", user_id="1")], twins).pairs == {0: 1, 1: 0}
+    found = match([P("Li Wei", number="902")], twins)
+    assert (found.pairs, found.doubts) == ({}, {0: Doubt("namesakes", (0, 1))})
+    assert match([P("Li Wei"), P("Li Wei")], twins[:1]).pairs == {}
+    assert match([P("Li Wei")], twins, gone=[0]).pairs == {0: 1}
+
+
+def test_a_person_keeps_every_key_seen():
+    known, newer = P("Bo Ek", "004417", email="old@example.org"), P("Bo Lund", "4417", "new@example.org", "blund")
+    assert changes(known, newer) == ["name", "email", "login"]
+    now = merged(known, newer)
+    assert (now.name, now.email, now.login) == ("Bo Lund", "new@example.org", "blund")
+    for row in (P("Bo Ek"), P("", email="old@example.org"), P("blund")):
+        assert match([row], [P("Li Wei"), now]).pairs == {0: 1}
 
 
 @pytest.mark.parametrize(

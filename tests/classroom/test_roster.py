@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.classroom.people import read_roster
+from arena.classroom.roster import read_roster
 from arena.errors import UsageError
 
 pytestmark = pytest.mark.quick
@@ -11,7 +11,7 @@ CLASS = [("Ana Núñez", "007"), ("Li Wei", "12")]
 
 def read(tmp_path, text):
     (path := tmp_path / "roster.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
-    return [(person.name, person.id) for person in read_roster(path)]
+    return [(person.name, person.id or person.number) for person in read_roster(path)]
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ def read(tmp_path, text):
         "Name,Surname,id\nAna,Núñez,007\nLi,Wei,12\nName,Surname,id\nLi,Wei,12\n",
         '"First name","Last name","ID number","Email address"\nAna,Núñez,007,a@example.org\nLi,Wei,12,\n',
         "Identifier,Full name,Status,Grade\nParticipant 007,Ana Núñez,Submitted,\nParticipant 12,Li Wei,,\n",
-        'Student,ID,SIS User ID\n    Points Possible,,\nAna Núñez,007,9\nLi Wei,12,8\n"Student, Test",99,\n',
+        'Student,ID,SIS User ID\n    Points Possible,,\nAna Núñez,9,007\nLi Wei,8,12\n"Student, Test",99,\n',
     ],
 )
 def test_every_form_gives_the_same_class(tmp_path, text):

@@ -8,7 +8,7 @@ from pathlib import Path
 from django.db import transaction
 from django.utils import timezone
 
-from arena.classroom.people import read_roster
+from arena.classroom.roster import read_roster
 from arena.league.config.file import check_playable
 from arena.web.accounts.people import create_account, is_taken, name_key
 from arena.web.contest import queue
