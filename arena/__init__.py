@@ -49,6 +49,7 @@ _LAZY = {
     "coach.duel": ("duel", "DuelResult"),
     "coach.init": ("init",),
     "coach.play": ("play",),
+    "coach.review": ("review", "ReviewResult"),
     "coach.solve": ("solve", "SolveResult"),
     "coach.sweep": ("sweep", "SweepResult"),
     "league.job": ("Notice", "Progress"),
@@ -73,6 +74,8 @@ if TYPE_CHECKING:  # The same names, for editors and type checkers. A test keeps
     from arena.coach.duel import duel as duel
     from arena.coach.init import init as init
     from arena.coach.play import play as play
+    from arena.coach.review import ReviewResult as ReviewResult
+    from arena.coach.review import review as review
     from arena.coach.solve import SolveResult as SolveResult
     from arena.coach.solve import solve as solve
     from arena.coach.sweep import SweepResult as SweepResult

@@ -71,7 +71,8 @@ def show_step(event: "arena.Notice | arena.Progress") -> None:
 @options.variant_choice
 @options.rule
 @click.option("--margin", type=click.FloatRange(min=0), help="A gap in a game that is too small to matter.")
-@click.option("--max-deals", type=click.IntRange(1, 10**9), default=50_000, show_default=True, help="The budget.")
+@click.option("--max-deals", type=click.IntRange(1, 10**9), help="The budget. Default: 50000.")
+@click.option("--deals", type=click.IntRange(1, 10**9), help="Play just so many, even after a verdict.")
 @options.seed
 @options.jobs
 @options.output_format("table", "json")
@@ -155,6 +156,19 @@ def analyze(bot: str, output: str, mistakes: int, **given: Any) -> None:
         options.echo_json(result.to_dict())
     else:
         click.echo(result.text(mistakes))
+
+
+@click.command("review")
+@click.argument("game_id")
+@click.option("--run", "run", type=options.PATH, metavar="DIR", help="Default: the latest run.")
+@click.option("--seat", metavar="SEAT", help="Judge only this seat. Its number, or its bot's name.")
+@options.output_format("table", "json")
+def review(game_id: str, output: str, **given: Any) -> None:
+    """Judge every decision of a stored game.
+
+    It shows the better move and what it would have gained, and the luck of the cards. `replay --list` has some ids.
+    """
+    options.echo_result(arena.review(game_id, **given), output)
 
 
 @click.command("solve")

@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 from msgspec import Struct, structs
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, UsageError
 from arena.league.config.bots import AnyBot, find_any_bot
 from arena.league.config.choice import RuleChanges, VariantChoice, choose_one, conditions_of
 from arena.league.config.document import Config
@@ -27,6 +27,8 @@ from arena.runner.house import shipped
 from arena.runner.snapshot import take_snapshot
 from arena.tables import TextTable, paragraph, record_table
 from arena.values import read_whole, read_within
+
+_BUDGET = 50_000
 
 
 class DuelResult(Struct, Result, kw_only=True):
@@ -72,7 +74,8 @@ def duel(
     variant: VariantChoice | None = None,
     rule: RuleChanges | None = None,
     margin: float | None = None,
-    max_deals: int = 50_000,
+    max_deals: int | None = None,
+    deals: int | None = None,
     seed: str | int | None = None,
     jobs: int | None = None,
     progress: Listener | None = None,
@@ -86,7 +89,8 @@ def duel(
         variant: A variant's name, or a dict like one in a league file. By default the first.
         rule: Changes to its options: a dict, or texts such as `"matta=none"`.
         margin: A gap in a game that is too small to matter. By default it follows from the variant.
-        max_deals: The budget.
+        max_deals: The budget. By default it is 50,000.
+        deals: Play just so many deals, in place of a budget, even if there is a verdict before.
         seed: Takes the place of the config's own. The same seed gives the same cards.
         jobs: How many cores play matches. By default all, if memory allows.
         progress: Is called with each `Notice`, and after each block with a `Progress` that has the result so far.
@@ -96,22 +100,27 @@ def duel(
         league = choose_one(file, variant, rule, seed)
         usual = league.variants[0].default_margin
         margin = usual if margin is None else argument("margin", margin, read_within, 0, 10**18)
-        max_deals = argument("max_deals", max_deals, read_whole, 1, 10**9)
+        if deals is not None and max_deals is not None:
+            raise UsageError("--deals plays just so many deals, so it cannot go with --max-deals.")
+        most = argument("max_deals", _BUDGET if max_deals is None else max_deals, read_whole, 1, 10**9)
+        most = most if deals is None else argument("deals", deals, read_whole, 1, 10**9)
         bots = find_any_bot(a, file), find_any_bot(b, file)
         with job.workers(league, jobs, bots=bots, are_named=True) as workers:
-            for result in play_duel(league, *bots, margin, max_deals, workers):
-                job.advance("duel", result.deals, max_deals, result)
+            for result in play_duel(league, *bots, margin, most, workers, may_stop_early=deals is None):
+                job.advance("duel", result.deals, most, result)
         return result
 
 
-def play_duel(league: League, a: Bot, b: Bot, margin: float, most_deals: int, workers: Workers) -> Iterator[DuelResult]:
+def play_duel(
+    league: League, a: Bot, b: Bot, margin: float, most_deals: int, workers: Workers, *, may_stop_early: bool = True
+) -> Iterator[DuelResult]:
     """The outcome after each block of deals, on the league's first variant. Any other seats stand at 5."""
     variant = league.variants[0]
     table = duel_table(variant, a, b)
     a, b = table[:2]
     sides = np.array([(name == a.name) - (name == b.name) for name in sorted(bot.name for bot in table)])
     comparison, faults = Comparison(variant, margin), Counter({a.name: 0, b.name: 0})
-    with closing(play_blocks(league, variant, table, most_deals, workers, may_stop_early=True)) as blocks:
+    with closing(play_blocks(league, variant, table, most_deals, workers, may_stop_early=may_stop_early)) as blocks:
         for block in blocks:
             for seat in (seat for match in block for seat in match.seats if seat.bot in faults):
                 faults[seat.bot] += seat.faults
@@ -131,7 +140,7 @@ def play_duel(league: League, a: Bot, b: Bot, margin: float, most_deals: int, wo
                 games=comparison.deals * len(table),
                 faults=dict(faults),
             )
-            if comparison.verdict != "undecided":
+            if may_stop_early and comparison.verdict != "undecided":
                 return
 
 
@@ -165,7 +174,9 @@ def duel_table(variant: Variant, a: Bot, b: Bot) -> tuple[Bot, ...]:
 
 
 def render_duel(duel: DuelResult, was_interrupted: bool = False) -> str:
-    why = "it was interrupted." if was_interrupted else "the budget has ended. Raise --max-deals to play on."
+    why = (
+        "it was interrupted." if was_interrupted else "the budget has ended. Raise --max-deals, or --deals, to play on."
+    )
     verdict = {
         "a": f"{duel.a} is better than {duel.b} at {duel.variant}.",
         "b": f"{duel.b} is better than {duel.a} at {duel.variant}.",

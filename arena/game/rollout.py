@@ -28,6 +28,7 @@ Guesser = Callable[[], list[tuple[int, ...]]]
 def roll_out(
     view: View,
     move: str | None,
+    bet: int,
     mine: Callable[[View], bool],
     theirs: Callable[[View], bool],
     guess: Guesser,
@@ -38,6 +39,7 @@ def roll_out(
     state = _games_that_fit(view, guess, count)
     state.call_on(state.all, view.seat)
     if betting:
+        state.table.bets[state.hand] = bet
         state.open_round(state.all)
     elif isinstance(state, BankGames) and view.is_bank:
         state.start_banks_turn(state.all)

@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from itertools import accumulate
 from math import ceil
 
-from arena.game.moves import HIT, IllegalAnswer, describe_answer, read_move
+from arena.game.moves import HIT, IllegalAnswer, describe_answer, read_bet, read_move
 from arena.game.rules.cards import FACE_DOWN
 from arena.game.rules.hands import HIGHEST_TOTAL, OUT, PLAYING, SEVEN_AND_A_HALF, STOOD, WAITING, total_of
 from arena.game.view import PLACE, PackedViews, Setting, View, views
@@ -34,18 +34,21 @@ def simulate(
     view: View,
     move: str | None = None,
     *,
+    bet: int | None = None,
     policy: Policy | None = None,
     rivals: Policy | None = None,
     rounds: int = 200,
 ) -> list[float]:
     """Play this round to its end many times, by the referee's own rules, and return your gain in each.
 
-    Bets not yet placed are the minimum. Face-down cards are drawn from `view.unseen`, among those with which `rivals`
-    would have played as the table shows, or else those with which it comes nearest. Chance comes from `view.rng`.
+    Other bets not yet placed are the minimum. Face-down cards are drawn from `view.unseen`, among those with which
+    `rivals` would have played as the table shows, or else those with which it comes nearest. Chance comes from
+    `view.rng`.
 
     Args:
         view: The situation to start from.
         move: What you do now, `"hit"` or `"stand"`. Without it, `policy` decides.
+        bet: What you bet now, if you are about to bet.
         policy: A `play` function that you follow from then on. By default it stands at 5.
         rivals: A `play` function that all the other seats follow. By default it stands at 5.
         rounds: How many times to play, up to 50,000.
@@ -57,9 +60,10 @@ def simulate(
     if view.seats[view.seat].gain is not None:
         raise ValueError("This round is over, so there is nothing to simulate.")
     count, first = read_whole("rounds", rounds, 1, MOST_ROUNDS), _first_move(view, move)
+    chips = _own_bet(view, bet)
     mine, theirs = _whether_it_hits("policy", policy), _whether_it_hits("rivals", rivals)
     weights = list(_face_down_cards(view, theirs, count).values())
-    return roll_out(view, first, mine, theirs, lambda: _guess_cards(weights, count, view.rng), count)
+    return roll_out(view, first, chips, mine, theirs, lambda: _guess_cards(weights, count, view.rng), count)
 
 
 def _first_move(view: View, move: str | None) -> str | None:
@@ -72,6 +76,18 @@ def _first_move(view: View, move: str | None) -> str | None:
     if view._packed.ask == "bet" or view.total >= 7.5 or (view.is_bank and view.rules.bank_stands_at is not None):
         raise ValueError("It is not my turn to hit or stand, so leave `move` out.")
     return first
+
+
+def _own_bet(view: View, bet: int | None) -> int:
+    if bet is None:
+        return view.min_bet
+    if view._packed.ask != "bet":
+        raise ValueError("It is not my turn to bet, so leave `bet` out.")
+    try:
+        return read_bet(bet, view.min_bet, view.max_bet)
+    except IllegalAnswer:
+        allowed = f"whole chips from {view.min_bet} to {view.max_bet}"
+        raise ValueError(f"bet must be {allowed}, not {describe_answer(bet)}.") from None
 
 
 def _hits_below_five(view: View) -> bool:

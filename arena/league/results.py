@@ -16,6 +16,7 @@ from arena.league.folder import latest_run, with_games
 from arena.league.job import Listener, Result, argument, as_json, explained, new_job
 from arena.league.model import Ranking
 from arena.league.ranking.overall import LeagueResult, rank_league
+from arena.league.replay.decisions import all_decisions
 from arena.league.replay.search import Filter, find_games
 from arena.league.replay.stored import SEAT_COLUMNS, Hands, all_hands, seat_dicts
 from arena.league.report import columns
@@ -80,6 +81,11 @@ class Run(Result):
     def rounds(self) -> list[dict[str, Any]]:
         """The rows of `arena export --format csv`. For a run too long to hold in memory, use `export`."""
         return seat_dicts(self._seat_rows())
+
+    def decisions(self) -> list[dict[str, Any]]:
+        """A row for each bet, and for each choice to hit or stand, with what that seat could see."""
+        with self._store() as store:
+            return list(all_decisions(store))
 
     def export(self) -> Iterator[dict[str, Any]]:
         """The lines of `arena export`, one at a time."""

@@ -88,3 +88,11 @@ def test_ctrl_c_gives_the_estimate_so_far(club):
     terminal.expect(r"it was interrupted\.\s+threshold \(A\) against threshold \(B\): \+0.000 chips")
     terminal.expect(pexpect.EOF)
     assert terminal.wait() == 130
+
+
+@pytest.mark.quick
+def test_with_deals_it_plays_on_after_a_verdict():
+    result = arena.duel(at_five, lambda view: "stand", variant=POINTS, deals=650)
+    assert (result.verdict, result.deals) == ("a", 650)
+    with pytest.raises(arena.ArenaError, match="--max-deals"):
+        arena.duel(at_five, at_five, deals=10, max_deals=10)

@@ -218,3 +218,12 @@ def test_other_arrays_are_illegal(answer):
         read_move(answer)
     with pytest.raises(IllegalAnswer, match="array"):
         read_bet(answer, 1, 100)
+
+
+def test_simulate_tries_a_bet():
+    least, most = (arena.simulate(arena.situation(seats=3), bet=bet, rounds=50) for bet in (None, 70))
+    assert most == [7 * gain for gain in least] and {10, -10} <= set(least)
+    with pytest.raises(ValueError, match="from 10 to 100, not 101"):
+        arena.simulate(arena.situation(), bet=101)
+    with pytest.raises(ValueError, match="leave `bet` out"):
+        arena.simulate(arena.situation("3c"), bet=10)

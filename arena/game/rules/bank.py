@@ -105,7 +105,7 @@ class BankGames(Games):
             drawing = self._draw(drawing[self.table.totals[self.hand[drawing]] < stands_at])
         self.next_turn(games)
 
-    def _next_dealers(self, games: Ints) -> Ints:
+    def next_dealers(self, games: Ints) -> Ints:
         """`on_reale` and `on_exact`: to the first player with such a hand, unless the bank has one too."""
         table, passes, banks = self.table, self.rules.bank_passes, self.table.dealers[games]
         if passes == "never":

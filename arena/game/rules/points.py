@@ -102,7 +102,7 @@ class PointsGames(Games):
     def _extra_plays(self, games: Ints) -> tuple[ExtraPlays, Ints]:
         return self._extra_play_log.of_games(games)
 
-    def _next_dealers(self, games: Ints) -> Ints:
+    def next_dealers(self, games: Ints) -> Ints:
         return self._seat_after[self.table.dealers[games]]
 
 

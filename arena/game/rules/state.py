@@ -113,7 +113,7 @@ class Games(ABC):
         """After its last round, a game is over."""
         self.waits_for[games] = START
         games = games[self.table.rounds[games] < self.rules.rounds]
-        self.table.dealers[games] = self._next_dealers(games)
+        self.table.dealers[games] = self.next_dealers(games)
         self._start_round(games)
 
     def settled(self, games: Ints) -> Round:
@@ -143,7 +143,8 @@ class Games(ABC):
         """All that comes after the last turn."""
 
     @abstractmethod
-    def _next_dealers(self, games: Ints) -> Ints: ...
+    def next_dealers(self, games: Ints) -> Ints:
+        """Who deals after the round that these games have just settled."""
 
     def _extra_plays(self, games: Ints) -> tuple[ExtraPlays, Ints]:
         return np.empty(0, dtype=EXTRA_PLAY), _NO_VALUES

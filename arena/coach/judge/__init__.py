@@ -1,0 +1,1 @@
+"""The one judge of played decisions, for `review` and `analyze`."""
