@@ -384,8 +384,10 @@ class Connection:
             process.stop()
             cause = process.complaint or f"closed its {self._transport.end}"
         # What a Python bot printed during play is seldom the cause, and its trace says more.
-        said = "" if process.complaint or (self._is_python and self._has_spoken) else process.last_words.error_line()
-        return ProcessFailure("crash", ": ".join(filter(None, [f"the bot {cause}", said])), process.last_words.trace())
+        words = process.last_words
+        said = words.python_place() if self._is_python and self._has_spoken else words.error_line()
+        message = f"the bot {cause}: {said}" if said and not process.complaint else f"the bot {cause}"
+        return ProcessFailure("crash", message, words.trace())
 
     def _timeout(self, message: str) -> ProcessFailure:
         process = self.process
@@ -394,7 +396,8 @@ class Connection:
             process.group.show_stack()
             time.sleep(_SECONDS_TO_SHOW_STACK)
             process.stop()
-            return ProcessFailure("timeout", message, process.last_words.trace())
+            place = process.last_words.python_place()
+            return ProcessFailure("timeout", f"{message}: {place}" if place else message, process.last_words.trace())
         trace = process.last_words.trace()  # Looking for the slip may make it print more.
         slip = self._transport.why_silent()
         process.stop()

@@ -39,6 +39,8 @@ _BANNER = re.compile(re.escape(JAVA_BANNER) + rb".*\n")
 _HOSTS_FRAME = (str(PACKAGE), '"<string>"', "<frozen importlib")
 _JVM_HEADING = "Error occurred during initialization"
 _THROWN = re.compile(r"\S*(Error|Exception)\b|thread '.*' panicked|panic:")
+_LEAVING = re.compile(r"^SystemExit\b.*", re.MULTILINE)
+_OWN_FRAME = re.compile(r'^  File "(?![/<]|\w:)(.+)", line (\d+)', re.MULTILINE)
 _REPORTED = re.compile(r"\berror\b|undefined reference|not found|denied|not permitted", re.IGNORECASE)
 _REFUSED = re.compile(r"Permission denied|not permitted|EACCES|EPERM|AccessDenied")
 _RULES = "The sandbox keeps a bot to its own folder, and off the network."
@@ -156,6 +158,14 @@ class LastWords:
                     length = 2 if line.startswith(_JVM_HEADING) else 1  # The JVM gives its cause in the next line.
                     return self._explained(": ".join(lines[number : number + length]))
         return self._reported(self._lines(self._last))
+
+    def python_place(self) -> str:
+        """Where in its own files a Python bot called `sys.exit`, and with what; or where it was struck down."""
+        trace = self.trace()
+        if (leaving := _LEAVING.findall(trace)) and (frames := _OWN_FRAME.findall(trace)):
+            return "{}, line {}: {}".format(*frames[-1], shorten(leaving[-1], 220))
+        frames = _OWN_FRAME.findall(trace.partition("(most recent call first)")[2])
+        return "{}, line {}".format(*frames[0]) if frames else ""
 
     def first_error(self) -> str:
         """The line that best says why a build failed."""
