@@ -296,7 +296,7 @@ def handles(packed: PackedViews) -> memoryview:
 
 
 def describe(view: View) -> str:
-    """The situation in one line, for a fault or a debugger."""
+    """The situation in one line, for a fault or a debugger. Runs store it, and the viewer draws a table from it."""
     role = "the bank" if view.is_bank else "in an extra play" if view.is_extra_play else "a player"
     parts = [f"{view.game} game, round {view.round}, seat {view.seat} is {role}"]
     if view.cards:

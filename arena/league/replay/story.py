@@ -1,6 +1,8 @@
 """A stored game told step by step, for the terminal and for the page's viewer."""
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Literal
 
 from msgspec import Struct, field
@@ -9,14 +11,24 @@ from arena.game.rules.options import Rules
 from arena.game.wording import amount_text, card_name
 from arena.league.match import MatchRecord
 from arena.league.replay.stored import GameEvent, RoundOfEvents, game_events
+from arena.runner.bot import Fault
 from arena.tables import grid, paragraph
 from arena.text import count, printable
+
+_REVIEWED = ("bets", "decides", "is_dealt", "draws")
+"""The events that a `Review` counts as its steps."""
+_SITUATION = re.compile(
+    r"(?P<ask>\w+): \w+ game, round (?P<round>\d+), seat (?P<seat>\d+) is (?P<role>[^;]+)"
+    r"(; holds (?P<cards>[^(]+) \(total (?P<total>[\d.]+)\))?"
+)
+_SHOWS = re.compile(r"; seat (\d+) shows ([^;]+)")
+_STOPPED = {"play": "is asked to hit or stand", "bet": "is asked to bet", "round_over": "is told how the round ended"}
 
 
 class ReplayStep(Struct, omit_defaults=True):
     """One thing that happens at the table. A seat's first card lies face down until a step `shows` it."""
 
-    kind: Literal["round", "bet", "card", "status", "showdown", "extra", "score"]
+    kind: Literal["round", "bet", "card", "status", "showdown", "extra", "score", "fault"]
     text: str
     """It follows the name of the seat's bot, where there is a seat."""
     seat: int | None = None
@@ -28,6 +40,8 @@ class ReplayStep(Struct, omit_defaults=True):
     status: str = ""
     public_status: str = ""
     shows: bool = False
+    reviewed: int = 0
+    """How many of a review's steps have happened by now."""
 
     def told_to(self, viewer: int | None) -> str:
         return self.public if self.public and viewer not in (None, self.seat) else self.text
@@ -35,7 +49,7 @@ class ReplayStep(Struct, omit_defaults=True):
 
 class ReplayRound(Struct):
     number: int
-    dealer: int
+    dealer: int | None
     bets: list[int]
     gains: list[float]
     scores: list[float]
@@ -50,11 +64,68 @@ class Replay(Struct, kw_only=True):
     bots: list[str]
     rounds: list[ReplayRound] = field(name="scenes")
     results: list[float]
-    faults: list[str]
+    faults: list[ReplayStep]
+    """Whole sentences."""
+    is_cut_short: bool = False
+    """There is only what one seat saw at a fault."""
 
     @property
     def winners(self) -> list[str]:
         return [bot for bot, result in zip(self.bots, self.results, strict=True) if result == max(self.results)]
+
+
+class Situation(Struct, kw_only=True):
+    """What a bot saw at a fault."""
+
+    ask: str
+    round: int
+    seat: int
+    is_bank: bool
+    is_extra_play: bool
+    cards: list[str]
+    total: float
+    others: dict[int, list[str | None]]
+    """By seat, with None for a card that lay face down."""
+
+
+def situation_at(fault: Fault) -> Situation | None:
+    """Read from the line that `describe` wrote, which is all that a run keeps of a match that was cut short."""
+    if not (found := _SITUATION.match(fault.situation)):
+        return None
+    return Situation(
+        ask=found["ask"],
+        round=int(found["round"]),
+        seat=int(found["seat"]),
+        is_bank=found["role"] == "the bank",
+        is_extra_play=found["role"] == "in an extra play",
+        cards=(found["cards"] or "").split(),
+        total=float(found["total"] or 0),
+        others={
+            int(seat): [None if code == "?" else code for code in codes.split()]
+            for seat, codes in _SHOWS.findall(fault.situation)
+        },
+    )
+
+
+def stopped_replay(rules: Rules, match: MatchRecord, seen: Situation) -> Replay:
+    """The table at a fault, in a match that left no transcript."""
+    steps = []
+    for seat, cards in seen.others.items():
+        steps += [ReplayStep("card", "", seat, card=card or "", shows=None not in cards) for card in cards]
+    total = amount_text(seen.total)
+    steps += [ReplayStep("card", "", seen.seat, card=card, total=total, shows=seen.is_bank) for card in seen.cards]
+    steps.append(ReplayStep("fault", _STOPPED[seen.ask], seen.seat))
+    return Replay(
+        game_id="",
+        deal_id="",
+        variant=match.variant,
+        rules=rules,
+        bots=[seat.bot for seat in match.seats],
+        rounds=[ReplayRound(seen.round, seen.seat if seen.is_bank else None, [], [], [], steps)],
+        results=[],
+        faults=[],
+        is_cut_short=True,
+    )
 
 
 def replays(rules: Rules, games: Sequence[tuple[MatchRecord, int]]) -> list[Replay]:
@@ -66,7 +137,7 @@ def replays(rules: Rules, games: Sequence[tuple[MatchRecord, int]]) -> list[Repl
             variant=match.variant,
             rules=rules,
             bots=[seat.bot for seat in match.seats],
-            rounds=[_told_round(played, rules) for played in rounds],
+            rounds=list(_told_rounds(rounds, rules)),
             results=[score - rules.starting_score for score in rounds[-1].scores],
             faults=list(_faults(match, game)),
         )
@@ -80,7 +151,7 @@ def render_replay(replay: Replay, viewer: int | None, only_round: int | None) ->
     heading = [
         f"Game {replay.game_id} of {replay.variant}, deal {replay.deal_id}.",
         f"Seats: {', '.join(f'{seat} {bot}' for seat, bot in enumerate(replay.bots))}. {seen}",
-        *replay.faults,
+        *(fault.told_to(viewer) for fault in replay.faults),
     ]
     parts = ["\n".join(paragraph(line, "  ") for line in heading)]
     parts += [
@@ -89,28 +160,31 @@ def render_replay(replay: Replay, viewer: int | None, only_round: int | None) ->
     return "\n\n".join([*parts, _ending(replay)])
 
 
-def _faults(match: MatchRecord, game: int) -> Iterator[str]:
-    for seat in match.seats:
+def _faults(match: MatchRecord, game: int) -> Iterator[ReplayStep]:
+    """A bot's message may print its cards, so the other seats get only the kind."""
+    for number, seat in enumerate(match.seats):
         kept = [fault for fault in seat.first_faults if fault.game == game]
         for fault in kept:
-            yield printable(f"Fault of {seat.bot} in round {fault.round} ({fault.kind}): {fault.message}")
+            what = f"Fault of {seat.bot} in round {fault.round} ({fault.kind})"
+            yield ReplayStep("fault", printable(f"{what}: {fault.message}"), number, public=printable(f"{what}."))
         if game in seat.fault_games and (not kept or seat.faults > len(seat.first_faults)):
             had = "may have had more faults" if kept else "had a fault"
-            yield printable(f"{seat.bot} {had} in this game. Only a match's first faults are kept in full.")
+            text = f"{seat.bot} {had} in this game. Only a match's first faults are kept in full."
+            yield ReplayStep("fault", printable(text))
     if any(game in seat.fault_games for seat in match.seats):
-        yield "At a fault the referee stands, or bets the minimum, and the replay shows that as the bot's move."
+        text = "At a fault the referee stands, or bets the minimum, and the replay shows that as the bot's move."
+        yield ReplayStep("fault", text)
 
 
-def _told_round(played: RoundOfEvents, rules: Rules) -> ReplayRound:
-    steps = [step for event in played.events if (step := _step(event, rules, is_dealer=event.seat == played.dealer))]
-    return ReplayRound(
-        number=played.number,
-        dealer=played.dealer,
-        bets=played.bets,
-        gains=played.gains,
-        scores=played.scores,
-        steps=steps,
-    )
+def _told_rounds(rounds: Sequence[RoundOfEvents], rules: Rules) -> Iterator[ReplayRound]:
+    counts = accumulate(int(event.kind in _REVIEWED) for played in rounds for event in played.events)
+    for played in rounds:
+        steps = []
+        for event, reviewed in zip(played.events, counts, strict=False):
+            if step := _step(event, rules, is_dealer=event.seat == played.dealer):
+                step.reviewed = reviewed
+                steps.append(step)
+        yield ReplayRound(played.number, played.dealer, played.bets, played.gains, played.scores, steps)
 
 
 def _step(event: GameEvent, rules: Rules, *, is_dealer: bool) -> ReplayStep | None:

@@ -6,6 +6,7 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
+from arena.game.review import Review
 from arena.game.wording import amount_text, rule_sentences
 from arena.league.folder import REPORT_FILE
 from arena.league.match import MatchRecord
@@ -59,10 +60,18 @@ def write_public_report(store: Store, ranking: Ranking | None, path: Path | None
 
 
 def write_game_page(
-    store: Store, match: MatchRecord, game: int, seat: int | None, first_round: int, path: Path
+    store: Store,
+    match: MatchRecord,
+    game: int,
+    seat: int | None,
+    first_round: int,
+    path: Path,
+    review: Review | None = None,
 ) -> None:
     rules, game_id = store.variant(match.variant).rules, match.game_id(game)
-    shown = ShownGame(title=f"Game {game_id}", rules=rules, match=match, game=game, seat=seat, round=first_round)
+    shown = ShownGame(
+        title=f"Game {game_id}", rules=rules, match=match, game=game, seat=seat, round=first_round, review=review
+    )
     write_page(
         path,
         "game.html",

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from arena.game.rules.facts import GAMES
 from arena.league.model import Disqualification
 from arena.league.ranking.overall import LeagueResult
+from arena.league.replay.story import situation_at
 from arena.league.report import wording
 from arena.league.report.columns import style_table
 from arena.league.store import Store
@@ -20,6 +21,7 @@ class FaultyGame:
     match_key: str
     game: int
     seat: int
+    is_whole: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +39,7 @@ class BotFaults:
     examples: dict[str, FaultExample] = field(default_factory=dict)
     """By their text: the first few, and the first of each kind."""
     game: FaultyGame | None = None
-    """The first that can be replayed. A match that was cut short has no such game."""
+    """The first that can be replayed, or else the first of a match that was cut short."""
 
     def add_example(self, variant: str, fault: Fault) -> None:
         text = f"{fault.kind}: {fault.message}"
@@ -111,8 +113,10 @@ def _faults_by_bot(store: Store) -> dict[str, BotFaults]:
             faults.counts.update(seat.fault_counts)
             for fault in seat.first_faults:
                 faults.add_example(match.variant, fault)
-                if faults.game is None and fault.game is not None and store.match(match.key, transcript=False).results:
-                    faults.game = FaultyGame(variant=match.variant, match_key=match.key, game=fault.game, seat=number)
+                if fault.game is not None and not (faults.game and faults.game.is_whole):
+                    is_whole = bool(store.match(match.key, transcript=False).results)
+                    if is_whole or (faults.game is None and situation_at(fault)):
+                        faults.game = FaultyGame(match.variant, match.key, fault.game, number, is_whole=is_whole)
     return found
 
 

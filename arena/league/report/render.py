@@ -1,8 +1,9 @@
-"""The look that every page shares: the base template, the stylesheet and the script."""
+"""The look that every page shares: the base template, the stylesheet, the scripts and the cards."""
 
 import base64
 import hashlib
 import os
+import re
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -10,24 +11,35 @@ from typing import Any
 
 import jinja2
 from jinja2.bccache import Bucket
+from markupsafe import Markup
 
 from arena.cache import cache_folder
 from arena.errors import ArenaError, UsageError
+from arena.game.rules.cards import plain_name
+from arena.game.wording import card_name
 from arena.text import count, printable
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _MARK = b'<meta name="generator" content="sette-arena">'
+_IMPORT = re.compile(r'^import .* from "\./(.+)";\n', re.MULTILINE)
+_SPRITE = '{% from "cards.html" import sprite %}{{ sprite(decks) }}'
 
 
 @cache
 def stylesheet() -> str:
-    return "".join((_TEMPLATES / name).read_text("utf-8") for name in ("page.css", "viewer.css"))
+    return "".join((_TEMPLATES / name).read_text("utf-8") for name in ("page.css", "table.css", "viewer.css"))
 
 
 @cache
-def script() -> str:
-    """A JavaScript module. It works the viewer and the charts' legends, where a page has them."""
-    return (_TEMPLATES / "viewer.js").read_text("utf-8")
+def script(name: str = "viewer.js") -> str:
+    """A JavaScript module of `templates/`, with those that it imports put before it, so that a page is one file."""
+    return "".join(_IMPORT.sub("", _source(module)) for module in dict.fromkeys(_modules(name)))
+
+
+@cache
+def card_sprite(*decks: str) -> Markup:
+    """The drawings of these decks' cards. A page that shows any card has it once."""
+    return Markup(_environment().from_string(_SPRITE).render(decks=decks))
 
 
 def render(template: str | Path, **values: Any) -> str:
@@ -54,8 +66,21 @@ def write_page(path: Path, template: str | Path, **values: Any) -> None:
 
 def compile_templates() -> None:
     """Those of the report."""
-    for name in ("base", "report", "variant", "chart", "bot", "viewer"):
+    for name in ("base", "report", "variant", "chart", "bot", "viewer", "speeds", "cards"):
         _environment().get_template(f"{name}.html")
+
+
+def _source(module: str) -> str:
+    return (_TEMPLATES / module).read_text("utf-8")
+
+
+def _modules(name: str) -> list[str]:
+    return [*(module for imported in _IMPORT.findall(_source(name)) for module in _modules(imported)), name]
+
+
+@cache
+def _script_hash(name: str) -> str:
+    return base64.b64encode(hashlib.sha256(script(name).encode()).digest()).decode()
 
 
 def _check_free(path: Path) -> None:
@@ -106,8 +131,10 @@ def _environment() -> jinja2.Environment:
     environment.filters.update(text=printable, counted=count)
     environment.globals.update(
         stylesheet=stylesheet(),
-        script=script(),
-        script_hash=base64.b64encode(hashlib.sha256(script().encode()).digest()).decode(),
+        script=script,
+        script_hash=_script_hash,
+        card_name=card_name,
+        plain_name=plain_name,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment

@@ -7,7 +7,7 @@ def visit(browser):
     trouble, pages = [], []
 
     def visit(path, **options):
-        pages.append(page := browser.new_page(offline=True, **options))
+        pages.append(page := browser.new_page(offline=True, **{"reduced_motion": "reduce"} | options))
         for event in ("console", "pageerror", "dialog"):
             page.on(event, trouble.append)
         page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request))

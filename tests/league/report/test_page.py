@@ -137,6 +137,31 @@ def test_the_keys_step_through_a_game(page):
         assert page.text_content("#told") == wanted
 
 
+def test_a_game_plays_itself_with_pause_and_speed_and_cards_move_unless_motion_is_reduced(visit, run, tmp_path):
+    run.stored.replay(run.stored.games(variant="v", limit=1)[0]["game_id"], html=tmp_path / "game.html")
+    page = visit(tmp_path / "game.html", reduced_motion="no-preference")
+    page.clock.install(time=0)
+    page.clock.pause_at(60)
+    page.keyboard.press("Space")
+    page.clock.run_for(3000)
+    page.click("text='Pause'")
+    told = page.text_content("#told")
+    page.clock.run_for(3000)
+    assert page.text_content("#told") == told
+    assert told.startswith("Round 1 of") and page.locator(".seat .card").count() >= 2
+    page.select_option("#speed", "16")
+    page.click("text='Play'")
+    page.clock.run_for(15_000)
+    assert ("Game over" in page.text_content("#told"), page.text_content("#play")) == (True, "Play")
+    deal = """() => {
+        for (const key of ["Home", "ArrowRight", "ArrowRight"]) document.querySelector(`[data-key=${key}]`).click();
+        return document.getAnimations().length;
+    }"""
+    assert page.evaluate(deal) == 1
+    page.emulate_media(reduced_motion="reduce")
+    assert page.evaluate(deal) == 0
+
+
 def test_a_seats_view_hides_the_other_first_cards_until_the_showdown(visit, run):
     line = next(line for line in run.export() if line["variant"] == "three" and line["round"] == 2)
     file = run.club.folder / "game.html"
@@ -149,7 +174,7 @@ def test_a_seats_view_hides_the_other_first_cards_until_the_showdown(visit, run)
         page.click("text='Step'")
     assert seen & firsts == {line["seats"][1]["cards"][0]}
     assert page.locator(".card.back").count() == 0
-    assert page.locator(".card:not(.spanish)").count() == 0
+    assert page.locator(".seat .card:not(.spanish)").count() == 0
 
 
 @pytest.mark.parametrize("key", ["ArrowRight", "End", "PageDown"])

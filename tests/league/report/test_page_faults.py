@@ -12,11 +12,11 @@ from tests.support import BANK, POINTS, Club
 
 STANDS = "def play(view): return 'hit' if view.total < 4 else 'stand'\n"
 BOTS = {
-    "mover": "def play(view): return 1 / 0 if (view.total, view.round) == (3, 4) else 'stand'",
+    "mover": "def play(view): return {}[view.cards[0]] if (view.total, view.round) == (3, 4) else 'stand'",
     "bettor": STANDS + "def bet(view): return 'all in' if view.round == 7 else 20",
     "learner": STANDS + "def round_over(view): assert view.round != 9 or view.total != 6, 'a lesson'",
     "extra": "def play(view): return [] if view.is_extra_play and view.total < 7 else ('stand', 'hit')[view.total < 7]",
-    "crasher": "import os\ndef play(view): return os._exit(3) if view.total == 7 else 'stand'",
+    "crasher": "import sys\ndef play(view): return sys.exit(f'I hold {view.cards}') if view.total == 7 else 'stand'",
 }
 
 
@@ -34,7 +34,7 @@ def open_fault(page, bot):
 
 
 TOLD = {
-    "mover": r"Round 4 of 10\. mover stands on 3\. Fault of mover \(error\): .*ZeroDivisionError",
+    "mover": r"Round 4 of 10\. mover stands on 3\. Fault of mover \(error\): .*KeyError: 3.",
     "bettor": r"Round 7 of 10\. bettor bets 10 chips\. Fault of bettor \(illegal\): .*all in",
     "learner": r"Round 9 of 10\. The bets are settled\. Fault of learner \(error\): .*a lesson",
     "extra": r"Round \d of 4\. extra stands on [^.]+\. Fault of extra \(illegal\)",
@@ -62,10 +62,49 @@ def test_each_bot_links_to_its_own_faulty_move(visit, run, tmp_path, monkeypatch
     assert page.locator("#told mark").count() == 0
 
 
-def test_a_bot_that_is_out_for_crashes_has_the_situation(visit, run):
-    section = visit(run.folder / "report.html").text_content("article:has(h3:text-is('crasher'))")
-    assert "None is in a game that can be replayed." in section
-    assert re.search(r"exited with status 3In v, at play: bank game, round \d+.* holds 7. \(total 7\)", section)
+def test_a_bot_that_is_out_for_crashes_has_its_situation_on_the_table_with_its_line_and_message(visit, run):
+    page = visit(run.folder / "report.html")
+    page.click("article:has(h3:text-is('crasher')) a:text('See one on the table')")
+    told = re.search(
+        r"crasher is asked to hit or stand.*crasher.py, line 2: SystemExit: I hold \((7.),\)",
+        page.text_content("#told"),
+    )
+    assert page.get_attribute(".acting .card", "data-code") == told[1]
+    assert (page.text_content(".acting .facts"), page.locator(".seat .card.back").count()) == ("7", 1)
+    assert "cut short" in page.inner_text("#changed")
+
+
+def test_one_seats_view_has_no_message_of_a_rival_and_a_change_of_view_is_said(visit, run):
+    page = visit(run.folder / "report.html")
+    card = re.search(r"KeyError: (3.)", open_fault(page, "mover"))[1]
+    (rival,) = set(page.locator(".who").all_text_contents()) - {"mover"}
+    game_id = re.search(r"Game (\S+),", page.text_content("#ids"))[1]
+    page.select_option("#seat", label=f"what {rival} saw")
+    assert "Fault of mover (error)" in page.inner_text("#told")
+    assert f"KeyError: {card}" not in page.inner_text("#viewer")
+    assert ["KeyError" in run.stored.replay(game_id, seat=bot).text for bot in (rival, "mover")] == [False, True]
+    said = set()
+    for index in range(page.locator("#game option").count()):
+        page.select_option("#game", index=index)
+        is_there = rival in page.locator(".who").all_text_contents()
+        said.add(is_said := f"{rival} is not in this game, so the view has changed" in page.text_content("#changed"))
+        assert is_said != is_there
+        if is_there and "cut short" not in page.text_content("#changed"):
+            assert page.text_content("#seat option:checked") == f"what {rival} saw"
+    assert said == {True, False}
+
+
+def test_the_keys_move_the_game_after_a_link_or_a_click_on_the_score_sheet(visit, run):
+    page = visit(run.folder / "report.html")
+    for reach in (lambda: open_fault(page, "mover"), lambda: page.click("nav >> text=Replays")):
+        reach()
+        page.wait_for_selector("#viewer:focus")
+        for key, told in (("End", "Game over"), ("Home", "Round 1 of"), ("PageDown", "The bets are settled")):
+            page.keyboard.press(key)
+            assert told in page.text_content("#told")
+    page.click("#sheet td")
+    page.keyboard.press("ArrowRight")
+    assert page.text_content("#told").startswith("Round 2 of 10.")
 
 
 def test_a_viewer_can_keep_to_one_seat_and_its_own_faults(visit, run, tmp_path):
@@ -82,11 +121,10 @@ def test_a_viewer_can_keep_to_one_seat_and_its_own_faults(visit, run, tmp_path):
         game=match.seats[seat].first_faults[0].game,
         seat=1 - seat,
         only_seat=True,
-        fault_texts_of={rival},
         fault_of=seat,
     )
     write_page(tmp_path / "own.html", "game.html", title="Own", variant="v", rules=[], viewer=viewer([shown]))
     page = visit(tmp_path / "own.html")
     assert page.locator("#seat option").all_text_contents() == [f"what {rival} saw"]
     assert page.text_content("#told").endswith("Fault of mover (error)")
-    assert "ZeroDivision" not in page.content()
+    assert "KeyError" not in page.content()

@@ -6,8 +6,9 @@ from tests.standings import LONG_NAMES, assert_whole_on_phones
 from tests.support import BANK, Club, stands_at
 
 NAMES = [
-    *("Alessandro", "Bartolomeo", "Caterina", "Domenico", "Elisabetta", "Francesca", "Giuseppina", "Hildegard"),
-    *("Immacolata", "Jacopo", "Konstantinos", "Maria Antonietta Bianchi"),
+    *("Alessandro", "Bartolomeo", "Caterina", "Domenico", "Jacopo", "Konstantinos", "Maria Antonietta Bianchi"),
+    *("second-year-group-A-10", "second-year-group-A-11", "second-year-group-B-10", "second-year-group-B-11"),
+    "Hildegard",
 ]
 PHONE, DESKTOP = {"width": 390, "height": 844}, {"width": 1280, "height": 720}
 # Whether each corner of an element's text is on the screen, with nothing over it.
@@ -78,6 +79,22 @@ def test_with_twelve_seats_the_buttons_and_the_play_are_on_screen_together(visit
         assert unseen(page, ".seat .bot-name") == []
 
 
+def test_names_that_differ_only_at_their_end_can_be_told_apart_at_a_crowded_table(visit, report):
+    page = visit(report, viewport={"width": 360, "height": 800})
+    page.click("text='Step'")
+    letters_in_view = """names => names.map(name => [...name.children].flatMap(part =>
+    [...part.textContent].filter((_, n) => {
+        const range = document.createRange();
+        range.setStart(part.firstChild, n);
+        range.setEnd(part.firstChild, n + 1);
+        const edge = Math.min(...[part, name].map(e => e.getBoundingClientRect().right));
+        return range.getBoundingClientRect().right <= edge + (part.scrollWidth > part.clientWidth ? -10 : 1);
+    })).join(""))"""
+    for names in (".seat .bot-name", "#sheet .bot-name"):
+        seen = page.eval_on_selector_all(names, letters_in_view)
+        assert len(set(seen)) == len(NAMES) and not set(seen) >= set(NAMES)
+
+
 @pytest.mark.parametrize("screen", [PHONE, DESKTOP], ids=["phone", "desktop"])
 def test_after_twenty_rounds_the_names_are_whole_and_in_view(visit, report, screen):
     page = visit(report, viewport=screen)
@@ -85,4 +102,4 @@ def test_after_twenty_rounds_the_names_are_whole_and_in_view(visit, report, scre
     page.eval_on_selector("#sheet", "sheet => sheet.parentElement.scrollIntoView({block: 'end'})")
     assert page.eval_on_selector("#sheet", "sheet => sheet.parentElement.scrollTop") > 0
     assert unseen(page, "#sheet th:nth-child(2) .bot-name, #sheet tbody tr:last-child td:nth-child(-n + 2)") == []
-    assert page.eval_on_selector_all(".bot-name, th.name a", BROKEN_WORDS) == []
+    assert page.eval_on_selector_all(".bot-name > span, th.name a", BROKEN_WORDS) == []
