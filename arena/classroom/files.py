@@ -38,6 +38,7 @@ TOO_LARGE = f"It is too large. Unpacked, a bot may have {MOST_FILES:,} files and
 NOT_A_FILE = "is a link, or not an ordinary file. Put the file itself in its place"
 _CLUTTER = SKIPPED | {"__MACOSX", ".ipynb_checkpoints", ".idea", ".vscode", "Thumbs.db", "desktop.ini"}
 _DEEPEST = 40
+_LISTED = 8
 ENDING = re.compile(r"\.(zip|tar|tgz|tbz2|txz|tar(\W{0,2}\d{1,2}\)?)?\.(gz|bz2|xz)|rar|7z)$", re.IGNORECASE)
 """A browser saves a second `bot.tar.gz` as `bot.tar (1).gz`."""
 _DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
@@ -74,6 +75,11 @@ class File(NamedTuple):
 
 def shown(parts: Parts) -> str:
     return shorten("/".join(parts), 80)
+
+
+def listed(paths: list[Parts]) -> str:
+    more = f" and {len(paths) - _LISTED:,} more" if len(paths) > _LISTED else ""
+    return ", ".join(map(shown, sorted(paths)[:_LISTED])) + more
 
 
 def composed(name: str) -> str:
@@ -229,7 +235,7 @@ class Allowance:
         self._bytes -= sum(member.size for member in members)
         if self._files < 0 or self._bytes < 0:
             raise Refusal(TOO_LARGE)
-        return {member.parts: File(_contents(member), member.is_executable) for member in members}
+        return {member.parts: File(read_member(member), member.is_executable) for member in members}
 
 
 def without_clutter(members: Iterable[Member]) -> list[Member]:
@@ -259,12 +265,12 @@ def _flaw_of_path(parts: Parts) -> str:
     return ""
 
 
-def _contents(member: Member) -> bytes | None:
+def read_member(member: Member, most: int = MOST_BYTES) -> bytes | None:
     if member.open is None:
         return None
     try:
         with member.open() as file:
-            return file.read(member.size)  # Never more than was declared, whatever the stream holds.
+            return file.read(min(member.size, most))  # Never more than was declared, whatever the stream holds.
     except Refusal:
         raise
     except Exception as error:  # zipfile, tarfile and their decompressors have a dozen ways to say "damaged".

@@ -11,14 +11,14 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from arena.classroom import roster
 from arena.classroom.people import Person, letters, match
-from arena.classroom.roster import parse_roster
 from arena.errors import UsageError
 from arena.runner.snapshot import BotFile, zip_files
 from arena.text import decode_file, one_spelling, plain_newlines, shorten
 
 UPLOAD_SHEET, UPLOAD_FEEDBACK = "upload.csv", "feedback.zip"
-MOST_BYTES = 10 * 2**20
+MOST_BYTES = roster.MOST_BYTES
 _TITLE_ROWS = 20
 # Moodle's titles, as `letters` spells them: in English, Spanish, Italian, Catalan, Galician, French, German and
 # Portuguese. Canvas's are in English everywhere.
@@ -31,7 +31,6 @@ _MAXIMUM = re.compile(r"ma(x|ss)im|bestwertung")
 _SCALE = {"scale", "escala", "scala", "bareme", "skala"}
 _CAN_CHANGE = re.compile(r"canbechanged|cambia|canviar|modifiee|geandertwerden|alterada|modificada")
 _NO = {"no", "non", "nein", "nao"}
-_GROUP = {"group", "team", "grupo", "gruppo", "grup", "groupe", "gruppe"}
 _PARTICIPANT = re.compile(r"\D+(\d+)")
 _CANVAS_ASSIGNMENT = re.compile(r"(.*) \(\d+\)", re.DOTALL)
 _MOODLE_FOLDER = "_assignsubmission_file"
@@ -161,12 +160,10 @@ def _rows(lines: list[str], start: int, separator: str) -> list[list[str]]:
 
 
 def _people(rows: list[list[str]]) -> dict[int, Person]:
-    people = {}
-    for place, row in enumerate(rows[1:], 1):
-        try:
-            people[place] = parse_roster(_csv([rows[0], row], ","))[0]
-        except ValueError:
-            continue
+    columns = roster.columns_of(rows[0])
+    people = {
+        place: person for place, row in enumerate(rows) if row != rows[0] and (person := roster.person_of(row, columns))
+    }
     if not people:
         raise ValueError("it lists no one below its header")
     return people
@@ -234,12 +231,9 @@ def _number(cell: str) -> float | None:
     return number
 
 
-def _cell(rows: list[list[str]], row: int, titles: set[str]) -> str:
-    return next((cell.strip() for title, cell in zip(rows[0], rows[row], strict=True) if letters(title) in titles), "")
-
-
 def _participant(rows: list[list[str]], row: int) -> str:
-    found = _PARTICIPANT.fullmatch(_cell(rows, row, _IDENTIFIER))
+    place = next(place for place, title in enumerate(rows[0]) if letters(title) in _IDENTIFIER)
+    found = _PARTICIPANT.fullmatch(rows[row][place].strip())
     return found[1] if found else ""
 
 
@@ -326,7 +320,7 @@ def _plain_number(cell: str) -> str:
 
 
 def _has_groups(sheet: Sheet) -> bool:
-    return any(_cell(sheet.rows, row, _GROUP) for row in sheet.people)
+    return any(sheet.rows[row][at].strip() for at in roster.columns_of(sheet.rows[0])["group"] for row in sheet.people)
 
 
 def _feedback_path(sheet: Sheet, mark: Mark, own_row: int | None) -> str:

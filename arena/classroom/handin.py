@@ -21,6 +21,7 @@ from arena.classroom.files import (
     is_archive,
     list_archive,
     list_path,
+    listed,
     shown,
 )
 from arena.classroom.notebooks import is_notebook, read_notebook
@@ -37,7 +38,6 @@ _MANIFEST_NAME = re.compile(rf"bot{_COPY}\.ya?ml(\.txt)?", re.IGNORECASE)
 _DEFINES = re.compile(r"^(def +play(_batch)? *\(|class +Bot\b|(play|Bot) *=)", re.MULTILINE)
 _TAKES_OVER = re.compile(r"^from +[\w.]+ +import\b.{0,200}(\b(play|play_batch|Bot)\b|[*(])", re.MULTILINE)
 _IMPORTS = re.compile(r"^ {0,40}(?:from|import) +\.?(\w+)", re.MULTILINE)
-_LISTED = 8
 _MOST_NESTING = 4
 _MOST_ARCHIVES = 10
 _ON_WINDOWS = os.name == "nt"
@@ -86,10 +86,10 @@ def read_members(members: Sequence[Member], name: str) -> Handin:
     files, sources = found.files, found.sources
     folder, file = entry.parts[:-1], entry.parts[-1]
     own = {parts[len(folder) :]: each for parts, each in files.items() if parts[: len(folder)] == folder}
-    notes = [f"Its bot is {shown(entry.parts)}, and not {_listed(entry.passed_over)}."] if entry.passed_over else []
+    notes = [f"Its bot is {shown(entry.parts)}, and not {listed(entry.passed_over)}."] if entry.passed_over else []
     notes += found.notes
     if outside := [parts for parts in files if parts[: len(folder)] != folder]:
-        notes.append(f"Left out, since they lie outside {shown(folder)}: {_listed(outside)}.")
+        notes.append(f"Left out, since they lie outside {shown(folder)}: {listed(outside)}.")
     proper = MANIFEST if is_manifest(file) else "bot.py"
     if is_notebook(file):
         notes.append(f"The code cells of {file} are its bot, without their magics and shell lines.")
@@ -153,7 +153,7 @@ def _with_sources(files: dict[Parts, File], allowance: Allowance) -> _Found:
             if path in files:
                 found.notes.append(f"{shown(path)} counts as it was handed in, and not as {shown(parts)} writes it.")
             elif found.files.setdefault(path, file) != file:
-                both = _listed([writers[path], parts])
+                both = listed([writers[path], parts])
                 if (*parts[:-1], "bot.py") not in files:
                     raise Refusal(f"{both} each write {shown(path)}. Hand in only one of them.")
                 found.notes.append(f"{both} each write {shown(path)}. That of {shown(writers[path])} counts.")
@@ -173,9 +173,9 @@ def _with_sources(files: dict[Parts, File], allowance: Allowance) -> _Found:
 def _only_source(files: dict[Parts, File], sources: dict[Parts, bytes]) -> Entry:
     """It defines no `play` that we can see. The check will say more."""
     if len(sources) > 1:
-        raise Refusal(f"None of these files defines play(view): {_listed(list(sources))}. Name the bot's file bot.py.")
+        raise Refusal(f"None of these files defines play(view): {listed(list(sources))}. Name the bot's file bot.py.")
     if not sources:
-        has = f"It has only {_listed(list(files))}." if files else "It is empty."
+        has = f"It has only {listed(list(files))}." if files else "It is empty."
         raise Refusal(f"{has} A bot is a .py file, a notebook, or a folder with bot.py or {MANIFEST}.")
     return Entry(next(iter(sources)), [])
 
@@ -275,11 +275,6 @@ def _imports(source: bytes) -> set[str]:
 
 def _ambiguous(candidates: list[Parts]) -> Refusal:
     return Refusal(
-        f"Its bot could be any of these files: {_listed(candidates)}. "
+        f"Its bot could be any of these files: {listed(candidates)}. "
         "Name the right one bot.py and put it in the top folder, or hand in only that one."
     )
-
-
-def _listed(paths: list[Parts]) -> str:
-    more = f" and {len(paths) - _LISTED:,} more" if len(paths) > _LISTED else ""
-    return ", ".join(map(shown, sorted(paths)[:_LISTED])) + more

@@ -87,7 +87,8 @@ def intake(
     folder, source, name = Path(to), Path(download), None if assignment is None else _checked_name(assignment)
     file, roster_file = LeagueFile(config), None if roster is None else Path(roster).resolve()
     people = None if roster is None else read_roster(Path(roster))
-    with new_job(progress, trust_bots) as job, open_download(source, leave_out=roster_file) as parcels:
+    everyone = [*(people or ()), *(known.person for known in read_ledger(folder).people)]
+    with new_job(progress, trust_bots) as job, open_download(source, roster_file, everyone, name) as parcels:
         if folder.resolve().is_relative_to(source.resolve()):
             raise UsageError(f"The bots cannot go into the download itself, {source}. Name another folder with --to.")
         if not parcels and not people:
@@ -139,7 +140,7 @@ def _checked_name(assignment: str) -> str:
 
 def _work_of(parcel: Parcel) -> Work:
     sender = structs.replace(parcel.person, late=parcel.is_late)
-    return Work(sender=sender)
+    return Work(sender=sender, reply_to=parcel.reply_to, notes=list(parcel.notes))
 
 
 def _add_to(

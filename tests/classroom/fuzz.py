@@ -10,6 +10,7 @@ from arena.classroom.handin import read_members
 from arena.classroom.people import match, new_bot_name
 from arena.classroom.roster import parse_roster
 from arena.classroom.submit import check_name
+from arena.errors import UsageError
 from tests.classroom.packing import notebook, stands, tarred, zipped
 
 _FILES = {"t/main.py": stands(4), "t/é/" + "n" * 120: "x" * 300, "t/n.ipynb": notebook("%ls", "x = (1\n% 2)")}
@@ -23,6 +24,7 @@ _SAMPLES = [
 _PIECES = [
     *("_", "_1_", "_22_", "LATE_", "_assignsubmission_file", "-1", "/", "/", "\\", "..", ".", " ", "\n", "\t", ":"),
     *("bot", "Bot", "main", ".py", ".py", ".zip", ".ipynb", ".yaml", "pyvenv.cfg", "run.sqlite", "__MACOSX", "._"),
+    *("anon_Pq2rs", "_attempt_2027-03-01-10-15-42", ".txt", " - ", "/x/Version 1/", "-"),
     *("Ana", "李", "\u0301", "\u202e", "🙂", "²", "x" * 130, "con", "name", "id", ",", ";", '"'),
 ]
 
@@ -58,9 +60,11 @@ def try_a_file(rng):
 def try_some_names(rng):
     """How many bots a download with such names gave."""
     download = zipped({odd_text(rng) + rng.choice(["", ".py"]): stands(5) for _ in range(rng.randint(1, 6))})
-    parcels, bots, roster = split_download(list_archive(io.BytesIO(download), "x")), 0, []
+    members, parcels, bots, roster = list_archive(io.BytesIO(download), "x"), [], 0, []
     with suppress(ValueError):
         roster = parse_roster("name,id\n" * rng.randrange(2) + odd_text(rng, 30))
+    with suppress(UsageError):
+        parcels = split_download(members, roster)
     found = match([parcel.person for parcel in parcels], roster)
     assert len(set(found.pairs.values())) == len(found.pairs)
     for parcel in parcels:

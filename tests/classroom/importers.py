@@ -49,6 +49,9 @@ class Moodle:
             )
         return ("\ufeff" + as_csv([row if self.groups else row[:4] + row[5:] for row in rows], separator)).encode()
 
+    def group_list(self):
+        return self.sheet()
+
     def import_sheet(self, data, separator=","):
         """Each email's new grade."""
         header, *rows = cells(data, separator)
@@ -109,6 +112,12 @@ class Canvas:
 
     def sheet(self, separator=","):
         return as_csv(self.rows("," if separator == ";" else "."), separator).encode()
+
+    def group_list(self):
+        """The gradebook has no groups. A group set exports this."""
+        header = ["name", "canvas_user_id", "user_id", "login_id", "sections", "group_name", "canvas_group_id"]
+        rows = [[self.sortable(e), self.ids[e], f"00{self.ids[e]}7", e, "A", *self.groups[e]] for e in self.people]
+        return as_csv([header, *rows]).encode()
 
     def import_sheet(self, data):
         """Each email's new grade."""

@@ -66,7 +66,7 @@ def test_canvas_gives_lateness_and_the_latest_of_a_resubmitted_file(tmp_path):
     assert split(tmp_path, files) == [
         ("", "8", False, {"my_2_3_bot.py": "nameless"}),
         ("libo", "9", False, {"text.html": "typed"}),
-        ("ruizana", "7", True, {"bot.py": "third", "weights-1.csv": "w", "weights.csv": "w"}),
+        ("ruizana", "7", True, {"bot.py": "third", "bot-1.py": "second", "weights-1.csv": "w", "weights.csv": "w"}),
     ]
 
 

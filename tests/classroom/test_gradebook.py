@@ -4,8 +4,8 @@ import codecs
 
 import pytest
 
-from arena.classroom.gradebook import MOST_BYTES, Mark, check_sheet, fill_in, read_sheet, upload_lines
-from arena.classroom.roster import parse_roster
+from arena.classroom.gradebook import Mark, check_sheet, fill_in, read_sheet, upload_lines
+from arena.classroom.roster import MOST_BYTES, parse_roster
 from arena.errors import UsageError
 from tests.classroom.importers import Canvas, Moodle, cells
 
