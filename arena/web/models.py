@@ -13,6 +13,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
+from arena.classroom.people import Person
 from arena.league.config.file import new_seed
 from arena.league.model import League
 from arena.web.folder import RUNS
@@ -150,11 +151,12 @@ class Account(AbstractBaseUser):
 
     name = models.CharField(max_length=LONGEST_NAME)
     key = models.TextField(unique=True)
-    roster_id = models.TextField(blank=True)
-    roster_keys = models.JSONField(default=dict)
-    """All else that a roster or a platform has called this person."""
+    listed_as = models.JSONField(default=dict)
+    """The `Person` that rosters have made of them, if any."""
     is_assistant = models.BooleanField(default=False)
     entrant = models.ForeignKey(Entrant, null=True, on_delete=models.CASCADE, related_name="members")
+    former_entrants = models.ManyToManyField(Entrant, related_name="former_members")
+    """Those that they have left. Stored runs may still hold their bots."""
     token_hash = models.CharField(max_length=64, null=True, unique=True)
 
     objects = BaseUserManager()
@@ -162,6 +164,16 @@ class Account(AbstractBaseUser):
 
     class Meta:
         ordering = ("key",)
+
+    @property
+    def person(self) -> Person:
+        return msgspec.convert({"name": self.name} | self.listed_as, Person)
+
+    @property
+    def roster_id(self) -> str:
+        """The one key of theirs that pages show."""
+        person = self.person
+        return person.id or person.user_id or person.login or person.email
 
     @property
     def is_staff(self) -> bool:
@@ -188,12 +200,14 @@ class Membership(models.Model):
 
 
 class Entry(models.Model):
-    """An entrant's part in an assignment. There is none until they have a bot that plays, or an extension."""
+    """An entrant's part in an assignment. There is none until it has something to hold."""
 
     assignment = models.ForeignKey(Assignment, on_delete=models.CASCADE, related_name="entries")
     entrant = models.ForeignKey(Entrant, on_delete=models.CASCADE, related_name="entries")
     playing = models.ForeignKey("Version", null=True, on_delete=models.SET_NULL, related_name="plays_in")
     extended_to = models.DateTimeField(null=True)
+    reply_to = models.TextField(blank=True)
+    """The name under which a platform takes feedback on the hand-in that was imported from it."""
 
     class Meta:
         ordering = ("entrant__key",)
@@ -213,6 +227,8 @@ class Version(models.Model):
     sent_by = models.ForeignKey(Account, null=True, on_delete=models.SET_NULL, related_name="+")
     digest = models.CharField(max_length=64, blank=True)
     """A hash of the upload."""
+    is_late = models.BooleanField(default=False)
+    """By the platform that it was imported from."""
     number = models.PositiveIntegerField()
     file_name = models.TextField()
     size = models.PositiveIntegerField()
@@ -237,7 +253,7 @@ class VersionFiles(models.Model):
     version = models.OneToOneField(Version, primary_key=True, on_delete=models.CASCADE, related_name="files")
     upload = models.BinaryField()
     bot = models.BinaryField(null=True)
-    """The accepted `Bot`, with its snapshot, as MessagePack."""
+    """The accepted `Bot`, with its snapshot, as MessagePack. `bot_of` gives it its name."""
     feedback = models.TextField(blank=True)
 
 
@@ -349,11 +365,12 @@ class QueuedJob(models.Model):
 
 
 class Mark(models.Model):
-    """What a closing run gave one person. It outlives them, with no name."""
+    """What a closing run gave one person."""
 
     run = models.ForeignKey(SiteRun, on_delete=models.CASCADE, related_name="given")
-    account = models.ForeignKey(Account, null=True, on_delete=models.SET_NULL, related_name="marks")
-    bot = models.TextField()
+    account = models.ForeignKey(Account, on_delete=models.CASCADE, related_name="marks")
+    page = models.TextField()
+    """The file name of their feedback, among the run's grades."""
     status = models.CharField(max_length=16)
     value = models.FloatField(null=True)
 
@@ -365,7 +382,7 @@ class StaffAct(models.Model):
     by = models.CharField(max_length=LONGEST_NAME, blank=True)
     """Empty for a command on the server."""
     action = models.CharField(max_length=32)
-    assignment = models.ForeignKey(Assignment, null=True, on_delete=models.SET_NULL, related_name="+")
+    assignment = models.CharField(max_length=100, blank=True)
     entrant = models.ForeignKey(Entrant, null=True, on_delete=models.SET_NULL, related_name="+")
     account = models.ForeignKey(Account, null=True, on_delete=models.SET_NULL, related_name="+")
     facts = models.JSONField(default=dict)

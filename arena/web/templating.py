@@ -64,6 +64,7 @@ def environment(**options: Any) -> jinja2.Environment:
         text=printable,
         lines=printable_lines,
         counted=count,
+        mark=lambda mark: f"{round(mark, 2):g}",
         moment=moment_text,
         short=_short_moment,
         left=_time_left,

@@ -7,7 +7,7 @@ from arena.web import middleware
 from arena.web.accounts import views as account_views
 from arena.web.accounts.access import BOTH, POST, anyone, entrant, member, organiser, page, reader
 from arena.web.api import api
-from arena.web.contest import bot_views, entrant_views, organiser_views, result_views
+from arena.web.contest import bot_views, organiser_views, people_views, result_views
 
 
 class _Slug(StringConverter):
@@ -59,13 +59,13 @@ urlpatterns = [
     page("organiser/closing/<id:pk>/delete/", organiser_views.delete_run, organiser, BOTH),
     page("organiser/closing/<id:pk>/grades.csv", organiser_views.grades, organiser),
     page("organiser/closing/<id:pk>/run.zip", organiser_views.whole_run, organiser),
-    page("organiser/people/", entrant_views.people, organiser, BOTH),
-    page("organiser/people/invitations.csv", entrant_views.links, organiser),
-    page("organiser/people/<id:pk>/", entrant_views.entrant, organiser),
-    page("organiser/people/<id:pk>/withdraw/", entrant_views.withdraw, organiser, POST),
-    page("organiser/people/<id:pk>/delete/", entrant_views.delete_entrant, organiser, BOTH),
-    page("organiser/accounts/<id:pk>/reset/", entrant_views.reset_login, organiser, POST),
-    page("organiser/accounts/<id:pk>/remove/", entrant_views.remove_account, organiser, POST),
+    page("organiser/people/", people_views.people, organiser, BOTH),
+    page("organiser/people/invitations.csv", people_views.links, organiser),
+    page("organiser/people/<id:pk>/", people_views.entrant, organiser),
+    page("organiser/people/<id:pk>/withdraw/", people_views.withdraw, organiser, POST),
+    page("organiser/people/<id:pk>/delete/", people_views.delete_entrant, organiser, BOTH),
+    page("organiser/accounts/<id:pk>/reset/", people_views.reset_login, organiser, POST),
+    page("organiser/accounts/<id:pk>/remove/", people_views.remove_account, organiser, POST),
     path("api/", api.urls),
 ]
 handler400, handler404, handler500 = middleware.bad_request, middleware.not_found, middleware.broken

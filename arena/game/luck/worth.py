@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from arena.game.rules.arrays import Floats, Ints
+from arena.game.rules.arrays import Floats
 from arena.game.rules.bank import OUTCOMES, payoffs
 from arena.game.rules.hands import SEVEN_AND_A_HALF, payoff, points_for
 from arena.game.rules.options import Rules

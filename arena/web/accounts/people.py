@@ -42,9 +42,7 @@ def invite(name: str, *, is_organiser: bool, reset: bool) -> Invitation:
     return Invitation(account.name, Contest.objects.get().url + invitation_path(account), new_token(account))
 
 
-def create_account(
-    name: str, password: str | None = None, *, is_organiser: bool = False, roster_id: str = ""
-) -> Account:
+def create_account(name: str, password: str | None = None, *, is_organiser: bool = False) -> Account:
     """Without a password, it waits for its link to be used."""
     hashed = make_password(password)  # It is slow, so not while the database is locked.
     with transaction.atomic():
@@ -53,7 +51,7 @@ def create_account(
             raise Denial(f"The site is full: it takes {MOST_ACCOUNTS} accounts.", HTTPStatus.CONFLICT)
         key = name_key(name)
         entrant = None if is_organiser else Entrant.objects.create(name=name, key=key)
-        return Account.objects.create(name=name, key=key, password=hashed, roster_id=roster_id, entrant=entrant)
+        return Account.objects.create(name=name, key=key, password=hashed, entrant=entrant)
 
 
 @transaction.atomic

@@ -49,6 +49,7 @@ def my_bot(request: SiteRequest) -> HttpResponse:
         entrant=own,
         playing=own.playing_in(request.assignment),
         versions=list(own.versions_in(request.assignment).defer("steps", "warnings")),
+        mark=access.member(request).marks.filter(run__assignment=request.assignment, run__is_published=True).first(),
         ladder=ladder,
         place=board_of(ladder).place_of(own.name) if ladder else None,
         bots=len(board_of(ladder).overall) if ladder else 0,

@@ -35,14 +35,15 @@ def import_roster(path: Path) -> RosterImport:
         if not person.id and (repeats := seen[name_key(name)]) > 1:
             name = _marked(name, str(repeats))
         namesakes = Account.objects.filter(key=name_key(name), entrant__isnull=False)
-        by_id = Account.objects.filter(roster_id=person.id).first() if person.id else None
-        if known := by_id or (namesakes.filter(roster_id="") if person.id else namesakes).first():
-            Account.objects.filter(pk=known.pk, roster_id="").update(roster_id=person.id)
+        by_id = Account.objects.filter(listed_as__id=person.id).first() if person.id else None
+        if known := by_id or (namesakes.filter(listed_as={}) if person.id else namesakes).first():
+            Account.objects.filter(pk=known.pk, listed_as={}).update(listed_as={"id": person.id})
             outcome.known.append(known.name)
             continue
         try:
             name = _marked(name, person.id) if person.id and is_taken(name) else name
-            outcome.added.append(create_account(name, roster_id=person.id).name)
+            outcome.added.append((made := create_account(name)).name)
+            Account.objects.filter(pk=made.pk).update(listed_as={"id": person.id})
         except Denial as denial:
             outcome.refused.append(f"{name}: {denial}")
     return outcome

@@ -110,7 +110,8 @@ def _unpack(version: Version) -> tuple[Bot, list[str]]:
 
 def accept(version: Version, bot: Bot) -> None:
     """It plays, unless this is a retry and a later version has passed meanwhile."""
-    VersionFiles.objects.filter(pk=version.pk).update(bot=msgspec.msgpack.encode(bot))
+    version = Version.objects.get(pk=version.pk)  # During the check, it may have gone to a team with its author.
+    VersionFiles.objects.filter(pk=version.pk).update(bot=msgspec.msgpack.encode(structs.replace(bot, name="")))
     later = version.entrant.versions_in(version.assignment).filter(number__gt=version.number)
     if not later.filter(state=Version.State.ACCEPTED).exists():
         set_playing(version)

@@ -1,6 +1,7 @@
 """The contest becomes the first assignment of a course.
 
 Its deadline, freeze and seed move to that assignment, and each entrant's choice of version to an entry in it.
+A roster's id becomes one key of a person.
 """
 
 import hashlib
@@ -30,6 +31,10 @@ def fill_it(apps: Any, _: object) -> None:
     for pk in list(files.values_list("pk", flat=True)):
         upload = files.values_list("upload", flat=True).get(pk=pk)
         versions.filter(pk=pk).update(digest=hashlib.sha256(upload).hexdigest())
+    for account in apps.get_model("web", "Account").objects.exclude(roster_id=""):
+        name = account.name.removesuffix(f" ({account.roster_id})")  # A namesake's.
+        account.listed_as = {"name": name, "email" if "@" in account.roster_id else "id": account.roster_id}
+        account.save()
 
 
 def _id() -> tuple[str, Any]:
@@ -90,7 +95,11 @@ class Migration(migrations.Migration):
         migrations.AddField("version", "sent_by", _link("account")),
         migrations.AddField("version", "digest", models.CharField(blank=True, max_length=64)),
         migrations.AddField("siterun", "marks", models.JSONField(default=dict)),
-        migrations.AddField("account", "roster_keys", models.JSONField(default=dict)),
+        migrations.AddField("version", "is_late", models.BooleanField(default=False)),
+        migrations.AddField("account", "listed_as", models.JSONField(default=dict)),
+        migrations.AddField(
+            "account", "former_entrants", models.ManyToManyField("web.entrant", related_name="former_members")
+        ),
         migrations.AddField("account", "is_assistant", models.BooleanField(default=False)),
         migrations.CreateModel(
             "Entry",
@@ -100,12 +109,14 @@ class Migration(migrations.Migration):
                 ("entrant", _owner("entrant", "entries")),
                 ("playing", _link("version", "plays_in")),
                 ("extended_to", models.DateTimeField(null=True)),
+                ("reply_to", models.TextField(blank=True)),
             ],
             {"ordering": ("entrant__key",)},
         ),
         _unique("entry", "one_entry_in_an_assignment", "assignment", "entrant"),
         migrations.RunPython(fill_it),
         migrations.RemoveField("entrant", "playing"),
+        migrations.RemoveField("account", "roster_id"),
         migrations.CreateModel(
             "Membership",
             [
@@ -121,8 +132,8 @@ class Migration(migrations.Migration):
             [
                 _id(),
                 ("run", _owner("siterun", "given")),
-                ("account", _link("account", "marks")),
-                ("bot", models.TextField()),
+                ("account", _owner("account", "marks")),
+                ("page", models.TextField()),
                 ("status", models.CharField(max_length=16)),
                 ("value", models.FloatField(null=True)),
             ],
@@ -134,7 +145,7 @@ class Migration(migrations.Migration):
                 ("at", models.DateTimeField(default=timezone.now)),
                 ("by", models.CharField(blank=True, max_length=80)),
                 ("action", models.CharField(max_length=32)),
-                ("assignment", _link("assignment")),
+                ("assignment", models.CharField(blank=True, max_length=100)),
                 ("entrant", _link("entrant")),
                 ("account", _link("account")),
                 ("facts", models.JSONField(default=dict)),
