@@ -77,6 +77,8 @@ def _are_on_the_roster(placed: Sequence[_Placed], roster: Sequence[Person]) -> b
 
 def _end_in_file_names(placed: Sequence[_Placed], roster: Sequence[Person]) -> bool:
     """Several people's files have one name, or most have a bot's."""
+    if any(_NO_ONES.fullmatch(each.facts["name"]) for each in placed):
+        return False
     uses = Counter(each.facts["file"] for each in placed)
     plausible = {each.owner for each in placed if says_entry(file := each.facts["file"]) or uses[file] > 1}
     return 2 * len(plausible) >= len({each.owner for each in placed}) or _are_on_the_roster(placed, roster)
@@ -111,8 +113,8 @@ _LAYOUTS = (
         r"(?:/(?P<file>.+))?",
     ),
     _Layout("github", r"(?P<login>[^/]+-[^/]+)/(?P<file>.+)", before_login="-", is_meant=_are_on_the_roster),
-    _Layout("google", r"(?P<name>[^/]+?) - (?P<file>[^/]+)", is_meant=_end_in_file_names),
     _Layout("google", r"(?P<file>[^/]+) - (?P<name>[^/.]+)(?P<ending>(?:\.\w+)+)", is_meant=_are_on_the_roster),
+    _Layout("google", r"(?P<name>[^/]+?) - (?P<file>[^/]+)", is_meant=_end_in_file_names),
 )
 
 

@@ -109,7 +109,7 @@ def read_sheet(data: bytes, column: str | None = None, name: str = "The sheet") 
         people = _people(rows)
         if platform == "moodle":
             _check_identifiers(rows, people)
-        top = _canvas_maximum(rows, place) if platform == "canvas" else _moodle_maximum(rows, people)
+        top = _canvas_maximum(rows, place, people) if platform == "canvas" else _moodle_maximum(rows, people)
     except ValueError as error:
         raise UsageError(f"{name} cannot be filled in: {error}.") from None
     # An English Moodle reads 7,5 as 7. Every Moodle and Canvas reads 7.5, but a Spanish spreadsheet does not.
@@ -160,10 +160,10 @@ def _rows(lines: list[str], start: int, separator: str) -> list[list[str]]:
 
 
 def _people(rows: list[list[str]]) -> dict[int, Person]:
+    """Both platforms give everyone a key, so a row without one is a total or a note."""
     columns = roster.columns_of(rows[0])
-    people = {
-        place: person for place, row in enumerate(rows) if row != rows[0] and (person := roster.person_of(row, columns))
-    }
+    found = {place: roster.person_of(row, columns) for place, row in enumerate(rows) if row != rows[0]}
+    people = {place: person for place, person in found.items() if person and person.has_keys}
     if not people:
         raise ValueError("it lists no one below its header")
     return people
@@ -184,7 +184,7 @@ def _moodle_column(header: list[str], wanted: str | None) -> int:
 def _check_identifiers(rows: list[list[str]], people: dict[int, Person]) -> None:
     for place, person in people.items():
         if not _participant(rows, place):
-            raise ValueError(f"the row of {person.name} has no identifier like 'Participant 11'. Download it again")
+            raise ValueError(f"the row of {person.label} has no identifier like 'Participant 11'. Download it again")
 
 
 def _moodle_maximum(rows: list[list[str]], people: dict[int, Person]) -> str:
@@ -216,8 +216,11 @@ def _canvas_column(header: list[str], wanted: str | None) -> int:
     raise ValueError(f"it has no assignment {wanted!r}. Name one of these with --column: {listed}")
 
 
-def _canvas_maximum(rows: list[list[str]], column: int) -> str:
-    cell = next((row[column].strip() for row in rows if letters(row[0]) == "pointspossible"), "")
+def _canvas_maximum(rows: list[list[str]], column: int, people: dict[int, Person]) -> str:
+    """It is in the row `Points Possible`, or in whatever a teacher has called that row above the class."""
+    named = [row[column] for row in rows if letters(row[0]) == "pointspossible"]
+    above = [row[column] for row in rows[1 : min(people)] if re.search(r"\d", row[column])]
+    cell = next(iter(named + above), "").strip()
     _number(cell)
     return cell
 

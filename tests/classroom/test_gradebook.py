@@ -87,6 +87,12 @@ def test_canvas_gets_the_named_column_and_feedback_as_text(separator, written, c
     assert (cells(upload.sheet, separator)[4][6], upload.sheet[:7]) == (written, b"Student")
 
 
+def test_a_total_is_no_one_and_a_renamed_row_still_gives_the_maximum():
+    data = canvas().sheet().replace(b"Points Possible", b"Out of") + b"Total,,,,,18,0,\n"
+    sheet = read_sheet(data, Canvas.TITLE)
+    assert (sheet.maximum, [person.user_id for person in sheet.people.values()]) == (20, ["101", "102", "103", "104"])
+
+
 def test_a_page_reads_as_text():
     page = """<html><head><title>T</title><style>p {}</style></head><h1>Your   mark</h1><p>With
       <span role="img" aria-label="7 of cups"><b>7</b></span> &amp; <b>more</b>.</p><ul><li>One<li>Two</ul>
@@ -141,7 +147,7 @@ WORKSHEET, GRADEBOOK = Moodle(PEOPLE, 11).sheet(), canvas().sheet()
         (WORKSHEET.split(b"\n")[0], None, "lists no one"),
         (WORKSHEET[:-3], None, "is not CSV"),
         (WORKSHEET.replace(b"Teo Roig", b"Roig, Teo"), None, "more cells than the header"),
-        (WORKSHEET.replace(b"Participant 14", b"14"), None, "Teo Roig has no identifier"),
+        (WORKSHEET.replace(b"Participant 14", b"14"), None, "Teo Roig .* has no identifier"),
         (WORKSHEET.replace(b"Last modified (grade)", b"x"), None, "Last modified"),
         (WORKSHEET.replace(b"Maximum Grade", b"Scale"), None, "scale of words"),
         (WORKSHEET.replace(b"100.00", b"0.00"), None, "maximum is '0.00'"),
