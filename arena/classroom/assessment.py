@@ -10,6 +10,7 @@ import numpy as np
 from msgspec import Struct, structs
 
 from arena.classroom.marks import VariantMark, overall_mark
+from arena.classroom.people import Person
 from arena.coach.analyze.analysis import analysis_of
 from arena.coach.analyze.result import AnalysisResult
 from arena.coach.check import CheckResult, check_bot
@@ -64,6 +65,8 @@ class Grade(Struct, kw_only=True):
     id: str = ""
     email: str = ""
     group: str = ""
+    person: Person | None = None
+    """With every key that is known."""
     status: GradeStatus = "graded"
     mark: float | None = None
     """The mean of `variant_marks`. A refused hand-in gets 0, and a missing one none."""

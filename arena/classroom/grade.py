@@ -1,23 +1,24 @@
-"""Grades every bot of a league against the same baselines, on the same cards, and writes the gradebook."""
+"""Grades every bot of a league against the same baselines, on the same cards, and writes a folder of grades."""
 
 import os
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 
 import msgspec
 from msgspec import structs
 
+from arena.classroom import gradebook
 from arena.classroom.assessment import Assessment, Grade, GradeTerms, assess, with_advice, with_results
+from arena.classroom.entrants import Entrants, find_entrants, joined, one_for_each_bot
 from arena.classroom.feedback import page_names, write_feedback
-from arena.classroom.grades import GradeResult, gradebook_csv
+from arena.classroom.grades import GradeResult, gradebook_csv, read_grades
 from arena.classroom.intake import check_reason
-from arena.classroom.ledger import Receipt, Trial
 from arena.classroom.marking import Marker
 from arena.classroom.marks import read_marks
-from arena.classroom.roll import class_list
+from arena.classroom.people import Person
 from arena.classroom.roster import read_roster
 from arena.coach.check import CheckResult, check_bot
 from arena.errors import ArenaError, UsageError
@@ -35,20 +36,26 @@ from arena.league.trust import TrustBots
 from arena.league.workers.executors import Workers
 from arena.runner import sandbox
 from arena.runner.bot import Bot
-from arena.runner.snapshot import STORE_FILE, code_hash
+from arena.runner.snapshot import STORE_FILE
+from arena.text import file_name
 from arena.values import read_whole
 
-GRADEBOOK, FEEDBACK = "grades.csv", "feedback"
+GRADEBOOK, FEEDBACK, AGAIN = "grades.csv", "feedback", "again"
 MAX_DEALS, MAX_DEALS_FOR_MARKS = 2400, 50_000
+_PathLike = str | os.PathLike[str]
 
 
 def grade(
     config: Config,
     *,
-    out: str | os.PathLike[str],
+    out: _PathLike,
     marks: str | Mapping[str, float] | None = None,
     baselines: str | Sequence[BotChoice] | None = None,
-    roster: str | os.PathLike[str] | None = None,
+    roster: _PathLike | None = None,
+    sheet: _PathLike | None = None,
+    column: str | None = None,
+    assignment: str | None = None,
+    only: str | None = None,
     seed: str | int | None = None,
     max_deals: int | None = None,
     match_deals: int | None = None,
@@ -60,11 +67,18 @@ def grade(
 
     Args:
         config: The path of a league file, or a dict of the same shape. All its bots but the baselines are graded.
-        out: The folder for `grades.csv`, `grades.json`, `feedback/` and `games/`. It must hold no gradebook yet.
+        out: The folder for `grades.csv`, `grades.json`, `feedback/` and `games/`. It must hold no gradebook yet,
+            except with `only`, whose files then go to a new folder under `again/`.
         marks: The baselines, by name or path, each with the mark that playing as well as it earns: a dict, or a text
             such as `"random=2,threshold=5,nash=10"`.
         baselines: In place of `marks`, for verdicts alone. A list of names, paths or entries, or one text with commas.
         roster: A CSV file of the class, so that those who handed nothing in get a row too.
+        sheet: Moodle's grading worksheet or Canvas's gradebook, to fill in as `upload.csv`, with a `feedback.zip`.
+            It serves as a roster too.
+        column: The title of the sheet's column for the marks, if it has several assignments.
+        assignment: One that `intake` has brought. By default the latest.
+        only: One person, group or bot to grade, by name, email or id. If `out` holds grades, their seed,
+            assignment, marks and deals are the defaults.
         seed: The same seed gives the same cards. Feedback shows the cards, so the config's own seed is not used.
         max_deals: The budget for one bot against one baseline in one variant: 2,400, or for marks 50,000.
         match_deals: The most deals in one match, which is all that a bot can learn from. By default, the league's.
@@ -73,25 +87,46 @@ def grade(
         progress: Is called with each `Notice` and `Progress`.
     """
     with new_job(progress, trust_bots) as job:
-        file = LeagueFile(config)
+        file, folder = LeagueFile(config), Path(out)
+        first_time = read_grades(folder) if only is not None and (folder / GRADES_FILE).is_file() else None
+        if first_time:
+            seed = first_time.seed if seed is None else seed
+            assignment = first_time.assignment if assignment is None else assignment
+            max_deals = first_time.max_deals if max_deals is None else max_deals
+            match_deals = first_time.match_deals if match_deals is None else match_deals
+            if marks is None and baselines is None:
+                marks, baselines = (first_time.marks, None) if first_time.marks else (None, first_time.baselines)
+        else:
+            _check_is_free(folder)
         league = with_seed(structs.replace(file.league, seed=new_seed()), seed)
         terms = _terms(job, file, league, marks, baselines, max_deals, match_deals)
-        if os.path.lexists(Path(out, GRADEBOOK)):
-            raise UsageError(f"{out} already holds {GRADEBOOK}, and arena never overwrites. Use another --out.")
-        check_hidden(league, file.path, Path(out))
+        to_fill = _read_sheet(sheet, column, terms)
+        names = [baseline.name for baseline in terms.baselines]
+        assignment = None if assignment is None else str(assignment)
+        entrants = find_entrants(file, assignment, _listed_people(roster, to_fill), names)
+        if to_fill:
+            gradebook.check_sheet(to_fill, [receipt.reply_to for receipt in entrants.receipts], str(sheet))
+        if only is not None:
+            entrants, terms = entrants.only(str(only)), replace(terms, keeps_all_matches=True)
+        if first_time:
+            folder = _unused(folder / AGAIN, entrants.rows[0].bot)
+        check_hidden(league, file.path, folder)
         for text in file.entries.skip_notices():
             job.notice(text)
-        names = [baseline.name for baseline in terms.baselines]
-        bots = [bot for bot in league.bots if bot.name not in names]
-        folders = sorted({path.parent for path in file.entries.paths})
-        people = None if roster is None else read_roster(Path(roster))
-        listed = class_list(folders, None, people, others=[bot.name for bot in bots], taken=names)
-        grades = _blank_grades(bots, names, listed.rows)
-        if not grades:
-            raise UsageError("There is no one to grade: every bot of the league is a baseline.")
-        with job.workers(league, jobs, bots=terms.baselines) as workers:
+        with job.workers(structs.replace(league, bots=tuple(entrants.bots)), jobs, bots=terms.baselines) as workers:
             _check_baselines(job, terms, workers)
-            return grade_bots(job, workers, terms, bots, grades, Path(out), _known_checks(listed.trials, bots, grades))
+            found = _assessments(job, workers, terms, entrants.bots, entrants.checks)
+            folder.mkdir(parents=True, exist_ok=True)
+            with locked(folder):
+                _check_is_free(folder)
+                result = _graded(found, terms, entrants, folder)
+                result.only = None if only is None else str(only)
+                if to_fill:
+                    _write_upload(job, result, entrants, to_fill, folder)
+                _write_gradebook(result, folder)
+        if first_time:
+            _add_games(folder, Path(out))
+        return result
 
 
 def grade_bots(
@@ -103,78 +138,30 @@ def grade_bots(
     out: Path,
     checks: Mapping[str, CheckResult] | None = None,
 ) -> GradeResult:
-    """`grades` has a blank row for each bot, and for whoever has none. `checks` need not be run again."""
-    checks = checks or {}
-    (out / FEEDBACK).mkdir(parents=True, exist_ok=True)
-    pages = {row.bot: (row, out / FEEDBACK / page) for row, page in page_names(_one_for_each_bot(grades))}
-    results: dict[str, Assessment] = {}
-    matches: list[MatchRecord] = []
+    """`grades` has a blank row for each person, with or without a bot. `checks` need not be run again."""
+    entrants = Entrants(rows=list(grades), pages=one_for_each_bot(grades), bots=list(bots), checks=dict(checks or {}))
+    found = _assessments(job, workers, terms, bots, entrants.checks)
+    out.mkdir(parents=True, exist_ok=True)
     with locked(out):
-        without_a_bot = {name: Assessment(check=checks.get(name)) for name in pages.keys() - {bot.name for bot in bots}}
-        for name, found in chain(_assessments(job, workers, terms, bots, checks), without_a_bot.items()):
-            row, page = pages[name]
-            write_feedback(page, _filled(row, found, terms, page), found, terms)
-            results[name] = Assessment(pairings=found.pairings, marks=found.marks, fault_counts=found.fault_counts)
-            matches += found.matches
-        result = GradeResult(
-            seed=terms.league.seed,
-            variants=[variant.name for variant in terms.variants],
-            baselines=[baseline.name for baseline in terms.baselines],
-            marks=terms.marks,
-            max_deals=terms.max_deals,
-            grades=[_filled(row, results[row.bot], terms, pages[row.bot][1]) for row in grades],
-            gradebook=str(out / GRADEBOOK),
-            sandbox=sandbox.level(terms.league.sandbox),
-        )
-        _store_games(out / GAMES, structs.replace(terms.league, bots=(*bots, *terms.baselines)), matches)
-        (out / GRADES_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(result)) + b"\n")
-        (out / GRADEBOOK).write_bytes(gradebook_csv(result))
+        result = _graded(found, terms, entrants, out)
+        _write_gradebook(result, out)
     return result
 
 
-def _assessments(
-    job: Job, workers: Workers, terms: GradeTerms, bots: Sequence[Bot], checks: Mapping[str, CheckResult]
-) -> Iterator[tuple[str, Assessment]]:
-    if terms.marks:
-        marker = Marker(job, workers, terms)
-        marker.check_order()
-        played = marker.mark(bots)
-        task, calls = (
-            "Writing feedback",
-            {b.name: partial(with_advice, b, terms, its, checks.get(b.name)) for b, its in played},
-        )
-    else:
-        in_a_worker = partial(assess, processes_at_once=workers.processes_at_once)
-        task, calls = "Grading", {bot.name: partial(in_a_worker, bot, terms, checks.get(bot.name)) for bot in bots}
-    for name, found in as_they_end(job, task, workers, calls):
-        voids = {pairing.variant: pairing for pairing in found.pairings if pairing.verdict == "void"}
-        for void in voids.values() if terms.marks else (each for each in found.pairings if each.verdict == "void"):
-            job.notice(f"{void.baseline} was disqualified against {name} in {void.variant}: {void.reason}")
-        yield name, found
+# What is asked for
 
 
-def _one_for_each_bot(grades: Sequence[Grade]) -> list[Grade]:
-    """A group has one page, which says nothing of any one member."""
-    members = Counter(grade.bot for grade in grades)
-    shared = (
-        structs.replace(grade, name=grade.group, id="", email="") if members[grade.bot] > 1 else grade
-        for grade in grades
-    )
-    return list({grade.bot: grade for grade in shared}.values())
+def _check_is_free(out: Path) -> None:
+    ours = (GRADEBOOK, GRADES_FILE, gradebook.UPLOAD_SHEET, gradebook.UPLOAD_FEEDBACK, f"{GAMES}/{STORE_FILE}")
+    for name in ours:
+        if os.path.lexists(out / name):
+            raise UsageError(f"{out} already holds {name}, and arena never overwrites. Use another --out.")
 
 
-def _filled(row: Grade, found: Assessment, terms: GradeTerms, page: Path) -> Grade:
-    row = structs.replace(with_results(row, found), feedback=str(page))
-    if terms.marks and row.status == "refused" and not found.marks:
-        row.mark = row.mark_low = row.mark_high = 0.0
-    return row
-
-
-def _store_games(folder: Path, league: League, matches: Sequence[MatchRecord]) -> None:
-    folder.mkdir(exist_ok=True)
-    (folder / STORE_FILE).unlink(missing_ok=True)  # Left by a grading that ended before its gradebook was written.
-    with Store.create(folder, league, ENGINE) as store:
-        store.add(matches)
+def _unused(parent: Path, bot: str) -> Path:
+    name = file_name(bot)
+    folders = (parent / (name if number == 1 else f"{name}-{number}") for number in count(1))
+    return next(folder for folder in folders if not os.path.lexists(folder))
 
 
 def _terms(
@@ -209,25 +196,6 @@ def _terms(
     )
 
 
-def _blank_grades(bots: Sequence[Bot], baselines: Collection[str], receipts: Sequence[Receipt]) -> list[Grade]:
-    """`bots` are those that will play. The rows are in the order of the bots' names."""
-    codes = {bot.name: code_hash(bot) for bot in bots}
-    return [_of_receipt(receipt, codes.get(receipt.bot), receipt.bot in baselines) for receipt in receipts]
-
-
-def _of_receipt(receipt: Receipt, code: str | None, is_baseline: bool) -> Grade:
-    """A bot that is not the one that was last accepted has been entered by hand since, and is graded like any."""
-    grade = Grade(name=receipt.name, id=receipt.id, bot=receipt.bot, late=receipt.late, code=code)
-    if receipt.status != "accepted" and code in (None, receipt.code):
-        grade.status, grade.reason = receipt.status, receipt.reason
-        if code:
-            grade.reason = f"The results are those of an earlier version. {receipt.reason}"
-    elif code is None:
-        grade.status = "not graded"
-        grade.reason = "It is a baseline." if is_baseline else "It was accepted, but the league does not list it."
-    return grade
-
-
 def _find_baselines(wanted: str | Sequence[BotChoice], file: LeagueFile) -> tuple[Bot, ...]:
     listed = file.entries.bots
     if isinstance(wanted, str):
@@ -247,6 +215,28 @@ def _find_baselines(wanted: str | Sequence[BotChoice], file: LeagueFile) -> tupl
     return tuple(found.values())
 
 
+def _read_sheet(path: _PathLike | None, column: str | None, terms: GradeTerms) -> gradebook.Sheet | None:
+    if path is None:
+        if column is not None:
+            raise UsageError("--column goes with --sheet.")
+        return None
+    if not terms.marks:
+        raise UsageError("--sheet needs marks to fill in. In place of --baselines, give --marks.")
+    try:
+        with Path(path).open("rb") as file:
+            return gradebook.read_sheet(file.read(gradebook.MOST_BYTES + 1), column, str(path))
+    except OSError as error:
+        raise UsageError(f"Cannot read the sheet {path}: {error.strerror}.") from error
+
+
+def _listed_people(roster: _PathLike | None, sheet: gradebook.Sheet | None) -> list[Person] | None:
+    listed = None if roster is None else read_roster(Path(roster))
+    return joined(list(sheet.people.values()), listed or ()) if sheet else listed
+
+
+# The play
+
+
 def _check_baselines(job: Job, terms: GradeTerms, workers: Workers) -> None:
     try_out = partial(check_bot, league=terms.league, conditions=conditions_of(terms.league), with_its_variants=True)
     calls = {bot.name: partial(try_out, bot) for bot in terms.baselines}
@@ -255,8 +245,103 @@ def _check_baselines(job: Job, terms: GradeTerms, workers: Workers) -> None:
             raise ArenaError(f"{name} cannot be a baseline. {check_reason(check)}")
 
 
-def _known_checks(trials: Mapping[str, Trial], bots: Sequence[Bot], grades: Sequence[Grade]) -> dict[str, CheckResult]:
-    """The intake's: of the very bot that will play, or of a hand-in that it refused."""
-    wanted = {bot.name for bot in bots if bot.name in trials and trials[bot.name].fingerprint == bot.fingerprint}
-    wanted |= {grade.bot for grade in grades if grade.status == "refused"}
-    return {name: trial.check for name, trial in trials.items() if name in wanted and trial.check}
+def _assessments(
+    job: Job, workers: Workers, terms: GradeTerms, bots: Sequence[Bot], checks: Mapping[str, CheckResult]
+) -> Iterator[tuple[str, Assessment]]:
+    """Baselines that are out of order are refused at once. The bots play only once the first is asked for."""
+    if not terms.marks:
+        in_a_worker = partial(assess, processes_at_once=workers.processes_at_once)
+        calls = {bot.name: partial(in_a_worker, bot, terms, checks.get(bot.name)) for bot in bots}
+        return _telling_of_voids(job, terms, as_they_end(job, "Grading", workers, calls))
+    marker = Marker(job, workers, terms)
+    marker.check_order()
+
+    def with_feedback() -> Iterator[tuple[str, Assessment]]:
+        calls = {b.name: partial(with_advice, b, terms, found, checks.get(b.name)) for b, found in marker.mark(bots)}
+        yield from as_they_end(job, "Writing feedback", workers, calls)
+
+    return _telling_of_voids(job, terms, with_feedback())
+
+
+def _telling_of_voids(
+    job: Job, terms: GradeTerms, assessments: Iterator[tuple[str, Assessment]]
+) -> Iterator[tuple[str, Assessment]]:
+    """A baseline's errors go on no entrant's page."""
+    met = {baseline.name for baseline in (terms.baselines[-1:] if terms.marks else terms.baselines)}
+    for name, found in assessments:
+        for void in (each for each in found.pairings if each.verdict == "void" and each.baseline in met):
+            job.notice(f"{void.baseline} was disqualified against {name} in {void.variant}: {void.reason}")
+        yield name, found
+
+
+# The folder
+
+
+def _graded(
+    assessments: Iterator[tuple[str, Assessment]], terms: GradeTerms, entrants: Entrants, out: Path
+) -> GradeResult:
+    """Writes the pages and the games."""
+    (out / FEEDBACK).mkdir(exist_ok=True)
+    pages = {row.bot: out / FEEDBACK / page for row, page in page_names(list(entrants.pages.values()))}
+    without_a_bot = pages.keys() - {bot.name for bot in entrants.bots}
+    blanks = ((name, Assessment(check=entrants.checks.get(name))) for name in without_a_bot)
+    results: dict[str, Assessment] = {}
+    matches: list[MatchRecord] = []
+    for name, found in chain(assessments, blanks):
+        write_feedback(pages[name], _filled(entrants.pages[name], found, terms, pages[name]), found, terms)
+        results[name] = Assessment(pairings=found.pairings, marks=found.marks, fault_counts=found.fault_counts)
+        matches += found.matches
+    (out / GAMES).mkdir(exist_ok=True)
+    (out / GAMES / STORE_FILE).unlink(missing_ok=True)  # A site's, if it was stopped before its gradebook was written.
+    with Store.create(
+        out / GAMES, structs.replace(terms.league, bots=(*entrants.bots, *terms.baselines)), ENGINE
+    ) as store:
+        store.add(matches)
+    return GradeResult(
+        seed=terms.league.seed,
+        variants=[variant.name for variant in terms.variants],
+        baselines=[baseline.name for baseline in terms.baselines],
+        marks=terms.marks,
+        max_deals=terms.max_deals,
+        match_deals=terms.match_deals,
+        assignment=entrants.assignment,
+        grades=[_filled(row, results[row.bot], terms, pages[row.bot]) for row in entrants.rows],
+        gradebook=str(out / GRADEBOOK),
+        sandbox=sandbox.level(terms.league.sandbox),
+    )
+
+
+def _filled(row: Grade, found: Assessment, terms: GradeTerms, page: Path) -> Grade:
+    row = structs.replace(with_results(row, found), feedback=str(page))
+    if terms.marks and row.status == "refused" and not found.marks:
+        row.mark = row.mark_low = row.mark_high = 0.0
+    return row
+
+
+def _write_upload(job: Job, result: GradeResult, entrants: Entrants, sheet: gradebook.Sheet, out: Path) -> None:
+    marks = [
+        gradebook.Mark(receipt.person, row.mark, Path(row.feedback).read_text(encoding="utf-8"), receipt.reply_to)
+        for row, receipt in zip(result.grades, entrants.receipts, strict=True)
+    ]
+    upload = gradebook.fill_in(sheet, marks, out_of=max(result.marks.values()))
+    result.upload, result.feedback_zip = str(out / gradebook.UPLOAD_SHEET), str(out / gradebook.UPLOAD_FEEDBACK)
+    result.remarks = upload.remarks
+    Path(result.upload).write_bytes(upload.sheet)
+    Path(result.feedback_zip).write_bytes(upload.feedback)
+    for line in gradebook.upload_lines(sheet, upload):
+        job.notice(line)
+
+
+def _write_gradebook(result: GradeResult, out: Path) -> None:
+    (out / GRADES_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(result)) + b"\n")
+    (out / GRADEBOOK).write_bytes(gradebook_csv(result))
+
+
+def _add_games(again: Path, first_time: Path) -> None:
+    """So that the class's folder replays them too, if they were played as its own were."""
+    if not (first_time / GAMES / STORE_FILE).is_file():
+        return
+    with Store(again / GAMES) as new, Store(first_time / GAMES) as old:
+        is_alike = structs.replace(new.league, bots=old.league.bots) == old.league and new.engine == old.engine
+        if is_alike and all(bot in old.league.bots for bot in new.league.bots):
+            old.copy(new, [match.key for match in new.all_seats()])

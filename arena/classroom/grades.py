@@ -4,10 +4,14 @@ import codecs
 from itertools import product
 from pathlib import Path
 
+import msgspec
 from msgspec import Struct
 
 from arena.classroom.assessment import Grade
+from arena.classroom.gradebook import Remark
 from arena.classroom.marks import VariantMark
+from arena.errors import ArenaError
+from arena.league.folder import GRADES_FILE
 from arena.league.job import Result
 from arena.runner.bot import SandboxLevel
 from arena.tables import Rows, TextTable, csv_bytes, grid, paragraph
@@ -27,6 +31,7 @@ class GradeResult(Struct, Result, kw_only=True):
     marks: dict[str, float] = {}
     """By baseline, the lowest first. Empty if no marks were asked for."""
     max_deals: int
+    match_deals: int | None = None
     assignment: str | None = None
     only: str | None = None
     """The one person or bot that was asked for, if this is not the whole class."""
@@ -37,6 +42,8 @@ class GradeResult(Struct, Result, kw_only=True):
     upload: str | None = None
     """The path of the platform's sheet, filled in."""
     feedback_zip: str | None = None
+    remarks: list[Remark] = []
+    """On whom the sheet could not take as planned."""
     sandbox: SandboxLevel | None = None
 
     def __str__(self) -> str:
@@ -48,6 +55,14 @@ class GradeResult(Struct, Result, kw_only=True):
 
     def _tables(self) -> dict[str, TextTable]:
         return {"Grades": _marks_table(self) if self.marks else _verdicts_table(self)}
+
+
+def read_grades(folder: Path) -> GradeResult:
+    path = folder / GRADES_FILE
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=GradeResult)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise ArenaError(f"{path} is damaged: {error}.") from error
 
 
 def gradebook_csv(result: GradeResult) -> bytes:

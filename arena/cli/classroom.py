@@ -60,6 +60,10 @@ def intake(download: Path, output: str, **given: Any) -> None:
 @click.option("--baselines", metavar="A,B,C", help="In place of --marks, for verdicts alone: the bots to beat.")
 @click.option("--out", type=options.PATH, metavar="DIR", required=True, help="For grades.csv and feedback/.")
 @roster
+@click.option("--sheet", type=options.PATH, metavar="CSV", help="Moodle's worksheet or Canvas's gradebook, to fill in.")
+@click.option("--column", metavar="TITLE", help="The sheet's column for the marks, if it has several.")
+@click.option("--assignment", metavar="NAME", help="As intake named it. Default: the latest.")
+@click.option("--only", metavar="NAME", help="One person, group or bot. It may go into the class's own --out.")
 @options.seed
 @click.option("--max-deals", type=_DEALS, help="For each variant and baseline. Default: 2,400, or 50,000 for marks.")
 @click.option("--match-deals", type=_DEALS, help="The length of a match. Default: as in the league.")

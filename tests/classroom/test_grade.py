@@ -30,7 +30,7 @@ def figures(row):
 def graded(tmp_path_factory):
     """Copies whose names sort on either side of the baselines', and a bot for each way to get no grade."""
     club = Club(tmp_path_factory.mktemp("class"))
-    config = club.config(["bots/*"], {"two": POINTS | SHORT, "=three": POINTS | {"seats": 3, "rounds": 3}})
+    config = club.config(["bots/*"], {"two": POINTS | SHORT, "=three": POINTS | {"seats": 3, "rounds": 3}}, deals=600)
     files = {"aaron.py": CHANCY, "zelda/bot.py": f"# A comment.\n{CHANCY}", "zelda/report.pdf": PDF}
     files |= {"kept.py": "def play(view):\n    return view.kept_secret\n", "paper.pdf": PDF}
     arena.intake(write_all(club.folder / "week", files), to=club.folder / "bots", config=config)
