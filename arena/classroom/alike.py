@@ -11,8 +11,8 @@ from msgspec import structs
 from arena.coach.init import STARTER
 from arena.game.moves import HIT, STAND
 from arena.game.view import View
+from arena.league.common_cards import common_specs
 from arena.league.model import League
-from arena.league.schedule.common import common_specs
 from arena.league.workers.inline import InlineBot, play_inline
 from arena.runner.bot import Bot
 from arena.runner.house import house_paths

@@ -16,12 +16,12 @@ from arena.coach.analyze.result import AnalysisResult
 from arena.coach.check import CheckResult, check_bot
 from arena.errors import ArenaError
 from arena.game.rules.arrays import Floats
+from arena.league.common_cards import common_specs
 from arena.league.config.choice import conditions_of
 from arena.league.match import MatchRecord, unpack_results
 from arena.league.model import League, Variant
 from arena.league.ranking.statistics import Comparison
 from arena.league.ranking.tally import deal_scores
-from arena.league.schedule.common import common_specs
 from arena.league.schedule.dispatch import play_matches
 from arena.league.schedule.disqualification import Judge
 from arena.league.schedule.matches import block_size, match_deals

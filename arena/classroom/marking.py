@@ -19,12 +19,12 @@ from arena.classroom.assessment import Assessment, GradeTerms, Meeting, Pairing,
 from arena.classroom.marks import TOLERANCE, Placing, VariantMark, deals_wanted
 from arena.errors import ArenaError, UsageError
 from arena.game.rules.arrays import Floats
+from arena.league.common_cards import common_specs
 from arena.league.config.choice import conditions_of
 from arena.league.job import Job, as_they_end
 from arena.league.match import MatchRecord
 from arena.league.model import Variant
 from arena.league.ranking.statistics import Comparison
-from arena.league.schedule.common import common_specs
 from arena.league.schedule.disqualification import Judge
 from arena.league.workers.executors import Workers
 from arena.league.workers.inline import InlineWorkers
@@ -91,7 +91,9 @@ class Marker:
         for bot in bots:
             alike[_all_but_its_name(bot)].append(bot)
         twins = {first.name: others for first, *others in alike.values()}
-        playing = [(_Trial.of(bot, self._terms), self._first) for bot in bots if bot.name in twins]
+        playing: list[tuple[_Trial, Deals]] = [
+            (_Trial.of(b, self._terms), self._first) for b in bots if b.name in twins
+        ]
         while playing:
             self._passes += 1
             reach = {name: max(wanted.get(name, 0) for _, wanted in playing) for name in self._first}

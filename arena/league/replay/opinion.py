@@ -14,12 +14,12 @@ from arena.game.rules.options import Rules
 from arena.game.rules.transcript import Playback, Transcript
 from arena.game.view import GAME_HANDLE, PackedViews, Setting, View, views
 from arena.game.wording import amount_text
+from arena.league.common_cards import common_specs
 from arena.league.config.choice import conditions_of
 from arena.league.match import MatchRecord, MatchSpec, unpack_transcript
 from arena.league.model import League
 from arena.league.referee import setting_of
 from arena.league.replay.story import Replay
-from arena.league.schedule.common import common_specs
 from arena.league.schedule.matches import block_specs
 from arena.league.seats import meaning_of
 from arena.runner.bot import Bot, Fault
