@@ -14,7 +14,9 @@ from arena.classroom.people import Person
 from arena.coach.analyze.analysis import analysis_of
 from arena.coach.analyze.result import AnalysisResult
 from arena.coach.check import CheckResult, check_bot
+from arena.coach.review import review_stored
 from arena.errors import ArenaError
+from arena.game.review import Review
 from arena.game.rules.arrays import Floats
 from arena.league.common_cards import common_specs
 from arena.league.config.choice import conditions_of
@@ -138,6 +140,8 @@ class Assessment:
     games: list[KeptGame] = field(default_factory=list)
     matches: list[MatchRecord] = field(default_factory=list)
     """Those to store for `arena replay`. The kept games are among them."""
+    reviews: dict[int, Review] = field(default_factory=dict)
+    """Of the bot's own seat, by place among the kept games."""
     analyses: dict[str, AnalysisResult | str] = field(default_factory=dict)
     """By variant, or why there is none."""
 
@@ -216,11 +220,16 @@ def assess(bot: Bot, terms: GradeTerms, check: CheckResult | None = None, *, pro
 
 
 def with_advice(bot: Bot, terms: GradeTerms, found: Assessment, check: CheckResult | None) -> Assessment:
-    """Add its check, unless that is given, and its mistakes in each variant that it was not disqualified from."""
+    """Add its check, unless that is given; a review of one loss; and its mistakes, where it was not disqualified."""
     conditions = conditions_of(terms.league)
     found.check = check or check_bot(bot, terms.league, conditions=conditions, with_its_variants=True)
     out = {pairing.variant for pairing in found.pairings if pairing.verdict == "disqualified"}
-    for variant in (variant for variant in terms.variants if variant.name not in out):
+    variants = {variant.name: variant for variant in terms.variants if variant.name not in out}
+    losses = (place for place, kept in enumerate(found.games) if kept.kind == "loss" and kept.match.variant in variants)
+    if (place := next(losses, None)) is not None:  # Just one, since a review can take a second.
+        kept = found.games[place]
+        found.reviews[place] = review_stored(variants[kept.match.variant], kept.match, kept.game, kept.match.rotation)
+    for variant in variants.values():
         try:
             found.analyses[variant.name] = analysis_of(bot, variant, conditions, _SAMPLES)
         except ArenaError as error:

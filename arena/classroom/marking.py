@@ -91,9 +91,7 @@ class Marker:
         for bot in bots:
             alike[_all_but_its_name(bot)].append(bot)
         twins = {first.name: others for first, *others in alike.values()}
-        playing: list[tuple[_Trial, Deals]] = [
-            (_Trial.of(b, self._terms), self._first) for b in bots if b.name in twins
-        ]
+        playing = [self._fresh(bot) for bot in bots if bot.name in twins]
         while playing:
             self._passes += 1
             reach = {name: max(wanted.get(name, 0) for _, wanted in playing) for name in self._first}
@@ -106,9 +104,12 @@ class Marker:
                 yield trial.bot, found
                 for twin in twins.get(trial.bot.name, ()):
                     if found.fault_counts or any(meeting.ended for meeting in trial.meetings.values()):
-                        playing.append((_Trial.of(twin, self._terms), self._first))
+                        playing.append(self._fresh(twin))
                     else:
                         yield twin, self._as_played_by(twin, found)
+
+    def _fresh(self, bot: Bot) -> tuple[_Trial, Deals]:
+        return _Trial.of(bot, self._terms), self._first
 
     def _play(self, task: str, playing: Sequence[tuple[_Trial, Deals]], reach: Deals) -> list[_Trial]:
         """The baselines go on beside the bots, up to `reach`."""
