@@ -1,4 +1,7 @@
-"""One entrant's private page. It is made from that bot's own assessment, so it can hold nothing of another's."""
+"""One entrant's private page. It is made from that bot's own assessment, so it can hold nothing of another's.
+
+This module gathers the facts, and feedback.html has all the wording.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,20 +10,17 @@ from pathlib import Path
 from typing import Any
 
 from arena.classroom.assessment import Assessment, Grade, GradeTerms, Pairing
+from arena.classroom.marks import VariantMark
 from arena.classroom.submit import is_file_name
-from arena.coach.analyze.result import (
-    LEAST_COST,
-    AnalysisResult,
-    analysis_text,
-    cost_text,
-    fault_summary,
-    mistake_sentence,
-    scope,
-)
-from arena.coach.check import NOT_RUNNING, failure_context
-from arena.coach.solve import why_unsolved
-from arena.game.wording import describe_rules
-from arena.league.report.render import render, write_page
+from arena.coach.analyze.result import LEAST_COST, AnalysisResult, Mistake
+from arena.coach.check import NOT_RUNNING
+from arena.game.rules.cards import points_text
+from arena.game.rules.options import make_rules
+from arena.game.view import total
+from arena.game.wording import describe_rules, rule_sentences
+from arena.league.model import Variant
+from arena.league.replay.story import situation_at
+from arena.league.report.render import card_sprite, render, write_page
 from arena.league.report.viewer import ShownGame, viewer
 from arena.runner.bot import Fault
 from arena.text import file_name, printable_lines
@@ -28,8 +28,7 @@ from arena.text import file_name, printable_lines
 _TEMPLATE = Path(__file__).with_name("feedback.html")
 _MOST_HANDS = 1500
 """In all the replays of a page. Past that, a game shows only the round in which it opens."""
-_MISTAKES = 5
-_VERDICTS = {"beats": "ahead", "loses": "behind", "close": "level", "void": "no result"}
+_MISTAKES = 3
 _GAME_TITLES = {"fault": "A fault, against {}", "loss": "A heavy loss to {}", "win": "A big win over {}"}
 
 
@@ -42,6 +41,18 @@ class _Bar:
     mean: float
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Section:
+    """What the page says of one variant."""
+
+    variant: Variant
+    mark: VariantMark | None
+    pairings: list[tuple[Pairing, _Bar | None]]
+    analysis: AnalysisResult | None
+    why_no_analysis: str
+    mistakes: list[Mistake]
+
+
 def page_names(grades: Sequence[Grade]) -> Iterator[tuple[Grade, str]]:
     """The bot's own name, unless a disk could not hold it or tell it from another."""
     uses = Counter(grade.bot.casefold() for grade in grades)
@@ -51,36 +62,51 @@ def page_names(grades: Sequence[Grade]) -> Iterator[tuple[Grade, str]]:
 
 
 def write_feedback(path: Path, grade: Grade, found: Assessment, terms: GradeTerms) -> None:
-    write_page(path, _TEMPLATE, **_values(grade, found, terms))
+    write_page(path, _TEMPLATE, back=None, **_values(grade, found, terms))
 
 
-def feedback_html(grade: Grade, found: Assessment, terms: GradeTerms) -> str:
-    return render(_TEMPLATE, **_values(grade, found, terms))
+def feedback_html(grade: Grade, found: Assessment, terms: GradeTerms, back: str = "../") -> str:
+    """For the site. `back` is where its link back leads: by default, to the page above its own address."""
+    return render(_TEMPLATE, back=back, **_values(grade, found, terms))
 
 
 def _values(grade: Grade, found: Assessment, terms: GradeTerms) -> dict[str, Any]:
+    rules = {variant.name: variant.rules for variant in terms.variants}
+    failed = [step for step in (found.check.steps if found.check else ()) if step.fault]
+    failed_steps = [(step, make_rules(**step.rules) if step.rules else None) for step in failed]
+    decks = {each.deck for each in (*rules.values(), *(its for _, its in failed_steps)) if each}
     return {
         "title": f"Feedback for {grade.name or grade.bot}",
-        "league": terms.league.name,
-        "max_deals": terms.max_deals,
+        "terms": terms,
         "grade": grade,
         "found": found,
-        "lines": printable_lines,
-        "not_running": NOT_RUNNING,
-        "failure_context": failure_context,
-        "verdicts": _VERDICTS,
+        "rules_of": rules,
+        "sections": [_section(variant, found) for variant in terms.variants if found.pairings],
+        "failed_steps": failed_steps,
         "other_faults": list(_other_faults(found)),
-        "variants": [
-            {
-                "variant": variant,
-                "summary": describe_rules(variant.rules),
-                "pairings": list(_with_bars([p for p in found.pairings if p.variant == variant.name])),
-                **_advice(found.analyses.get(variant.name, "")),
-            }
-            for variant in (terms.league.variants if found.pairings else ())
-        ],
-        "viewer": viewer(list(_games(grade.bot, found, terms))),
+        "sprite": card_sprite(*sorted(decks)) if found.pairings or failed else "",
+        "viewer": viewer(list(_games(grade.bot, found, terms)), with_sprite=False),
+        "not_running": NOT_RUNNING,
+        "lines": printable_lines,
+        "situation_at": situation_at,
+        "describe_rules": describe_rules,
+        "rule_sentences": rule_sentences,
+        "total_of": lambda cards, its_rules: points_text(total(cards, its_rules)),
     }
+
+
+def _section(variant: Variant, found: Assessment) -> _Section:
+    told = found.analyses.get(variant.name, "")
+    analysis = None if isinstance(told, str) else told
+    costly = [mistake for mistake in (analysis.mistakes if analysis else ()) if mistake.cost_per_game >= LEAST_COST]
+    return _Section(
+        variant=variant,
+        mark=next((mark for mark in found.marks if mark.variant == variant.name), None),
+        pairings=list(_with_bars([pairing for pairing in found.pairings if pairing.variant == variant.name])),
+        analysis=analysis,
+        why_no_analysis=told if isinstance(told, str) else "",
+        mistakes=costly[:_MISTAKES],
+    )
 
 
 def _with_bars(pairings: Sequence[Pairing]) -> Iterator[tuple[Pairing, _Bar | None]]:
@@ -90,23 +116,6 @@ def _with_bars(pairings: Sequence[Pairing]) -> Iterator[tuple[Pairing, _Bar | No
             yield p, None
         else:
             yield p, _Bar(left=50 + scale * p.low, width=scale * (p.high - p.low), mean=50 + scale * p.lead)
-
-
-def _advice(analysis: AnalysisResult | str) -> dict[str, Any]:
-    if isinstance(analysis, str):
-        return {"mistakes": None, "analysis": analysis}
-    if analysis.unsolved:
-        why = why_unsolved(analysis.unsolved, analysis.rules)
-        nearest = f"For advice on the usual game, by score, run: arena analyze BOT --variant {analysis.rules['game']}"
-        return {"mistakes": None, "analysis": f"No move is judged. {why} The results above hold. {nearest}"}
-    costly = [mistake for mistake in analysis.mistakes[:_MISTAKES] if mistake.cost_per_game >= LEAST_COST]
-    mistakes = [(mistake_sentence(mistake), cost_text(analysis, mistake)) for mistake in costly]
-    return {
-        "mistakes": mistakes,
-        "scope": list(scope(analysis)),
-        "faults": fault_summary(analysis) if analysis.faults else "",
-        "analysis": analysis_text(analysis, title="", most_mistakes=0).strip("\n"),
-    }
 
 
 def _other_faults(found: Assessment) -> Iterator[tuple[str, Fault]]:
@@ -120,7 +129,7 @@ def _other_faults(found: Assessment) -> Iterator[tuple[str, Fault]]:
 
 
 def _games(bot: str, found: Assessment, terms: GradeTerms) -> Iterator[ShownGame]:
-    rules = {variant.name: variant.rules for variant in terms.league.variants}
+    rules = {variant.name: variant.rules for variant in terms.variants}
     room = _MOST_HANDS / max(1, len(found.games))
     for kept in found.games:
         its_rules, seat = rules[kept.match.variant], kept.match.rotation

@@ -70,7 +70,7 @@ def test_a_page_has_its_own_tracebacks_and_nothing_of_anyone_else(graded):
     for secret in ("aaron", "zelda", "flaky", "crasher", "kept_secret", "Nobody"):
         assert [bot for bot, page in pages.items() if secret in page] == [b for b in pages if b[:4] == secret[:4]]
     assert "return view.kept_secret" in pages["kept"]
-    assert "To test it: view = arena.situation(" in pages["kept"]
+    assert "view = arena.situation(" in pages["kept"]
     assert "raise KeyError(&#34;&lt;b&gt;flaky" in pages["flaky"]
     assert "It has only paper.pdf" in pages["paper"]
 
