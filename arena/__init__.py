@@ -53,6 +53,7 @@ _LAZY = {
     "coach.solve": ("solve", "SolveResult"),
     "coach.sweep": ("sweep", "SweepResult"),
     "league.job": ("Notice", "Progress"),
+    "league.report.cup": ("cup", "CupResult"),
     "league.report.replay": ("ReplayResult",),
     "league.results": ("open_run", "Run"),
     "league.run": ("run", "resume"),
@@ -82,6 +83,8 @@ if TYPE_CHECKING:  # The same names, for editors and type checkers. A test keeps
     from arena.coach.sweep import sweep as sweep
     from arena.league.job import Notice as Notice
     from arena.league.job import Progress as Progress
+    from arena.league.report.cup import CupResult as CupResult
+    from arena.league.report.cup import cup as cup
     from arena.league.report.replay import ReplayResult as ReplayResult
     from arena.league.results import Run as Run
     from arena.league.results import open_run as open_run

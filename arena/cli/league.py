@@ -143,6 +143,27 @@ def replay(game_id: str | None, folder: Path | None, listing: bool, **given: Any
         click.echo(printable(str(given["html"])) if given["html"] else replay.text)
 
 
+@click.command("cup")
+@options.run_folder
+@click.option("--out", type=options.PATH, metavar="FILE", help="The web page to write. Without it, print the results.")
+@click.option("--variant", metavar="NAME", help="A variant with two seats. Default: the first.")
+@click.option("--size", type=int, default=8, metavar="N", help="How many bots, from the top. Default: 8.")
+@click.option("--games", type=int, default=4, metavar="N", help="Games in a tie: an even number. Default: 4.")
+@options.output_format("table", "json")
+@options.trust_bots
+def cup(folder: Path | None, output: str, **given: Any) -> None:
+    """Make a knockout show of a run, for a projector.
+
+    Without DIR, of the latest run. It prints the page's path, and keeps the results for the show.
+    A cup is decided by the cards, and changes no rank or mark.
+    """
+    result = arena.cup(folder, **given, progress=Display())
+    if given["out"] and output == "table":
+        click.echo(printable(str(given["out"])))
+    else:
+        options.echo_result(result, output)
+
+
 def _show(run: "arena.Run", *, details: bool) -> None:
     from arena.league.folder import REPORT_FILE
 

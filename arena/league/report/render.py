@@ -52,7 +52,7 @@ def render(template: str | Path, **values: Any) -> str:
 
 def write_page(path: Path, template: str | Path, **values: Any) -> None:
     """The file appears whole or not at all, and replaces nothing but another of our pages."""
-    _check_free(path)
+    check_free(path)
     draft = path.with_name(f".arena-{os.getpid()}.new")
     try:
         draft.write_bytes(render(template, **values).encode())
@@ -83,7 +83,7 @@ def _script_hash(name: str) -> str:
     return base64.b64encode(hashlib.sha256(script(name).encode()).digest()).decode()
 
 
-def _check_free(path: Path) -> None:
+def check_free(path: Path) -> None:
     """A page can be made again. Any other file may be someone's work."""
     if path.is_file():
         with path.open("rb") as file:
