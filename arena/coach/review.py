@@ -23,7 +23,7 @@ from arena.league.job import Result, explained
 from arena.league.match import MatchRecord
 from arena.league.model import RankBy, Variant
 from arena.league.replay.decisions import stored_steps
-from arena.league.report.replay import _seat as seat_number
+from arena.league.report.replay import seat_number
 from arena.league.results import run_folder
 from arena.league.store import Store
 from arena.tables import TextTable, grid, paragraph

@@ -127,7 +127,7 @@ def cup(
             write_page(
                 Path(out),
                 "cup.html",
-                title=f"The {store.league.name} cup",
+                title=f"{store.league.name}: the cup",
                 cup=_printable(result),
                 games=games,
                 by_the_cards=BY_THE_CARDS,

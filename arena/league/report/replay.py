@@ -60,7 +60,7 @@ def replay_game(
     match, game = store.find_game(str(game_id))
     rules = store.variant(match.variant).rules
     (replay,) = replays(rules, [(match, game)])
-    viewer = None if seat is None else _seat(replay.bots, seat)
+    viewer = None if seat is None else seat_number(replay.bots, seat)
     only = None if only_round is None else argument("round", only_round, read_whole, 1, 10**18)
     if only and only > rules.rounds:
         raise UsageError(f"There is no round {only}: the game has {rules.rounds}.")
@@ -85,7 +85,7 @@ def replay_game(
     return ReplayResult(replay.game_id, replay.bots, [line for line in lines if only in (None, line.round)], text)
 
 
-def _seat(bots: list[str], who: int | str) -> int:
+def seat_number(bots: list[str], who: int | str) -> int:
     """A bot's name comes first, since it may be made of digits."""
     seats = {str(seat): seat for seat in range(len(bots))}
     if isinstance(who, str):

@@ -118,8 +118,8 @@ def test_the_show_plays_itself_to_the_champion_and_gives_no_result_away(run, vis
     assert typed("cup", run.folder, "--out", out, "--games", 2) == f"{out}\n"
     page = visit(out, viewport={"width": 1280, "height": 720})
     page.clock.install(time=0)
+    page.clock.pause_at(600)
     page.reload()
-    page.clock.pause_at(1)
     assert "decided by the cards. It changes no rank and no mark" in page.inner_text("main")
     assert page.locator(".round:last-child .bot-name").count() == 0
     page.clock.run_for(5000)
