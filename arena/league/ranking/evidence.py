@@ -3,15 +3,19 @@
 All the tests of a variant together risk a false claim in 1 run of 20.
 """
 
+import math
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 
+import numpy as np
+
 from arena.game.rules.arrays import Floats, Ints
 from arena.league.model import Variant
 from arena.league.ranking.means import Field, Leads, Pair
+from arena.league.ranking.rating import Fit, Rated
 from arena.league.ranking.statistics import ALPHA, Estimate, chance_at_any_look, holm
 
 FINALS_SHARE = 0.2
@@ -24,7 +28,7 @@ DIGITS = 9
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    gaps: dict[Pair, Estimate]
+    gaps: Mapping[Pair, Estimate]
     """For each pair that could be compared, in rising order: how far the first is ahead."""
     real: set[Pair]
     """The winner and the loser of each gap that is too large to be chance."""
@@ -68,9 +72,10 @@ class PairTests:
 
     def head_to_head(self, *, fills_in: bool) -> Evidence:
         """A lead must hold without any one third bot's tables. With `fills_in`, means stand in for missing leads."""
-        leads, plainly_real = self._leads, self._real(self._leads.met)
+        leads, rests_on = self._leads, {}
+        chances = {pair: self._chance(lead) for pair, lead in leads.met.items()}
+        plainly_real = self._real(leads.met, chances)
         gaps = {pair: lead for pair, lead in leads.met.items() if not leads.always_with_a_third(pair)}
-        chances, rests_on = {pair: self._chance(lead) for pair, lead in gaps.items()}, {}
         for pair, lead in ((pair, lead) for pair, lead in gaps.items() if chances[pair] <= ALPHA):
             least = NEXT_TO_NOTHING
             for third, rest in leads.without_each_third(pair):
@@ -103,13 +108,80 @@ class PairTests:
         return gap.chance_if_zero() / (1 - FINALS_SHARE)
 
     def _real(self, gaps: dict[Pair, Estimate], chances: dict[Pair, float] | None = None) -> set[Pair]:
-        return real_gaps(gaps, [self._chance(gap) if chances is None else chances[pair] for pair, gap in gaps.items()])
+        chances = chances or {pair: self._chance(gap) for pair, gap in gaps.items()}
+        passed = zip(gaps.items(), holm([chances[pair] for pair in gaps]), strict=True)
+        return {_winner_first(pair, gap) for (pair, gap), is_real in passed if is_real}
 
 
-def real_gaps(gaps: Mapping[Pair, Estimate], chances: Sequence[float]) -> set[Pair]:
-    """The winner and the loser of each gap that passes Holm's test. `chances` are in the order of the gaps."""
-    passed = zip(gaps.items(), holm(chances), strict=True)
-    return {_winner_first(pair, gap) for (pair, gap), is_real in passed if is_real}
+def rating_evidence(rated: Rated, bots: Sequence[int]) -> Evidence:
+    """A gap between two ratings is real if it passes Holm's test, also without any one third bot's tables."""
+    ones, others = np.array(sorted(bots), dtype=int)[np.array(np.triu_indices(len(bots), 1))]
+    means = rated.fit.ratings[ones] - rated.fit.ratings[others]
+    aheads: Ints = np.where(means > 0, ones, others)
+    behinds: Ints = ones + others - aheads
+    certainty, _ = rated.fit.certainty(aheads, behinds)
+    # Leaving a bot out can only take claims away, so only the pairs that have passed are tested again.
+    passed = _passing(certainty)
+    tested, whole = (aheads[passed], behinds[passed]), np.abs(means[passed])
+    least, thirds = whole, np.zeros(len(passed), dtype=int)
+    for third, sure, left in _without_thirds(rated, bots, *tested) if len(passed) else ():
+        is_third = (tested[0] != third) & (tested[1] != third)
+        certainty[passed] = np.minimum(certainty[passed], np.where(is_third, sure, np.inf))
+        is_less = is_third & (left < least)
+        least, thirds = np.where(is_less, left, least), np.where(is_less, third, thirds)
+
+    def pairs(some: Ints) -> Iterator[Pair]:
+        return zip(aheads[some].tolist(), behinds[some].tolist(), strict=True)
+
+    resting = least <= NEXT_TO_NOTHING * whole
+    rests_on = dict(zip(pairs(passed[resting]), thirds[resting].tolist(), strict=True))
+    return Evidence(_RatingGaps(rated.fit, bots), set(pairs(_passing(certainty))), rests_on)
+
+
+def _passing(certainty: Floats) -> Ints:
+    """A final's share of the risk is held back even without one, since the errors are approximate."""
+    return np.flatnonzero(holm([math.erfc(z) / (1 - FINALS_SHARE) for z in (certainty / math.sqrt(2)).tolist()]))
+
+
+def _without_thirds(
+    rated: Rated, bots: Sequence[int], aheads: Ints, behinds: Ints
+) -> Iterator[tuple[int | Ints, Floats, Floats]]:
+    """A third, and each pair's `Fit.certainty` without it. All that have a downdate come as one: each pair's worst."""
+    downdates = {}
+    for third in bots:
+        if downdate := rated.downdate(third):
+            downdates[third] = downdate
+        else:
+            yield third, *rated.without(third).certainty(aheads, behinds)
+    if not downdates:
+        return
+    thirds = np.array(list(downdates))
+    ratings = np.stack([each.ratings for each in downdates.values()], axis=1)
+    as_ahead, as_behind = ratings.copy(), ratings.copy()  # No bot is a third to its own pairs.
+    as_ahead[thirds, range(len(thirds))], as_behind[thirds, range(len(thirds))] = np.inf, -np.inf
+    worst = np.array([(row - as_behind).argmin(axis=1) for row in as_ahead])[aheads, behinds]
+    fit = rated.fit.loosened(np.max([each.growth for each in downdates.values()], axis=0))
+    yield thirds[worst], *fit.certainty(aheads, behinds, as_ahead[aheads, worst] - as_behind[behinds, worst])
+
+
+class _RatingGaps(Mapping[Pair, Estimate]):
+    """Each is worked out when it is asked for, since a large field has very many and few are read."""
+
+    def __init__(self, fit: Fit, bots: Sequence[int]) -> None:
+        self._fit = fit
+        self._bots = dict.fromkeys(sorted(bots))
+
+    def __getitem__(self, pair: Pair) -> Estimate:
+        if not (pair[0] < pair[1] and pair[0] in self._bots and pair[1] in self._bots):
+            raise KeyError(pair)
+        (mean,), (variance,), (degrees,) = self._fit.gaps(np.array(pair[:1]), np.array(pair[1:]))
+        return Estimate(float(mean), float(variance), int(degrees))
+
+    def __iter__(self) -> Iterator[Pair]:
+        return combinations(self._bots, 2)
+
+    def __len__(self) -> int:
+        return math.comb(len(self._bots), 2)
 
 
 def _winner_first(pair: Pair, gap: Estimate) -> Pair:

@@ -109,7 +109,7 @@ class Leads:
                 )
                 self._seated[bots[one], bots[other]].append(bots)
         self._at_every_table = set.intersection(*(set(table.bots) for table in tables)) if tables else set()
-        self.met = {pair: self._pooled(np.sum(sums, axis=0)) for pair, sums in self._sums.items()}
+        self.met = {pair: self._pooled([*map(sum, zip(*sums, strict=True))]) for pair, sums in self._sums.items()}
 
     def always_with_a_third(self, pair: Pair) -> bool:
         """Whether some third bot sat at all of their tables, though not at all of the variant's."""
@@ -117,13 +117,15 @@ class Leads:
 
     def without_each_third(self, pair: Pair) -> Iterator[tuple[int, Estimate]]:
         """Each bot that sat at some of their tables, and the lead at the others."""
+        if len(self._seated[pair]) == 1:
+            return
         sums, seated = np.array(self._sums[pair]), np.array(self._seated[pair])
         for third in sorted(set(seated.ravel().tolist()) - set(pair)):
             if (elsewhere := (seated != third).all(axis=1)).any():
-                yield third, self._pooled(sums[elsewhere].sum(axis=0))
+                yield third, self._pooled(sums[elsewhere].sum(axis=0).tolist())
 
-    def _pooled(self, sums: Floats) -> Estimate:
-        deals, gaps, variances, degrees, final_deals = sums.tolist()
+    def _pooled(self, sums: Sequence[float]) -> Estimate:
+        deals, gaps, variances, degrees, final_deals = sums
         variances += (2 * self._unseen) ** 2  # What one bot wins, the other may lose.
         return Estimate(gaps / deals, variances / deals**2, int(degrees), int(deals), int(final_deals))
 

@@ -8,13 +8,15 @@ from statistics import fmean
 import msgspec
 import numpy as np
 
-from arena.league.model import Plan, Ranking
+from arena.league.model import League, Plan, Ranking
+from arena.league.ranking.evidence import rating_evidence
 from arena.league.ranking.places import Place, by_value, places_of
-from arena.league.ranking.rating import MeanRatings, Part, rating_evidence
+from arena.league.ranking.rating import MeanRatings, Part
 from arena.league.ranking.standings import VariantResult, rank_variant, rating_figures
 from arena.league.ranking.summary import LeagueSummary, Overall
 from arena.league.ranking.tally import Tally
 from arena.league.store import Store
+from arena.runner.bot import SandboxLevel
 
 
 class LeagueResult(LeagueSummary, frozen=True, kw_only=True):
@@ -36,6 +38,12 @@ def rank_league(store: Store, ranking: Ranking | None = None) -> LeagueResult:
         for block in store.blocks(plan):
             tally.add(block)
         results.append(rank_variant(tally, plan, league.gauntlet, ranking))
+    return league_result(league, results, store.code_hashes(), store.sandbox())
+
+
+def league_result(
+    league: League, results: Sequence[VariantResult], code_hashes: dict[str, str], sandbox: SandboxLevel | None
+) -> LeagueResult:
     faults_by_the_clock = any(totals.by_the_clock for result in results for totals in result.totals.values())
     out_by_the_clock = any(out.by_the_clock for result in results for out in result.disqualified)
     return LeagueResult(
@@ -43,9 +51,9 @@ def rank_league(store: Store, ranking: Ranking | None = None) -> LeagueResult:
         gauntlet=league.gauntlet,
         variants=results,
         overall=overall(results, len(league.bots)),
-        code_hashes=store.code_hashes(),
+        code_hashes=code_hashes,
         by_the_clock=faults_by_the_clock or out_by_the_clock,
-        sandbox=store.sandbox(),
+        sandbox=sandbox,
     )
 
 

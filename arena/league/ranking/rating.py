@@ -8,22 +8,24 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from arena.game.rules.arrays import Bools, Floats, Ints
 from arena.league.model import Variant
-from arena.league.ranking.evidence import FINALS_SHARE, NEXT_TO_NOTHING, Evidence, real_gaps
 from arena.league.ranking.means import sum_by_bot, sum_by_pair
-from arena.league.ranking.statistics import LEAST_DEGREES, Estimate, TableScores, critical, unseen_event
+from arena.league.ranking.statistics import LEAST_DEGREES, TableScores, critical, unseen_event
 
 _MARGINS_IN_A_CAP = 20
 _REACH = 2
 """A true lead is taken to be within this many errors of the one that was seen."""
 _TETHER = 1e-10
 """Ties every bot faintly to the average, so that bots which no tables join get an enormous error, and no crash."""
+_MOST_REFITTED = 64
+"""With more bots, heads-up, a third is left out by a downdate: to fit anew for each costs the bots' fourth power."""
+_MOST_GROWTH = 1.25
+"""A third without whom some variance grows by more than this is too important for a downdate."""
 
 
 def cap(variant: Variant) -> float:
@@ -61,13 +63,27 @@ class Fit:
         is_known = np.minimum(self.degrees[ones], self.degrees[others]) >= LEAST_DEGREES
         return self.ratings[ones] - self.ratings[others], variances, np.where(is_known, degrees, 0)
 
-    def certainty(self, aheads: Ints, behinds: Ints) -> tuple[Floats, Floats]:
+    def loosened(self, growth: Floats) -> "Fit":
+        """With each bot's variance that many times as large."""
+        covariance = self.covariance + np.diag(self.covariance.diagonal() * (growth - 1))
+        return Fit(self.ratings, covariance, self.slack * growth, np.round(self.degrees / growth))
+
+    def certainty(self, aheads: Ints, behinds: Ints, at_most: Floats | float = np.inf) -> tuple[Floats, Floats]:
         """How surely each first bot is ahead of its second, in normal errors; and the gap, or infinity if unknown."""
         gaps, variances, degrees = self.gaps(aheads, behinds)
+        gaps = np.minimum(gaps, at_most)
         t = np.maximum(0, gaps - self.slack[aheads] - self.slack[behinds] - 1e-9) / np.sqrt(variances)
         # Wallace's approximation of Student's t, which errs on the safe side.
         z: Floats = np.sqrt(np.maximum(0, degrees - 0.5) * np.log1p(t * t / np.maximum(1, degrees)))
         return z, np.where(degrees > 0, gaps, np.inf)
+
+
+class Downdate(NamedTuple):
+    """What becomes of a large fit without one bot's tables."""
+
+    ratings: Floats
+    growth: Floats
+    """Of each bot's variance, if all tables were equally noisy."""
 
 
 class Rated(Protocol):
@@ -78,6 +94,17 @@ class Rated(Protocol):
 
     def without(self, third: int) -> Fit:
         """The same as if that bot's tables had not been played."""
+
+    def downdate(self, third: int) -> Downdate | None:
+        """Far cheaper than `without`. None in a small field, and for a bot whose tables weigh too much."""
+
+
+class _Solution(NamedTuple):
+    fit: Fit
+    inverse: Floats
+    """Of the normal equations."""
+    levels: Floats
+    is_here: Bools
 
 
 class Ratings:
@@ -101,17 +128,46 @@ class Ratings:
         self._pulls = _largest_pull(leads, errors)
         unseen = (2 * unseen_event(variant) / cap(variant) / self._deals)[:, None, None] * (1 - np.eye(seats))
         self._unseen = _steepest_slope(leads, unseen) * unseen
+        self._downdates: dict[int, Downdate | None] = {}
 
-    @cached_property
+    @property
     def fit(self) -> Fit:
-        return self._fit(np.ones(len(self._seated), dtype=bool))
+        return self._whole.fit
 
     def without(self, third: int) -> Fit:
         """A bot that sits at every table, or at none, cannot be left out."""
         kept = (self._seated != third).all(axis=1)
-        return self._fit(kept) if kept.any() and not kept.all() else self.fit
+        return self._solve(kept).fit if kept.any() and not kept.all() else self.fit
 
-    def _fit(self, kept: Bools) -> Fit:
+    def downdate(self, third: int) -> Downdate | None:
+        if third not in self._downdates:
+            is_large = self._seated.shape[1] == 2 and self._whole.is_here.sum() > _MOST_REFITTED
+            self._downdates[third] = self._downdate(third) if is_large else None
+        return self._downdates[third]
+
+    @cached_property
+    def _whole(self) -> _Solution:
+        return self._solve(np.ones(len(self._seated), dtype=bool))
+
+    def _downdate(self, third: int) -> Downdate | None:
+        """By Woodbury's identity. The third keeps one table, which ties it to the rest and says nothing of them."""
+        _, inverse, levels, is_here = self._whole
+        lost = np.flatnonzero(self._seated.ravel() == third)[1:] // 2
+        ones, others = self._seated[lost].T
+        effects = inverse[ones] - inverse[others]
+        try:
+            gains = np.linalg.inv(np.eye(len(lost)) - effects[:, ones] + effects[:, others]) @ effects
+        except np.linalg.LinAlgError:
+            return None
+        stays = is_here & (np.arange(self._bots) != third)
+        growth = 1 + stays * np.abs((gains * effects).sum(axis=0)) / (inverse.diagonal() - is_here / is_here.sum())
+        if not growth.max() <= _MOST_GROWTH:
+            return None
+        levels = levels - (self._scores[lost, 0, 1] - levels[ones] + levels[others]) @ gains
+        scale = stays.sum() / (stays.sum() - 1) / 2
+        return Downdate(0.5 + stays * scale * (levels - levels[stays].mean()), growth)
+
+    def _solve(self, kept: Bools) -> _Solution:
         """Least squares on the pairings' scores. Where every pair met, that is each bot's plain average."""
         seated, scores = self._seated[kept], self._scores[kept]
         pairs = seated[:, :, None], seated[:, None]
@@ -150,7 +206,8 @@ class Ratings:
         scale = bots / (bots - 1) / 2
         centred = scale * (inverse - np.outer(is_here, is_here) / bots)
         pulls = sum_by_bot(seated, (weights * self._pulls[kept]).sum(axis=2), self._bots) / np.maximum(1, rivals)
-        return Fit(0.5 + scale * levels, centred @ spread @ centred, pulls / 2, np.maximum(0, degrees))
+        fit = Fit(0.5 + scale * levels, centred @ spread @ centred, pulls / 2, np.maximum(0, degrees))
+        return _Solution(fit, inverse, levels, is_here)
 
     def _between_tables(self, kept: Bools, shared_tables: Floats, misfits: Floats) -> Floats:
         """A pairing's score depends on who else sits there, and a sample has only some of its tables."""
@@ -220,39 +277,17 @@ class MeanRatings:
         degrees = np.maximum(LEAST_DEGREES, degrees) * is_known
         return Fit(ratings / count, covariance / count**2, slack / count, degrees)
 
-
-def rating_evidence(rated: Rated, bots: Sequence[int]) -> Evidence:
-    """A gap between two ratings is real if it passes Holm's test, also without any one third bot's tables."""
-    pairs = list(combinations(sorted(bots), 2))
-    both: Ints = np.array(pairs, dtype=int).reshape(-1, 2)
-    ones, others = both[:, 0], both[:, 1]
-    means, variances, degrees = rated.fit.gaps(ones, others)
-    gaps = dict(zip(pairs, map(Estimate, means.tolist(), variances.tolist(), map(int, degrees)), strict=True))
-    aheads: Ints = np.where(means > 0, ones, others)
-    behinds: Ints = ones + others - aheads
-
-    def chances(certainty: Floats) -> list[float]:
-        """A final's share of the risk is held back even without one, since the errors are approximate."""
-        return [math.erfc(z / math.sqrt(2)) / (1 - FINALS_SHARE) for z in certainty.tolist()]
-
-    certainty, _ = rated.fit.certainty(aheads, behinds)
-    plainly_real = real_gaps(gaps, chances(certainty))
-    # Leaving a bot out can only take claims away, so only the pairs that have passed are tested again.
-    passed = np.flatnonzero([pair in plainly_real for pair in zip(aheads.tolist(), behinds.tolist(), strict=True)])
-    aheads, behinds, whole = aheads[passed], behinds[passed], np.abs(means[passed])
-    least_sure, least, thirds = certainty[passed], whole, np.zeros(len(passed), dtype=int)
-    for third in bots if plainly_real else ():
-        sure, left = rated.without(third).certainty(aheads, behinds)
-        is_third = (aheads != third) & (behinds != third)
-        least_sure = np.where(is_third, np.minimum(least_sure, sure), least_sure)
-        is_less = is_third & (left < least)
-        least, thirds = np.where(is_less, left, least), np.where(is_less, third, thirds)
-    certainty[passed] = least_sure
-    rests_on = {
-        (int(aheads[pair]), int(behinds[pair])): int(thirds[pair])
-        for pair in np.flatnonzero(least <= NEXT_TO_NOTHING * whole)
-    }
-    return Evidence(gaps, real_gaps(gaps, chances(certainty)), rests_on)
+    def downdate(self, third: int) -> Downdate | None:
+        ratings, growth = np.zeros(self._bots), np.ones(self._bots)
+        for part in self._parts:
+            ratings[list(part.fixed)] += list(part.fixed.values())
+            if part.ratings:
+                at = part.numbers
+                if (found := part.ratings.downdate(int(np.argmax(at == third)) if third in at else -1)) is None:
+                    return None
+                ratings[at] += np.clip(found.ratings, 0, 1)
+                growth[at] = np.maximum(growth[at], found.growth)
+        return Downdate(ratings / len(self._parts), growth)
 
 
 def _steepest_slope(leads: Floats, errors: Floats) -> Floats:

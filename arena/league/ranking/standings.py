@@ -8,7 +8,7 @@ from itertools import combinations, pairwise
 from arena.game.rules.game import WIN
 from arena.game.rules.options import Rules
 from arena.league.model import Plan, Ranking, Variant
-from arena.league.ranking.evidence import DIGITS, Evidence, PairTests
+from arena.league.ranking.evidence import DIGITS, Evidence, PairTests, rating_evidence
 from arena.league.ranking.means import Field, Leads, Pair
 from arena.league.ranking.places import (
     Groups,
@@ -22,7 +22,7 @@ from arena.league.ranking.places import (
     upsets,
     wins_and_losses,
 )
-from arena.league.ranking.rating import Fit, Ratings, rating_evidence
+from arena.league.ranking.rating import Fit, Ratings
 from arena.league.ranking.statistics import ALPHA, LEAST_DEGREES, Estimate, critical, largest_gap, unseen_event
 from arena.league.ranking.summary import (
     FinalState,

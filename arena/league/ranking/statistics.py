@@ -6,7 +6,7 @@ Importing scipy for Student's t would take longer than a small league does.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from statistics import NormalDist
 from typing import Literal, NamedTuple
@@ -42,9 +42,10 @@ def two_sided(t: float, degrees: int) -> float:
     angle = math.atan(t / math.sqrt(degrees))
     is_odd = degrees % 2
     term, series = math.cos(angle) if is_odd else 1.0, 0.0
+    shrink = math.cos(angle) ** 2
     for power in range(is_odd, degrees - 1, 2):
         series += term
-        term *= math.cos(angle) ** 2 * (power + 1) / (power + 2)
+        term *= shrink * (power + 1) / (power + 2)
     inside = math.sin(angle) * series
     return max(0.0, 1 - (2 / math.pi * (angle + inside) if is_odd else inside))
 
@@ -60,11 +61,10 @@ def critical(degrees: int, alpha: float = ALPHA) -> float:
 
 def holm(chances: Sequence[float]) -> list[bool]:
     """Which of many differences are real, such that the chance of any false claim is at most `ALPHA`."""
-    real = [False] * len(chances)
-    for passed, index in enumerate(sorted(range(len(chances)), key=chances.__getitem__)):
-        if chances[index] > ALPHA / (len(chances) - passed):
-            break
-        real[index] = True
+    given = np.array(chances, dtype=float)
+    rising = np.sort(given)
+    least_failed = rising[rising > ALPHA / np.arange(len(given), 0, -1)].min(initial=np.inf)
+    real: list[bool] = (given < least_failed).tolist()
     return real
 
 
@@ -109,7 +109,7 @@ class Estimate:
     final_deals: int = 0
 
     def __neg__(self) -> "Estimate":
-        return replace(self, mean=-self.mean)
+        return Estimate(-self.mean, self.variance, self.degrees, self.deals, self.final_deals)
 
     @property
     def error(self) -> float:
