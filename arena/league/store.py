@@ -6,7 +6,7 @@ replay put the transcripts through the rules, and need no seed.
 
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import datetime
 from itertools import groupby
@@ -19,7 +19,7 @@ from msgspec import structs
 
 from arena.errors import ArenaError, UsageError
 from arena.league.folder import GRADES_FILE, LOGS
-from arena.league.match import MatchRecord
+from arena.league.match import ENGINE, MatchRecord
 from arena.league.model import League, Plan, Variant
 from arena.runner.bot import Bot, Fault, SandboxLevel, SeatRecord
 from arena.runner.snapshot import STORE_FILE, code_hash, sha256
@@ -111,8 +111,8 @@ class Store:
 
     def sandbox(self) -> SandboxLevel | None:
         """The weakest that any stored match had. It is `full` only if every match says so."""
-        found = {level for (level,) in self._query("SELECT DISTINCT json_extract(seats, '$[0].sandbox') FROM matches")}
-        return next((level for level in _WEAKEST_FIRST if level in found), None)
+        rows = self._query("SELECT DISTINCT json_extract(seats, '$[0].sandbox') FROM matches")
+        return weakest_sandbox({level for (level,) in rows})
 
     def variant(self, name: str) -> Variant:
         return next(variant for variant in self.league.variants if variant.name == name)
@@ -141,6 +141,42 @@ class Store:
             self._db.executemany("INSERT OR IGNORE INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         return [row[0] for row in rows]
 
+    def drop(self, keys: Collection[str]) -> None:
+        self._query("DELETE FROM matches WHERE key IN (SELECT value FROM json_each(?))", _json(list(keys)))
+
+    def replace(self, league: League, plans: Sequence[Plan], keys: Collection[str] | None = None) -> None:
+        """Make it this league's run, all at once. With `keys`, only those matches stay, and they are this engine's."""
+        with self._transaction():
+            self._db.execute("UPDATE run SET league = ?", [_json(_bare(league))])
+            archives = {bot.snapshot: bot.archive for bot in league.bots}
+            stored = {snapshot for (snapshot,) in self._query("SELECT hash FROM snapshots")}
+            self._db.executemany("DELETE FROM snapshots WHERE hash = ?", zip(stored - archives.keys()))
+            self._db.executemany(
+                "INSERT INTO snapshots VALUES (?, ?)", [a for a in archives.items() if a[0] not in stored]
+            )
+            self._db.execute("DELETE FROM plans")
+            for plan in plans:
+                self.save_plan(plan)
+            if keys is not None:
+                self.drop([key for (key,) in self._query("SELECT key FROM matches") if key not in keys])
+                self._db.execute("UPDATE run SET engine = ?", [ENGINE])
+                self._db.execute(f"PRAGMA user_version = {VERSION}")
+        self.league, self.engine = _bare(league), self.engine if keys is None else ENGINE
+
+    def shrink(self) -> None:
+        """Give back the room of the matches that were dropped, if that is most of the file."""
+        if 2 * self._query("PRAGMA freelist_count")[0][0] > self._query("PRAGMA page_count")[0][0]:
+            self._query("VACUUM")
+
+    def edit_seats(self, bot: str, edit: Callable[[SeatRecord], SeatRecord]) -> None:
+        """In every match of that bot. The file is then written afresh, so that no page keeps what was there."""
+        rows = self._query("SELECT key, seats FROM matches WHERE instr(seats, ?)", f'"bot":{_json(bot)}')
+        with self._transaction():
+            for key, text in rows:
+                seats = [edit(seat) if seat.bot == bot else seat for seat in self._decode(text, list[SeatRecord])]
+                self._db.execute("UPDATE matches SET seats = ? WHERE key = ?", (_json(seats), key))
+        self._query("VACUUM")
+
     def has(self, key: str) -> bool:
         return bool(self._query("SELECT 1 FROM matches WHERE key = ?", key))
 
@@ -152,6 +188,15 @@ class Store:
         row = list(self._query(f"SELECT {columns} FROM matches WHERE key = ?", key)[0])
         row[6] = self._decode(row[6], list[SeatRecord])
         return MatchRecord(*row)
+
+    def matches(self, keys: Sequence[str]) -> list[MatchRecord]:
+        """Those of these that are stored, in this order and without their transcripts."""
+        query = f"SELECT {_COLUMNS} FROM matches WHERE key IN (SELECT value FROM json_each(?))"
+        found = {}
+        for row in map(list, self._query(query, _json(keys))):
+            row[6] = self._decode(row[6], list[SeatRecord])
+            found[row[0]] = MatchRecord(*row)
+        return [found[key] for key in keys if key in found]
 
     def blocks(self, plan: Plan, transcripts: bool = False) -> Iterator[list[MatchRecord]]:
         """The matches that count, in the schedule's order: a list for each block that has all its rotations."""
@@ -220,6 +265,15 @@ class Store:
             raise ArenaError(f"{self._path} is damaged: {error}.") from error
 
 
+def weakest_sandbox(levels: Collection[SandboxLevel | None]) -> SandboxLevel | None:
+    return next((level for level in _WEAKEST_FIRST if level in levels), None)
+
+
+def log_file(bot: str) -> Path:
+    """Relative to the run's folder."""
+    return Path(LOGS, f"{file_name(bot)}.log")
+
+
 def faults_file(bot: str) -> Path:
     """Relative to the run's folder."""
     return Path(LOGS, f"{file_name(bot)}.faults.txt")
@@ -231,7 +285,7 @@ def append_logs(folder: Path, match: MatchRecord) -> None:
         if not log:
             continue
         (folder / LOGS).mkdir(exist_ok=True)
-        with (folder / LOGS / f"{file_name(seat.bot)}.log").open("ab") as file:
+        with (folder / log_file(seat.bot)).open("ab") as file:
             if (room := MOST_LOG_BYTES - file.tell()) > 0:
                 heading = f"--- {printable(match.variant)}, match {match.key[:12]}\n"
                 text = printable_lines(log.decode(errors="backslashreplace").expandtabs().rstrip("\n"))

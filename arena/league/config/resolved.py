@@ -20,34 +20,36 @@ _HEADING = "# `arena run` on this file repeats the run. It holds the seed, so ke
 _WITH_FUNCTIONS = "# To repeat the run, give this to `arena.run` as a dict, with each `function` put back.\n"
 
 
-def write_resolved(league: League, folder: Path) -> None:
+def write_resolved(
+    league: League, folder: Path, *, again: bool = False, file: str = CONFIG_FILE, snapshots: str = SNAPSHOTS
+) -> None:
     """The config is written last and whole, so where it exists the snapshots do."""
-    if (folder / CONFIG_FILE).exists():
+    if (folder / file).exists() and not again:
         return
-    shutil.rmtree(folder / SNAPSHOTS, ignore_errors=True)
+    shutil.rmtree(folder / snapshots, ignore_errors=True)
     for bot in league.bots:
-        unpack_snapshot(bot.archive, folder / SNAPSHOTS / file_name(bot.name))
+        unpack_snapshot(bot.archive, folder / snapshots / file_name(bot.name))
     document = {
         "name": league.name,
         "seed": league.seed,
         "sandbox": league.sandbox,
         "limits": structs.asdict(league.limits),
         **({} if league.gauntlet is None else {"gauntlet": league.gauntlet}),
-        "bots": [_entry(bot) for bot in league.bots],
+        "bots": [_entry(bot, snapshots) for bot in league.bots],
         "variants": {variant.name: _variant(variant) for variant in league.variants},
     }
     heading = _WITH_FUNCTIONS if has_functions(league.bots) else _HEADING
-    draft = folder / f"{CONFIG_FILE}.new"
+    draft = folder / f"{file}.new"
     draft.write_text(heading + yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True), "utf-8")
-    draft.rename(folder / CONFIG_FILE)
+    draft.replace(folder / file)
 
 
 def _variant(variant: Variant) -> dict[str, Any]:
     return variant.rules.options() | {key: to_builtins(getattr(variant, key)) for key in SHARED_KEYS}
 
 
-def _entry(bot: Bot) -> dict[str, Any]:
-    path = Path(SNAPSHOTS, file_name(bot.name), bot.file).as_posix()
+def _entry(bot: Bot, snapshots: str) -> dict[str, Any]:
+    path = Path(snapshots, file_name(bot.name), bot.file).as_posix()
     where: dict[str, Any] = {"path": path}
     if isinstance(bot, InlineBot):
         where = {"function": path}

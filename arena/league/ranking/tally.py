@@ -1,7 +1,7 @@
 """Adds up a variant's matches, one block at a time."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 
@@ -29,6 +29,21 @@ class Totals:
     fault_counts: Counter[str] = field(default_factory=Counter)
     by_the_clock: bool = False
     style: Style = field(default_factory=Style)
+
+    @classmethod
+    def sum(cls, parts: Iterable["Totals"]) -> "Totals":
+        total = cls()
+        for part in parts:
+            total.games += part.games
+            total.result += part.result
+            total.adjusted += part.adjusted
+            total.wins += part.wins
+            total.decisions += part.decisions
+            total.seconds += part.seconds
+            total.fault_counts.update(part.fault_counts)
+            total.by_the_clock |= part.by_the_clock
+            total.style.add(part.style)
+        return total
 
 
 def deal_scores(variant: Variant, block: Sequence[MatchRecord]) -> Floats:
@@ -77,6 +92,13 @@ class Tally:
         for bot, total in zip(bots, scores.sum(axis=0).tolist(), strict=True):
             self.totals[self.names[bot]].games += scores.size
             self.totals[self.names[bot]].adjusted += total * len(bots)
+
+    def add_tables_of(self, other: "Tally") -> None:
+        """They must be new to this one, and have had no final. The totals are left to the caller."""
+        for table in other._tables.values():
+            bots = tuple(self._numbers[other.names[bot]] for bot in table.bots)
+            self._tables[bots] = TableScores(bots, table.moments)
+        self.is_adjusted &= other.is_adjusted
 
     def add(self, block: Sequence[MatchRecord]) -> None:
         """`block` is the same deals in every rotation."""

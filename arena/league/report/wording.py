@@ -118,7 +118,12 @@ def variant_notes(result: VariantSummary) -> list[str]:
         return ["No deal has been played in all its rotations yet."]
     if not result.complete:
         notes.append("Partial: only the deals that were played in all their rotations count.")
-    if result.is_sampled:
+    if result.is_sampled and variant.max_tables is None:
+        notes.append(
+            f"In so large a field each bot meets only some of the others: {result.tables:,} of the "
+            f"{result.possible_tables:,} tables are played. The intervals allow for that."
+        )
+    elif result.is_sampled:
         notes.append(
             f"A balanced sample of {result.tables:,} of the {result.possible_tables:,} tables is played "
             f"(max_tables: {variant.max_tables}). The intervals allow for that."

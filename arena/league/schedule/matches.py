@@ -54,13 +54,7 @@ class Schedule:
         )
 
     def __iter__(self) -> Iterator[MatchSpec]:
-        """Block by block, so that an interrupted run has played every table about equally."""
-        deals = self._variant.deals
-        blocks = math.ceil(deals / block_size(self._variant))
-        for block in range(blocks):
-            first, end = block * deals // blocks, (block + 1) * deals // blocks
-            for table in self.tables:
-                yield from block_specs(self._league.seed, self._variant, self._conditions, table, first, end - first)
+        return table_specs(self._league.seed, self._variant, self._conditions, self.tables)
 
     def _choose_tables(self, bots: list[Bot]) -> list[tuple[Bot, ...]]:
         fixed = [bot for bot in bots if bot.name == self._league.gauntlet]
@@ -73,6 +67,17 @@ class Schedule:
         rng = random.Random(derive(self._league.seed, self._variant.name, [bot.name for bot in bots]))
         sample = balanced_tables(len(others), seats, tables, rng)
         return [(*fixed, *(others[number] for number in table)) for table in sample]
+
+
+def table_specs(
+    seed: str, variant: Variant, conditions: Conditions, tables: Sequence[Sequence[Bot]]
+) -> Iterator[MatchSpec]:
+    """Block by block, so that an interrupted run has played every table about equally."""
+    blocks = math.ceil(variant.deals / block_size(variant))
+    for block in range(blocks):
+        first, end = block * variant.deals // blocks, (block + 1) * variant.deals // blocks
+        for table in tables:
+            yield from block_specs(seed, variant, conditions, table, first, end - first)
 
 
 def block_specs(

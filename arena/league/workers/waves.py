@@ -6,7 +6,8 @@ in a third match could hear from the first and tell the second, or hand the card
 """
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, groupby, islice, zip_longest
 
@@ -63,37 +64,89 @@ def _even_share(matches: int, jobs: int) -> int:
 
 
 class SideJobs:
-    """What other threads play meanwhile, such as a site's checks and practice. It could span two waves of a league."""
+    """Which bots have live processes in this process's other jobs, such as a site's checks, practice and ladders.
+
+    These cannot all keep to one order of waves. So it holds for each bot by itself: between two matches with the same
+    cards, every bot at that table has a moment with no process at all.
+    """
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
-        self._bots: dict[int, set[str]] = {}
-        """The names in each side job, by its thread."""
+        self._holds = Counter[str]()
+        self._cards: dict[str, set[bytes]] = defaultdict(set)
+        """What each bot has been dealt by `try_hold` since its last such moment."""
+        self._threads: set[int] = set()
         self._awaited: set[str] = set()
+        self._alone: set[str] = set()
 
     @contextmanager
-    def playing(self, bots: set[str]) -> Iterator[None]:
-        """Do a side job of these bots. It waits while a league waits for their last one, or a chain could never end."""
+    def playing(self, bots: set[str], *, alone: bool = False) -> Iterator[None]:
+        """Do a side job of these bots. It waits while a league waits for their last one, or a chain could never end.
+
+        `alone` is for a job whose own waves are out of sight, in a worker. No other job of those bots runs beside it.
+        """
         with self._changed:
-            self._changed.wait_for(lambda: self._awaited.isdisjoint(bots))
-            self._bots[threading.get_ident()] = bots
+            if alone:
+                self._changed.wait_for(lambda: self._has_none(bots))
+                self._alone |= bots
+            else:
+                self._changed.wait_for(lambda: self._is_open(bots))
+            self._holds.update(bots)
+            self._threads.add(threading.get_ident())
         try:
             yield
         finally:
             with self._changed:
-                del self._bots[threading.get_ident()]
-                self._awaited &= self._busy()
-                self._changed.notify_all()
+                self._threads.remove(threading.get_ident())
+                self._alone -= bots if alone else set()
+                self.release(bots)
 
     def outwait(self, bots: set[str]) -> None:
         """Between two waves: return once each of these has had a moment in no side job. A side job waits for none."""
         with self._changed:
-            if threading.get_ident() not in self._bots:
-                self._awaited |= bots & self._busy()
+            if threading.get_ident() not in self._threads:
+                self._awaited |= bots & self._holds.keys()
                 self._changed.wait_for(lambda: self._awaited.isdisjoint(bots))
 
-    def _busy(self) -> set[str]:
-        return {bot for bots in self._bots.values() for bot in bots}
+    def may_deal(self, bots: Collection[str], cards: bytes) -> bool:
+        with self._changed:
+            return self._is_open(bots) and not any(cards in self._cards.get(bot, ()) for bot in bots)
+
+    def try_hold(self, matches: Sequence[tuple[Collection[str], bytes]]) -> bool:
+        """Whether these matches, each its bots and its cards, may begin now. If so, `release` their bots afterwards."""
+        with self._changed:
+            if not all(self.may_deal(*match) for match in matches):
+                return False
+            self.hold({bot for bots, _ in matches for bot in bots})
+            for bots, cards in matches:
+                for bot in bots:
+                    self._cards[bot].add(cards)
+            return True
+
+    def hold(self, bots: set[str]) -> None:
+        with self._changed:
+            self._holds.update(bots)
+
+    def release(self, bots: set[str]) -> None:
+        with self._changed:
+            self._holds -= Counter(bots)
+            for bot in bots - self._holds.keys():
+                self._cards.pop(bot, None)
+                self._awaited.discard(bot)
+            self._changed.notify_all()
+
+    def holds(self) -> Counter[str]:
+        """In how many jobs each bot is."""
+        with self._changed:
+            return self._holds.copy()
+
+    def _is_open(self, bots: Collection[str]) -> bool:
+        return self._awaited.isdisjoint(bots) and self._alone.isdisjoint(bots)
+
+    def _has_none(self, bots: set[str]) -> bool:
+        """Those that are busy get no new job until they have rested."""
+        self._awaited |= (busy := bots & self._holds.keys())
+        return not busy
 
 
 side_jobs = SideJobs()
