@@ -34,6 +34,25 @@ def serve(folder: Path, config: Path | None, host: str, url: str | None, **given
     serve(config, host=host, **given, say=click.echo)
 
 
+@click.command("backup")
+@click.argument("folder", metavar="[DIR]", type=options.PATH, default=".")
+@click.option("--out", type=options.PATH, metavar="FILE.zip", required=True, help="The file to write.")
+def backup(folder: Path, out: Path) -> None:
+    """Back up a contest site, also while it runs.
+
+    Unpacked, the zip is a league folder that `arena serve` starts as it was.
+    """
+    from arena.web.database import open_site
+    from arena.web.folder import check_has_site
+
+    check_has_site(folder)
+    open_site(folder)
+    from arena.web.backup import save_backup
+
+    save_backup(out)
+    click.echo(f"The backup is {printable(str(out))}. It holds the seeds and everyone's code, so keep it private.")
+
+
 @click.command("invite")
 @click.argument("name")
 @click.option("--dir", "folder", type=options.PATH, default=".", metavar="DIR", help="The league folder. Default: .")

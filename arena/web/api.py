@@ -134,7 +134,8 @@ class JobState(Schema):
 def standings(request: SiteRequest) -> HttpResponse:
     """As `arena results --format json`. The rows of `overall` are in order, each with its `rating` from 0 to 1.
 
-    `complete` is false while an accepted upload is not on it yet.
+    `complete` is false while an accepted upload is not on it yet. `provisional` lists the bots, if there are
+    any, whose own matches are still being played.
     """
     access.ladder_reader(request)
     if (run := current_ladder(request.assignment)) is None:
@@ -142,7 +143,8 @@ def standings(request: SiteRequest) -> HttpResponse:
         return _json(
             {"name": house_league(request.assignment).name, "complete": False, "clock_faults": False} | nothing
         )
-    return _json(results_for(run, request.account) | {"complete": run.revision >= request.assignment.revision})
+    results = results_for(run, request.account)
+    return _json(results | {"complete": results["complete"] and run.revision >= request.assignment.revision})
 
 
 @api.get("/result", auth=[_Token(), _no_token], response=dict[str, Any], summary="The published closing run")

@@ -2,13 +2,19 @@
 
 import importlib.util
 import secrets
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from arena.errors import UsageError
 from arena.league.folder import locked
+from arena.runner.system import program
 
 SITE, RUNS, SCRATCH = "site", "runs", "scratch"
+DATABASE, SECRET_KEY = "site.sqlite", "secret.key"
 DEFAULT_CONFIG = Path("configs", "league.yaml")
+_STEADY = f"{SCRATCH}/steady"
 _EXTRA = ("django", "django_ace", "ninja", "waitress", "whitenoise")
 
 
@@ -26,22 +32,49 @@ def check_is_league(league_folder: Path) -> None:
         raise UsageError(f"{league_folder.absolute()} has no site. Give --dir the folder that `arena serve` has.")
 
 
+def check_has_site(league_folder: Path) -> None:
+    _require_extra()
+    if not (league_folder / SITE / DATABASE).is_file():
+        raise UsageError(f"{league_folder.absolute()} has no site. Name the folder that `arena serve` has.")
+
+
 def make_folder(league_folder: Path) -> Path:
     folder = league_folder.absolute() / SITE
     if not league_folder.is_dir():
         raise UsageError(f"{league_folder} is not a folder. Make a league folder with `arena init`.")
     held = {path.name for path in folder.glob("*")}
-    if held and not held & {SCRATCH, "site.sqlite"}:
+    if held and not held & {SCRATCH, DATABASE}:
         raise UsageError(f"{folder} is not a contest's, and arena never overwrites. Move it, or use another folder.")
     folder.mkdir(mode=0o700, exist_ok=True)
-    for part in (SCRATCH, RUNS):
+    if SCRATCH not in held:  # An unpacked backup may have lost its mode.
+        folder.chmod(0o700)
+    for part in (SCRATCH, RUNS, _STEADY):
         (folder / part).mkdir(exist_ok=True)
     with locked(folder / SCRATCH):
-        if not (folder / "secret.key").exists():
-            draft = folder / SCRATCH / "secret.key"
+        if not (folder / SECRET_KEY).exists():
+            draft = folder / SCRATCH / SECRET_KEY
             draft.write_text(secrets.token_urlsafe(50), "ascii")
-            draft.rename(folder / "secret.key")
+            draft.rename(folder / SECRET_KEY)
     return folder
+
+
+def try_steady(site: Path) -> AbstractContextManager[bool]:
+    """Whether the block may change or remove what finished runs have stored. If so, no one else does meanwhile.
+
+    A backup holds this, so that its runs fit its database. Take it within a transaction, and never the other way.
+    """
+    return program.try_lock(site / _STEADY)
+
+
+@contextmanager
+def steady(site: Path) -> Iterator[None]:
+    """The same, once it can be had."""
+    while True:
+        with try_steady(site) as has_it:
+            if has_it:
+                yield
+                return
+        time.sleep(0.05)
 
 
 def _require_extra() -> None:

@@ -53,6 +53,7 @@ urlpatterns = [
     page("organiser/join-code/", organiser_views.join_code, organiser, POST),
     page("organiser/freeze/", organiser_views.freeze, organiser, POST),
     page("organiser/league/", organiser_views.reread, organiser, POST),
+    page("organiser/backup/", result_views.backup, organiser, POST),
     page("organiser/jobs/<id:pk>/retry/", organiser_views.retry, organiser, POST),
     page("organiser/closing/", organiser_views.closing, organiser, BOTH),
     page("organiser/closing/<id:pk>/publish/", organiser_views.publish, organiser, POST),

@@ -48,6 +48,7 @@ ALLOWED = {
     **{f"POST /organiser/closing/{{closing}}/{page}/": ORGANISER for page in ("publish", "delete")},
     **{f"POST /organiser/people/1/{page}/": ORGANISER for page in ("withdraw", "delete")},
     **{f"POST /organiser/accounts/{{helper}}/{page}/": ORGANISER for page in ("reset", "remove")},
+    "POST /organiser/backup/": ORGANISER,
     "GET /api/docs": ANYONE,
     "GET /api/openapi.json": ANYONE,
     "GET /api/": "",

@@ -47,14 +47,29 @@ def test_the_closing_run_waits_for_earlier_uploads(site, queue):
     assert started(queue) == [("closing", None)]
 
 
-def test_the_ladder_and_a_closing_run_take_turns(site, queue):
+def test_each_assignments_ladder_and_a_closing_run_go_on_side_by_side(site, queue):
+    from arena.web.models import Assignment
+
     queue.ladder_changed(site.assignment)
-    ladder = queue.start_next()
     site.organiser().post("/organiser/closing/")
+    queue.ladder_changed(Assignment.objects.create())
+    assert started(queue) == [("ladder", None), ("closing", None), ("ladder", None)]
+
+
+def test_feedback_waits_for_its_own_bots_rank_and_long_jobs_give_up_their_places(site, queue, monkeypatch):
+    entrants = [site.member(name).account.entrant for name in "abcdef"]
     queue.ladder_changed(site.assignment)
+    for entrant in entrants:
+        site.assignment.jobs.create(kind="feedback", entrant=entrant)
+    ladder = queue.start_next()
     assert started(queue) == []
-    queue.finish(ladder)
-    assert started(queue) == [("closing", None)]
+    queue.hold_feedback(ladder, {entrants[0].pk})
+    assert started(queue) == [("feedback", "b"), ("feedback", "c")]
+    queue.hold_feedback(ladder, set())
+    now = timezone.now()
+    for minutes, expected in ((1, [("feedback", "a"), ("feedback", "d")]), (2, [])):
+        monkeypatch.setattr(timezone, "now", lambda minutes=minutes: now + timedelta(minutes=minutes))
+        assert started(queue) == expected
 
 
 def test_a_failing_job_is_tried_three_times_and_then_left_to_the_organiser(site, queue, monkeypatch):
@@ -96,7 +111,7 @@ def test_a_practice_match_is_a_side_job_of_both_its_entrants(site, monkeypatch):
     ana, ben, busy = site.member("ana"), site.member("ben"), []
     monkeypatch.setitem(worker._TASKS, "check", pass_unplayed)
     for kind in ("ladder", "practice"):
-        monkeypatch.setitem(worker._TASKS, kind, lambda work: busy.append(side_jobs._busy()))
+        monkeypatch.setitem(worker._TASKS, kind, lambda work: busy.append(set(side_jobs.holds())))
     for visitor in (ana, ben):
         visitor.upload(stands(4))
     site.work()

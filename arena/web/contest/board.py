@@ -1,7 +1,7 @@
 """A finished run on the site. The database keeps its facts, and they are worded when a page first shows them."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -11,12 +11,15 @@ from markupsafe import Markup
 from msgspec import Struct
 
 from arena.league.job import as_json
+from arena.league.model import Disqualification
 from arena.league.ranking.overall import LeagueResult
 from arena.league.ranking.summary import LeagueSummary
 from arena.league.report.columns import results_json
 from arena.league.report.sections import Heat, Interval, Section, rating_track
 from arena.league.report.wording import percent, public_reason, rank_text
-from arena.web.models import Account, Assignment, SiteRun
+from arena.runner.snapshot import code_hash
+from arena.web.contest.league_file import bot_of
+from arena.web.models import Account, Assignment, Entrant, SiteRun
 
 
 class StoredBoard(Struct):
@@ -25,6 +28,10 @@ class StoredBoard(Struct):
     league: LeagueSummary
     later: list[str]
     """The variants that wait for the closing run."""
+    short: list[str] = []
+    """Those that have too few bots for a table."""
+    provisional: list[str] = []
+    """The bots that still have matches of their own to play. Some may have no place yet."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,10 +57,9 @@ class BoardVariant(Section):
         headers, rows = self.standings
         return dict(zip(headers, rows[self.bots.index(bot)], strict=True)) if bot in self.bots else {}
 
-    @cached_property
-    def heat_rows(self) -> dict[str, Markup]:
-        """Each bot's cells of the heat map. A template takes many times as long over thousands of them."""
-        return {bot: Markup("".join(_heat_cell(self.lead(bot, rival)) for rival in self.bots)) for bot in self.bots}
+    def heat_row(self, bot: str, rivals: Iterable[str]) -> Markup:
+        """Its cells of the heat map. A template takes many times as long over thousands of them."""
+        return Markup("".join(_heat_cell(self.lead(bot, rival)) for rival in rivals))
 
 
 class Board:
@@ -62,8 +68,22 @@ class Board:
     def __init__(self, stored: StoredBoard) -> None:
         self.league = stored.league
         self.later = stored.later
+        self.short = stored.short
+        self.provisional = set(stored.provisional)
         self.variants = [BoardVariant(each) for each in stored.league.variants]
         self.is_by_rating = stored.league.is_by_rating
+        self._drawn: dict[Hashable, Markup] = {}
+
+    def drawn(self, key: Hashable, draw: Callable[..., Markup], *values: object) -> Markup:
+        """A part of a page that is the same for every reader. To draw hundreds of rows anew would slow the site."""
+        if key not in self._drawn:
+            self._drawn[key] = draw(*values)
+        return self._drawn[key]
+
+    def rivals_of(self, bot: str) -> list[BoardPlace]:
+        """Those that it has met, best first."""
+        met = {rival for each in self.league.variants for rival in each.leads.get(bot, ())}
+        return [place for place in self.overall if place.bot in met]
 
     @cached_property
     def overall(self) -> list[BoardPlace]:
@@ -85,12 +105,63 @@ class Board:
         ]
 
     def place_of(self, bot: str) -> BoardPlace | None:
-        return next((place for place in self.overall if place.bot == bot), None)
+        return self._places.get(bot)
+
+    @cached_property
+    def unplaced(self) -> list[str]:
+        """The bots that have not finished a table yet."""
+        return sorted(self.provisional - self._places.keys())
+
+    @property
+    def has_no_variant(self) -> bool:
+        """Whether every variant waits for the closing run, so that no bot will get a rank here."""
+        return not (self.variants or self.short)
+
+    @cached_property
+    def _places(self) -> dict[str, BoardPlace]:
+        return {place.bot: place for place in self.overall}
 
 
-def stored_fields(result: LeagueResult, later: Sequence[str] = ()) -> dict[str, str]:
+@dataclass(frozen=True, slots=True)
+class BotStatus:
+    """How an entrant's playing version stands on the ladder."""
+
+    place: BoardPlace | None = None
+    """While a rank is still to come, that of the version before."""
+    bots: int = 0
+    out: Sequence[Disqualification] = ()
+    """The variants that this version is out of, and why. The reasons quote the bot."""
+    is_provisional: bool = False
+    is_to_come: bool = False
+    """It has no rank yet. On a frozen ladder it gets none until that is unfrozen."""
+    has_no_variant: bool = False
+
+
+def bot_status(ladder: SiteRun | None, entrant: Entrant, version_id: int | None) -> BotStatus:
+    """`version_id` is that of the version that plays."""
+    plays = version_id is not None and not entrant.is_withdrawn
+    if ladder is None:
+        return BotStatus(is_to_come=plays)
+    board, name = board_of(ladder), next((bot for bot, pk in ladder.entrants.items() if pk == entrant.pk), "")
+    is_shown = bool(name) and name not in board.unplaced
+    if is_shown and version_id and (ladder.assignment.frozen_at or ladder.revision < ladder.assignment.revision):
+        is_shown = board.league.code_hashes.get(name) == code_hash(bot_of(version_id))
+    return BotStatus(
+        place=board.place_of(name),
+        bots=len(board.overall),
+        out=[each for each in board.league.disqualified if is_shown and each.bot == name],
+        is_provisional=name in board.provisional,
+        is_to_come=plays and not is_shown and not board.has_no_variant,
+        has_no_variant=board.has_no_variant,
+    )
+
+
+def stored_fields(
+    result: LeagueResult, later: Iterable[str] = (), short: Iterable[str] = (), provisional: Iterable[str] = ()
+) -> dict[str, str]:
     """What a `SiteRun` keeps of its result."""
-    return {"board": msgspec.json.encode(StoredBoard(result.summary(), list(later))).decode()}
+    stored = StoredBoard(result.summary(), list(later), list(short), sorted(provisional))
+    return {"board": msgspec.json.encode(stored).decode()}
 
 
 def current_ladder(assignment: Assignment) -> SiteRun | None:
@@ -98,15 +169,16 @@ def current_ladder(assignment: Assignment) -> SiteRun | None:
 
 
 def board_of(run: SiteRun) -> Board:
-    return _board(run, run.finished)
+    return _board(run, run.finished, run.digest)
 
 
 def results_for(run: SiteRun, account: Account | None) -> dict[str, Any]:
     """The JSON of `arena results`, as this reader may see it."""
-    results = as_json(results_json(board_of(run).league))
+    board = board_of(run)
+    results = as_json(results_json(board.league))
     for out in results["disqualified"]:
         out["reason"] = reason_for(run, account, out["bot"], out["reason"])
-    return results
+    return results | ({"provisional": sorted(board.provisional)} if board.provisional else {})
 
 
 def reason_for(run: SiteRun, account: Account | None, bot: str, reason: str) -> str:
@@ -128,9 +200,9 @@ def own_bot(run: SiteRun, account: Account | None) -> str | None:
     return next((name for name, pk in run.entrants.items() if own and pk == own.pk), None)
 
 
-@lru_cache(maxsize=32)
-def _board(run: SiteRun, finished: object) -> Board:
-    """Kept for as long as the run has that `finished`."""
+@lru_cache(maxsize=12)
+def _board(run: SiteRun, finished: object, digest: str) -> Board:
+    """Kept for as long as the run has these."""
     return Board(msgspec.json.decode(run.board, type=StoredBoard))
 
 

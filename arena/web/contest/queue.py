@@ -1,5 +1,6 @@
 """The jobs that wait in the database, and which may start. A job may be cut off at any moment, and done again."""
 
+import math
 from collections import Counter
 from datetime import timedelta
 
@@ -10,42 +11,71 @@ from django.utils import timezone
 from arena.web.models import Assignment, QueuedJob
 
 Kind, State = QueuedJob.Kind, QueuedJob.State
-AT_ONCE = {Kind.CHECK: 4, Kind.FEEDBACK: 2, Kind.LADDER: 1, Kind.PRACTICE: 2, Kind.CLOSING: 1}
-"""Each kind has places of its own, and an entrant takes one of a kind at most. So no bot holds up another's check."""
+AT_ONCE = {Kind.CHECK: 4, Kind.FEEDBACK: 2, Kind.PRACTICE: 2, Kind.CLOSING: 1}
+"""Each kind has places of its own, and an entrant takes one of a kind at most. So no bot holds up another's check.
+
+Each assignment's ladder has a place too.
+"""
+LONG = timedelta(seconds=30)
+"""An entrant's job that has run for longer gives up its place, as long as a kind has no more than twice its number."""
 MOST_FAILURES = 3
 MOST_STARTS = 30
 """Past this, the job is taken to be what kills the worker."""
 PAUSE = timedelta(seconds=2)
+_unranked: dict[int, set[int]] = {}
+"""By a running ladder's job: the entrants whose feedback waits, since it would hold up their rank."""
 
 
 @transaction.atomic
 def ladder_changed(assignment: Assignment) -> None:
-    """Changes that come while a ladder is being played share the next one."""
+    """If the ladder is being played, that job takes the change over."""
     Assignment.objects.filter(pk=assignment.pk).update(revision=F("revision") + 1)
     if not assignment.jobs.filter(kind=Kind.LADDER, state=State.QUEUED).exists():
         assignment.jobs.create(kind=Kind.LADDER)
 
 
+@transaction.atomic
+def absorb(job: QueuedJob, revision: int) -> None:
+    """A running ladder has come to this revision, so no other job is needed for it, or for any that failed."""
+    if Assignment.objects.filter(pk=job.assignment_id, revision=revision).exists():
+        ladders = QueuedJob.objects.filter(assignment=job.assignment_id, kind=Kind.LADDER)
+        ladders.filter(state__in=(State.QUEUED, State.FAILED)).exclude(pk=job.pk).delete()
+
+
+def hold_feedback(ladder: QueuedJob, entrants: set[int]) -> None:
+    _unranked[ladder.pk] = entrants
+
+
 def start_next() -> QueuedJob | None:
-    """Only the one worker calls this."""
-    waiting = list(QueuedJob.objects.filter(state__in=(State.QUEUED, State.RUNNING)))
+    """Only the one worker calls this. A running job's `not_before` is when it started."""
+    waiting, now = list(QueuedJob.objects.filter(state__in=(State.QUEUED, State.RUNNING))), timezone.now()
     running = [job for job in waiting if job.state == State.RUNNING]
     taken, busy = Counter(job.kind for job in running), set(map(_place, running))
+    fresh = Counter(job.kind for job in running if not job.entrant_id or now < job.not_before + LONG)
     for job in waiting:
-        place = _place(job)
-        if place in busy or taken[job.kind] >= AT_ONCE[Kind(job.kind)]:
+        place, most = _place(job), AT_ONCE.get(Kind(job.kind), math.inf)
+        if place in busy or fresh[job.kind] >= most or taken[job.kind] >= 2 * most:
             continue
         busy.add(place)  # An entrant's jobs keep their order, also while the first waits to be tried again.
-        awaits_check = job.kind == Kind.CLOSING and any(j.kind == Kind.CHECK and j.pk < job.pk for j in waiting)
-        if job.not_before <= timezone.now() and not awaits_check:
-            _update(job, state=State.RUNNING, starts=F("starts") + 1, share=0)
+        if job.not_before <= now and not _awaits_another(job, waiting):
+            _unranked.pop(job.pk, None)
+            _update(job, state=State.RUNNING, starts=F("starts") + 1, share=0, not_before=now)
             return job
     return None
 
 
 def _place(job: QueuedJob) -> tuple[str, int | None]:
-    """The ladder and a closing run take turns: a bot in the one could carry cards between the waves of the other."""
-    return Kind.LADDER if job.kind == Kind.CLOSING else job.kind, job.entrant_id
+    return job.kind, job.assignment_id if job.kind == Kind.LADDER else job.entrant_id
+
+
+def _awaits_another(job: QueuedJob, waiting: list[QueuedJob]) -> bool:
+    others = (other for other in waiting if other.assignment_id == job.assignment_id)
+    if job.kind == Kind.CLOSING:
+        return any(other.kind == Kind.CHECK and other.pk < job.pk for other in others)
+    if job.kind == Kind.FEEDBACK:  # Until a ladder has said whom it is ranking, that may be anyone.
+        ladders = (other for other in others if other.kind == Kind.LADDER)
+        return any(job.entrant_id in _unranked.get(ladder.pk, [job.entrant_id]) for ladder in ladders)
+    return False
 
 
 def advance(job: QueuedJob, share: float) -> None:
@@ -53,6 +83,7 @@ def advance(job: QueuedJob, share: float) -> None:
 
 
 def finish(job: QueuedJob) -> None:
+    _unranked.pop(job.pk, None)
     _update(job, state=State.DONE, finished=timezone.now(), error="")
     if job.kind == Kind.LADDER:  # It has done the work of any that failed before it.
         QueuedJob.objects.filter(assignment=job.assignment_id, kind=Kind.LADDER, state=State.FAILED).delete()

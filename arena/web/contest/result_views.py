@@ -1,23 +1,30 @@
-"""The ladder, a closing run and a practice match, which are all shown in the same way; and the queue."""
+"""The ladder, a closing run and a practice match, which are all shown in the same way; the queue; a backup."""
 
+import tempfile
 from http import HTTPStatus
 
-from django.http import Http404, HttpResponse
+from django.conf import settings
+from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import redirect
+from django.utils import timezone
 
 from arena.league.report.page import PUBLIC_FILE
 from arena.league.report.viewer import viewer
 from arena.text import as_listed
 from arena.web.accounts import access
 from arena.web.accounts.access import SiteRequest
+from arena.web.backup import write_backup
 from arena.web.contest.board import Board, BoardVariant, board_of, current_ladder, faults_told_to, own_bot, reason_for
 from arena.web.contest.runs import games_between
 from arena.web.denial import Denial
+from arena.web.folder import SCRATCH
 from arena.web.models import QueuedJob, SiteRun
 from arena.web.templating import assets, show, whole_page
 
 _FINISHED_SHOWN = 50
 _PLACINGS_SHOWN = 200
+_ON_A_MAP = 40
+"""The heat map of a large field is cut into maps of this many neighbours."""
 
 
 def standings(request: SiteRequest, slug: str) -> HttpResponse:
@@ -34,7 +41,12 @@ def variant(request: SiteRequest, slug: str) -> HttpResponse:
 
 def head_to_head(request: SiteRequest, slug: str) -> HttpResponse:
     run, board = _finished(request, slug)
-    return _show(request, "head_to_head.html", run, variant=_variant(request, board))
+    chosen, own = _variant(request, board), own_bot(run, request.account)
+    size = _ON_A_MAP if len(chosen.bots) > 1.5 * _ON_A_MAP else max(1, len(chosen.bots))
+    maps = {str(first + 1): chosen.bots[first : first + size] for first in range(0, len(chosen.bots), size)}
+    first = request.GET.get("from") or next((first for first, bots in maps.items() if own in bots), "1")
+    first = first if first in maps else "1"
+    return _show(request, "head_to_head.html", run, variant=chosen, maps=maps, first=first)
 
 
 def bot(request: SiteRequest, slug: str) -> HttpResponse:
@@ -70,7 +82,9 @@ def result(request: SiteRequest) -> HttpResponse:
 
 
 def queue(request: SiteRequest) -> HttpResponse:
-    jobs = QueuedJob.objects.select_related("entrant", "version").defer("version__steps", "version__warnings")
+    jobs = QueuedJob.objects.select_related("assignment", "entrant", "version").defer(
+        "version__steps", "version__warnings"
+    )
     return show(
         request,
         "queue.html",
@@ -78,6 +92,13 @@ def queue(request: SiteRequest) -> HttpResponse:
         failed=list(jobs.filter(state=QueuedJob.State.FAILED).reverse()[:_FINISHED_SHOWN]),
         done=list(jobs.filter(state=QueuedJob.State.DONE).reverse()[:_FINISHED_SHOWN]),
     )
+
+
+def backup(request: SiteRequest) -> FileResponse:
+    file = tempfile.TemporaryFile(dir=settings.SITE_FOLDER / SCRATCH)  # noqa: SIM115 - The response closes it.
+    write_backup(file)
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=f"backup-{timezone.localtime():%Y-%m-%d-%H%M}.zip")
 
 
 def asset(request: SiteRequest, name: str) -> HttpResponse:

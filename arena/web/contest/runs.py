@@ -1,7 +1,6 @@
-"""The runs of a contest, whose bots come and go: a ladder that grows, practice matches, a closing run, and grades."""
+"""The runs of a contest, whose bots come and go: practice matches, a closing run, grades, and their games."""
 
 from collections.abc import Container, Sequence
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -22,8 +21,9 @@ from arena.league.match import ENGINE, MatchRecord, unpack_results
 from arena.league.model import League, Variant
 from arena.league.ranking.overall import LeagueResult, rank_league
 from arena.league.report.viewer import ShownGame
+from arena.league.results import Run
 from arena.league.run import check_engine, play_league
-from arena.league.schedule.matches import block_specs, check_size, count_tables
+from arena.league.schedule.matches import block_specs
 from arena.league.store import Store
 from arena.league.workers.executors import Workers, jobs_that_fit
 from arena.runner.bot import Bot
@@ -43,17 +43,6 @@ def contest_league(config: Path, seed: str) -> League:
     file = LeagueFile(config)
     league = file.league if file.has("bots") else file.settings
     return structs.replace(league, seed=league.seed if file.has("seed") else seed, gauntlet=None)
-
-
-def is_on_ladder(league: League, variant: Variant) -> bool:
-    """Only a full round robin keeps its tables when a bot joins: a sample is drawn again."""
-    tables, possible = count_tables(league, variant, len(league.bots))
-    return 0 < tables == possible and not check_size(league, variant)
-
-
-def ladder_league(league: League) -> League:
-    variants = (structs.replace(variant, final=None) for variant in league.variants if is_on_ladder(league, variant))
-    return structs.replace(league, variants=tuple(variants))
 
 
 def practice_league(league: League, variant: str, bot: Bot, rival: Bot) -> League:
@@ -83,20 +72,19 @@ def stored_league(folder: Path) -> League:
         return store.league_with_files()
 
 
-def play_into(
-    job: Job, folder: Path, league: League, *, jobs: int | None, cluster: str | None, earlier: Path | None = None
-) -> LeagueResult:
-    """Matches that `earlier` has are copied. If a run was begun in `folder`, that run is finished instead."""
+def play_into(job: Job, folder: Path, league: League, workers: Workers) -> LeagueResult:
+    """If a run was begun in `folder`, that run is finished instead."""
     folder.mkdir(exist_ok=True)
-    with locked(folder), ExitStack() as stack:
-        store = stack.enter_context(Store(folder) if holds_run(folder) else Store.create(folder, league, ENGINE))
+    with locked(folder), Store(folder) if holds_run(folder) else Store.create(folder, league, ENGINE) as store:
         check_engine(store)
-        league = store.league_with_files()
-        if league.variants:
-            source = stack.enter_context(Store(earlier)) if earlier and holds_run(earlier) else None
-            with job.workers(league, jobs, cluster) as workers:
-                play_league(job, store, league, workers, source)
+        play_league(job, store, store.league_with_files(), workers)
         return rank_league(store)
+
+
+def write_reports(folder: Path) -> None:
+    stored = Run(folder)
+    stored.report()
+    stored.report(public=True)
 
 
 def feedback_page(workers: Workers, league: League, bot: Bot, check: CheckResult, baselines: Sequence[Bot]) -> str:

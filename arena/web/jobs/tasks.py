@@ -1,5 +1,6 @@
 """What each kind of job does: a check, feedback, the ladder, a practice match and the closing run."""
 
+import shutil
 import tempfile
 import time
 from dataclasses import dataclass
@@ -18,14 +19,12 @@ from arena.coach.check import CheckedStep, CheckResult, check_bot
 from arena.errors import ArenaError
 from arena.league.config.choice import conditions_of
 from arena.league.config.file import check_playable, new_seed
-from arena.league.job import Notice, Progress
-from arena.league.model import League
-from arena.league.ranking.overall import LeagueResult
-from arena.league.results import Run
+from arena.league.job import Job, Notice, Progress
 from arena.league.trust import placeless
+from arena.league.workers.executors import Workers
 from arena.runner.bot import Bot
 from arena.web.contest import queue
-from arena.web.contest.board import board_of, current_ladder, stored_fields
+from arena.web.contest.board import stored_fields
 from arena.web.contest.league_file import (
     bot_of,
     league_with,
@@ -39,19 +38,19 @@ from arena.web.contest.runs import (
     feedback_page,
     holds_run,
     jobs_beside_a_site,
-    ladder_league,
-    league_digest,
     play_into,
     practice_league,
     stored_league,
     write_grades,
+    write_reports,
 )
 from arena.web.contest.uploads import set_playing
 from arena.web.folder import SCRATCH
-from arena.web.models import Assignment, Entrant, Entry, QueuedJob, SiteRun, Version, VersionFiles, house_league
+from arena.web.jobs.beside import beside_ladders
+from arena.web.jobs.ladder import update_ladder
+from arena.web.models import Entrant, QueuedJob, SiteRun, Version, VersionFiles
 
 _REPORT_SECONDS = 1
-_LADDER = SiteRun.Kind.LADDER
 
 
 @dataclass(slots=True)
@@ -63,15 +62,13 @@ class RunningJob:
     cluster: str | None = None
     _reported: float = 0
 
-    def play(self, run: SiteRun, league: League, earlier: Path | None = None) -> LeagueResult:
-        jobs = 1 if run.kind == SiteRun.Kind.PRACTICE else self.jobs or jobs_beside_a_site(league)
-        with site_job(self.report) as job:
-            return play_into(job, run.folder, league, jobs=jobs, cluster=self.cluster, earlier=earlier)
-
-    def report(self, event: Notice | Progress) -> None:
-        if isinstance(event, Progress) and time.monotonic() > self._reported + _REPORT_SECONDS:
-            self._reported = time.monotonic()
-            queue.advance(self.queued, event.share)
+    def report(self, event: Notice | Progress) -> bool:
+        """Whether it was time to note the progress."""
+        if not isinstance(event, Progress) or time.monotonic() < self._reported + _REPORT_SECONDS:
+            return False
+        self._reported = time.monotonic()
+        queue.advance(self.queued, event.share)
+        return True
 
 
 def check_upload(running: RunningJob) -> None:
@@ -130,51 +127,8 @@ def write_feedback(running: RunningJob) -> None:
     Version.objects.filter(pk=version.pk).update(has_feedback=True)
 
 
-def update_ladder(running: RunningJob) -> None:
-    assignment = running.queued.assignment
-    last = current_ladder(assignment)
-    # Whatever changes from here on raises the revision again, and queues another job.
-    entries = list(playing_entries(assignment))
-    if assignment.frozen_at and last and holds_run(last.folder):
-        league, ids = _frozen(last)
-    else:
-        league = ladder_league(league_with(assignment, playing_bots(entries)))
-        ids = {each.entrant.name: each.entrant_id for each in entries}
-    digest = league_digest(league)
-    if last and (last.digest, last.entrants) == (digest, ids) and holds_run(last.folder):
-        SiteRun.objects.filter(pk=last.pk).update(revision=assignment.revision)
-        return
-    run, _ = assignment.runs.get_or_create(kind=_LADDER, digest=digest, finished=None)
-    result = running.play(run, league, earlier=last.folder if last else None)
-    played = {variant.name for variant in league.variants}
-    fields = stored_fields(result, [each.name for each in house_league(assignment).variants if each.name not in played])
-    with transaction.atomic():
-        if last and not assignment.frozen_at and Assignment.objects.get(pk=assignment.pk).frozen_at:
-            return
-        assignment.runs.filter(kind=_LADDER).exclude(pk=run.pk).delete()
-        SiteRun.objects.filter(pk=run.pk).update(
-            finished=timezone.now(), revision=assignment.revision, entrants=ids, **fields
-        )
-        if not assignment.frozen_at:
-            _note_placings(SiteRun.objects.get(pk=run.pk), entries)
-
-
-def _frozen(last: SiteRun) -> tuple[League, dict[str, int]]:
-    """The same ladder, less the entrants who were withdrawn or deleted since."""
-    present = set(Entrant.objects.filter(is_withdrawn=False).values_list("pk", flat=True))
-    ids = {name: pk for name, pk in last.entrants.items() if pk in present}
-    league = stored_league(last.folder)
-    bots = tuple(bot for bot in league.bots if bot.name in ids or bot.name not in last.entrants)
-    return ladder_league(structs.replace(league, bots=bots)), ids
-
-
-def _note_placings(run: SiteRun, entries: list[Entry]) -> None:
-    board, present = board_of(run), set(Entrant.objects.values_list("pk", flat=True))
-    for entry in entries:
-        if entry.entrant_id in present and entry.playing and (place := board.place_of(entry.entrant.name)):
-            now = {"version": entry.playing.number, "rank": place.rank, "best": place.best, "worst": place.worst}
-            if run.assignment.placings.filter(entrant=entry.entrant).values(*now).first() != now:
-                run.assignment.placings.create(entrant=entry.entrant, bots=len(board.overall), **now)
+def play_ladder(running: RunningJob) -> None:
+    update_ladder(running.queued, running.jobs, running.cluster)
 
 
 def play_practice(running: RunningJob) -> None:
@@ -188,36 +142,70 @@ def play_practice(running: RunningJob) -> None:
         rival, entrants[run.rival] = bot_of(run.rival_version.pk), run.rival_version.entrant_id
     if rival is None or all(variant.name != run.variant for variant in league.variants):
         raise ArenaError("The league file no longer has this rival or this variant.")
-    result = running.play(run, practice_league(league, run.variant, bot, rival))
+    league = practice_league(league, run.variant, bot, rival)
+    with site_job(running.report) as job, job.workers(league, 1, running.cluster) as workers:
+        result = play_into(job, run.folder, league, workers)
     SiteRun.objects.filter(pk=run.pk).update(finished=timezone.now(), entrants=entrants, **stored_fields(result))
 
 
+class _StartAgain(Exception):
+    """One of a closing run's entrants was deleted or renamed meanwhile."""
+
+
 def play_closing(running: RunningJob) -> None:
-    if (run := running.queued.run) is None:
-        return
+    while run := SiteRun.objects.filter(pk=running.queued.run_id or 0, finished=None).first():
+        try:
+            return _close(running, run)
+        except _StartAgain:
+            continue
+        finally:
+            if SiteRun.objects.filter(pk=run.pk, entrants={}, finished=None).exists():
+                shutil.rmtree(run.folder, ignore_errors=True)
+
+
+def _close(running: RunningJob, run: SiteRun) -> None:
     row = SiteRun.objects.filter(pk=run.pk)
-    entries = list(playing_entries(run.assignment))
-    league = structs.replace(league_with(run.assignment, playing_bots(entries)), seed=new_seed())
-    if not holds_run(run.folder):
-        check_playable(league, str(run.assignment.config_path))
-        row.update(entrants={each.entrant.name: each.entrant_id for each in entries})
-    result = running.play(run, league)
-    if run.baselines:
-        _grade(running, row.get())
-    stored = Run(run.folder)
-    stored.report()
-    stored.report(public=True)
-    row.update(finished=timezone.now(), **stored_fields(result))
+    if run.entrants and holds_run(run.folder):
+        league = stored_league(run.folder)
+    else:
+        shutil.rmtree(run.folder, ignore_errors=True)
+        with transaction.atomic():
+            entries = list(playing_entries(run.assignment))
+            league = structs.replace(league_with(run.assignment, playing_bots(entries)), seed=new_seed())
+            check_playable(league, str(run.assignment.config_path))
+            run.entrants = {each.entrant.name: each.entrant_id for each in entries}
+            row.update(entrants=run.entrants)
+
+    def check_unchanged() -> None:
+        if row.values_list("entrants", flat=True).first() != run.entrants:
+            raise _StartAgain
+
+    def report(event: Notice | Progress) -> None:
+        if running.report(event):
+            check_unchanged()
+
+    jobs = running.jobs or jobs_beside_a_site(league)
+    with (
+        site_job(report) as job,
+        job.workers(league, jobs, running.cluster) as own,
+        beside_ladders(own, league) as workers,
+    ):
+        result = play_into(job, run.folder, league, workers)
+        if run.baselines:
+            _grade(job, workers, run)
+    write_reports(run.folder)
+    with transaction.atomic():
+        check_unchanged()
+        row.update(finished=timezone.now(), **stored_fields(result))
 
 
-def _grade(running: RunningJob, run: SiteRun) -> None:
+def _grade(job: Job, workers: Workers, run: SiteRun) -> None:
     league = stored_league(run.folder)
     if gone := set(run.baselines) - {bot.name for bot in league.bots}:
         raise ArenaError(f"The league file no longer has the baseline {min(gone)!r}. Start another closing run.")
     names = {pk: name for name, pk in run.entrants.items()}
     rows = [_row(each, names.get(each.pk)) for each in Entrant.objects.prefetch_related("members")]
-    with site_job(running.report) as job, job.workers(league, running.jobs, running.cluster) as workers:
-        write_grades(job, workers, league, run.baselines, rows, run.folder / GRADES)
+    write_grades(job, workers, league, run.baselines, rows, run.folder / GRADES)
 
 
 def _row(entrant: Entrant, bot: str | None) -> Grade:

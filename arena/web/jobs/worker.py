@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import NoReturn
 
 from django.conf import settings
@@ -16,9 +16,11 @@ from django.db import connection
 from arena.errors import ArenaError
 from arena.league.folder import locked
 from arena.league.workers.waves import side_jobs
+from arena.runner.system import program
 from arena.web.contest import queue
-from arena.web.folder import RUNS, SCRATCH
-from arena.web.jobs.tasks import RunningJob, check_upload, play_closing, play_practice, update_ladder, write_feedback
+from arena.web.contest.forget import empty_log
+from arena.web.folder import RUNS, SCRATCH, try_steady
+from arena.web.jobs.tasks import RunningJob, check_upload, play_closing, play_ladder, play_practice, write_feedback
 from arena.web.models import QueuedJob, SiteRun
 
 _POLL_SECONDS = 0.1
@@ -27,7 +29,7 @@ _NICENESS = 3
 _TASKS: dict[str, Callable[[RunningJob], None]] = {
     QueuedJob.Kind.CHECK: check_upload,
     QueuedJob.Kind.FEEDBACK: write_feedback,
-    QueuedJob.Kind.LADDER: update_ladder,
+    QueuedJob.Kind.LADDER: play_ladder,
     QueuedJob.Kind.PRACTICE: play_practice,
     QueuedJob.Kind.CLOSING: play_closing,
 }
@@ -42,7 +44,9 @@ def run_worker(jobs: int | None, cluster: str | None) -> NoReturn:
     with locked(settings.SITE_FOLDER / RUNS):
         queue.recover()
         for left in (settings.SITE_FOLDER / SCRATCH).glob("tmp*"):
-            shutil.rmtree(left, ignore_errors=True)
+            with suppress(OSError), program.try_lock(left) as is_left:  # A backup locks its own.
+                if is_left:
+                    shutil.rmtree(left)
         while True:
             for _ in range(round(_SWEEP_SECONDS / _POLL_SECONDS)):
                 while queued := queue.start_next():
@@ -62,12 +66,11 @@ def run_job(running: RunningJob) -> None:
     else:
         queue.finish(running.queued)
     if running.queued.kind == QueuedJob.Kind.LADDER:
-        # This job follows every deletion of an entrant, whose data would otherwise linger in SQLite's log.
-        connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        empty_log()  # Each board that was replaced is in it.
 
 
 def _as_side_job(queued: QueuedJob) -> AbstractContextManager[None]:
-    """An entrant's own job must not carry cards from one wave of the ladder, or of a closing run, to the next."""
+    """An entrant's own job must not carry cards from one match of a ladder, or of a closing run, to the next."""
     if queued.entrant is None:
         return nullcontext()
     bots = {queued.entrant.name}
@@ -80,9 +83,10 @@ def remove_orphan_runs() -> None:
     """Remove the folders of runs that are gone. A run's row is made before its folder, and so is looked for after."""
     folders = list((settings.SITE_FOLDER / RUNS).glob("[0-9]*"))
     kept = set(map(str, SiteRun.objects.values_list("pk", flat=True)))
-    for folder in folders:
-        if folder.name not in kept:
-            shutil.rmtree(folder, ignore_errors=True)
+    if orphans := [folder for folder in folders if folder.name not in kept]:
+        with try_steady(settings.SITE_FOLDER) as is_free:
+            for folder in orphans if is_free else ():
+                shutil.rmtree(folder, ignore_errors=True)
 
 
 def _in_thread(running: RunningJob) -> None:

@@ -165,6 +165,23 @@ def test_a_league_waits_for_its_own_bots_side_jobs_and_no_chain_of_them_holds_it
     other.end.set()
 
 
+@pytest.mark.quick
+def test_cards_come_again_only_once_each_bot_at_the_table_has_had_no_process():
+    jobs = SideJobs()
+    assert jobs.try_hold([("ab", b"first"), ("ac", b"other")])
+    assert not jobs.try_hold([("ab", b"first")])
+    assert jobs.try_hold([("bs", b"slow")])
+    jobs.release({*"abc"})
+    assert jobs.may_deal("ac", b"other") and not jobs.may_deal("ab", b"first")
+    jobs.hold({"b"})  # This process may have heard from the one that now ends.
+    jobs.release({*"bs"})
+    assert not jobs.may_deal("ab", b"first")
+    jobs.release({"b"})
+    assert jobs.may_deal("ab", b"first")
+    with jobs.playing({"a"}, alone=True):
+        assert not jobs.may_deal("ab", b"new") and jobs.may_deal("bc", b"new")
+
+
 def test_a_side_job_does_not_span_a_leagues_waves(club, gossip):
     job = side_job(side_jobs, "a")
     assert job.began.wait(60)
