@@ -98,7 +98,7 @@ def test_a_frozen_ladder_takes_no_one_in_but_lets_the_deleted_go(site):
 
     teacher.post(f"/organiser/people/{ana.account.entrant_id}/delete/")
     site.work()
-    assert set(ben.ladder()) == {"low", "fair"}
+    assert set(ben.ladder()) == {"deleted entrant", "low", "fair"}
     ana.api("me", 401)
     kept = b"".join(bytes(path) + (path.read_bytes() if path.is_file() else b"") for path in site.folder.rglob("*"))
     assert SECRET.encode() not in kept and b"ana-to-forget" not in kept

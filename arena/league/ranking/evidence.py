@@ -115,7 +115,8 @@ class PairTests:
 
 def rating_evidence(rated: Rated, bots: Sequence[int]) -> Evidence:
     """A gap between two ratings is real if it passes Holm's test, also without any one third bot's tables."""
-    ones, others = np.array(sorted(bots), dtype=int)[np.array(np.triu_indices(len(bots), 1))]
+    numbers: Ints = np.array(sorted(bots), dtype=int)
+    ones, others = (numbers[places] for places in np.triu_indices(len(bots), 1))
     means = rated.fit.ratings[ones] - rated.fit.ratings[others]
     aheads: Ints = np.where(means > 0, ones, others)
     behinds: Ints = ones + others - aheads

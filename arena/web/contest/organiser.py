@@ -12,6 +12,7 @@ from arena.classroom.roster import read_roster
 from arena.league.config.file import check_playable
 from arena.web.accounts.people import create_account, is_taken, name_key
 from arena.web.contest import queue
+from arena.web.contest.forget import forget_entrant
 from arena.web.contest.league_file import league_with, playing_bots, playing_entries
 from arena.web.denial import Denial
 from arena.web.models import LONGEST_NAME, Account, Assignment, Entrant, QueuedJob, SiteRun
@@ -59,6 +60,7 @@ def set_withdrawn(entrant: Entrant, *, is_withdrawn: bool) -> None:
 @transaction.atomic
 def delete_entrant(entrant: Entrant) -> None:
     """With its accounts, uploads, feedback and practice matches. The worker then removes those runs' folders."""
+    forget_entrant(entrant)
     entrant.delete()
     for assignment in Assignment.objects.all():
         queue.ladder_changed(assignment)

@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -155,9 +156,8 @@ class _StartAgain(Exception):
 def play_closing(running: RunningJob) -> None:
     while run := SiteRun.objects.filter(pk=running.queued.run_id or 0, finished=None).first():
         try:
-            return _close(running, run)
-        except _StartAgain:
-            continue
+            with suppress(_StartAgain):
+                _close(running, run)
         finally:
             if SiteRun.objects.filter(pk=run.pk, entrants={}, finished=None).exists():
                 shutil.rmtree(run.folder, ignore_errors=True)
