@@ -46,7 +46,8 @@ ALLOWED = {
     **{f"GET /organiser/people/{page}": ORGANISER for page in ("invitations.csv", "1/delete/")},
     **{f"POST /organiser/{page}/": ORGANISER for page in ("join-code", "freeze", "league", "jobs/1/retry", "closing")},
     **{f"POST /organiser/closing/{{closing}}/{page}/": ORGANISER for page in ("publish", "delete")},
-    **{f"POST /organiser/people/1/{page}/": ORGANISER for page in ("withdraw", "delete")},
+    "POST /organiser/people/1/withdraw/": ORGANISER,
+    "POST /organiser/people/4/delete/": ORGANISER,  # dan is in no run, whose files a rollback would not restore.
     **{f"POST /organiser/accounts/{{helper}}/{page}/": ORGANISER for page in ("reset", "remove")},
     "POST /organiser/backup/": ORGANISER,
     "GET /api/docs": ANYONE,
