@@ -29,7 +29,12 @@ _TEMPLATE = Path(__file__).with_name("feedback.html")
 _MOST_HANDS = 1500
 """In all the replays of a page. Past that, a game shows only the round in which it opens."""
 _MISTAKES = 3
-_GAME_TITLES = {"fault": "A fault, against {}", "loss": "A heavy loss to {}", "win": "A big win over {}"}
+_GAME_TITLES = {
+    "fault": "A fault, against {}",
+    "loss": "A heavy loss to {}",
+    "win": "A big win over {}",
+    "reviewed": "Reviewed: a heavy loss to {}",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +80,8 @@ def _values(grade: Grade, found: Assessment, terms: GradeTerms) -> dict[str, Any
     failed = [step for step in (found.check.steps if found.check else ()) if step.fault]
     failed_steps = [(step, make_rules(**step.rules) if step.rules else None) for step in failed]
     decks = {each.deck for each in (*rules.values(), *(its for _, its in failed_steps)) if each}
+    games = list(_games(grade.bot, found, terms))
+    reviewed = next((place for place, game in enumerate(games) if game.review), None)
     return {
         "title": f"Feedback for {grade.name or grade.bot}",
         "terms": terms,
@@ -85,7 +92,8 @@ def _values(grade: Grade, found: Assessment, terms: GradeTerms) -> dict[str, Any
         "failed_steps": failed_steps,
         "other_faults": list(_other_faults(found)),
         "sprite": card_sprite(*sorted(decks)) if found.pairings or failed else "",
-        "viewer": viewer(list(_games(grade.bot, found, terms)), with_sprite=False),
+        "viewer": viewer(games, first=reviewed or 0, with_sprite=False),
+        "has_review": reviewed is not None,
         "not_running": NOT_RUNNING,
         "lines": printable_lines,
         "situation_at": situation_at,
@@ -131,15 +139,18 @@ def _other_faults(found: Assessment) -> Iterator[tuple[str, Fault]]:
 def _games(bot: str, found: Assessment, terms: GradeTerms) -> Iterator[ShownGame]:
     rules = {variant.name: variant.rules for variant in terms.variants}
     room = _MOST_HANDS / max(1, len(found.games))
-    for kept in found.games:
+    for place, kept in enumerate(found.games):
         its_rules, seat = rules[kept.match.variant], kept.match.rotation
+        one_round = its_rules.seats * its_rules.rounds > room
+        review = None if one_round else found.reviews.get(place)
         yield ShownGame(
-            title=_GAME_TITLES[kept.kind].format(kept.baseline),
+            title=_GAME_TITLES["reviewed" if review else kept.kind].format(kept.baseline),
             rules=its_rules,
             match=kept.match,
             game=kept.game,
             seat=seat,
             fault_texts_of={bot},
             fault_of=seat if kept.kind == "fault" else None,
-            one_round=its_rules.seats * its_rules.rounds > room,
+            one_round=one_round,
+            review=review,
         )

@@ -54,9 +54,11 @@ def test_on_a_phone_it_all_wraps_cards_are_drawn_and_users_text_stays_text(feedb
     assert page.locator(".back-link").count() == 0
 
 
-def test_a_fault_opens_in_the_viewer_at_the_faulty_move(feedback, visit):
+def test_a_loss_is_reviewed_and_a_fault_opens_in_the_viewer_at_the_faulty_move(feedback, visit):
     page = visit(feedback)
-    page.select_option("#game", label="A heavy loss to threshold")
+    assert page.text_content("#game option:checked") == "Reviewed: a heavy loss to threshold"
+    page.click("text='Next mistake'")
+    assert NAME in page.inner_text("#told") and "Better: stand." in page.inner_text("#told")
     assert "KeyError" not in page.locator("#told").inner_text()
     page.get_by_text("Replay it").click()
     assert "stands on 6½" in page.locator("#told").inner_text()

@@ -47,13 +47,13 @@ class ShownGame:
     """With `seat`, the page has that seat's decisions alone."""
 
 
-def viewer(games: Sequence[ShownGame], *, with_sprite: bool = True) -> Markup:
-    """A page may have one viewer. It needs the stylesheet and the script of `render`, and one `card_sprite`."""
+def viewer(games: Sequence[ShownGame], *, first: int = 0, with_sprite: bool = True) -> Markup:
+    """It opens on the game `first`. A page may have one, and needs `render`'s stylesheet, script and one sprite."""
     if not games:
         return Markup()
     sprite = card_sprite(*sorted({shown.rules.deck for shown in games})) if with_sprite else ""
     data = [_for_script(shown, replay) for shown, replay in zip(games, _told(games), strict=True)]
-    return Markup(render("viewer.html", games=games, data=data, sprite=sprite))
+    return Markup(render("viewer.html", games=games, data=data, first=first, sprite=sprite))
 
 
 def for_playback(replay: Replay) -> dict[str, Any]:
@@ -119,7 +119,7 @@ def _add_review(told: dict[str, Any], replay: Replay, review: Review, seat: int 
     for step, count in zip(for_script, counts if review.expected else (), strict=False):
         step["expected"] = [round(value, 4) for value in review.expected[count]]
     start = review.expected[0] if review.expected else None
-    told["review"] = {"unit": review.unit, "is_exact": review.is_exact, "seat": seat, "start": start}
+    told["review"] = {"unit": review.unit, "seat": seat, "start": start}
 
 
 def _fault_marks(shown: ShownGame, replay: Replay) -> list[dict[str, Any]]:

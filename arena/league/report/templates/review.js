@@ -62,7 +62,7 @@ export class Review {
     part("totals").replaceChildren(...this.drawTotals(seats, isJudged));
     part("round").replaceChildren(...this.drawRound(at, watcher, isKnown));
     part("mistakes").replaceChildren(...this.drawCostliest(watcher, isJudged));
-    part("rough").hidden = this.is_exact;
+    part("rough").hidden = !this.frames.some(({ step }) => step.decision?.error || step.luck?.error);
     part("hidden").hidden = watcher === null || !this.start;
   }
 

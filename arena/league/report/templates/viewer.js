@@ -12,7 +12,7 @@ class Viewer {
   constructor(replays) {
     this.replays = replays;
     this.autoplay = new Autoplay(byId("play"), byId("speed"), (pace) => this.advance(pace));
-    this.open(0);
+    this.open(byId("game").selectedIndex);
   }
 
   // The seat whose view is shown, or null for all the cards.
@@ -25,7 +25,7 @@ class Viewer {
     this.frames = framesOf(this.replay);
     this.table = new Table(byId("felt"), { rules, names: bots });
     this.review = this.replay.review && new Review(byId("review"), this.replay, this.frames, (at) => this.show(at));
-    byId("review")?.toggleAttribute("hidden", !this.review);
+    for (const id of ["review", "mistake"]) byId(id)?.toggleAttribute("hidden", !this.review);
     byId("game").selectedIndex = number;
     const views = [new Option("all the cards", ""), ...bots.map((bot, seat) => new Option(`what ${bot} saw`, seat))];
     const seat = start.seat ?? (isFixed ? -1 : bots.indexOf(this.followed));
