@@ -37,7 +37,6 @@ from arena.league.workers.executors import Workers
 from arena.runner import sandbox
 from arena.runner.bot import Bot
 from arena.runner.snapshot import STORE_FILE
-from arena.text import file_name
 from arena.values import read_whole
 
 GRADEBOOK, FEEDBACK, AGAIN = "grades.csv", "feedback", "again"
@@ -109,7 +108,7 @@ def grade(
         if only is not None:
             entrants, terms = entrants.only(str(only)), replace(terms, keeps_all_matches=True)
         if first_time:
-            folder = _unused(folder / AGAIN, entrants.rows[0].bot)
+            folder = _unused(folder / AGAIN, entrants.rows[0])
         check_hidden(league, file.path, folder)
         for text in file.entries.skip_notices():
             job.notice(text)
@@ -158,8 +157,9 @@ def _check_is_free(out: Path) -> None:
             raise UsageError(f"{out} already holds {name}, and arena never overwrites. Use another --out.")
 
 
-def _unused(parent: Path, bot: str) -> Path:
-    name = file_name(bot)
+def _unused(parent: Path, row: Grade) -> Path:
+    """A folder that is named as the row's page is."""
+    name = next(Path(page).stem for _, page in page_names([row]))
     folders = (parent / (name if number == 1 else f"{name}-{number}") for number in count(1))
     return next(folder for folder in folders if not os.path.lexists(folder))
 

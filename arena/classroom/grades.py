@@ -15,6 +15,7 @@ from arena.league.folder import GRADES_FILE
 from arena.league.job import Result
 from arena.runner.bot import SandboxLevel
 from arena.tables import Rows, TextTable, csv_bytes, grid, paragraph
+from arena.text import printable
 
 _OF_A_PAIRING = ("verdict", "lead", "low", "high", "deals")
 _SIGNS = {"beats": "+", "loses": "-", "close": "=", "undecided": "?", "disqualified": "x", "void": "!"}
@@ -142,10 +143,12 @@ def _how_it_came_about(mark: VariantMark) -> str:
 
 
 def _files_text(result: GradeResult) -> str:
+    """No line is wrapped, so that a path can be copied."""
     folder, pages = Path(result.gradebook).parent, Path(result.grades[0].feedback).parent
-    lines = [paragraph(f"The gradebook is {result.gradebook}. Each entrant's own page is in {pages}.")]
+    lines = [f"The gradebook is {result.gradebook}", f"Each entrant's own page is in {pages}"]
     if result.upload:
-        lines.append(paragraph(f"For the platform, upload {result.upload} and {result.feedback_zip}."))
+        lines.append(f"For the platform, upload {result.upload} and then {result.feedback_zip}")
     if result.only and result.grades[0].pairings:
-        lines.append(f"Every game is kept. For their ids: arena replay --list --run {folder}")
-    return "\n".join(lines)
+        where = f'"{folder}"' if " " in str(folder) else folder
+        lines.append(f"Every game is kept. For their ids: arena replay --list --run {where}")
+    return "\n".join(map(printable, lines))
