@@ -183,16 +183,16 @@ class _Person:
 
     def _hint(self, view: View) -> str:
         from arena.coach.solve import why_unsolved
-        from arena.game.solver.hint import hint, unsolved
+        from arena.game.solver.hint import bet_hint, hint, out_of_reach
 
-        if reasons := unsolved(view.rules, view.rank_by):
+        if reasons := out_of_reach(view.rules, view.rank_by):
             is_move = view.seats[view.seat].status == "playing"
             risk = f" Of the cards that you have not seen, {view.bust_chance:.0%} would bust you." if is_move else ""
             why = why_unsolved(reasons, view.rules.options())
             return f"There is no hint. {why} Plain `arena play`, against one bot, has hints.{risk}"
         self._say("Asking the solver...")
         advice = hint(view)
-        return advice.text if advice else _NO_HINT
+        return advice.text if advice else bet_hint(view) or _NO_HINT
 
 
 def _move(words: str, view: View) -> Answer:

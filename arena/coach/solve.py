@@ -2,22 +2,29 @@
 
 import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
+from arena.coach import win_charts
 from arena.coach.chart import LEGEND, Chart, chart_lines, label, make_chart
+from arena.coach.win_charts import WholeGame
+from arena.errors import UsageError
 from arena.game.rules.arrays import Floats
 from arena.game.rules.cards import points_text
 from arena.game.rules.facts import GAMES
 from arena.game.rules.options import Rules, make_rules
+from arena.game.situation import pack_situations
 from arena.game.solver.bank import BankRound, PlayerStrategy
 from arena.game.solver.decisions import bank_roles, points_roles
 from arena.game.solver.equilibrium import Solution, solve_bank
-from arena.game.solver.hint import Unsolved, unsolved
+from arena.game.solver.hint import Unsolved, hint, out_of_reach
 from arena.game.solver.points import PointsRound, PointsStrategy
 from arena.game.solver.tables import table_name, table_text
+from arena.game.solver.wins import MOST_ROUNDS
+from arena.game.view import Setting, View, views
 from arena.game.wording import describe_rules
 from arena.league.config.choice import RuleChanges, VariantChoice, choose, with_rules
 from arena.league.config.document import Config
@@ -28,7 +35,11 @@ from arena.tables import TextTable, grid, paragraph, record_table
 
 _THRESHOLDS = [halves / 2 for halves in range(6, 15)]
 _TITLES = {"player": "The player", "bank": "The bank", "round": "In a round", "extra_play": "In an extra play"}
-_NEAREST = {"wins": ("ranked by score", "--rule rank_by=score"), "seats": ("at two seats", "--rule seats=2")}
+_NEAREST = {
+    "wins": ("ranked by score", "--rule rank_by=score"),
+    "seats": ("at two seats", "--rule seats=2"),
+    "rounds": (f"in {MOST_ROUNDS} rounds", f"--rule rounds={MOST_ROUNDS}"),
+}
 
 
 def solve(
@@ -82,6 +93,25 @@ class SolveResult(Struct, Result, kw_only=True):
     """By first card: the chance of betting the most, and not the least."""
     thresholds: list[Threshold] = []
     charts: list[Chart] = []
+    whole_game: WholeGame | None = None
+    """Under `rank_by: wins`, this takes the place of all the figures and charts above."""
+
+    def policy(self, view: View) -> float:
+        """The chance that best play hits, under the rules that were solved.
+
+        Args:
+            view: A seat that is to hit or stand, as a bot gets it or as `situation` makes it.
+        """
+        rules = _rules_of(*self.rules.items())
+        if self.unsolved:
+            raise UsageError(_no_best_play(self))
+        if (view.game, len(view.seats)) != (rules.game, rules.seats) or view.round > rules.rounds:
+            raise UsageError(f"That view does not fit what was solved: {describe_rules(rules)}.")
+        if view.is_bank and rules.bank_stands_at is not None:
+            return float(view.total < rules.bank_stands_at)
+        if (advice := hint(next(views(Setting(rules, self.rank_by), pack_situations([view]))))) is None:
+            raise UsageError(f"There is no choice between hitting and standing in {view!r}.")
+        return advice.hit_chance
 
     def __str__(self) -> str:
         return _text(self, self._title())
@@ -92,6 +122,9 @@ class SolveResult(Struct, Result, kw_only=True):
     def _tables(self) -> dict[str, TextTable]:
         if self.unsolved:
             return {self._title(): TextTable([_no_best_play(self)], [])}
+        if whole := self.whole_game:
+            charts = {win_charts.title(chart): win_charts.text_table(whole, chart) for chart in whole.charts}
+            return {self._title(): TextTable([_wins_summary(self, whole)], []), **charts}
         tables = {self._title(): record_table([self], ["value", "bank_edge", "exploitability"])}
         for chart in self.charts:
             totals = sorted({total for row in chart.rows.values() for total in row})
@@ -99,6 +132,11 @@ class SolveResult(Struct, Result, kw_only=True):
             bet = "" if chart.bet is None else f", at a bet of {chart.bet}"
             tables[f"The chance of hitting, by total: {chart.role}{bet}"] = TextTable(["knows", *totals], rows)
         return tables | {"Standing at a fixed total": record_table(self.thresholds, ["stand_at", "value"])}
+
+
+@lru_cache(maxsize=4)
+def _rules_of(*options: tuple[str, Any]) -> Rules:
+    return make_rules(**dict(options))
 
 
 def write_tables(folder: Path, league: League, rule: RuleChanges | None) -> list[Path]:
@@ -121,8 +159,11 @@ def first_variant(job: Job, league: League, rule: RuleChanges | None) -> Variant
 
 def _best_play(variant: Variant) -> SolveResult:
     rules = variant.rules
-    if reasons := unsolved(rules, variant.rank_by):
+    if reasons := out_of_reach(rules, variant.rank_by):
         return SolveResult(variant=variant.name, rules=rules.options(), rank_by=variant.rank_by, unsolved=reasons)
+    if variant.rank_by == "wins":
+        whole = win_charts.whole_game(rules)
+        return SolveResult(variant=variant.name, rules=rules.options(), rank_by="wins", whole_game=whole)
     return _bank(variant.name, rules) if rules.facts.has_bank else _points(variant.name, rules)
 
 
@@ -188,12 +229,20 @@ def bank_charts(game: BankRound, player: PlayerStrategy, bank: Floats, banks_riv
 def _text(play: SolveResult, title: str) -> str:
     if play.unsolved:
         return f"{paragraph(title)}\n\n{paragraph(_no_best_play(play))}"
+    if whole := play.whole_game:
+        pictures = [win_charts.picture(whole, chart) for chart in whole.charts]
+        legend = win_charts.legend(GAMES[play.rules["game"]].has_bank)
+        return "\n\n".join([paragraph(title), paragraph(_wins_summary(play, whole)), *pictures, paragraph(legend)])
     is_points = play.bank_edge is None
     parts = [paragraph(title), paragraph(_points_summary(play) if is_points else " ".join(_bank_summary(play)))]
     if play.high_bets:
         rows = [["most bet, times in 100", *(f"{100 * chance:.0f}" for chance in play.high_bets.values())]]
         parts.append("== The bet ==\n" + grid(["face down", *map(label, play.high_bets)], rows, names=0))
     return "\n\n".join([*parts, charts_text(play.charts, play.rules), _thresholds(play)])
+
+
+def _wins_summary(play: SolveResult, whole: WholeGame) -> str:
+    return " ".join(win_charts.summary(whole, GAMES[play.rules["game"]].has_bank))
 
 
 def _no_best_play(play: SolveResult) -> str:
@@ -204,7 +253,8 @@ def why_unsolved(reasons: Collection[str], rules: Mapping[str, Any]) -> str:
     currency = GAMES[rules["game"]].currency
     sentences = {
         "wins": f"This variant is ranked by wins. The solver plays for {currency}, and that can lose games.",
-        "seats": f"This table has {rules['seats']} seats, and the solver knows the bank game only at two.",
+        "seats": f"This table has {rules['seats']} seats, and the solver knows this variant only at two.",
+        "rounds": f"This game has {rules['rounds']:,} rounds, and the solver plays for the win in at most {MOST_ROUNDS}.",
     }
     return " ".join(sentences[reason] for reason in reasons)
 

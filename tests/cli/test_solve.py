@@ -55,9 +55,9 @@ def test_a_variant_of_a_config_and_a_changed_rule(club):
 @pytest.mark.parametrize(
     ("variant", "options"),
     [
-        ({"rank_by": "wins"}, "--rule rank_by=score"),
+        ({"rank_by": "wins", "rounds": 101}, "--rule rounds=100"),
         ({"seats": 4}, "--rule seats=2"),
-        ({"rank_by": "wins", "seats": 4}, "--rule rank_by=score --rule seats=2"),
+        ({"rank_by": "wins", "seats": 4, "rounds": 2}, "--rule seats=2"),
     ],
 )
 def test_a_variant_that_is_not_solved_gets_no_figures_and_is_told_the_nearest_that_is(club, variant, options):
@@ -65,7 +65,41 @@ def test_a_variant_that_is_not_solved_gets_no_figures_and_is_told_the_nearest_th
     result = arena.solve(config=config)
     assert (result.value, result.bank_edge, result.charts, result.thresholds) == (None, None, [], [])
     assert " ".join(str(result).split()).endswith(f"add {options}.") and options in result._repr_html_()
-    assert round(solve(config=config, rule=options.split()[1::2])["value"], 5) == -0.08458
+    with pytest.raises(arena.ArenaError, match="no best play"):
+        result.policy(situation("4c"))
+
+
+def test_by_wins_it_shows_how_to_bet_and_draw_and_says_what_is_exact():
+    result = arena.solve(rule={"rank_by": "wins", "rounds": 2, "bank_stands_at": 5})
+    whole = result.to_dict()["whole_game"]
+    chances, bets, draws = whole["charts"]
+    assert (result.value, whole["method"], whole["rounds_left"]) == (None, "exact", [2, 1])
+    assert [bets["rows"][lead][1] for lead in ("50", "0", "-50", "-100")] == [None, 10, 26, 51]
+    assert (chances["rows"]["50"][1], draws["rows"]["50"][1], draws["shows"]) == (1, None, "stands_at")
+    assert "are exact" in " ".join(str(result).split()) and "What to bet" in result._repr_html_()
+
+    points = arena.solve(variant={**POINTS, "rank_by": "wins", "rounds": 2})
+    as_dealer = points.whole_game.charts[-1].rows
+    assert as_dealer["4"][1] < as_dealer["0"][1] < as_dealer["-4"][1]
+    assert "not exact" in " ".join(str(points).split())
+
+
+def test_the_picture_fits_a_terminal_whatever_the_bets():
+    rule = {"rank_by": "wins", "bank_stands_at": 5, "rounds": 4, "chips": 10**9, "max_bet": 10**8}
+    text = str(arena.solve(rule=rule))
+    assert max(map(len, text.split("\n"))) <= 80 and "interpolated" in text and "are exact" not in text
+
+
+def test_the_policy_is_that_of_the_rules_that_were_solved():
+    behind = situation("7c", rivals=["? 7s 2c"], game="points", round=2, scores=[9, 0])
+    variant = {**POINTS, "rounds": 2}
+    assert [arena.solve(variant={**variant, "rank_by": by}).policy(behind) for by in ("score", "wins")] == [0, 1]
+    policy = arena.solve().policy
+    assert policy(situation("4c")) == pytest.approx(0.69, abs=0.02)
+    assert arena.solve(rule="bank_stands_at=6").policy(situation("5c", rivals=["?"], is_bank=True)) == 1
+    for view, words in (behind, "does not fit"), (situation(), "no choice"):
+        with pytest.raises(arena.ArenaError, match=words):
+            policy(view)
 
 
 def test_bets_that_follow_the_first_card():

@@ -72,13 +72,22 @@ def test_slips_are_forgiven_and_the_solver_hints(sit):
 
 
 @pytest.mark.parametrize(
-    ("variant", "why"), [({**POINTS, "rank_by": "wins"}, "by wins"), ({**BANK, "seats": 4}, "4 seats")]
+    ("variant", "why"),
+    [({**POINTS, "rank_by": "wins", "rounds": 102}, "102 rounds"), ({**BANK, "seats": 4}, "4 seats")],
 )
 def test_a_hint_gives_no_move_in_a_variant_that_is_not_solved(variant, why):
     said, typed = [], iter(["hint", "quit"])
     arena.play(ask=lambda prompt: "" if "bet" in prompt else next(typed), say=said.append, variant=variant, seed=1)
     reply = " ".join(said[-2].split())
     assert reply.startswith("There is no hint.") and why in reply and "would bust you" in reply
+
+
+def test_by_wins_the_hints_are_for_the_win_and_for_bets_too():
+    said, typed = [], iter(["hint", "", "hint", "quit"])
+    variant = {**BANK, "rank_by": "wins", "rounds": 2, "bank_stands_at": 5}
+    arena.play(ask=lambda prompt: next(typed), say=said.append, variant=variant, seed=1)
+    hints = [" ".join(said[n + 1].split()) for n, line in enumerate(said) if line == "Asking the solver..."]
+    assert hints[0].startswith("Bet ") and "hitting wins" in hints[1]
 
 
 @pytest.mark.parametrize(("key", "words", "status"), [("d", "You leave the table", 0), ("c", "Interrupted", 130)])

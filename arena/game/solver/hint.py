@@ -12,12 +12,13 @@ from arena.game.rules.arrays import Floats
 from arena.game.rules.cards import Card, parse_card
 from arena.game.rules.options import Rules
 from arena.game.solver.equilibrium import Solution, solve_bank
-from arena.game.solver.lattice import EMPTY, kinds_of
+from arena.game.solver.lattice import EMPTY, Prospects, kinds_of
 from arena.game.solver.points import PointsRound
+from arena.game.solver.wins import MOST_ROUNDS, Options, best_play
 from arena.game.view import View
 
 _TRACE = 1e-9
-Unsolved = Literal["wins", "seats"]
+Unsolved = Literal["wins", "seats", "rounds"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +27,7 @@ class Hint:
     """`"hit"` or `"stand"`: the likelier one, where best play mixes them."""
     hit_chance: float
     hit_value: float
-    """What hitting is worth with best play to follow: points, or my gain per chip bet."""
+    """What hitting is worth with best play to follow: points, my gain per chip bet, or my chance of winning."""
     stand_value: float
     text: str
     """All of that in one line."""
@@ -42,6 +43,30 @@ def unsolved(rules: Rules, rank_by: str) -> list[Unsolved]:
     return reasons
 
 
+def out_of_reach(rules: Rules, rank_by: str) -> list[Unsolved]:
+    """Why the solver has no best play for a variant."""
+    reasons: list[Unsolved] = []
+    if rules.seats > 2 and (rules.facts.has_bank or rank_by == "wins"):
+        reasons.append("seats")
+    if rules.rounds > MOST_ROUNDS and rank_by == "wins":
+        reasons.append("rounds")
+    return reasons
+
+
+def bet_hint(view: View) -> str | None:
+    """None unless I am to bet, in a variant that is solved for the win."""
+    if view.rank_by != "wins" or out_of_reach(view.rules, view.rank_by):
+        return None
+    options = best_play(view.rules).options(view)
+    if options is None or options.hit_chance is not None:
+        return None
+    chance, least, most = (options.values[bet] for bet in (options.best, view.min_bet, view.max_bet))
+    return (
+        f"Bet {options.best}: you then win {chance:.1%} of games. "
+        f"Betting the least wins {least:.1%}, and betting the most {most:.1%}."
+    )
+
+
 def hint(view: View) -> Hint | None:
     """None unless I am to hit or stand, in a variant that is solved.
 
@@ -49,12 +74,21 @@ def hint(view: View) -> Hint | None:
     """
     if view.seats[view.seat].status != "playing" or not 0 < view.total < 7.5:
         return None
-    if unsolved(view.rules, view.rank_by):
+    if out_of_reach(view.rules, view.rank_by):
         return None
+    if view.rank_by == "wins":
+        return _for_the_win(best_play(view.rules).options(view))
     if not view.rules.facts.has_bank:
         return _in_points_game(view)
     solution = solve_bank(view.rules)
     return _as_bank(view, solution) if view.is_bank else _as_player(view, solution)
+
+
+def _for_the_win(options: Options | None) -> Hint | None:
+    if options is None or options.hit_chance is None:
+        return None
+    hit, stand = options.values[HIT], options.values[STAND]
+    return _hint(options.hit_chance, hit, stand, f"hitting wins {hit:.1%} of games, standing {stand:.1%}")
 
 
 def _in_points_game(view: View) -> Hint | None:
@@ -77,7 +111,7 @@ def _as_player(view: View, solution: Solution) -> Hint | None:
     if node is None or not (chance := game.chances[game.shown.hands[node, first]]):
         return None
     place = node, game.level(view.seats[view.seat].bet), first
-    best = game.player_prospects(solution.bank)
+    best = _players_prospects(solution)
     hit, stand = (values[place] / chance + game.on_own_bust for values in (best.drawing, best.standing))
     return _for_chips(solution.player.draws[place], hit, stand)
 
@@ -96,7 +130,7 @@ def _as_bank(view: View, solution: Solution) -> Hint | None:
     if not belief.any():
         return None
     place = hand, level, column
-    best = game.bank_turn.prospects(game.bank_standing(stands))
+    best = _banks_prospects(solution)
     on_bust = belief @ game.on_banks_bust[holdings]
     hit, stand = ((values[place] - on_bust) / belief.sum() for values in (best.drawing, best.standing))
     # Best play never shows some cards. A rival that does is not playing best, so reply to its slip.
@@ -111,6 +145,17 @@ def _hint(chance: float, hit: float, stand: float, reason: str) -> Hint:
     move = HIT if chance >= 0.5 else STAND
     advice = f"Hit {chance:.0%} of the time" if 0.005 < chance < 0.995 else move.capitalize()
     return Hint(move, float(chance), float(hit), float(stand), f"{advice}: {reason}.")
+
+
+@lru_cache(maxsize=4)
+def _players_prospects(solution: Solution) -> Prospects:
+    return solution.game.player_prospects(solution.bank)
+
+
+@lru_cache(maxsize=4)
+def _banks_prospects(solution: Solution) -> Prospects:
+    game = solution.game
+    return game.bank_turn.prospects(game.bank_standing(game.player_stands(solution.player) + _TRACE * game.slips))
 
 
 @lru_cache(maxsize=4)

@@ -3,7 +3,7 @@ import pytest
 
 import arena
 from arena import situation
-from arena.game.solver.hint import hint
+from arena.game.solver.hint import bet_hint, hint
 
 
 def test_points_hint_counts_the_cards_on_the_table():
@@ -55,14 +55,28 @@ def test_the_bank_has_a_hint_for_cards_that_best_play_never_shows():
     assert hint(situation("5c", rivals=["? 6s Jc Js"], is_bank=True)).move == "hit"
 
 
+def test_by_wins_it_draws_on_seven_where_only_seven_and_a_half_will_do():
+    last = {"game": "points", "extra_play": "none", "rounds": 2, "round": 2, "scores": [9, 0], "rivals": ["? 7s 2c"]}
+    assert hint(situation("7c", **last)).move == "stand"
+    advice = hint(situation("7c", **last, rank_by="wins"))
+    assert (advice.move, advice.hit_value) == ("hit", pytest.approx(12 / 37, abs=0.01))
+    assert advice.text.endswith("of games, standing 0.0%.")
+
+
+def test_by_wins_the_last_bet_is_just_enough_to_pass_the_rival():
+    view = situation(rank_by="wins", rounds=2, round=2, bank_stands_at=5, scores=[470, 530])
+    assert bet_hint(view).startswith("Bet 31: ")
+    assert bet_hint(situation()) is None
+
+
 @pytest.mark.parametrize(
     "view",
     [
         situation(),
         situation("4c", ask="bet", bet_after_first_card=True),
         situation("4c", seats=3),
-        situation("4c", rank_by="wins"),
-        situation("4c", game="points", rank_by="wins"),
+        situation("4c", rank_by="wins", rounds=101),
+        situation("4c", game="points", seats=3, rank_by="wins"),
         situation("7c Js"),
         situation("4c", rivals=["5s"], ask="round_over"),
         situation("4c", rivals=["?"], is_bank=True, bank_stands_at=5),

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from arena import cache
 from arena.game.rules.options import Rules
 from arena.game.solver.wins.bank import BankReply, BestBankPlay, level_round
 from arena.game.solver.wins.points import BestPointsPlay, PointsReply
@@ -22,6 +23,7 @@ __all__ = [
     "Plan",
     "Spot",
     "best_play",
+    "best_reply_wins",
     "can_solve",
     "chances",
     "level_round",
@@ -44,6 +46,14 @@ def best_play(rules: Rules) -> BestBankPlay | BestPointsPlay:
 @lru_cache(maxsize=4)
 def _best_play(rules: Rules) -> BestBankPlay | BestPointsPlay:
     return BestBankPlay(rules) if rules.facts.has_bank else BestPointsPlay(rules)
+
+
+def best_reply_wins(rules: Rules) -> float:
+    """What a rival that knew best play's strategy would win. Any more than a half is the solver's error."""
+    key = f"reply to wins {rules!r}"
+    if (saved := cache.load(key, {"start": ()})) is None:
+        cache.save(key, saved := {"start": np.array(chances(rules, best_play(rules).rival).start)})
+    return float(saved["start"])
 
 
 def chances(rules: Rules, rival: Plan, mine: Plan | None = None) -> Chances:

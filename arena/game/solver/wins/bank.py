@@ -6,6 +6,7 @@ each outcome, from 0 for the worst to 1 for the best. So a few hundred shapes ar
 A strategy for a shape that is slightly off loses only the square of that.
 """
 
+from abc import abstractmethod
 from dataclasses import replace
 
 import numpy as np
@@ -18,7 +19,7 @@ from arena.game.solver.bank import BankRound, bank_round
 from arena.game.solver.equilibrium import find_equilibrium
 from arena.game.solver.hands import ENDINGS, endings_of
 from arena.game.solver.lattice import SUPPLY, Kinds
-from arena.game.solver.wins.table import ROUNDING, Chances, Options, Plan, Spot
+from arena.game.solver.wins.table import ROUNDING, Chances, Options, Plan, Spot, Ways
 
 _MOST_BETS = 100
 _LEADS_TIMES_ROUNDS = 80_000
@@ -48,7 +49,7 @@ class _BankChances(Chances):
         pairs = [[payoff(player, bank, rules), _passes(player, bank, rules)] for player in ENDINGS for bank in ENDINGS]
         self._outcomes, places = np.unique(pairs, axis=0, return_inverse=True)
         self._outcome_of = places.reshape(len(ENDINGS), len(ENDINGS))
-        self._grain = {3: 32, 4: 16}.get(max(3, len(self._outcomes)), 8)
+        self._grain = {2: 1, 3: 32, 4: 16, 5: 8}.get(len(self._outcomes), 4)
         self._groups = len(SUPPLY) if rules.bet_after_first_card else 1
         self._known: dict[tuple[bool, int], Floats] = {}
         """The odds of each group and outcome, for the situations that `_values` has met."""
@@ -64,11 +65,15 @@ class _BankChances(Chances):
         best = (values >= values.max(axis=-1, keepdims=True) - ROUNDING / 10).argmax(axis=-1, keepdims=True)
         return np.take_along_axis(np.broadcast_to(bets, values.shape), best, axis=-1)
 
-    def _bet_options(self, round: int, lead: float, kinds: Kinds) -> Options | None:
-        leads, group = np.array([lead]), kinds[0] if self._groups > 1 and kinds else 0
+    def bet_options(self, round: int, lead: float, kinds: Kinds) -> Options | None:
+        if self.rules.chips + lead / 2 < self.rules.min_bet:
+            return None
+        leads = np.array([lead])
         bets = np.unique(self._on_offer(leads))
-        share = self.game.hands.supply[group] / SUPPLY.sum() if self._groups > 1 else 1
-        values = self._values(round, False, leads, bets[None, None])[0, group] / share
+        by_group = self._values(round, False, leads, bets[None, None])[0]
+        values = by_group.sum(axis=0)
+        if self._groups > 1 and kinds:
+            values = by_group[kinds[0]] * SUPPLY.sum() / self.game.hands.supply[kinds[0]]
         best = bets[(values >= values.max() - ROUNDING / 10).argmax()]
         error = ROUNDING + (self.error + 1e-3) / 4 * float(np.ptp(self._after(round, False, leads, bets[-1:])))
         return Options(dict(zip(bets.astype(int).tolist(), values.tolist(), strict=True)), int(best), None, error)
@@ -142,13 +147,12 @@ class _BankChances(Chances):
         """A number for each situation, which says all that `_odds` needs."""
         return self._shapes(after, is_dealer)
 
+    @abstractmethod
     def _odds(self, is_dealer: bool, case: int) -> Floats:
         """The chance of each group of first cards with each outcome."""
-        return self._reply_as_player(self._rivals_answers(0), case)
 
-    def _reply_as_player(self, answers: Floats, shape: int) -> Floats:
-        best = self.game.first_prospects(answers, self._worth_of(shape)[self._outcome_of][None])
-        return self._by_outcome(self.game.ends(best.draws[..., 0]), answers)
+    def _best_player(self, answers: Floats, shape: int) -> Floats:
+        return self.game.first_prospects(answers, self._worth_of(shape)[self._outcome_of][None]).draws[..., 0]
 
     def _by_outcome(self, ends: Floats, answers: Floats) -> Floats:
         odds: Floats = np.tensordot(self.game.odds(ends, answers), np.eye(len(self._outcomes))[self._outcome_of])
@@ -198,7 +202,8 @@ class BankReply(_BankChances):
         game, mine = self.game, self._mine
         if not is_dealer:
             answers = self._rivals_answers(theirs)
-            return self._by_outcome(self._ends(own, mine), answers) if mine else self._reply_as_player(answers, own)
+            ends = self._ends(own, mine) if mine else game.ends(self._best_player(answers, own))
+            return self._by_outcome(ends, answers)
         ends = self._rivals_ends(theirs)
         if mine or self.rules.bank_stands_at is not None:
             return self._by_outcome(ends, self._answers(own, mine))
@@ -208,7 +213,7 @@ class BankReply(_BankChances):
         return self._by_outcome(ends, game.answers(best.draws[..., 0]))
 
 
-_CASES = (2**18, 2**18, 2**26)
+_CASES = (2**22, 2**18, 2**22)
 """Room for the rival's ways, for what its bets tell, and for my own ways or shapes."""
 
 
@@ -242,9 +247,8 @@ class BestBankPlay(_BankChances):
         cache.save(key, {"table": self.table, "players": players, "banks": banks})
 
     def _adopt(self, players: Floats, banks: Floats) -> None:
-        self.rival = Plan(
-            list(players), list(banks), bets=self.best_bets, choice=self._choose if self._is_free else None
-        )
+        replies = Ways(_CASES[0], lambda shape: self._best_player(self._rivals_answers(0), shape))
+        self.rival = Plan(list(players) or replies, list(banks), bets=self.best_bets, choice=self._choose)
         self._known.clear()
         self._rivals_ends.cache_clear()
         self._rivals_answers.cache_clear()
@@ -300,13 +304,18 @@ class BestBankPlay(_BankChances):
         return int(values.min(axis=1).argmax()), int(values.max(axis=0).argmin())
 
     def _choose(self, spot: Spot) -> Ints:
+        """Against a fixed bank, the number of the player's way is its shape."""
         is_bank = spot.role == "second"
+        if is_bank and not self._is_free:
+            return np.zeros(len(spot.leads), dtype=np.intp)
         after = self._after(spot.round, False, -spot.leads if is_bank else spot.leads, spot.bets)
         shapes, places = np.unique(self._shapes(after, is_dealer=False), return_inverse=True)
-        return np.array([self._safest(shape)[is_bank] for shape in shapes])[places]
+        return np.array([self._safest(shape)[is_bank] if self._is_free else shape for shape in shapes])[places]
 
     def _odds(self, is_dealer: bool, case: int) -> Floats:
-        odds: Floats = self._pairs[self._safest(case)] if self._is_free else super()._odds(is_dealer, case)
+        if not self._is_free:
+            return self._by_outcome(self._ends(case), self._rivals_answers(0))
+        odds: Floats = self._pairs[self._safest(case)]
         return odds
 
     def _mixes(self) -> Plan:

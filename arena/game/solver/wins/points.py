@@ -1,8 +1,7 @@
 """The chance of winning the points game."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from typing import Any
 
 import numpy as np
 
@@ -13,15 +12,15 @@ from arena.game.rules.options import Rules
 from arena.game.solver.hands import ENDINGS
 from arena.game.solver.wins.by_totals import TOTALS, ByTotals
 from arena.game.solver.wins.showdown import BUST
-from arena.game.solver.wins.table import Chances, Plan, Spot
+from arena.game.solver.wins.table import Chances, Plan, Spot, Ways
 
 _MOST_LEADS = 600
 _DECIDED = 1e-6
 """A round that changes the chance by less is not solved."""
 _CHAIN = 8
 """A longer chain of extra plays comes less than once in a million."""
-_EQUILIBRIA = 48
-"""For each round. A lead that has none of its own borrows that of the nearest."""
+_EQUILIBRIA = 120
+"""At most, for each round. A lead that has none of its own borrows that of the nearest."""
 _IS_EXACT = np.array([ending.is_exact for ending in ENDINGS])
 
 
@@ -49,13 +48,18 @@ class _PointsChances(Chances):
         return worth
 
     def _worth(self, round: int, is_dealer: bool, leads: Floats) -> Floats:
-        owed, worth = self._owed(round, is_dealer), np.empty((len(ENDINGS), len(ENDINGS), len(leads)))
-        gains = (self.points[:, None] - self.points) * (-1 if is_dealer else 1)
-        for first, second in np.ndindex(2, 2):
-            pairs = np.outer(first == _IS_EXACT, second == _IS_EXACT)
-            distinct, places = np.unique(gains[pairs], return_inverse=True)
-            worth[pairs] = np.interp(distinct[:, None] + leads, self.leads, owed[first, second])[places]
-        return np.moveaxis(worth, -1, 0)
+        gains, places = self._gains
+        after = (-gains if is_dealer else gains)[:, None] + leads
+        by_owed = np.array(
+            [[np.interp(after, self.leads, row) for row in rows] for rows in self._owed(round, is_dealer)]
+        )
+        return np.moveaxis(by_owed[1 * _IS_EXACT[:, None], 1 * _IS_EXACT, places], -1, 0)
+
+    @cached_property
+    def _gains(self) -> tuple[Floats, Ints]:
+        """What the first may gain on the second at the showdown, and which of those each pair of endings is."""
+        gains, places = np.unique(self.points[:, None] - self.points, return_inverse=True)
+        return gains, places.reshape(len(ENDINGS), len(ENDINGS))
 
     def _with_extra_plays(self, round: int, is_dealer: bool) -> Floats:
         """My chance after the showdown: by whether the first is owed an extra play, whether the second is, and lead."""
@@ -155,18 +159,20 @@ class BestPointsPlay(_PointsChances):
             found["table"] = self.table
             cache.save(key, found)
         self.table = found["table"]
-        first = _Ways(found["first"].reshape(-1, *small.first_shape), small.real_first)
-        second = _Ways(found["second"].reshape(-1, *small.second_shape), small.real_second)
+        first = Ways(rules.rounds * _EQUILIBRIA, lambda way: small.real_first(found["first"][divmod(way, _EQUILIBRIA)]))
+        second = Ways(len(first), lambda way: small.real_second(found["second"][divmod(way, _EQUILIBRIA)]))
         self.rival = Plan(first, second, self.thresholds, choice=self._choose)
 
     def _before(self, round: int, is_dealer: bool) -> Floats:
         worth = self._worth(round, is_dealer, self.leads)[:, :TOTALS, :TOTALS]
-        weights = np.sqrt(np.ptp(worth, axis=(1, 2))).cumsum()  # Closer together where more is at stake.
-        chosen = weights.searchsorted((np.arange(_EQUILIBRIA) + 0.5) / _EQUILIBRIA * weights[-1])
-        steps = 30 + 170 // (self.rules.rounds - round + 1)  # Only late rounds call for much mixing.
+        left = self.rules.rounds - round + 1  # Only late rounds call for much mixing, and differ from lead to lead.
+        count, steps = max(16, _EQUILIBRIA // left), 20 + 100 // left
+        weights = np.sqrt(worth.std(axis=(1, 2))).cumsum()  # Closer together where more is at stake.
+        chosen = np.unique(weights.searchsorted((np.arange(count) + 0.5) / count * weights[-1]))
         first, second, odds = self._small.equilibria(worth[chosen], steps)
         for name, array in (("leads", self.leads[chosen]), ("first", first), ("second", second)):
-            self._found[name][round - 1] = array
+            self._found[name][round - 1] = array.take(range(_EQUILIBRIA), axis=0, mode="clip")
+        odds = odds.take(range(_EQUILIBRIA), axis=0, mode="clip")
         row: Floats = (worth * odds[self._nearest(round, self.leads)]).sum(axis=(1, 2))
         return row
 
@@ -186,16 +192,3 @@ class BestPointsPlay(_PointsChances):
 
     def _mixes(self) -> Plan:
         return self.rival
-
-
-class _Ways(Sequence[Floats]):
-    """Strategies of the small game, each spread over the real hands when it is asked for."""
-
-    def __init__(self, small: Floats, spread: Callable[[Floats], Floats]) -> None:
-        self._small, self._spread = small, spread
-
-    def __len__(self) -> int:
-        return len(self._small)
-
-    def __getitem__(self, way: Any) -> Any:
-        return self._spread(self._small[way])

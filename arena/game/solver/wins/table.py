@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -34,6 +34,19 @@ class Spot:
     leads: Floats
     bets: Floats
     """One for each lead. 0 in the points game."""
+
+
+class Ways(Sequence[Floats]):
+    """Many ways to play, each made when it is asked for."""
+
+    def __init__(self, count: int, make: Callable[[int], Floats]) -> None:
+        self._count, self._make = count, make
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, way: Any) -> Any:
+        return self._make(range(self._count)[way])
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +112,7 @@ class Chances(ABC):
     """One seat's chance of winning against `rival`, for each round, role and lead."""
 
     rival: Plan
+    """In a table of best play, that is best play itself."""
     error = 0.0
     """How far the value of a move may be out, as a share of all that is at stake in its round."""
 
@@ -136,7 +150,7 @@ class Chances(ABC):
         lead, bet, is_dealer = me.score - other.score, me.bet + other.bet, view.dealer == view.seat
         kinds = self.kinds(view.cards)
         if me.status == "waiting" and not is_dealer:
-            return self._bet_options(view.round, lead, kinds)
+            return self.bet_options(view.round, lead, kinds)
         hand = self.game.hands.lattice.find(kinds)
         if me.status != "playing" or hand is None or not self.game.hands.has_choice[hand]:
             return None
@@ -211,7 +225,8 @@ class Chances(ABC):
         """My chance after each ending of my extra play."""
         raise NotImplementedError("Only the points game has extra plays.")
 
-    def _bet_options(self, round: int, lead: float, kinds: Kinds) -> Options | None:
+    def bet_options(self, round: int, lead: float, kinds: Kinds) -> Options | None:
+        """For a player that holds these cards. None if it cannot bet."""
         return None
 
     def _told_by_bet(self, round: int, lead: float, bet: float) -> Floats:
@@ -254,7 +269,7 @@ class Chances(ABC):
         place = node, kinds[0]
         best = game.first_prospects(self._rivals_answers(self.rival.way("second", round, -lead, bet)), worth[None])
         chance, plan = game.chances[game.shown.hands[place]], self._mixes()
-        mix = game.as_first(plan.first[plan.way("first", round, lead, bet)])[place] if plan and plan.first else None
+        mix = game.as_first(plan.first[plan.way("first", round, lead, bet)])[place] if plan else None
         return self._move(best.drawing[place][0] / chance, best.standing[place][0] / chance, worth, mix)
 
     def _as_second(self, round: int, lead: float, bet: float, hand: int, column: int) -> Options | None:
