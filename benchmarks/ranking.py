@@ -49,6 +49,12 @@ def classes(share, seeds):
     share("a class of 40 at 100 deals: pairs apart", trials.class_is_told_apart, max(1, seeds // 250))
 
 
+def ladders(share, seeds):
+    for kind in ("even", "class", "real"):
+        title = f"a ladder of 300, {kind}: all ranges hold the long run; and one round robin; pairs apart; correlation"
+        share(title, partial(trials.ladder_agrees, kind, 300), max(1, seeds // 100))
+
+
 def thrown(seats, throws_high, seed):
     result = trials.collusion(seats, throws_high, seed, honest=max(3, seats), ranking="rating")
     is_named = any(warning.bots[:2] == ["friend", "thrower"] for warning in result.warnings)
@@ -79,7 +85,7 @@ def finals(share, seeds):
 
 
 def main():
-    parts = {part.__name__: part for part in (intervals, stakes, rating, classes, copies, collusion, finals)}
+    parts = {part.__name__: part for part in (intervals, stakes, rating, classes, ladders, copies, collusion, finals)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
     parser.add_argument("--seeds", type=int, default=2000)

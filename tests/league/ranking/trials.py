@@ -9,7 +9,8 @@ from msgspec import structs
 from arena import make_rules
 from arena.game.solver.bank import bank_round
 from arena.game.solver.points import PointsRound
-from arena.league.model import Final
+from arena.league.ladder.tables import ladder_tables
+from arena.league.model import Final, Plan
 from arena.league.ranking.means import Field
 from arena.league.ranking.overall import overall
 from arena.league.ranking.standings import rank_variant
@@ -191,6 +192,51 @@ def ranges_hold(bots, seats, max_tables, wildness, seed):
     all_hold = all(row.rank_range[0] <= ranks[row.bot] <= row.rank_range[1] for row in rows)
     covered = [row.rating_low <= truth[int(row.bot)] <= row.rating_high for row in rows if row.rating_low is not None]
     return all_hold, np.mean(covered), pairs_apart(rows)
+
+
+@cache
+def large_field(kind, bots):
+    """The true lead of each bot over each other.
+
+    `even`: up to 12 chips apart. `class`: most within a few chips, a tenth far behind, and strong cycles.
+    `real`: the leads of `simple_class` on real deals, each of its bots entered several times.
+    """
+    rng = np.random.default_rng(bots)
+    if kind == "real":
+        result = Lab(simple_class(), rated(), 0).rank()
+        names = rng.choice(sorted(result.leads), bots)
+        return np.array([[0.0 if a == b else result.leads[a][b].mean for b in names] for a in names])
+    strengths, quirks = rng.uniform(0, 12, bots), rng.normal(0, 0.5, (bots, bots))
+    if kind == "class":
+        strengths, quirks = -rng.exponential(4, bots) - 60 * (rng.random(bots) < 0.1), quirks * 3
+    return fields.ladder(strengths) + quirks - quirks.T
+
+
+def on_a_ladder(kind, bots, seed):
+    """The ladder's own tables and ranking, with the noise of real deals on made-up leads."""
+    rng, leads, chosen = np.random.default_rng(seed), large_field(kind, bots), rated()
+    tally = Tally(chosen, [f"{number:03}" for number in range(bots)])
+    tables = ladder_tables(str(seed), chosen, tally.names)
+    for one, other in tables:
+        scores = leads[int(one), int(other)] / 2 + rng.choice(fields.noise(), chosen.deals)
+        tally.add_scores((one, other), 0, np.stack([scores, -scores], axis=1))
+    return rank_variant(tally, Plan("v", tuple(tally.names), tuple(map(str, tables)), bots * (bots - 1) // 2, 0))
+
+
+def ladder_agrees(kind, bots, seed, result=None):
+    """Whether all ranges hold the ranks of a full round robin: over endless deals, and played once on other cards.
+
+    Then the share of pairs whose ranges are apart, and the correlation of the two orders.
+    """
+    rows, leads = (result or on_a_ladder(kind, bots, seed)).standings, large_field(kind, bots)
+    luck = np.triu(np.random.default_rng([seed, 1]).normal(0, 2 * fields.noise().std() / 10, leads.shape), 1)
+    hold, order = [], [int(row.bot) for row in rows]
+    for played in (leads + luck - luck.T, leads):
+        ratings = np.tanh(played / 10).sum(axis=1).round(9)[order]
+        firsts, lasts = 1 + (ratings > ratings[:, None]).sum(axis=1), (ratings >= ratings[:, None]).sum(axis=1)
+        bests, worsts = np.array([row.rank_range for row in rows]).T
+        hold.append(bool(((bests <= lasts) & (firsts <= worsts)).all()))
+    return hold[1], hold[0], pairs_apart(rows), np.corrcoef(firsts + lasts, range(bots))[0, 1]
 
 
 def copies_are_put_in_order(bots, seats, max_tables, seed):
