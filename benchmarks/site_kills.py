@@ -1,4 +1,4 @@
-"""Kills a contest site or its worker at random moments, while entrants upload."""
+"""Kills a contest site or its worker at random moments, while entrants upload and closing runs are played."""
 
 import argparse
 import tempfile
@@ -17,7 +17,9 @@ def main():
         outcome = survive_kills(Club(Path(folder)), options.times, options.seed)
     print(
         f"{options.times} kills, {outcome.acknowledged} uploads acknowledged: {outcome.lost} lost, "
-        f"{outcome.unchecked} not accepted. The ladder equals a plain run's: {outcome.is_same_ladder}."
+        f"{outcome.unchecked} not accepted. The ladder equals a plain run's: {outcome.is_same_ladder}. "
+        f"{outcome.kills_in_closing} kills came during a closing run. All have their grades, and the last equals a "
+        f"plain run: {outcome.is_same_closing}."
     )
 
 

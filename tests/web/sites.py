@@ -117,6 +117,24 @@ class LocalSite:
         return done
 
 
+def enter_unchecked(site, visitor, source):
+    """An upload that is accepted at once, where its check is not the point. Returns its id."""
+    from django.db import transaction
+
+    from arena.classroom.handin import read_handin
+    from arena.league.trust import placeless
+    from arena.web.jobs.tasks import accept
+    from arena.web.models import Version
+
+    bot = placeless(read_handin(site.club.write("bot.py", source), visitor.account.name).bot)
+    with transaction.atomic():
+        row = Version.objects.filter(pk=visitor.upload(source)["id"])
+        row.update(state=Version.State.ACCEPTED)
+        (version := row.get()).jobs.update(state="done", finished=version.created)
+        accept(version, bot)
+    return version.pk
+
+
 def unpack_stored_site(club, migration=1):
     """A site that an earlier arena made. Returns what that arena said of it."""
     shutil.unpack_archive(FIXTURES / "site" / f"v{migration}.zip", club.folder)
