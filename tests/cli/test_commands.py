@@ -11,7 +11,7 @@ import pytest
 import arena
 
 COMMANDS = (
-    "run results report export resume replay init check duel sweep analyze review solve play "
+    "run results report export resume replay cup init check duel sweep analyze review solve play "
     "submit intake grade season serve invite"
 )
 
