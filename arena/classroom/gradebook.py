@@ -377,7 +377,7 @@ class _TextReader(HTMLParser):
         elif tag in _UNREAD or given.get("role") == "img" or given.keys() & {"hidden", "data-page-only"}:
             self.handle_data(f" {given.get('aria-label') or ''} " if given.get("role") == "img" else "")
             self._skipped, self._depth = tag, int(tag not in ("img", "input", "hr", "br"))
-        else:
+        elif self.pieces[-1] != _BEFORE["li"] or tag == "pre":  # An item's first paragraph stays beside its dash.
             self.pieces += filter(None, [_BEFORE.get(tag, "")])
             self._is_verbatim |= tag == "pre"
 

@@ -95,7 +95,7 @@ def test_a_total_is_no_one_and_a_renamed_row_still_gives_the_maximum():
 
 def test_a_page_reads_as_text():
     page = """<html><head><title>T</title><style>p {}</style></head><h1>Your   mark</h1><p>With
-      <span role="img" aria-label="7 of cups"><b>7</b></span> &amp; <b>more</b>.</p><ul><li>One<li>Two</ul>
+      <span role="img" aria-label="7 of cups"><b>7</b></span> &amp; <b>more</b>.</p><ul><li>One<li> <p>Two</p></ul>
       <table><tr><th>a</th><td>1</td></tr></table><pre>  x\n    y</pre>
       <div data-page-only><div>Replay</div>Next</div><script>go()</script><p hidden>No</p>End"""
     course = canvas()
