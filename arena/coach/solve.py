@@ -254,7 +254,7 @@ def why_unsolved(reasons: Collection[str], rules: Mapping[str, Any]) -> str:
     sentences = {
         "wins": f"This variant is ranked by wins. The solver plays for {currency}, and that can lose games.",
         "seats": f"This table has {rules['seats']} seats, and the solver knows this variant only at two.",
-        "rounds": f"This game has {rules['rounds']:,} rounds, and the solver plays for the win in at most {MOST_ROUNDS}.",
+        "rounds": f"This game has {rules['rounds']:,} rounds, and the solver plays to win at most {MOST_ROUNDS}.",
     }
     return " ".join(sentences[reason] for reason in reasons)
 

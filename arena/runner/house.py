@@ -10,7 +10,7 @@ from arena.runner.bot import Bot
 from arena.runner.snapshot import BotFile, default_name, is_bot, with_files
 
 REPLACED = "_replaced"
-HOUSE_BOTS = ("beginner", "bold", "chaser", "counter", "inferrer", "nash", "random", "threshold", "timid")
+HOUSE_BOTS = ("beginner", "bold", "chaser", "closer", "counter", "inferrer", "nash", "random", "threshold", "timid")
 """By name, since in a checkout their folder is also where `submit` and `intake` put other bots."""
 
 
