@@ -5,17 +5,16 @@ are millions of situations. Face-up cards are taken to come in rising order, and
 """
 
 import runpy
-from functools import cache
 from math import sqrt
 
 import numpy as np
 
-from arena import make_rules, situation
+from arena import make_rules
 from arena.game.solver.lattice import KIND_HALVES, KING
 from arena.game.solver.wins import Plan, best_reply_wins, chances
 from arena.game.solver.wins.showdown import showdown
 from arena.game.solver.wins.table import Ways
-from tests.game.solver.strategies import bank_strategies, hit_chance_of
+from tests.game.solver.strategies import bank_plan
 from tests.support import HOUSE
 
 BANK, POINTS = make_rules(), make_rules("points")
@@ -27,21 +26,6 @@ ALIKE = {(sum(cards), cards[-1:]): cards for cards in FACE_UP}
 """Both bots read only the sum of the face-up cards, and the last of them."""
 COLUMNS = [list(ALIKE).index((sum(cards), cards[-1:])) for cards in FACE_UP]
 GONE = np.array([np.bincount(np.array(cards, dtype=int), minlength=len(VALUES)) for cards in GAME.columns])
-
-
-def bank_plan(name):
-    bet = runpy.run_path(str(HOUSE / f"{name}.py"))["bet"]
-
-    @cache
-    def chips(round, lead):
-        scores = [BANK.chips + lead / 2, BANK.chips - lead / 2]
-        return bet(situation(rules=BANK, rank_by="wins", round=round, scores=scores))
-
-    def bets(round, leads):
-        return np.array([chips(round, lead) for lead in leads.tolist()])
-
-    ((player, bank),) = bank_strategies(BANK, hit_chance_of(name))
-    return Plan([player.draws], [bank], bets=bets)
 
 
 def points_plan(draws):

@@ -7,7 +7,7 @@ from tests.support import HOUSE, Club, stands_at
 
 LEVEL_BETS = {"game": "bank", "max_bet": 10}
 FOR_WINS = {"game": "points", "rank_by": "wins"}
-RIVALS = ("beginner", "bold", "chaser", "counter", "inferrer", "random", "threshold", "timid")
+RIVALS = ("beginner", "bold", "chaser", "closer", "counter", "inferrer", "random", "threshold", "timid")
 
 # The bot, its rival in every other seat, the variant, and the deals.
 CASES = [
@@ -19,6 +19,9 @@ CASES = [
     ("chaser", "stand-at-4", FOR_WINS, 10_000),
     ("chaser", "stand-at-4", {**FOR_WINS, "seats": 4}, 3000),
     ("chaser", "threshold", {"game": "bank", "rank_by": "wins"}, 4000),
+    ("closer", "chaser", {"game": "bank", "rank_by": "wins"}, 10_000),
+    ("closer", "chaser", FOR_WINS, 20_000),
+    ("closer", "chaser", {"game": "bank", "rank_by": "wins", "seats": 4}, 1000),
 ]
 
 

@@ -1,4 +1,4 @@
-"""nash, inferrer and chaser: that they are as strong as they claim, and play anywhere."""
+"""nash, inferrer, chaser and closer: that they are as strong as they claim, and play anywhere."""
 
 import ast
 import io
@@ -19,13 +19,16 @@ import pytest
 from arena import analyze, make_rules, situation, total
 from arena.game.solver.equilibrium import solve_bank
 from arena.game.solver.tables import table_name, table_text
+from arena.game.solver.wins import chances
 from arena.league.config.file import LeagueFile
 from arena.runner.house import with_table
 from arena.runner.snapshot import take_snapshot
-from tests.game.solver.strategies import bank_strategies, hit_chance_of
+from tests.game.solver.strategies import bank_plan, bank_strategies, hit_chance_of
+from tests.lab import house
 from tests.support import BANK, HOUSE, POINTS, ROOT, stands_at
 
 NASH, INFERRER, CHASER = HOUSE / "nash", HOUSE / "inferrer.py", HOUSE / "chaser.py"
+CLOSER = HOUSE / "closer.py"
 LATE_BETS = {"bet_after_first_card": True, "matta": "none"}
 SHIPPED = {
     table_name(variant.rules): variant.rules
@@ -130,6 +133,38 @@ def test_the_chaser_plays_the_last_round_by_the_score(cards, scores, hits):
     assert hit_chance_of("chaser")(view) == hits
 
 
+@pytest.mark.parametrize(("scores", "chips"), [([470, 530], 31), ([530, 470], 10), ([350, 650], 76)])
+def test_the_closers_last_bet_is_just_enough(scores, chips):
+    """150 chips down, only a reale will do."""
+    assert house("closer")["bet"](situation(rank_by="wins", round=10, scores=scores)) == chips
+
+
+@pytest.mark.parametrize(("cards", "scores", "hits"), [("7c", [64, 55], True), ("3c", [50, 55], False)])
+def test_the_closer_draws_by_the_score(cards, scores, hits):
+    assert hit_chance_of("closer")(situation(cards, rivals=["?"], game="points", round=12, scores=scores)) == hits
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"rounds": 10_000},
+        {"min_bet": 1, "max_bet": 1, "chips": 1},
+        {"min_bet": 7, "max_bet": 10**9, "chips": 10**9, "bank_passes": "never", "reale_pays": 1000},
+        {"seats": 5, "min_bet": 95, "chips": 97},
+    ],
+)
+def test_the_closer_bets_legally_under_any_rules(options):
+    rules = make_rules(**options)
+    view = situation(rules=rules, rank_by="wins", round=min(rules.rounds, 7))
+    chips = house("closer")["bet"](view)
+    assert type(chips) is int and view.min_bet <= chips <= view.max_bet
+
+
+@pytest.mark.slow
+def test_the_closer_wins_58_in_100_bank_games_against_the_chaser():
+    assert chances(make_rules(), bank_plan("chaser"), bank_plan("closer")).start >= 0.58
+
+
 @pytest.mark.parametrize(
     "variant",
     [
@@ -143,14 +178,14 @@ def test_the_chaser_plays_the_last_round_by_the_score(cards, scores, hits):
     ],
 )
 def test_they_play_unusual_tables_without_a_fault(club, variant):
-    paths = [NASH, INFERRER, CHASER] * (variant["seats"] // 3)
+    paths = ([CLOSER, NASH, INFERRER, CHASER] * 3)[: variant["seats"]]
     run = club.league(
         [{"path": str(path), "name": f"bot-{n}"} for n, path in enumerate(paths)], {"v": variant}, deals=5
     )
     assert [row["faults"] for row in run.standings().values()] == [0] * variant["seats"]
 
 
-@pytest.mark.parametrize("path", [NASH / "bot.py", INFERRER, CHASER])
+@pytest.mark.parametrize("path", [NASH / "bot.py", INFERRER, CHASER, CLOSER])
 def test_they_use_only_the_standard_library_and_what_arena_makes_public(path):
     nodes = list(ast.walk(ast.parse(path.read_bytes())))
     modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]

@@ -4,9 +4,11 @@ import runpy
 
 import numpy as np
 
+from arena import make_rules, situation
 from arena.coach.analyze.interview import Context
 from arena.game.solver.bank import PlayerStrategy, bank_round
 from arena.game.solver.decisions import bank_roles
+from arena.game.solver.wins import Plan
 from tests.support import HOUSE
 
 
@@ -28,3 +30,15 @@ def bank_strategies(rules, *hit_chances):
     if rules.bank_stands_at is not None:
         by_role.append([game.bank_standing_at(rules.bank_stands_at)] * len(hit_chances))
     return [(PlayerStrategy(game.stakes(), draws), bank) for draws, bank in zip(*by_role, strict=True)]
+
+
+def bank_plan(name):
+    """Its strategy for a whole bank game by wins, if only its bets depend on the scores."""
+    rules, bet = make_rules(), runpy.run_path(str(HOUSE / f"{name}.py"))["bet"]
+
+    def bets(round, leads):
+        scores = [(rules.chips + won, rules.chips - won) for won in (leads // 2).astype(int).tolist()]
+        return np.array([bet(situation(rules=rules, rank_by="wins", round=round, scores=each)) for each in scores])
+
+    ((player, bank),) = bank_strategies(rules, hit_chance_of(name))
+    return Plan([player.draws], [bank], bets=bets)
