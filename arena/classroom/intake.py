@@ -1,5 +1,6 @@
 """`intake`: takes in a whole class's hand-ins, and says who is in, who is not and why, and which bots play alike."""
 
+import errno
 import os
 import shutil
 import tempfile
@@ -33,6 +34,7 @@ from arena.classroom.roster import read_roster
 from arena.classroom.submit import namesakes, new_version_folder, put_in_place
 from arena.coach.check import NOT_RUNNING, CheckResult, check_bot
 from arena.errors import UsageError
+from arena.league.authors import KEPT_FOLDER
 from arena.league.config.choice import choose, conditions_of
 from arena.league.config.document import Config
 from arena.league.config.file import LeagueFile
@@ -41,7 +43,7 @@ from arena.league.job import Job, Listener, Result, as_they_end, check_hidden, n
 from arena.league.match import ENGINE
 from arena.league.model import League
 from arena.league.schedule.matches import derive
-from arena.league.trust import KEPT_FOLDER, TrustBots, pass_on, placeless
+from arena.league.trust import TrustBots, pass_on, placeless
 from arena.runner.bot import Bot
 from arena.runner.house import REPLACED
 from arena.runner.snapshot import code_hash, default_name, enter_bot, is_bot
@@ -50,6 +52,8 @@ from arena.text import count, one_spelling
 
 _LONGEST_NAME = 100
 _MOST_NAMED = 8
+_OF_A_PATH = (errno.ENAMETOOLONG, errno.ENOENT, errno.EINVAL, errno.EILSEQ)
+"""One hand-in's trouble, unlike a full disk. Windows reports a path that is too long as not found."""
 _ALIKE = (
     f"The bots on one line have the same files, or gave the same answers throughout the same {GAMES} games of each "
     "variant. That is no proof of copying: simple bots often agree."
@@ -295,11 +299,20 @@ def _settle(task: Assignment, work: Work, bot: Bot, before: str | None, folder: 
         work.status, work.reason = "refused", check_reason(check)
         return
     code, old = code_hash(bot), namesakes(bot.name, folder, replace=True)
+    if code != before or not old:  # What the teacher has mended by hand stays, until a new hand-in.
+        try:
+            pass_on(bot, put_in_place(bot, folder, old))
+        except OSError as error:
+            if error.errno not in _OF_A_PATH:
+                raise
+            work.status, work.reason = (
+                "refused",
+                f"This disk does not take the name of one of its files: {error.strerror}.",
+            )
+            return
     work.change = "new" if before is None else "unchanged" if code == before else "updated"
     work.notes += [*check.warnings, *(["It is the starter, unchanged."] if code == starter_code() else [])]
     task.codes[bot.name] = code
-    if work.change != "unchanged" or not old:  # What the teacher has mended by hand stays, until a new hand-in.
-        pass_on(bot, put_in_place(bot, folder, old))
 
 
 def _carry(ledger: Ledger, earlier: Assignment, task: Assignment, folder: Path) -> None:

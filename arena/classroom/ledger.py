@@ -11,7 +11,7 @@ from arena.classroom.people import Kind, Person, doubt_text, merged
 from arena.classroom.submit import check_name
 from arena.coach.check import CheckResult
 from arena.errors import ArenaError, UsageError, suggest
-from arena.league.trust import KEPT_FOLDER, LEDGER_FILE
+from arena.league.authors import KEPT_FOLDER, LEDGER_FILE, damaged_ledger
 from arena.text import file_name, one_spelling
 
 VERSION = 2
@@ -79,6 +79,8 @@ class Seat(Struct, omit_defaults=True):
     on_roster: bool | None = None
     unsure: Unsure | None = None
     """Whether they are someone whom the class already had."""
+    shown_id: str = ""
+    """What version 1 had as their `id`, which was of any kind. It is shown until the next roster."""
 
 
 class Work(Struct, kw_only=True, omit_defaults=True):
@@ -100,6 +102,8 @@ class Work(Struct, kw_only=True, omit_defaults=True):
 
 class Assignment(Struct, kw_only=True):
     name: str
+    id_kind: Kind = "id"
+    """Which key its receipts show as their `id`."""
     seats: dict[int, Seat] = {}
     """By the person's place in the ledger."""
     works: list[Work] = []
@@ -114,8 +118,6 @@ class Ledger(Struct, kw_only=True):
     entrants: list[Receipt] = []
     """The current assignment's. Version 1 had only these and the `trials`. Since then they follow from the rest."""
     trials: dict[str, Trial] = {}
-    id_kind: Kind = "id"
-    """Which key a receipt shows as its `id`."""
     people: list[Known] = []
     """No one is ever removed, so a place here means one person for good."""
     groups: dict[str, str] = {}
@@ -169,7 +171,7 @@ def read_ledger(folder: Path) -> Ledger:
             for name in {*assignment.codes, *(receipt.bot for receipt in receipts(ledger, assignment))}:
                 check_name(name)
     except (msgspec.DecodeError, UnicodeError, ArenaError, LookupError) as error:
-        raise ArenaError(f"{path} is damaged ({error}). Remove it, and run `arena intake` again.") from None
+        raise damaged_ledger(path, error) from None
     if is_newer:
         raise ArenaError(f"{path} was written by a newer arena. Upgrade to open it.")
     return ledger
@@ -189,18 +191,19 @@ def _from_version_1(old: Ledger) -> Ledger:
         return ledger
     assignment = Assignment(name="1", trials=old.trials, codes={row.bot: row.code for row in old.entrants if row.code})
     ledger.assignments.append(assignment)
+    listed = [row.id == row.download_id for row in old.entrants if row.on_roster and row.download_id]
+    has_platforms_ids = bool(listed) and all(listed)
     for place, row in enumerate(old.entrants):
-        # Without a roster's id it showed the download's, which may be Moodle's number for that week alone.
-        is_lasting = row.on_roster or row.id != row.download_id
-        person = Person(row.name, id=row.id if is_lasting else "", email=row.id if "@" in row.id else "")
-        ledger.people.append(Known(person, row.bot))
-        assignment.seats[place] = Seat(number=row.download_id, on_roster=row.on_roster)
-        if row.status != "missing" or row.notes:
+        # A download's id is Canvas's, which lasts, or Moodle's, which no later list has under `user_id`.
+        is_platforms = row.id == row.download_id or has_platforms_ids
+        kind = "email" if "@" in row.id else "user_id" if is_platforms else "id"
+        ledger.people.append(Known(structs.replace(Person(row.name), **{kind: row.id}), row.bot))
+        assignment.seats[place] = Seat(number=row.download_id, on_roster=row.on_roster, shown_id=row.id)
+        if row.status != "missing" or row.notes or row.download_id:
             sender = Person(row.name, number=row.download_id, late=row.late)
             outcome = {key: getattr(row, key) for key in ("bot", "status", "reason", "change", "plays_like", "notes")}
             assignment.works.append(Work(sender=sender, owner=place, **outcome))
-    if any(row.id for row in old.entrants):
-        ledger.id_kind = "id" if any(known.person.id for known in ledger.people) else "number"
+    assignment.id_kind = "user_id" if has_platforms_ids else "id"
     return ledger
 
 
@@ -228,7 +231,7 @@ def receipts_by_place(ledger: Ledger, assignment: Assignment) -> Iterator[tuple[
         if work or seat.on_roster is not False or (not shared and bot in assignment.codes):
             person = ledger.person(place, assignment)
             row = _receipt(ledger, assignment, person, bot, work)
-            row.on_roster = seat.on_roster
+            row.on_roster, row.id = seat.on_roster, seat.shown_id or row.id
             row.notes += _doubt_notes(ledger, assignment, person, seat.unsure) + ([] if work else doubts.get(place, []))
             if place in own and seat.group in of_groups:
                 row.notes.append(f"Their own hand-in counts, and not that of their group, {seat.group}.")
@@ -245,7 +248,7 @@ def receipts_by_place(ledger: Ledger, assignment: Assignment) -> Iterator[tuple[
 def _receipt(ledger: Ledger, assignment: Assignment, person: Person, bot: str, work: Work | None) -> Receipt:
     row = Receipt(
         name=person.name,
-        id=getattr(person, ledger.id_kind),
+        id=getattr(person, assignment.id_kind),
         email=person.email,
         group=person.group,
         person=person,

@@ -116,7 +116,7 @@ def match(rows: Sequence[Person], known: Sequence[Person], *, gone: Collection[i
     """Which of the known each row is. It never guesses, and a number never outweighs a different name.
 
     A `number` in both lists must be of one assignment. `gone` are places among the known of those who have left:
-    a name alone means one of them only if it fits no one else.
+    a name alone means one of them only if no one else has it.
     """
     ours, theirs = [_Marks(person) for person in rows], [_Marks(person) for person in known]
     index = defaultdict(set)
@@ -134,9 +134,11 @@ def match(rows: Sequence[Person], known: Sequence[Person], *, gone: Collection[i
         if rivals := _rivals(fits, held[row]):
             matching.doubts[row] = Doubt("keys", rivals)
             continue
+        is_name_in_use = any(ours[row].spellings & theirs[place].spellings for place in places if place not in gone)
         for place, fit in fits.items():
-            rank = fit.strength, len(fit.keys), place not in gone, rows[row].name == known[place].name
-            by_rank[rank].append((row, place))
+            if not (fit.strength == _NAME and place in gone and is_name_in_use):
+                rank = fit.strength, len(fit.keys), place not in gone, rows[row].name == known[place].name
+                by_rank[rank].append((row, place))
     taken: set[int] = set()
     for rank in sorted(by_rank, reverse=True):
         _pair(matching, taken, by_rank[rank])

@@ -87,15 +87,15 @@ def class_list(
 
 def start_assignment(ledger: Ledger, name: str | None, senders: Sequence[Person]) -> Assignment:
     """It has the people of the last one, and their groups too if some hand-in is named after one."""
-    before = ledger.assignments[-1].seats if ledger.assignments else {}
-    groups = {seat.group for seat in before.values()}
+    last = ledger.assignment(None) or Assignment(name="")
+    groups = {seat.group for seat in last.seats.values()}
     keeps_groups = any(_groups_named(sender, groups) for sender in senders)
     seats = {
-        at: Seat(group=seat.group if keeps_groups else "", on_roster=seat.on_roster) for at, seat in before.items()
+        at: Seat(group=seat.group if keeps_groups else "", on_roster=seat.on_roster) for at, seat in last.seats.items()
     }
     if name is None:
         name = next(str(number) for number in count(len(ledger.assignments) + 1) if not ledger.assignment(str(number)))
-    ledger.assignments.append(Assignment(name=name, seats=seats))
+    ledger.assignments.append(Assignment(name=name, id_kind=last.id_kind, seats=seats))
     return ledger.assignments[-1]
 
 
@@ -129,7 +129,7 @@ def call_roll(
     assignment.works += entered
     _name_bots(ledger, assignment, taken)
     if not any(seat.on_roster for seat in assignment.seats.values()):
-        _show_ids_of(ledger, [work.sender for work in works])
+        _show_ids_of(assignment, [work.sender for work in works])
     return places
 
 
@@ -155,12 +155,13 @@ def _enrol(ledger: Ledger, assignment: Assignment, roster: Sequence[Person]) -> 
     matching = match(roster, everyone, gone=_gone(ledger, assignment))
     pairs, doubts = dict(matching.pairs), dict(matching.doubts)
     for doubt in set(doubts.values()):
-        rows = [row for row, each in doubts.items() if each == doubt and not roster[row].has_keys]
-        are_equal = len({roster[row] for row in rows}) == 1  # They add nothing to anyone, so any order is right.
+        rows = [row for row, each in doubts.items() if not set(each.among).isdisjoint(doubt.among)]
+        # Equal rows with only a name add nothing to anyone, so any order is right.
+        are_equal = len({roster[row] for row in rows}) == 1 and not roster[rows[0]].has_keys
         if are_equal and len(rows) == len(doubt.among) and set(doubt.among).isdisjoint(pairs.values()):
             pairs |= zip(rows, doubt.among, strict=True)
     for seat in assignment.seats.values():
-        seat.on_roster = False
+        seat.on_roster, seat.shown_id = False, ""
     has_groups, places = any(row.group for row in roster), []
     for line, row in enumerate(roster):
         place = pairs.get(line, len(ledger.people))
@@ -175,7 +176,7 @@ def _enrol(ledger: Ledger, assignment: Assignment, roster: Sequence[Person]) -> 
     for seat in assignment.seats.values():
         if not seat.on_roster and (has_groups or seat.group not in handed_in):
             seat.group = ""
-    _show_ids_of(ledger, roster)
+    _show_ids_of(assignment, roster)
     return places
 
 
@@ -191,9 +192,9 @@ def _learn(ledger: Ledger, assignment: Assignment, place: int, person: Person) -
     return seat
 
 
-def _show_ids_of(ledger: Ledger, people: Sequence[Person]) -> None:
+def _show_ids_of(assignment: Assignment, people: Sequence[Person]) -> None:
     kinds = (kind for kind in _SHOWN_FIRST if any(getattr(person, kind) for person in people))
-    ledger.id_kind = next(kinds, ledger.id_kind)
+    assignment.id_kind = next(kinds, assignment.id_kind)
 
 
 # The hand-ins
@@ -245,32 +246,10 @@ def _place(
     ledger: Ledger, assignment: Assignment, works: Sequence[Work], senders: Sequence[Person], places: Sequence[int]
 ) -> None:
     """Set each hand-in's `owner`, `group` or `unsure`, or none of them. Its owner is one of `places`."""
-    groups: dict[str, list[int]] = {}
-    for place, seat in assignment.seats.items():
-        groups.setdefault(seat.group, []).append(place)
     people, gone = [ledger.person(place, assignment) for place in places], _gone(ledger, assignment)
-    named = [_groups_named(sender, groups) for sender in senders]
-    claims = Counter(group for names in named for group in names)
     here = [person for place, person in zip(places, people, strict=True) if place not in gone]
-    alone = []
-    for work, sender, names in zip(works, senders, named, strict=True):
-        if not names:
-            alone.append((work, sender))
-            continue
-        places_in = [place for group in names for place in groups[group]]
-        members = [ledger.person(place, assignment) for place in places_in]
-        namesake = match([structs.replace(sender, number="", user_id="")], here)
-        if namesake.pairs and members == [here[namesake.pairs[0]]]:
-            alone.append((work, sender))  # A group of one, named after its member.
-        elif (
-            namesake.pairs
-            or namesake.doubts
-            or sum(claims[name] for name in names) > 1
-            or _is_outsider(sender, members)
-        ):
-            work.unsure = Unsure("group", places_in)
-        else:
-            work.group = names[0]
+    _place_in_groups(ledger, assignment, works, senders, here)
+    alone = [(work, sender) for work, sender in zip(works, senders, strict=True) if not (work.group or work.unsure)]
     matching = match([sender for _, sender in alone], people, gone={n for n, at in enumerate(places) if at in gone})
     numbers = {work.owner: work.sender.number for work in assignment.works}
     for row, (work, sender) in enumerate(alone):
@@ -282,6 +261,30 @@ def _place(
             has_another = sender.number and numbers.get(place) not in (None, "", sender.number)
             if not has_another or assignment.seats[place].on_roster:
                 work.owner = place
+
+
+def _place_in_groups(
+    ledger: Ledger, assignment: Assignment, works: Sequence[Work], senders: Sequence[Person], people: Sequence[Person]
+) -> None:
+    """A hand-in is a group's if it has that group's name, and that of no other group, and of none of `people`."""
+    groups: dict[str, list[int]] = {}
+    for place, seat in assignment.seats.items():
+        groups.setdefault(seat.group, []).append(place)
+    named = {row: names for row, sender in enumerate(senders) if (names := _groups_named(sender, groups))}
+    claims = Counter(group for names in named.values() for group in names)
+    # A platform's download has a name there, but a plain folder may be called by a login or an id.
+    candidates = [Person(each.name) for each in people] if any(senders[row].has_keys for row in named) else people
+    namesakes = match([Person(senders[row].name) for row in named], candidates if named else [])
+    for line, (row, names) in enumerate(named.items()):
+        places = [place for group in names for place in groups[group]]
+        members = [ledger.person(place, assignment) for place in places]
+        if line in namesakes.pairs and members == [people[namesakes.pairs[line]]]:
+            continue  # A group of one, named after its member.
+        has_rivals = line in namesakes.pairs or line in namesakes.doubts or sum(claims[name] for name in names) > 1
+        if has_rivals or _is_outsider(senders[row], members):
+            works[row].unsure = Unsure("group", places)
+        else:
+            works[row].group = names[0]
 
 
 def _groups_named(sender: Person, groups: Collection[str]) -> list[str]:

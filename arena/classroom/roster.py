@@ -154,14 +154,14 @@ def person_of(row: Sequence[str], columns: dict[str, list[int]]) -> Person | Non
     """None for a row that is no one's."""
     cells = {kind: _first_filled(row, places, kind) for kind, places in columns.items()}
     in_parts = f"{cells['first']} {cells['last']}".strip()
-    participant = _PARTICIPANT.fullmatch(cells["identifier"] or cells["id"])
+    participant = _PARTICIPANT.fullmatch(cells["identifier"] or cells["user_id"] or cells["id"])
     school_id = cells["id"] if columns["id"] else cells["identifier"]
     person = Person(
         name=in_parts if cells["first"] and cells["last"] else cells["name"] or in_parts,
         id="" if _PARTICIPANT.fullmatch(school_id) else _id(school_id),
         email=cells["email"],
         login=cells["login"],
-        user_id=_id(cells["user_id"]),
+        user_id="" if _PARTICIPANT.fullmatch(cells["user_id"]) else _id(cells["user_id"]),
         number=participant[1] if participant else _id(cells["number"]),
         group="" if letters(cells["group"]) in _DEFAULT_GROUPS else cells["group"],
         late=bool(_LATE.search(" ".join(words(cells["status"])))),

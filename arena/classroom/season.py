@@ -1,4 +1,4 @@
-"""`season`: one table over several runs."""
+"""`season`: one table over several runs, or several folders of grades."""
 
 import json
 import os
@@ -10,16 +10,23 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, Literal, NamedTuple
 
+import msgspec
 import numpy as np
 from msgspec import Struct
 
+from arena.classroom.careers import Entry, follow
+from arena.classroom.people import Person
+from arena.classroom.season_marks import BY_MARK, MarkRow, marks_rows, marks_table, marks_text_table
 from arena.errors import UsageError
 from arena.game.rules.arrays import Bools
+from arena.league.authors import AUTHORS_FILE
+from arena.league.folder import GRADES_FILE
 from arena.league.job import Job, Listener, Result, argument, new_job
 from arena.league.ranking.evidence import DIGITS
 from arena.league.ranking.overall import rank_league
 from arena.league.report import wording
 from arena.league.store import Store
+from arena.runner.snapshot import STORE_FILE
 from arena.tables import Rows, TextTable, csv_bytes, escaped, grid, paragraph, ranked_table
 from arena.text import count, one_spelling
 from arena.values import read_choice, read_within
@@ -46,10 +53,10 @@ def season(
     weights: str | Sequence[float] | None = None,
     progress: Listener | None = None,
 ) -> "SeasonResult":
-    """Each bot's weighted mean rating over these runs. A missed run earns nothing.
+    """Each entrant's weighted mean rating over these runs, or mark over these grades. A missed week earns nothing.
 
     Args:
-        *runs: The runs, or their folders, one by one or as a list.
+        *runs: The runs or their folders, or else folders of grades, one by one or as a list.
         weights: One for each run, as numbers or as a text such as `1,1,2`. By default, all are 1.
         progress: Is called with each `Notice` and `Progress`.
     """
@@ -65,14 +72,21 @@ def season(
     numbers = [argument("a weight", weight, read_within, 0, 10**6) for weight in given]
     if not any(numbers):
         raise UsageError("At least one weight must be above 0.")
+    graded = [each for each in folders if Path(each, GRADES_FILE).is_file() and not Path(each, STORE_FILE).exists()]
     with new_job(progress) as job:
-        ranked = [_ranked(job, folder) for folder in folders]
+        if graded == folders:
+            rows = marks_table(job, folders, numbers)
+            return SeasonResult(runs=folders, weights=numbers, rule=BY_MARK, standings=rows, ranked_by="mark")
+        ranked = [_ranked(job, folder) for folder in folders if folder not in graded]
+        if graded:
+            raise UsageError(f"A season adds up runs or grades, but not both, and {graded[0]} is a folder of grades.")
+        finishes = _by_entrant(job, folders, ranked)
     by_rating = all(run.is_by_rating for run, weight in zip(ranked, numbers, strict=True) if weight)
     return SeasonResult(
         runs=folders,
         weights=numbers,
         rule=BY_RATING if by_rating else BY_POINTS,
-        standings=season_table([run.finishes for run in ranked], numbers, by_rating=by_rating),
+        standings=season_table(finishes, numbers, by_rating=by_rating),
         ranked_by="rating" if by_rating else "total",
     )
 
@@ -102,8 +116,9 @@ class SeasonResult(Struct, Result, kw_only=True):
     weights: list[float]
     rule: str
     """How the table is worked out, in words."""
-    standings: list[SeasonRow]
-    ranked_by: Literal["rating", "total"]
+    standings: Sequence[SeasonRow | MarkRow]
+    """`MarkRow`s if it is ranked by mark."""
+    ranked_by: Literal["rating", "total", "mark"]
 
     def rows(self) -> list[dict[str, Any]]:
         """The rows of `arena season --format csv`."""
@@ -141,6 +156,8 @@ class Finish(NamedTuple):
     rating: float
     low: float | None
     high: float | None
+    among: int = 0
+    """How many bots played, where a run has more finishes than that: each member of a group has one."""
 
 
 Finishes = Mapping[str, Finish]
@@ -151,6 +168,10 @@ Finishes = Mapping[str, Finish]
 class _Ranked:
     finishes: dict[str, Finish]
     is_by_rating: bool
+    authors: dict[str, list[Person]]
+
+    def entries(self, bot: str) -> list[Entry]:
+        return [Entry(bot, person) for person in self.authors.get(bot, ())] or [Entry(bot)]
 
 
 def _ranked(job: Job, folder: str) -> _Ranked:
@@ -166,7 +187,26 @@ def _ranked(job: Job, folder: str) -> _Ranked:
         job.notice(f"In {folder}, a disqualification counts as last place in its variant: {', '.join(sorted(out))}.")
     finishes = {p.bot: Finish(*p.rank_range, p.rating, p.rating_low, p.rating_high) for p in result.overall}
     codes = {b.name: (result.code_hashes[b.name], b.command, json.dumps(b.params, sort_keys=True)) for b in bots}
-    return _Ranked(_respelled(job, folder, with_copies_level(finishes, codes)), result.is_by_rating)
+    return _Ranked(_respelled(job, folder, with_copies_level(finishes, codes)), result.is_by_rating, _authors(folder))
+
+
+def _authors(folder: str) -> dict[str, list[Person]]:
+    path = Path(folder, AUTHORS_FILE)
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=dict[str, list[Person]]) if path.exists() else {}
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise UsageError(f"{path} is damaged ({error}). Without it, the run's bots go by their names.") from None
+
+
+def _by_entrant(job: Job, folders: Sequence[str], runs: Sequence[_Ranked]) -> list[dict[str, Finish]]:
+    """One name for one person in all the runs."""
+    weeks = [[entry for bot in run.finishes for entry in run.entries(bot)] for run in runs]
+    finishes: list[dict[str, Finish]] = [{} for _ in runs]
+    for career in follow(weeks, lambda week, doubt: job.notice(f"{folders[week]}: {doubt}")):
+        for week, place in career.entries.items():
+            run = runs[week].finishes
+            finishes[week][career.label] = run[weeks[week][place].bot]._replace(among=len(run))
+    return finishes
 
 
 def _respelled(job: Job, folder: str, finishes: dict[str, Finish]) -> dict[str, Finish]:
@@ -187,7 +227,7 @@ def with_copies_level(run: Finishes, code_of: Mapping[str, Hashable]) -> dict[st
         by_code[code_of[bot]].append(bot)
     levelled = dict(run)
     for bots in by_code.values():
-        bests, worsts, ratings, lows, highs = zip(*(run[bot] for bot in bots), strict=True)
+        bests, worsts, ratings, lows, highs, _ = zip(*(run[bot] for bot in bots), strict=True)
         if max(bests) <= min(worsts):
             interval = (None, None) if None in lows else (min(lows), max(highs))
             levelled |= dict.fromkeys(bots, Finish(min(bests), max(worsts), fmean(ratings), *interval))
@@ -247,7 +287,8 @@ def _totals(runs: Sequence[Finishes], weights: Sequence[float], bot: str) -> _To
     """
 
     def points(run: Finishes, place: int) -> Fraction:
-        return Fraction(_FIRST * (len(run) + 1 - min(place, len(run))), len(run))
+        size = run[bot].among or len(run)
+        return Fraction(_FIRST * (size + 1 - min(place, size)), size)
 
     played = [(run, Fraction(str(weight))) for run, weight in zip(runs, weights, strict=True) if bot in run]
     low = Fraction(sum(weight * points(run, run[bot].worst) for run, weight in played))
@@ -260,7 +301,7 @@ def _ratings(runs: Sequence[Finishes], weights: Sequence[float], bot: str) -> tu
     missed = Finish(0, 0, 0, 0, 0)
     counted = [(run.get(bot, missed), weight) for run, weight in zip(runs, weights, strict=True) if weight]
     finishes, shares = zip(*counted, strict=True)
-    _, _, ratings, lows, highs = zip(*finishes, strict=True)
+    _, _, ratings, lows, highs, _ = zip(*finishes, strict=True)
     if None in lows:
         return fmean(ratings, shares), None, None
     return fmean(ratings, shares), fmean(lows, shares), fmean(highs, shares)
@@ -275,7 +316,7 @@ def _surely_above(runs: Sequence[Finishes], weights: Sequence[float], bots: Sequ
     for run, weight in zip(runs, weights, strict=True):
         if weight and run:
             finishes = [run.get(bot, Finish(len(bots) + 1, len(bots) + 1, 0, 0, 0)) for bot in bots]
-            bests, worsts, _, lows, highs = np.array(finishes, dtype=float).T
+            bests, worsts, _, lows, highs, _ = np.array(finishes, dtype=float).T
             is_apart = worsts[:, None] < bests
             leads = np.nan_to_num(lows, nan=0)[:, None] - np.nan_to_num(highs, nan=1)
             least_leads += weight * np.where(is_apart, np.maximum(0, leads), np.minimum(0, leads))
@@ -294,7 +335,9 @@ def _text(season: SeasonResult) -> str:
 
 def _table(season: SeasonResult, runs: int) -> TextTable:
     """With the figures of the first `runs` runs."""
-    standings, by_rating = season.standings, season.ranked_by == "rating"
+    if season.ranked_by == "mark":
+        return marks_text_table([row for row in season.standings if isinstance(row, MarkRow)], runs)
+    standings, by_rating = [row for row in season.standings if isinstance(row, SeasonRow)], season.ranked_by == "rating"
     has_missed = any(None in row.points for row in standings)
     headers = ["rank", "bot", *(("rating", "95% interval") if by_rating else ("total", "range"))]
     rows = []
@@ -320,6 +363,8 @@ def _run_lines(season: SeasonResult) -> list[str]:
 
 
 def _csv_rows(season: SeasonResult) -> Rows:
+    if season.ranked_by == "mark":
+        return marks_rows([row for row in season.standings if isinstance(row, MarkRow)], len(season.runs))
     numbers = range(1, len(season.runs) + 1)
     columns = (
         *("rank", "bot", "total", "low", "high", "best_rank", "worst_rank", "missed", *(f"run_{n}" for n in numbers)),
@@ -331,5 +376,6 @@ def _csv_rows(season: SeasonResult) -> Rows:
             *(r.rating, r.rating_low, r.rating_high, *r.ratings),
         )
         for r in season.standings
+        if isinstance(r, SeasonRow)
     ]
     return Rows(columns, values)

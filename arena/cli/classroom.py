@@ -82,13 +82,13 @@ def grade(config: Path, output: str, **given: Any) -> None:
 
 
 @click.command("season")
-@click.argument("runs", metavar="RUN...", type=options.PATH, nargs=-1, required=True)
-@click.option("--weights", metavar="1,1,2", help="One for each run. Default: all 1.")
+@click.argument("runs", metavar="DIR...", type=options.PATH, nargs=-1, required=True)
+@click.option("--weights", metavar="1,1,2", help="One for each folder. Default: all 1.")
 @options.output_format("table", "json", "csv", "markdown")
 def season(runs: tuple[Path, ...], weights: str | None, output: str) -> None:
-    """Add up several runs' overall ratings in one table.
+    """Add up several runs, or several folders of grades, in one table.
 
-    A bot's rating is the weighted mean of its ratings in the runs, and a missed run earns 0.
+    Each entrant gets the weighted mean of their ratings, or of their marks. A missed week earns 0.
     """
     result = arena.season(runs, weights=weights, progress=Display(has_bar=False))
     if output in ("json", "table"):

@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec import structs
 
 from arena.errors import ArenaError, UsageError
+from arena.league.authors import remember_authors
 from arena.league.config.bots import BotChoice, find_bot
 from arena.league.config.choice import conditions_of
 from arena.league.config.document import Config
@@ -91,6 +92,7 @@ def run(
             folder = stack.enter_context(new_run(loaded.name, None if out is None else Path(out)))
             store = stack.enter_context(Store.create(folder, loaded, _engine(loaded, debug=debug)))
             remember_run(folder, loaded.bots)
+            remember_authors(folder, loaded.bots)
             play_league(job, store, loaded, workers, earlier, debug=debug)
         return _with_report(folder)
 

@@ -9,11 +9,11 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-import msgspec
-from msgspec import Struct, structs
+from msgspec import structs
 
 from arena.cache import cache_folder
-from arena.errors import ArenaError, UsageError
+from arena.errors import UsageError
+from arena.league.authors import handed_in
 from arena.league.schedule.matches import derive
 from arena.league.workers.inline import InlineBot
 from arena.runner.bot import Bot
@@ -23,23 +23,19 @@ from arena.text import printable
 
 TrustBots = bool | Callable[[str], bool]
 """Yes, no, or a function that is given the question and answers it."""
-LEDGER_FILE = "_intake.json"
-"""Where `intake` records what it brought into a folder of bots."""
-KEPT_FOLDER = "_assignments"
-"""Where it keeps the bots of earlier assignments, in that folder."""
 _MOST_NAMED = 8
 
 
 def strangers(bots: Iterable[Bot], run: Path | None = None) -> list[Bot]:
     """Those that need a yes. `run` is the folder of the stored run that they come from, if they do."""
-    handed_in = cache(_handed_in)
+    brought = cache(handed_in)
 
     def is_trusted(bot: Bot) -> bool:
         if isinstance(bot, InlineBot) or bot.refusal or is_house_bot(bot):
             return True
         if run:
             return _is_marked(_of_a_run(run, bot))
-        return bool(bot.place) and _is_marked(bot.place) and not _is_in(bot.place, handed_in)
+        return bool(bot.place) and _is_marked(bot.place) and not _is_in(bot.place, brought)
 
     return [bot for bot in bots if not is_trusted(bot)]
 
@@ -101,7 +97,7 @@ def is_house_bot(bot: Bot) -> bool:
 
 def is_handed_in(bot: Bot) -> bool:
     """Whether `intake` put it where it is."""
-    return bool(bot.place) and _is_in(bot.place, _handed_in)
+    return bool(bot.place) and _is_in(bot.place, handed_in)
 
 
 @cache
@@ -109,30 +105,9 @@ def _house_code() -> set[str]:
     return {code_hash(enter_bot(path)) for path in house_paths()}
 
 
-class _Receipt(Struct):
-    bot: str
-    code: str | None = None
-
-
-class _Ledger(Struct):
-    """Every version of the file has these: the current assignment's rows."""
-
-    entrants: list[_Receipt] = []
-
-
-def _handed_in(folder: Path) -> set[str]:
-    path = folder / LEDGER_FILE
-    try:
-        ledger = msgspec.json.decode(path.read_bytes(), type=_Ledger) if path.exists() else _Ledger()
-    except (msgspec.DecodeError, UnicodeError) as error:
-        raise ArenaError(f"{path} is damaged ({error}). Remove it, and run `arena intake` again.") from None
-    kept = {KEPT_FOLDER} if path.exists() else set()
-    return kept | {receipt.bot for receipt in ledger.entrants if receipt.code}
-
-
-def _is_in(place: str, handed_in: Callable[[Path], set[str]]) -> bool:
+def _is_in(place: str, brought: Callable[[Path], set[str]]) -> bool:
     """A league may also name a file inside a hand-in."""
-    return any(default_name(path) in handed_in(path.parent) for path in (Path(place), *Path(place).parents))
+    return any(default_name(path) in brought(path.parent) for path in (Path(place), *Path(place).parents))
 
 
 def _of_a_run(folder: Path, bot: Bot) -> str:

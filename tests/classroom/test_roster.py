@@ -2,7 +2,8 @@
 
 import pytest
 
-from arena.classroom.roster import read_roster
+from arena.classroom.people import Person
+from arena.classroom.roster import parse_roster, read_roster
 from arena.errors import UsageError
 
 pytestmark = pytest.mark.quick
@@ -55,3 +56,76 @@ def test_one_column_is_enough_and_namesakes_are_both_kept(tmp_path):
 def test_an_unclear_roster_names_the_cause(tmp_path, text, why):
     with pytest.raises(UsageError, match=why):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("header", "participant", "late", "overdue"),
+    [
+        (
+            "Identifier,Full name,ID number,Email address,Status,Group",
+            "Participant ",
+            "Submitted for grading - 2 days late",
+            "No submission - Assignment is overdue by: 2 days",
+        ),
+        (
+            "Identificador,Nombre completo,Número de ID,Dirección de correo,Estado,Grupo",
+            "Participante",
+            "Enviado para calificar - 2 días después",
+            "Sin entrega",
+        ),
+        (
+            "Identificativo,Nome completo,Codice identificativo,Indirizzo email,Stato,Gruppo",
+            "Partecipante ",
+            "Consegnato per la valutazione - 2 giorni in ritardo",
+            "Nessuna consegna",
+        ),
+        (
+            "Identificador,Nome completo,Número de identificação,Endereço de email,Status,Grupo",
+            "Participante ",
+            "Enviado para avaliação - 2 dias atrasado",
+            "Nenhum envio",
+        ),
+        (
+            "ID,Vollständiger Name,ID-Nummer,E-Mail-Adresse,Status,Gruppe",
+            "Teilnehmer/in",
+            "Zur Bewertung abgegeben - 2 Tage zu spät",
+            "Keine Abgabe",
+        ),
+    ],
+    ids=["en", "es", "it", "pt", "de"],
+)
+def test_a_worksheet_gives_each_kind_of_key_and_lateness(header, participant, late, overdue):
+    rows = f"{participant}11,Ana Núñez,,a@example.org,{late},Red\n{participant}12,Li Wei,7,w@example.org,{overdue},"
+    assert parse_roster(f"{header}\n{rows}") == [
+        Person("Ana Núñez", email="a@example.org", number="11", group="Red", late=True),
+        Person("Li Wei", "7", email="w@example.org", number="12"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "person"),
+    [
+        (
+            "Student,ID,SIS User ID,SIS Login ID,Section\nPoints Possible\nLi Wei,101,7,lw,A",
+            Person("Li Wei", "7", "", "lw", "101"),
+        ),
+        (
+            "name,canvas_user_id,user_id,login_id,group_name\nLi Wei,101,7,lw,Red",
+            Person("Li Wei", "7", "", "lw", "101", group="Red"),
+        ),
+        ("identifier,github_username,github_id,name\nLi Wei,lw,8811,", Person("Li Wei", login="lw")),
+        (
+            "Last Name,First Name,Email Address\nDate,,\nPoints,,\nWei,Li,w@example.org",
+            Person("Li Wei", email="w@example.org"),
+        ),
+        ("name,id\nLi Wei,004417\nLi Wei,4417", Person("Li Wei", "004417")),
+    ],
+    ids=["canvas", "canvas's groups", "github", "google", "listed twice"],
+)
+def test_a_platforms_list_gives_its_people_and_nothing_else(text, person):
+    assert parse_roster(text) == [person]
+
+
+def test_the_size_limit_is_named(tmp_path):
+    with pytest.raises(UsageError, match="over the limit of 10 MB"):
+        read(tmp_path, b"name\n" + b"x" * 10 * 2**20)

@@ -5,6 +5,8 @@ import json
 import pytest
 
 import arena
+from arena.classroom.careers import Entry, follow
+from arena.classroom.people import Person
 from arena.classroom.season import Finish, season_table, with_copies_level
 from tests.support import POINTS, stands_at
 
@@ -114,3 +116,46 @@ def test_a_season_of_real_runs_in_every_format(club):
             arena.season(first, second, weights=weights)
     with pytest.raises(arena.ArenaError, match="is a gauntlet"):
         arena.season(club.league([good, bad], {"v": POINTS}, gauntlet="at-4").folder)
+
+
+def careers(*weeks):
+    """Each row's bots, and what was said of the doubts."""
+    weeks, said = [[each if isinstance(each, Entry) else Entry(each) for each in week] for week in weeks], []
+    found = follow(weeks, lambda week, doubt: said.append(doubt))
+    return {each.label: [weeks[week][place].bot for week, place in each.entries.items()] for each in found}, said
+
+
+@pytest.mark.quick
+def test_one_person_has_one_row_across_intake_and_the_site():
+    ana = Entry("Ruiz-Ana", Person("Ruiz, Ana", "7"))
+    assert careers(["Ana-Ruiz"], ["Ana Ruiz"], [ana]) == ({"Ana-Ruiz": ["Ana-Ruiz", "Ana Ruiz", "Ruiz-Ana"]}, [])
+    assert len(careers(["at-0.5", "fast-slow"], ["at-05", "slow-fast"])[0]) == 4
+
+
+@pytest.mark.quick
+def test_namesakes_are_followed_by_their_keys_or_not_at_all():
+    site = ["Li Wei", "Li Wei (2002)"]
+    rows, said = careers(["Li-Wei", "Li-Wei-2"], site)
+    assert (len(rows), "nothing says which: Li-Wei, Li-Wei-2" in said[0]) == (4, True)
+    recorded = [Entry("Li-Wei", Person("Li Wei", "2002")), Entry("Li-Wei-2", Person("Li Wei", "1001"))]
+    assert careers(recorded, site)[0] == {"Li-Wei": ["Li-Wei", "Li Wei (2002)"], "Li-Wei-2": ["Li-Wei-2", "Li Wei"]}
+
+
+@pytest.mark.quick
+def test_a_season_of_grades_is_the_weighted_mean_of_the_marks(club):
+    def week(folder, *rows, **top):
+        grades = [dict(zip(("name", "email", "bot", "mark"), row, strict=True)) for row in rows]
+        return club.write(f"{folder}/grades.json", json.dumps({"marks": {"nash": 10}, "grades": grades} | top)).parent
+
+    first = week("1", ("Li Wei", "a@x.org", "Li-Wei", 8), ("Li Wei", "b@x.org", "Li-Wei-2", None), ("Bo", "", "Bo", 2))
+    second = week("2", ("Li Wei", "b@x.org", "Red", 6), ("Bo", "", "Red", 6), ("Li Wei", "a@x.org", "Li Wei", 0))
+    result = arena.season(first, second, weights="1,3")
+    assert [(row["rank"], row["bot"], row["mark"], row["mark_1"], row["missed"]) for row in result.rows()] == [
+        (1, "Bo", 5, 2, 0),
+        (2, "Li-Wei-2", 4.5, None, 1),
+        (3, "Li-Wei", 2, 8, 0),
+    ]
+    assert "2 Li-Wei-2 4.50 - 6.00" in " ".join(str(result).split())
+    for other, why in [(week("3", marks={}), "has no marks"), (week("4", only="Bo"), "only the grade of Bo")]:
+        with pytest.raises(arena.ArenaError, match=why):
+            arena.season(first, other)

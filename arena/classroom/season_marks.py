@@ -1,0 +1,109 @@
+"""A season of folders of grades: each person's weighted mean mark."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from arena.classroom.careers import Entry, follow
+from arena.classroom.people import Person
+from arena.errors import UsageError
+from arena.league.folder import GRADES_FILE
+from arena.league.job import Job
+from arena.tables import Rows, TextTable
+
+BY_MARK = "A person's mark is the weighted mean of their marks. An assignment with no mark counts as 0."
+
+
+class MarkRow(Struct, kw_only=True):
+    """One person's season of marks. As JSON, these fields are public."""
+
+    bot: str
+    """The name of their own bot, or their name if they only ever worked in a group."""
+    name: str
+    id: str
+    email: str
+    rank: int
+    mark: float
+    marks: list[float | None]
+    """For each assignment, before its weight. None for one with no mark, which counts as 0."""
+
+
+class _Grade(Struct):
+    bot: str
+    name: str = ""
+    id: str = ""
+    email: str = ""
+    group: str = ""
+    person: Person | None = None
+    mark: float | None = None
+
+    def entry(self) -> Entry:
+        is_known = self.id or self.email or self.name not in ("", self.bot)
+        listed = Person(self.name, self.id, self.email, group=self.group) if is_known else None
+        return Entry(self.bot, self.person if self.person and self.person != Person(self.bot) else listed)
+
+
+class _Grades(Struct):
+    grades: list[_Grade]
+    marks: dict[str, float] = {}
+    only: str | None = None
+
+
+def marks_table(job: Job, folders: Sequence[str], weights: Sequence[float]) -> list[MarkRow]:
+    weeks = [_read(folder) for folder in folders]
+    if len(tops := sorted({max(week.marks.values()) for week in weeks})) > 1:
+        job.notice(f"The marks are on different scales, out of {tops[0]:g} and of {tops[-1]:g}, and are not rescaled.")
+    entries = [[grade.entry() for grade in week.grades] for week in weeks]
+    shares = [Fraction(str(weight)) for weight in weights]
+    rows = []
+    for career in follow(entries, lambda week, doubt: job.notice(f"{folders[week]}: {doubt}")):
+        grades = {week: weeks[week].grades[place] for week, place in career.entries.items()}
+        marks = [grades[week].mark if week in grades else None for week in range(len(weeks))]
+        mean = sum(share * Fraction(str(mark or 0)) for share, mark in zip(shares, marks, strict=True)) / sum(shares)
+        person, id = career.person, grades[max(grades)].id
+        rows.append(
+            MarkRow(
+                bot=career.label, name=person.name, id=id, email=person.email, rank=0, mark=float(mean), marks=marks
+            )
+        )
+    for row in rows:
+        row.rank = 1 + sum(other.mark > row.mark for other in rows)
+    return sorted(rows, key=lambda row: (row.rank, row.bot))
+
+
+def _read(folder: str) -> _Grades:
+    path = Path(folder, GRADES_FILE)
+    try:
+        week = msgspec.json.decode(path.read_bytes(), type=_Grades)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise UsageError(f"{path} is damaged ({error}). Grade that assignment again.") from None
+    if not week.marks:
+        raise UsageError(f"{folder} has no marks. Grade that assignment again with --marks.")
+    if week.only is not None:
+        raise UsageError(f"{folder} has only the grade of {week.only}. A season needs the whole class's.")
+    return week
+
+
+def marks_text_table(standings: Sequence[MarkRow], weeks: int) -> TextTable:
+    """With the marks of the first `weeks` assignments."""
+    rows = [
+        [
+            str(r.rank),
+            r.bot,
+            r.id,
+            f"{r.mark:.2f}",
+            *("-" if mark is None else f"{mark:.2f}" for mark in r.marks[:weeks]),
+        ]
+        for r in standings
+    ]
+    return TextTable(["rank", "entrant", "id", "mark", *(f"#{n}" for n in range(1, weeks + 1))], rows)
+
+
+def marks_rows(standings: Sequence[MarkRow], weeks: int) -> Rows:
+    columns = ("rank", "bot", "name", "id", "email", "mark", "missed", *(f"mark_{n}" for n in range(1, weeks + 1)))
+    return Rows(
+        columns, [(r.rank, r.bot, r.name, r.id, r.email, r.mark, r.marks.count(None), *r.marks) for r in standings]
+    )
