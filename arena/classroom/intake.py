@@ -54,6 +54,10 @@ _LONGEST_NAME = 100
 _MOST_NAMED = 8
 _OF_A_PATH = (errno.ENAMETOOLONG, errno.ENOENT, errno.EINVAL, errno.EILSEQ)
 """One hand-in's trouble, unlike a full disk. Windows reports a path that is too long as not found."""
+_STRAYS = (
+    "To credit a hand-in that is not on the roster, run this again with a roster that has its key or its group: "
+    "this assignment's grading worksheet in Moodle, or the gradebook or the list of groups in Canvas."
+)
 _ALIKE = (
     f"The bots on one line have the same files, or gave the same answers throughout the same {GAMES} games of each "
     "variant. That is no proof of copying: simple bots often agree."
@@ -360,6 +364,8 @@ def _text(result: IntakeResult) -> str:
     for title, lines in sections.items():
         if lines:
             parts.append("\n".join([f"== {title} ==", *(paragraph(line, "  ") for line in dict.fromkeys(lines))]))
+    if any(row.on_roster is False and row.status != "missing" for row in rows):
+        parts.append(paragraph(_STRAYS))
     if sections["Play alike"]:
         parts.append(paragraph(_ALIKE))
     numbers = Counter(receipt.status for receipt in rows)
