@@ -125,7 +125,7 @@ def match(rows: Sequence[Person], known: Sequence[Person], *, gone: Collection[i
             index[token].add(place)
     near = [sorted({place for token in marks.tokens for place in index.get(token, ())}) for marks in ours]
     lists = _compare_lists(ours, theirs, near)
-    by_rank: dict[tuple[int, ...], list[tuple[int, int]]] = defaultdict(list)
+    by_rank: dict[tuple[int, int, bool, bool], list[tuple[int, int]]] = defaultdict(list)
     sure = [(kind, kind) for kind in LASTING if (kind, kind) not in lists.apart]
     held = [{at: marks.shared(theirs[at], sure) for at in places} for marks, places in zip(ours, near, strict=True)]
     matching = Matching()

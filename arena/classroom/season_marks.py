@@ -57,21 +57,24 @@ def marks_table(job: Job, folders: Sequence[str], weights: Sequence[float]) -> l
     if len(tops := sorted({max(week.marks.values()) for week in weeks})) > 1:
         job.notice(f"The marks are on different scales, out of {tops[0]:g} and of {tops[-1]:g}, and are not rescaled.")
     entries = [[grade.entry() for grade in week.grades] for week in weeks]
-    shares = [Fraction(str(weight)) for weight in weights]
     rows = []
     for career in follow(entries, lambda week, doubt: job.notice(f"{folders[week]}: {doubt}")):
         grades = {week: weeks[week].grades[place] for week, place in career.entries.items()}
         marks = [grades[week].mark if week in grades else None for week in range(len(weeks))]
-        mean = sum(share * Fraction(str(mark or 0)) for share, mark in zip(shares, marks, strict=True)) / sum(shares)
+        mean = mean_mark(marks, weights)
         person, id = career.person, grades[max(grades)].id
         rows.append(
-            MarkRow(
-                bot=career.label, name=person.name, id=id, email=person.email, rank=0, mark=float(mean), marks=marks
-            )
+            MarkRow(bot=career.label, name=person.name, id=id, email=person.email, rank=0, mark=mean, marks=marks)
         )
     for row in rows:
         row.rank = 1 + sum(other.mark > row.mark for other in rows)
     return sorted(rows, key=lambda row: (row.rank, row.bot))
+
+
+def mean_mark(marks: Sequence[float | None], weights: Sequence[float]) -> float:
+    """No mark counts as 0. It is worked out in fractions, so that equal means are equal."""
+    shares = [Fraction(str(weight)) for weight in weights]
+    return float(sum(share * Fraction(str(mark or 0)) for share, mark in zip(shares, marks, strict=True)) / sum(shares))
 
 
 def _read(folder: str) -> _Grades:
