@@ -6,6 +6,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec import structs
+
 from arena.classroom.people import Person, letters, merged, plain_key, words
 from arena.errors import UsageError
 from arena.text import decode_file, one_spelling
@@ -78,7 +80,15 @@ def parse_roster(text: str) -> list[Person]:
             _add(person, line, people, places)
     if not people:
         raise ValueError("it lists no one below its header.")
-    return people
+    return _with_groups_respelled(people)
+
+
+def _with_groups_respelled(people: list[Person]) -> list[Person]:
+    """In a list that someone typed, `Red` and `red.` are one group. In a platform's, they would be two."""
+    if any(person.number or person.user_id for person in people):
+        return people
+    spellings = {tuple(words(person.group)) or person.group: person.group for person in reversed(people)}
+    return [structs.replace(each, group=spellings[tuple(words(each.group)) or each.group]) for each in people]
 
 
 def _add(person: Person, line: int, people: list[Person], places: dict[tuple[str, str], int]) -> None:
@@ -173,7 +183,11 @@ def person_of(row: Sequence[str], columns: dict[str, list[int]]) -> Person | Non
 def _first_filled(row: Sequence[str], places: Sequence[int], kind: str) -> str:
     """Two columns of ids are two kinds, so one never stands in for the other."""
     is_name = kind in ("name", "first", "last")
-    cells = [" ".join(one_spelling(row[at]).split()) for at in (places if is_name else places[:1]) if at < len(row)]
+    cells = [
+        " ".join(one_spelling(row[at].replace("\0", "")).split())
+        for at in (places if is_name else places[:1])
+        if at < len(row)
+    ]
     return next((cell for cell in cells if cell and (is_name or cell.casefold() not in _BLANKS)), "")
 
 

@@ -129,3 +129,13 @@ def test_a_platforms_list_gives_its_people_and_nothing_else(text, person):
 def test_the_size_limit_is_named(tmp_path):
     with pytest.raises(UsageError, match="over the limit of 10 MB"):
         read(tmp_path, b"name\n" + b"x" * 10 * 2**20)
+
+
+def test_a_group_is_one_however_it_was_typed():
+    people = parse_roster("name,group\nAna\0,Red 1\nBo,RED 1.\nCy,Red 11\nDi,")
+    assert [(each.name, each.group) for each in people] == [
+        ("Ana", "Red 1"),
+        ("Bo", "Red 1"),
+        ("Cy", "Red 11"),
+        ("Di", ""),
+    ]
