@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -13,7 +14,7 @@ import psutil
 import pytest
 
 import arena
-from tests.support import wait_until
+from tests.support import ROOT, wait_until
 from tests.web.kills import survive_kills
 from tests.web.sites import BROKEN, SECRET, ServedSite, stands, write_league
 
@@ -82,6 +83,17 @@ def test_it_does_not_start_on_what_it_cannot_serve(club):
         assert "already in use" in club.arena("serve", "--port", taken.getsockname()[1], status=1).stderr
     club.write("other/site/index.html", "mine")
     assert "never overwrites" in club.arena("invite", "ana", "--dir", "other", status=2).stderr
+
+
+@pytest.mark.quick
+def test_the_example_proxy_lets_every_allowed_upload_through_and_compresses_what_is_served(site):
+    from arena.web.models import MOST_UPLOAD_MB
+
+    example = (ROOT / "docs/how-to/deploy.md").read_text("utf-8")
+    assert int(re.search(r"client_max_body_size (\d+)m;", example)[1]) > MOST_UPLOAD_MB
+    for path in ("/assets/site.js", "/assets/site.css", "/static/django_ace/widget.js", "/api/openapi.json"):
+        kind = site.stranger.client.get(path)["Content-Type"].partition(";")[0]
+        assert kind in re.search(r"gzip_types (.*);", example)[1].split()
 
 
 def test_behind_a_proxy_it_passes_djangos_deployment_check(club):
