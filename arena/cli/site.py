@@ -47,7 +47,7 @@ def backup(folder: Path, out: Path) -> None:
 
     check_has_site(folder)
     open_site(folder)
-    from arena.web.backup import save_backup
+    from arena.web.contest.backup import save_backup
 
     save_backup(out)
     click.echo(f"The backup is {printable(str(out))}. It holds the seeds and everyone's code, so keep it private.")

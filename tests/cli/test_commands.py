@@ -12,7 +12,7 @@ import arena
 
 COMMANDS = (
     "run results report export resume replay cup init check duel sweep analyze review solve play "
-    "submit intake grade season serve invite"
+    "submit intake grade season serve backup invite"
 )
 
 

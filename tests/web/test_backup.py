@@ -86,7 +86,7 @@ def test_a_backup_taken_during_uploads_restores_the_same_pages(site, tmp_path_fa
 
 def test_it_makes_no_site_and_overwrites_nothing(site, tmp_path_factory):
     from arena.errors import UsageError
-    from arena.web.backup import save_backup
+    from arena.web.contest.backup import save_backup
     from arena.web.folder import check_has_site
 
     with pytest.raises(UsageError, match="has no site"):

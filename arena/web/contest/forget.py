@@ -20,18 +20,18 @@ from arena.web.contest import queue
 from arena.web.contest.board import StoredBoard
 from arena.web.contest.runs import GRADES, holds_run, write_reports
 from arena.web.folder import steady
-from arena.web.models import Entrant, QueuedJob, SiteRun
+from arena.web.models import Assignment, Entrant, QueuedJob, SiteRun
 
 DELETED = "deleted entrant"
 _T = TypeVar("_T")
 
 
-def forget_entrant(entrant: Entrant) -> dict[SiteRun, tuple[str, str]]:
+def forget_entrant(entrant: Entrant, assignment: Assignment | None = None) -> dict[SiteRun, tuple[str, str]]:
     """Call it in the transaction that deletes them, and before that.
 
     Returns, for each finished closing run that they played in, their bot's name and what stands in its place.
     """
-    return _relabel(entrant, None)
+    return _relabel(entrant, None, assignment)
 
 
 def rename_entrant(entrant: Entrant, name: str) -> dict[SiteRun, tuple[str, str]]:
@@ -45,11 +45,13 @@ def empty_log() -> None:
 
 
 @transaction.atomic
-def _relabel(entrant: Entrant, name: str | None) -> dict[SiteRun, tuple[str, str]]:
+def _relabel(
+    entrant: Entrant, name: str | None, assignment: Assignment | None = None
+) -> dict[SiteRun, tuple[str, str]]:
     """The files go first. If it is cut off, the entrant is still there, and to repeat it finishes the work."""
     closed = {}
     with steady(settings.SITE_FOLDER):
-        for run in SiteRun.objects.exclude(kind=SiteRun.Kind.PRACTICE):
+        for run in (assignment.runs if assignment else SiteRun.objects).exclude(kind=SiteRun.Kind.PRACTICE):
             old = next((bot for bot, pk in run.entrants.items() if pk == entrant.pk), None)
             if run.kind == SiteRun.Kind.LADDER:
                 # Its store may have matches that no board has shown yet, or free pages with those of long ago.

@@ -13,7 +13,7 @@ from arena.league.report.viewer import viewer
 from arena.text import as_listed
 from arena.web.accounts import access
 from arena.web.accounts.access import SiteRequest
-from arena.web.backup import write_backup
+from arena.web.contest.backup import write_backup
 from arena.web.contest.board import Board, BoardVariant, board_of, current_ladder, faults_told_to, own_bot, reason_for
 from arena.web.contest.runs import games_between
 from arena.web.denial import Denial
