@@ -72,18 +72,21 @@ class Board:
         self.provisional = set(stored.provisional)
         self.variants = [BoardVariant(each) for each in stored.league.variants]
         self.is_by_rating = stored.league.is_by_rating
-        self._drawn: dict[Hashable, Markup] = {}
+        self.bots = [place.bot for place in stored.league.overall]
+        self._rows: dict[Hashable, dict[str, Markup]] = {}
 
-    def drawn(self, key: Hashable, draw: Callable[..., Markup], *values: object) -> Markup:
-        """A part of a page that is the same for every reader. To draw hundreds of rows anew would slow the site."""
-        if key not in self._drawn:
-            self._drawn[key] = draw(*values)
-        return self._drawn[key]
+    def rows(self, key: Hashable, bots: Sequence[str], own: str | None, draw: Callable[[int], Markup]) -> Markup:
+        """A table with a row for each of `bots`. Hundreds take long, so all but the reader's own are drawn once."""
+        drawn = self._rows.setdefault(key, {})
+        for number, bot in enumerate(bots):
+            if bot != own and bot not in drawn:
+                drawn[bot] = draw(number)
+        return Markup("".join([draw(number) if bot == own else drawn[bot] for number, bot in enumerate(bots)]))
 
-    def rivals_of(self, bot: str) -> list[BoardPlace]:
+    def rivals_of(self, bot: str) -> list[str]:
         """Those that it has met, best first."""
         met = {rival for each in self.league.variants for rival in each.leads.get(bot, ())}
-        return [place for place in self.overall if place.bot in met]
+        return [rival for rival in self.bots if rival in met]
 
     @cached_property
     def overall(self) -> list[BoardPlace]:

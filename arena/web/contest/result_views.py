@@ -4,24 +4,26 @@ import tempfile
 from http import HTTPStatus
 
 from django.conf import settings
+from django.db.models import F
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
 
 from arena.league.report.page import PUBLIC_FILE
 from arena.league.report.viewer import viewer
+from arena.league.report.wording import public_reason
 from arena.text import as_listed
 from arena.web.accounts import access
 from arena.web.accounts.access import SiteRequest
 from arena.web.contest.backup import write_backup
-from arena.web.contest.board import Board, BoardVariant, board_of, current_ladder, faults_told_to, own_bot, reason_for
+from arena.web.contest.board import Board, BoardVariant, board_of, current_ladder, faults_told_to, own_bot
 from arena.web.contest.runs import games_between
 from arena.web.denial import Denial
 from arena.web.folder import SCRATCH
 from arena.web.models import QueuedJob, SiteRun
 from arena.web.templating import assets, show, whole_page
 
-_FINISHED_SHOWN = 50
+_FAILED_SHOWN, _DONE_SHOWN = 50, 20
 _PLACINGS_SHOWN = 200
 _ON_A_MAP = 40
 """The heat map of a large field is cut into maps of this many neighbours."""
@@ -82,15 +84,16 @@ def result(request: SiteRequest) -> HttpResponse:
 
 
 def queue(request: SiteRequest) -> HttpResponse:
-    jobs = QueuedJob.objects.select_related("assignment", "entrant", "version").defer(
-        "version__steps", "version__warnings"
-    )
+    """With the names that the page needs, and not whole rows of other tables: it is asked for every few seconds."""
+    jobs = QueuedJob.objects.annotate(entrant_name=F("entrant__name"), version_number=F("version__number"))
+    unfinished = list(jobs.filter(state__in=(QueuedJob.State.QUEUED, QueuedJob.State.RUNNING, QueuedJob.State.FAILED)))
     return show(
         request,
         "queue.html",
-        open=list(jobs.filter(state__in=(QueuedJob.State.QUEUED, QueuedJob.State.RUNNING))),
-        failed=list(jobs.filter(state=QueuedJob.State.FAILED).reverse()[:_FINISHED_SHOWN]),
-        done=list(jobs.filter(state=QueuedJob.State.DONE).reverse()[:_FINISHED_SHOWN]),
+        open=[job for job in unfinished if job.is_open],
+        failed=[job for job in reversed(unfinished) if not job.is_open][:_FAILED_SHOWN],
+        done=list(jobs.filter(state=QueuedJob.State.DONE).reverse()[:_DONE_SHOWN]),
+        assignment_names={each.pk: each.name for each in request.assignments},
     )
 
 
@@ -131,7 +134,7 @@ def _variant(request: SiteRequest, board: Board) -> BoardVariant:
 
 
 def _bot(request: SiteRequest, board: Board, key: str) -> str:
-    return as_listed(request.GET.get(key, ""), [place.bot for place in board.overall])
+    return as_listed(request.GET.get(key, ""), board.bots)
 
 
 def _practice(request: SiteRequest, run: SiteRun) -> HttpResponse:
@@ -145,10 +148,10 @@ def _show(request: SiteRequest, template: str, run: SiteRun | None, **values: ob
     board = board_of(run) if run and run.finished else None
     is_ladder = run is None or run.kind == SiteRun.Kind.LADDER
     jobs = request.assignment.jobs.filter(**{"kind": QueuedJob.Kind.LADDER} if is_ladder else {"run": run})
-    out = []
-    if run and board:
-        for each in board.league.disqualified:
-            out.append((each.bot, each.variant, reason_for(run, request.account, each.bot, each.reason)))
+    out, own = [], own_bot(run, request.account) if run else None
+    for each in board.league.disqualified if board else ():
+        is_told = each.bot == own or (request.account and request.account.is_staff)
+        out.append((each.bot, each.variant, each.reason if is_told else public_reason(each.reason)))
     return show(
         request,
         template,
@@ -157,8 +160,8 @@ def _show(request: SiteRequest, template: str, run: SiteRun | None, **values: ob
         slug=run.slug if run else "ladder",
         is_ladder=is_ladder,
         board=board,
-        own=own_bot(run, request.account) if run else None,
+        own=own,
         out=out,
-        job=jobs.filter(state=QueuedJob.State.RUNNING).first() or jobs.last(),
+        job=min(jobs.reverse()[:2], key=lambda job: job.state != QueuedJob.State.RUNNING, default=None),
         **values,
     )

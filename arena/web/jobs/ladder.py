@@ -10,6 +10,7 @@ import time
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import cached_property
 from pathlib import Path
 
 from django.conf import settings
@@ -51,7 +52,7 @@ class _Memory:
     """By a version's id, and its entrant's name."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Wanted:
     """What the ladder should show, at one revision of its assignment."""
 
@@ -62,7 +63,7 @@ class _Wanted:
     short: list[str]
     digest: str
 
-    @property
+    @cached_property
     def entrants(self) -> dict[str, int]:
         return {entry.entrant.name: entry.entrant_id for entry in self.entries}
 
