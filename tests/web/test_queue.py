@@ -1,9 +1,12 @@
+from concurrent.futures import Future
 from datetime import timedelta
+from functools import partial
+from types import SimpleNamespace
 
 import pytest
 from django.utils import timezone
 
-from tests.support import HOUSE
+from tests.support import HOUSE, wait_until
 from tests.web.sites import stands
 
 pytestmark = pytest.mark.quick
@@ -70,6 +73,23 @@ def test_feedback_waits_for_its_own_bots_rank_and_long_jobs_give_up_their_places
     for minutes, expected in ((1, [("feedback", "a"), ("feedback", "d")]), (2, [])):
         monkeypatch.setattr(timezone, "now", lambda minutes=minutes: now + timedelta(minutes=minutes))
         assert started(queue) == expected
+
+
+def test_a_closing_run_holds_its_bots_only_while_they_play():
+    from arena.league.workers.waves import side_jobs
+    from arena.runner.bot import Bot
+    from arena.web.jobs.beside import beside_ladders
+
+    ana, ben, eva = (Bot(name, name, "") for name in ("ana", "ben", "eva"))
+    never = SimpleNamespace(jobs=1, processes_at_once=0, submit=lambda _: Future(), call=lambda _: Future())
+    with beside_ladders(never, SimpleNamespace(bots=(ana, ben, eva))) as workers:
+        workers.submit([SimpleNamespace(seating=(ana, ben))]).set_result([])
+        workers.submit([SimpleNamespace(seating=(ana,))])
+        for bot in (ben, eva):
+            workers.call(partial(print, bot))
+        wait_until(lambda: set(side_jobs.holds()) == {"ana", "ben"})
+        assert not side_jobs.may_deal(["ben"], b"cards") and side_jobs.may_deal(["ana", "eva"], b"cards")
+    wait_until(lambda: not side_jobs.holds())
 
 
 def test_a_failing_job_is_tried_three_times_and_then_left_to_the_organiser(site, queue, monkeypatch):

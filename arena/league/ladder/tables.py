@@ -108,6 +108,7 @@ class Ladder:
         self.paces: dict[str, Pace] = {}
         self._tables: dict[str, dict[tuple[str, ...], Table]] = {}
         self._unfinished: dict[Table, None] = {}
+        self._with_games: set[str] = set()
         self._code_hashes: dict[str, str] = {}
         self._out: dict[str, list[Disqualification]] = {}
         self._unwanted: dict[str, set[str]] = {}
@@ -131,7 +132,8 @@ class Ladder:
                 for names in ladder_tables(league.seed, variant, bots)
             }
         self._unfinished = {table: None for table in self._all() if len(table.played) < len(table.keys)}
-        self._to_judge = set(self._tables)
+        self._with_games = {name for table in self._all() if table.tally for name in table.names}
+        self._out, self._to_judge = {}, set(self._tables)
         self._judge(store)
 
     def newcomers(self, store: Store) -> set[str]:
@@ -162,6 +164,7 @@ class Ladder:
         store.add([match for _, match in new])
         for table in dict.fromkeys(table for table, _ in new):
             self._read(store, table)
+            self._with_games.update(table.names if table.tally else ())
             if len(table.played) == len(table.keys):
                 del self._unfinished[table]
         self._to_judge |= {match.variant for _, match in new}
@@ -171,8 +174,7 @@ class Ladder:
 
     def is_placed(self, name: str) -> bool:
         """Whether the standings have the bot, if only as one that is out."""
-        is_out = any(out.bot == name for outs in self._out.values() for out in outs)
-        return is_out or (self.paces[name].matches > 0 and any(t.tally and name in t.names for t in self._all()))
+        return name in self._with_games or any(out.bot == name for outs in self._out.values() for out in outs)
 
     def rank(self, store: Store) -> LeagueResult:
         self._judge(store)

@@ -1,9 +1,9 @@
 """Lets a closing run play beside the ladders, with no bot carrying cards from the one to the other."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from arena.league.match import MatchRecord, MatchSpec
 from arena.league.model import League
@@ -18,31 +18,37 @@ _T = TypeVar("_T")
 @contextmanager
 def beside_ladders(workers: Workers, league: League) -> Iterator[Workers]:
     """The same workers, which tell `side_jobs` whose processes are alive."""
-    threads = ThreadPoolExecutor(workers.jobs)
+    announced = _Announced(workers, {bot.name for bot in league.bots})
     try:
-        yield _Announced(workers, {bot.name for bot in league.bots}, threads)
+        yield announced
     finally:
-        threads.shutdown(wait=False, cancel_futures=True)
+        announced.close()
 
 
 class _Announced(Workers):
-    def __init__(self, workers: Workers, everyone: set[str], threads: ThreadPoolExecutor) -> None:
+    def __init__(self, workers: Workers, everyone: set[str]) -> None:
         super().__init__(workers.jobs, workers.processes_at_once)
         self._workers = workers
         self._everyone = everyone
-        self._threads = threads
+        self._threads = ThreadPoolExecutor(workers.jobs)
+        self._held: dict[object, set[str]] = {}
+        self._closed: Future[None] = Future()
+
+    def close(self) -> None:
+        """What is under way may never end once the workers are gone, and must hold no bot for ever."""
+        self._closed.set_result(None)
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for key in list(self._held):
+            self._release(key)
 
     def room(self) -> int:
         return self._workers.room()
 
     def submit(self, specs: Sequence[MatchSpec]) -> Future[list[MatchRecord]]:
-        side_jobs.hold(names := {bot.name for spec in specs for bot in spec.seating})
-        try:
-            future = self._workers.submit(specs)
-        except BaseException:
-            side_jobs.release(names)
-            raise
-        future.add_done_callback(lambda _: side_jobs.release(names))
+        self._held[key := object()] = {bot.name for spec in specs for bot in spec.seating}
+        side_jobs.hold(self._held[key])
+        future = self._workers.submit(specs)
+        future.add_done_callback(lambda _: self._release(key))
         return future
 
     def call(self, call: Callable[[], _T]) -> Future[_T]:
@@ -52,9 +58,17 @@ class _Announced(Workers):
 
         def alone() -> _T:
             with launching(), side_jobs.playing(names, alone=True):
-                return self._workers.outcome(self._workers.call(call))
+                future = self._workers.call(call)
+                either: list[Future[Any]] = [future, self._closed]
+                wait(either, return_when=FIRST_COMPLETED)
+                if not future.done():
+                    raise CancelledError
+                return self._workers.outcome(future)
 
         return self._threads.submit(alone)
 
     def outcome(self, future: Future[_T]) -> _T:
         return self._workers.outcome(future)
+
+    def _release(self, key: object) -> None:
+        side_jobs.release(self._held.pop(key, set()))
