@@ -10,11 +10,10 @@ from typing import NamedTuple
 import httpx
 
 import arena
-from tests.support import stands_at
+from tests.support import stands_at, wait_until
 from tests.web.sites import PASSWORD, ServedSite, stands, write_league
 
 _MOST_SECONDS = 3
-_CLOSING = "SELECT id FROM web_siterun WHERE kind = 'closing'"
 
 
 class Outcome(NamedTuple):
@@ -41,14 +40,14 @@ def survive_kills(club, kills, seed):
         for number in range(kills):
             name = list(tokens)[number % 2]
             upload(name, f"# {number}\n{stands(rng.choice([3, 4, 5, 6]))}")
-            if 2 * number >= kills and not _rows(club, f"{_CLOSING} AND finished IS NULL"):
-                _post(teacher, "/organiser/closing/", baseline="low")
+            if 2 * number >= kills:
+                _have_a_closing_run_going(club, teacher)
             time.sleep(rng.uniform(0, _MOST_SECONDS))
             victim = served.worker() if number % 3 else None
             in_flight = threading.Thread(target=upload, args=(name, f"# {number} again\n{stands(4.5)}"))
             in_flight.start()
             time.sleep(rng.uniform(0, 0.03))
-            in_closing += bool(_rows(club, "SELECT 1 FROM web_queuedjob WHERE kind = 'closing' AND state = 'running'"))
+            in_closing += _closing_job(club) == "running"
             if victim:
                 victim.kill()
             else:
@@ -58,7 +57,7 @@ def survive_kills(club, kills, seed):
                 served.start()
         ladder = served.settled(tokens["ana"], 60 + 20 * kills)
         versions = {name: served.api("versions", token) for name, token in tokens.items()}
-        closings = [pk for (pk,) in _rows(club, _CLOSING)]
+        closings = [pk for (pk,) in _rows(club, "SELECT id FROM web_siterun WHERE kind = 'closing' ORDER BY id")]
         have_grades = all(teacher.get(f"/organiser/closing/{pk}/grades.csv").status_code == 200 for pk in closings)
         teacher.close()
     last = club.folder / "site" / "runs" / str(closings[-1])
@@ -73,6 +72,18 @@ def survive_kills(club, kills, seed):
         kills_in_closing=in_closing,
         is_same_closing=have_grades and arena.open_run(last).results() == club.play(last / "config.yaml").results,
     )
+
+
+def _have_a_closing_run_going(club, teacher):
+    """It waits for the checks of earlier uploads."""
+    if _closing_job(club) in (None, "done"):
+        _post(teacher, "/organiser/closing/", baseline="low")
+    wait_until(lambda: time.sleep(0.1) or _closing_job(club) != "queued", 300)
+
+
+def _closing_job(club):
+    states = _rows(club, "SELECT state FROM web_queuedjob WHERE kind = 'closing' ORDER BY id")
+    return states[-1][0] if states else None
 
 
 def _logged_in(served, link):

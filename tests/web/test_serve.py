@@ -64,7 +64,7 @@ def test_from_an_invitation_to_the_ladder(club, monkeypatch):
 def test_killing_the_site_or_its_worker_loses_nothing(club):
     outcome = survive_kills(club, kills=4, seed=1)
     assert (outcome.lost, outcome.unchecked, outcome.is_same_ladder) == (0, 0, True) and outcome.acknowledged >= 4
-    assert outcome.is_same_closing
+    assert outcome.is_same_closing and outcome.kills_in_closing
 
 
 @pytest.mark.parametrize("command", [["serve"], ["invite", "ana"]])
