@@ -8,7 +8,7 @@ A move is good if it raises that chance, even where it loses chips or points on 
 from collections import Counter
 from functools import cache, lru_cache
 from itertools import accumulate
-from math import ceil, erf, floor, prod, sqrt
+from math import ceil, floor, prod, sqrt, tanh
 
 CARDS = {0.5: 0.3, **dict.fromkeys(range(1, 8), 0.1)}  # Each card's value and its chance.
 TOTALS = [halves / 2 for halves in range(1, 29)]
@@ -75,8 +75,8 @@ def chance(lead, left, prize):
     """My chance of winning, between two rounds."""
     if not left:
         return (lead > 0) + (lead == 0) / 2
-    if left > 3:  # So many rounds add up to a normal curve.
-        return (1 + erf(lead / (0.6 * average(7.5, prize) * sqrt(left)))) / 2
+    if left > 3:  # So many rounds add up to a smooth curve.
+        return (1 + tanh(lead / (0.42 * average(7.5, prize) * sqrt(left)))) / 2
     _, best = for_the_game(((lead, "waiting"),), left - 1, prize, None)
     return sum([p * best[card] for card, p in CARDS.items()])
 
@@ -108,13 +108,14 @@ def ahead(lead, seen, hits, left, prize):
 
 @remember
 def guess(lead, seen, left, prize):
-    """The totals to which a rival draws, if it has a rough idea of the score to beat."""
+    """The totals to which a rival draws, if it aims roughly at the score to beat, as chaser does."""
     if left > 4:
         return BELOW_4
     ends = [(average(end, prize), p) for end, p in likely_totals(seen, BELOW_4, slips=0.05).items()]
     mean = sum([p * score for score, p in ends])
-    spread = 1.3 * sqrt(38 * left + 0.2 + sum([p * (score - mean) ** 2 for score, p in ends]))
-    standing, best = work_back(lambda total: erf((lead + average(total, prize) - mean) / spread))
+    doubt = 19 if seen == "waiting" else sum([p * (score - mean) ** 2 for score, p in ends])  # A variance.
+    target, spread = round(2 * mean) / 2 - lead, 1.1 * sqrt(38 * left + doubt + 0.2)
+    standing, best = work_back(lambda total: tanh((average(total, prize) - target) / spread))
     return frozenset([total for total in TOTALS if best[total] > standing[total]])
 
 
@@ -129,7 +130,7 @@ def scores(total, prize):
 
 def average(total, prize):
     exact, has_extra_play = prize
-    return exact + 5 * has_extra_play if total == 7.5 else total if total < 7.5 else 0
+    return exact + 5.2 * has_extra_play if total == 7.5 else total if total < 7.5 else 0
 
 
 # The bank game is won by the bets. The draws only try to win the round.
