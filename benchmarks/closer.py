@@ -5,6 +5,7 @@ are millions of situations. Face-up cards are taken to come in rising order, and
 """
 
 import runpy
+from functools import cache
 from math import sqrt
 
 import numpy as np
@@ -30,7 +31,7 @@ GONE = np.array([np.bincount(np.array(cards, dtype=int), minlength=len(VALUES)) 
 
 def points_plan(draws):
     """`draws` takes a role, the rounds left after this one, and the lead."""
-    numbers = {}
+    numbers, draws = {}, cache(draws)
 
     def number(role, left, lead):
         lead = min(max(lead, -25 - 5 * left), 25 + 5 * left)

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-from arena.game.rules.arrays import Floats
+from arena.game.rules.arrays import Floats, Ints
 from arena.game.rules.cards import points_text
 from arena.game.rules.hands import SEVEN_AND_A_HALF
 from arena.game.rules.options import Rules
@@ -98,6 +98,7 @@ def _stands_at(best: Chances, is_dealer: bool, round: int, lead: float) -> float
         bet = int(options.best)
     if np.ptp(best.worth(round, is_dealer, lead, bet)) < _DECIDED:
         return None
+    hands: Ints
     if is_dealer:
         draws = game.as_second(plan.second[plan.way("second", round, lead, bet)])[:, :1]
         hands, reach = np.arange(len(draws))[:, None], game.second_turn.reach(draws)

@@ -3,11 +3,11 @@
 A round has only a few outcomes: what the player gains per chip, and whether the bank passes. How to draw depends only
 on what those are worth against one another, whatever the lead and the bet. That is the round's shape: the worth of
 each outcome, from 0 for the worst to 1 for the best. So a few hundred shapes are solved, for millions of situations.
-A strategy for a shape that is slightly off loses only the square of that.
 """
 
 from abc import abstractmethod
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -28,6 +28,9 @@ _BY_SCORE = 1e-11
 """Where every outcome is worth the same, play for chips."""
 _STEPS = 960
 """Of learning, for all the equilibria together."""
+_CASES = (2**22, 2**18, 2**22)
+"""Room for the rival's ways, for what its bets tell, and for my own ways or shapes."""
+_VALUES_AT_ONCE = 200_000
 
 
 def level_round(rules: Rules) -> BankRound:
@@ -37,6 +40,9 @@ def level_round(rules: Rules) -> BankRound:
 
 class _BankChances(Chances):
     """Bets go by lead, by the player's first card if it has seen that, and by the bets on offer or sampled."""
+
+    _is_reply: bool
+    """Whether my draws are the best reply to the rival's."""
 
     def __init__(self, rules: Rules) -> None:
         most = min(rules.max_bet, rules.chips * (1 + largest_payoff(rules)) ** rules.rounds)
@@ -49,7 +55,7 @@ class _BankChances(Chances):
         pairs = [[payoff(player, bank, rules), _passes(player, bank, rules)] for player in ENDINGS for bank in ENDINGS]
         self._outcomes, places = np.unique(pairs, axis=0, return_inverse=True)
         self._outcome_of = places.reshape(len(ENDINGS), len(ENDINGS))
-        self._grain = {2: 1, 3: 32, 4: 16, 5: 8}.get(len(self._outcomes), 4)
+        self._grain = {2: 1, 3: 32, 4: 16, 5: 8, 6: 6}.get(len(self._outcomes), 4)
         self._groups = len(SUPPLY) if rules.bet_after_first_card else 1
         self._known: dict[tuple[bool, int], Floats] = {}
         """The odds of each group and outcome, for the situations that `_values` has met."""
@@ -139,8 +145,10 @@ class _BankChances(Chances):
             if (is_dealer, case) not in self._known:
                 self._known[is_dealer, case] = self._odds(is_dealer, case)
         odds = np.array([self._known[is_dealer, case] for case in cases.tolist()])
-        odds = odds[places.reshape(len(leads), -1, bets.shape[-1]), np.arange(self._groups)[:, None]]
-        values: Floats = np.einsum("...k,...k", odds, after)
+        places = places.reshape(len(leads), -1, bets.shape[-1])
+        if self._is_reply and (self._groups == 1 or not is_dealer):
+            return _best_of(odds, cases // _CASES[-1], places, after)
+        values: Floats = np.einsum("...k,...k", odds[places, np.arange(self._groups)[:, None]], after)
         return values
 
     def _cases(self, round: int, is_dealer: bool, leads: Floats, bets: Floats, after: Floats) -> Ints:
@@ -172,7 +180,7 @@ class BankReply(_BankChances):
 
     def __init__(self, rules: Rules, rival: Plan, mine: Plan | None) -> None:
         super().__init__(rules)
-        self.rival, self._mine = rival, mine
+        self.rival, self._mine, self._is_reply = rival, mine, mine is None
         self._tells: dict[tuple[float, ...], int] = {(1.0,) * len(SUPPLY): 0}
         """The ways in which a bet has weighed the rival's first cards, numbered."""
         self._beliefs: dict[tuple[int, int], Floats] = {}
@@ -213,10 +221,6 @@ class BankReply(_BankChances):
         return self._by_outcome(ends, game.answers(best.draws[..., 0]))
 
 
-_CASES = (2**22, 2**18, 2**22)
-"""Room for the rival's ways, for what its bets tell, and for my own ways or shapes."""
-
-
 class BestBankPlay(_BankChances):
     """Against a fixed bank, the player's best reply. Against a free one, the best of a few equilibria.
 
@@ -227,6 +231,7 @@ class BestBankPlay(_BankChances):
     def __init__(self, rules: Rules) -> None:
         super().__init__(rules)
         self._is_free = rules.bank_stands_at is None
+        self._is_reply = not self._is_free
         count = {2: 1, 3: 6}.get(len(self._outcomes), 8) if self._is_free else 0
         if self._is_free:
             self.error = 0.05 if rules.bet_after_first_card and len(self._sizes) > 1 else 0.005
@@ -320,6 +325,20 @@ class BestBankPlay(_BankChances):
 
     def _mixes(self) -> Plan:
         return self.rival
+
+
+def _best_of(odds: Floats, rivals: Ints, places: Ints, after: Floats) -> Floats:
+    """Each situation takes the best of all the replies that were found to its rival's way, not just its own shape's."""
+    values = np.empty((len(places), odds.shape[1], places.shape[-1]))
+    after = np.broadcast_to(after, (*values.shape, odds.shape[-1]))
+    rival_at = np.broadcast_to(rivals[places], values.shape)
+    for rival, group in product(np.unique(rivals), range(odds.shape[1])):
+        replies = np.unique(odds[rivals == rival, group].round(12), axis=0)
+        is_met = rival_at[:, group] == rival
+        worth = after[:, group][is_met]
+        parts = np.array_split(worth, 1 + len(worth) * len(replies) // _VALUES_AT_ONCE)
+        values[:, group][is_met] = np.concatenate([(replies @ part.T).max(axis=0) for part in parts])
+    return values
 
 
 def _passes(player: Hand, bank: Hand, rules: Rules) -> bool:

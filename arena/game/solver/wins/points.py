@@ -53,7 +53,8 @@ class _PointsChances(Chances):
         by_owed = np.array(
             [[np.interp(after, self.leads, row) for row in rows] for rows in self._owed(round, is_dealer)]
         )
-        return np.moveaxis(by_owed[1 * _IS_EXACT[:, None], 1 * _IS_EXACT, places], -1, 0)
+        worth: Floats = np.moveaxis(by_owed[1 * _IS_EXACT[:, None], 1 * _IS_EXACT, places], -1, 0)
+        return worth
 
     @cached_property
     def _gains(self) -> tuple[Floats, Ints]:
