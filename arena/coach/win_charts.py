@@ -123,7 +123,7 @@ _TITLES = {
 }
 _CORNER = "your lead"
 _METHODS = {
-    "exact": "The chances and the bets are exact, to 0.01% of games.",
+    "exact": "The chances and the bets are exact, to the digits shown.",
     "equilibria": "The chances are close, not exact: each round is played by the nearest of a few equilibria.",
     "unread_bets": "The chances are rough, not exact: the solver's bank reads nothing into a bet.",
     "totals": "The chances are close, not exact: the solver tells hands apart by their totals, and counts no cards.",

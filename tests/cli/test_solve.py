@@ -156,6 +156,13 @@ def test_nash_plays_from_the_tables_written_for_a_config(club):
     assert runpy.run_path(str(bot / "bot.py"))["table_for"](views[1].rules).keys() == {"player", "bet"}
 
 
+@pytest.mark.slow
+def test_the_docs_show_the_bets_that_it_prints():
+    page = (ROOT / "docs/explanation/strategy.md").read_text(encoding="utf-8")
+    bets = page.split("```text\n")[2].partition("```")[0]
+    assert "What to bet" in bets and bets in str(arena.solve(rule="rank_by=wins"))
+
+
 def test_the_docs_show_the_charts_that_it_prints():
     page = (ROOT / "docs/explanation/strategy.md").read_text(encoding="utf-8")
     charts = page.partition("```text\n")[2].partition("```")[0]

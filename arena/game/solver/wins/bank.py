@@ -235,7 +235,7 @@ class BestBankPlay(_BankChances):
         count = {2: 1, 3: 6}.get(len(self._outcomes), 8) if self._is_free else 0
         if self._is_free:
             self.error = 0.05 if rules.bet_after_first_card and len(self._sizes) > 1 else 0.005
-        key, game = f"wins {rules!r}", self.game
+        key, game = f"whole game {rules!r}", self.game
         shapes = {
             "table": self.table.shape,
             "players": (count, *game.shown.hands.shape),

@@ -146,7 +146,7 @@ class BestPointsPlay(_PointsChances):
     def __init__(self, rules: Rules) -> None:
         super().__init__(rules)
         self._small = small = ByTotals(self.game)
-        key, count = f"wins {rules!r}", (rules.rounds, _EQUILIBRIA)
+        key, count = f"whole game {rules!r}", (rules.rounds, _EQUILIBRIA)
         shapes = {
             "table": self.table.shape,
             "leads": count,
