@@ -39,7 +39,9 @@ def submit(
 
 
 @overload
-def submit(bot: str | os.PathLike[str], *, server: str, progress: Listener | None = None) -> int: ...
+def submit(
+    bot: str | os.PathLike[str], *, server: str, assignment: str | None = None, progress: Listener | None = None
+) -> int: ...
 
 
 def submit(
@@ -52,6 +54,7 @@ def submit(
     variant: VariantChoice | None = None,
     trust_bots: TrustBots = False,
     server: str | None = None,
+    assignment: str | None = None,
     progress: Listener | None = None,
 ) -> Path | int:
     """Check a bot and enter it. One that fails the check raises `ArenaError`, and nothing changes.
@@ -66,6 +69,7 @@ def submit(
         trust_bots: Whether to run the code even without the full sandbox, or a function that answers that question.
         server: The address of a contest site, to upload the bot there with the token in `ARENA_TOKEN`.
             The site names the bot and checks it, so the options above cannot go with this one.
+        assignment: With `server`, the name of one of its assignments. By default, the earliest that is still open.
         progress: Is called with each `Notice` and `Progress`.
 
     Returns:
@@ -73,6 +77,8 @@ def submit(
     """
     with new_job(progress, trust_bots) as job:
         if server is None:
+            if assignment is not None:
+                raise UsageError("--assignment chooses among a contest site's, so it needs --server.")
             folder = Path("bots" if to is None else to)
             return _enter(job, Path(bot), name, folder, LeagueFile(config), variant, replace=replace)
         from arena.classroom.upload import upload  # httpx is slow to import.
@@ -85,7 +91,7 @@ def submit(
                 f"--{given[0]} cannot go with --server: the site names the bot after your account, "
                 "and checks it by its own league."
             )
-        return upload(job, Path(bot), server)
+        return upload(job, Path(bot), server, assignment)
 
 
 def _enter(

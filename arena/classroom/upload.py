@@ -26,6 +26,9 @@ class _Allowed(Struct):
     name: str
     upload_mb: int
     refusal: str | None
+    assignment: str = ""
+    assignments: int = 0
+    """A site of an earlier release tells neither."""
 
 
 class _Sent(Struct):
@@ -42,16 +45,20 @@ class _Unreachable(ArenaError):
     pass
 
 
-def upload(job: Job, bot: Path, server: str) -> int:
+def upload(job: Job, bot: Path, server: str, assignment: str | None = None) -> int:
     """Returns the new version's number. A refused bot raises `ArenaError`."""
     site = _Site(server, os.environ.get("ARENA_TOKEN", ""))
     file_name, data = _as_one_file(bot)
-    allowed = site.ask("me", _Allowed)
+    allowed = site.ask(_within("me", assignment), _Allowed)
+    if assignment is not None and not allowed.assignments:
+        raise UsageError(f"{server} has no assignments. Leave out --assignment.")
+    if allowed.assignments > 1:
+        job.notice(f"This is for the assignment {allowed.assignment}.")
     if allowed.refusal:
         raise ArenaError(allowed.refusal)
     if len(data) > allowed.upload_mb * 2**20:
         raise ArenaError(f"{bot} is too large. An upload to this site may have {allowed.upload_mb} MB.")
-    sent = _await_check(job, site, site.ask("versions", _Sent, (as_text(file_name), data)))
+    sent = _await_check(job, site, site.ask(_within("versions", allowed.assignment), _Sent, (as_text(file_name), data)))
     if sent.state == "accepted":
         for warning in sent.warnings:
             job.notice(f"Warning: {warning}")
@@ -59,6 +66,10 @@ def upload(job: Job, bot: Path, server: str) -> int:
     if sent.reason:
         raise UsageError(f"{bot} is refused. {sent.reason}")
     raise failure_of(CheckResult(bot=sent.bot, passed=False, steps=sent.steps, warnings=[]))
+
+
+def _within(route: str, assignment: str | None) -> str:
+    return f"{route}?{httpx.QueryParams(assignment=assignment)}" if assignment else route
 
 
 def _await_check(job: Job, site: "_Site", sent: _Sent) -> _Sent:

@@ -24,6 +24,7 @@ _DEALS = click.IntRange(1, 10**9)
 @options.variant_choice
 @options.trust_bots
 @click.option("--server", metavar="URL", help="Upload to this contest site, with your token in ARENA_TOKEN.")
+@click.option("--assignment", metavar="NAME", help="With --server. Default: the earliest that is still open to you.")
 def submit(bot: Path, **given: Any) -> None:
     """Check a bot, then copy it to bots/.
 

@@ -57,9 +57,10 @@ def backup(folder: Path, out: Path) -> None:
 @click.argument("name")
 @click.option("--dir", "folder", type=options.PATH, default=".", metavar="DIR", help="The league folder. Default: .")
 @click.option("--organiser", is_flag=True, help="Make an organiser, and not an entrant.")
+@click.option("--assistant", is_flag=True, help="Make an assistant, who sees all and may grant extensions.")
 @click.option("--reset", is_flag=True, help="End an account's logins, and give it a new link and token.")
 @options.output_format("table", "json")
-def invite(name: str, folder: Path, organiser: bool, reset: bool, output: str) -> None:
+def invite(name: str, folder: Path, organiser: bool, assistant: bool, reset: bool, output: str) -> None:
     """Make an account on the contest site.
 
     Its link sets a password, once. Its token is for `arena submit --server`.
@@ -69,11 +70,14 @@ def invite(name: str, folder: Path, organiser: bool, reset: bool, output: str) -
     from arena.web.database import open_site
     from arena.web.folder import check_is_league
 
+    if organiser and assistant:
+        raise click.UsageError("An account is an organiser's or an assistant's. Give one of the two.")
     check_is_league(folder)
     open_site(folder)
-    from arena.web.accounts.people import invite
+    from arena.web.accounts.people import Role, invite
 
-    invitation = structs.asdict(invite(name, is_organiser=organiser, reset=reset))
+    role: Role = "organiser" if organiser else "assistant" if assistant else "entrant"
+    invitation = structs.asdict(invite(name, role=role, reset=reset))
     if output == "json":
         options.echo_json(invitation)
     else:

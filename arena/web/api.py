@@ -78,6 +78,7 @@ class Caller(Schema):
     bot: str | None = Field(description="The name that your bot plays under. The staff have none.")
     now: datetime = Field(description="By the server's clock.")
     assignment: str
+    assignments: int = Field(description="How many the site has.")
     deadline: datetime | None = Field(description="Yours, with any extension.")
     upload_mb: int
     uploads_left: int = Field(description="In these 24 hours.")
@@ -169,6 +170,7 @@ def me(request: SiteRequest) -> Caller:
         bot=own.name if own else None,
         now=timezone.now(),
         assignment=assignment.name,
+        assignments=len(request.assignments),
         deadline=assignment.deadline_for(own),
         upload_mb=contest.upload_mb,
         uploads_left=uploads.uploads_left(contest, own) if own else 0,

@@ -1,11 +1,13 @@
 """The site's forms. `macros.html` draws them."""
 
+import base64
 import zoneinfo
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import datetime
 from functools import cache
 from http import HTTPStatus
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib.auth.password_validation import validate_password
@@ -13,9 +15,10 @@ from django.utils import timezone
 
 from arena.errors import ArenaError
 from arena.web.denial import Denial
-from arena.web.models import LONGEST_NAME, Contest
+from arena.web.models import LONGEST_NAME, MOST_UPLOAD_MB, Contest
 
 MOST_SOURCE = 200_000
+_MOST_TABLE_MB = 1
 
 
 class SiteForm(forms.BaseForm):
@@ -100,11 +103,95 @@ class PracticeForm(SiteForm, forms.Form):
 
 class InviteForm(SiteForm, forms.Form):
     name = forms.CharField(max_length=LONGEST_NAME)
-    is_organiser = forms.BooleanField(label="As an organiser", required=False)
+    role = forms.ChoiceField(
+        choices=[("entrant", "Entrant"), ("assistant", "Assistant"), ("organiser", "Organiser")],
+        required=False,
+        help_text="An assistant sees everything and may grant extensions, but changes nothing else.",
+    )
+
+
+class NameForm(SiteForm, forms.Form):
+    name = forms.CharField(label="New name", max_length=LONGEST_NAME)
+
+
+class _TableField(forms.FileField):
+    """It gives the bytes of a CSV file."""
+
+    def clean(self, data: Any, initial: Any = None) -> bytes | None:
+        file = super().clean(data, initial)
+        if file and file.size > _MOST_TABLE_MB * 2**20:
+            raise forms.ValidationError(f"That is too large. A roster or a sheet may have {_MOST_TABLE_MB} MB.")
+        return file.read() if file else None
 
 
 class RosterForm(SiteForm, forms.Form):
-    roster = forms.FileField(help_text="A CSV with a name column, an id column, or both.")
+    roster = _TableField(
+        help_text="A CSV with names, ids or both, such as Moodle's worksheet or Canvas's gradebook. "
+        "You see what would change first."
+    )
+
+
+class SheetForm(SiteForm, forms.Form):
+    sheet = _TableField(help_text="Moodle's grading worksheet or Canvas's gradebook, as the platform exported it.")
+    column = forms.CharField(required=False, help_text="Only for a Canvas gradebook with several assignments.")
+
+
+class SentAgain(forms.Form):
+    """A file that a page shows the effect of, and carries to the next step. So no list of people lies on the disk."""
+
+    sent = forms.CharField(widget=forms.HiddenInput)
+    column = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    @classmethod
+    def holding(cls, data: bytes, column: str = "") -> "SentAgain":
+        return cls(initial={"sent": base64.urlsafe_b64encode(data).decode(), "column": column})
+
+    def file(self) -> bytes:
+        with suppress(ValueError):
+            if self.is_valid():
+                return base64.urlsafe_b64decode(self.cleaned_data["sent"])
+        raise Denial("The file did not come with that form. Go back, and choose it again.")
+
+
+class DownloadForm(SiteForm, forms.Form):
+    download = forms.FileField(help_text=f"The zip of all the hand-ins, of up to {MOST_UPLOAD_MB} MB.")
+    roster = _TableField(
+        label="Worksheet or list of groups",
+        required=False,
+        help_text="Optional. It tells namesakes apart, and says who is in which group.",
+    )
+
+
+class UploadForForm(SiteForm, forms.Form):
+    file = forms.FileField(label="Their bot", help_text="It is taken after the deadline too, and uses no quota.")
+
+
+def _moment(help_text: str, label: str = "Deadline") -> forms.DateTimeField:
+    def check_year(moment: datetime) -> None:
+        if not 2000 <= moment.year < 3000:
+            raise forms.ValidationError("Check the year.")
+
+    widget = forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")
+    return forms.DateTimeField(label=label, required=False, help_text=help_text, widget=widget, validators=[check_year])
+
+
+class ExtensionForm(SiteForm, forms.Form):
+    until = _moment("For this entrant alone. Leave it empty to take an extension back.", "Their deadline")
+
+
+class AssignmentForm(SiteForm, forms.Form):
+    name = forms.CharField(max_length=100)
+    config = forms.ChoiceField(
+        label="League file", required=False, help_text="To offer another, put it in the league folder's configs/."
+    )
+    deadline = _moment("By the server's clock. Leave it empty for none.")
+    weight = forms.IntegerField(min_value=0, max_value=1000, help_text="In the tables over all assignments.")
+    first = forms.CharField(label="Name of the present assignment", max_length=100, required=False)
+
+    def offer(self, files: dict[str, str], *, with_first: bool) -> None:
+        cast(forms.ChoiceField, self.fields["config"]).choices = list(files.items())
+        if not with_first:
+            del self.fields["first"]
 
 
 @cache
@@ -113,12 +200,9 @@ def _zones() -> list[tuple[str, str]]:
 
 
 class SettingsForm(SiteForm, forms.ModelForm):  # type: ignore[type-arg]
-    deadline = forms.DateTimeField(
-        required=False,
-        help_text="By the server's clock. Leave it empty for none.",
-        widget=forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M"),
-    )
+    deadline = _moment("By the server's clock. Leave it empty for none.")
     time_zone = forms.ChoiceField(choices=_zones, help_text="Of the deadline, and of every time shown.")
+    field_order = ("title", "audience", "deadline")
 
     class Meta:
         model = Contest
@@ -147,8 +231,3 @@ class SettingsForm(SiteForm, forms.ModelForm):  # type: ignore[type-arg]
         zone = self.data.get("time_zone")
         with timezone.override(zone if (zone, zone) in _zones() else "UTC"):
             super().full_clean()
-
-    def clean_deadline(self) -> Any:
-        if (deadline := self.cleaned_data["deadline"]) and not 2000 <= deadline.year < 3000:
-            raise forms.ValidationError("Check the year.")
-        return deadline

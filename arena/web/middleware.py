@@ -7,6 +7,7 @@ from typing import cast
 
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
 from django.urls import set_script_prefix
 from django.utils import timezone
 
@@ -19,6 +20,7 @@ from arena.web.templating import show
 
 _TITLES = {403: "Not allowed", 404: "Not found", 413: "Too large", 429: "Too many"}
 _IN_ASSIGNMENT = re.compile(r"/a/([0-9]{1,15})(/.*)", re.DOTALL)
+_WAYS_IN = ("login", "join", "welcome", "first")
 _FORM_BYTES = 64 * 2**10
 """Room for a form's other fields, around a file of the greatest size."""
 _POLICY = (
@@ -41,6 +43,8 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def stale_form(request: SiteRequest, reason: str = "") -> HttpResponse:
+    if request.account and request.resolver_match and request.resolver_match.url_name in _WAYS_IN:
+        return redirect("/")  # The second half of a double click: logging in has changed the cookie.
     text = "That form is out of date, or cookies are off. Go back, reload the page, and send it again."
     return _page(request, HTTPStatus.FORBIDDEN, text)
 
@@ -82,7 +86,8 @@ class ContestMiddleware:
     def _answer(self, request: SiteRequest) -> HttpResponse:
         length = request.META.get("CONTENT_LENGTH") or "0"
         with timezone.override(request.contest.time_zone):
-            if length.isdecimal() and int(length) > request.contest.upload_mb * 2**20 + _FORM_BYTES:
+            is_staff = request.account and request.account.is_staff  # Theirs may be a whole class's download.
+            if not is_staff and length.isdecimal() and int(length) > request.contest.upload_mb * 2**20 + _FORM_BYTES:
                 denial = too_large(request.contest)
                 is_api = request.path_info.startswith("/api/")
                 return (

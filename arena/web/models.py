@@ -20,6 +20,8 @@ from arena.web.folder import RUNS
 
 LONGEST_NAME = 80
 MOST_UPLOAD_MB = 100
+DELETED = "deleted entrant"
+"""What stands in the place of their name."""
 
 
 def new_code() -> str:
@@ -75,6 +77,11 @@ class Assignment(models.Model):
 
     class Meta:
         ordering = ("id",)
+
+    @property
+    def address(self) -> str:
+        """What its pages' addresses start with, where a site has several."""
+        return f"/a/{self.pk}/"
 
     @property
     def config_path(self) -> Path:
@@ -189,9 +196,9 @@ class Account(AbstractBaseUser):
 
 
 class Membership(models.Model):
-    """In this assignment, someone plays for another entrant than their usual one: alone, before they teamed up."""
+    """In this assignment, someone plays for another entrant than usual: alone, say, or in a platform's group."""
 
-    assignment = models.ForeignKey(Assignment, on_delete=models.CASCADE, related_name="+")
+    assignment = models.ForeignKey(Assignment, on_delete=models.CASCADE, related_name="memberships")
     account = models.ForeignKey(Account, on_delete=models.CASCADE, related_name="memberships")
     entrant = models.ForeignKey(Entrant, on_delete=models.CASCADE, related_name="memberships")
 
@@ -227,8 +234,9 @@ class Version(models.Model):
     sent_by = models.ForeignKey(Account, null=True, on_delete=models.SET_NULL, related_name="+")
     digest = models.CharField(max_length=64, blank=True)
     """A hash of the upload."""
+    is_imported = models.BooleanField(default=False)
     is_late = models.BooleanField(default=False)
-    """By the platform that it was imported from."""
+    """Whether it came in a platform's download, and whether that called it late."""
     number = models.PositiveIntegerField()
     file_name = models.TextField()
     size = models.PositiveIntegerField()
@@ -383,8 +391,8 @@ class StaffAct(models.Model):
     """Empty for a command on the server."""
     action = models.CharField(max_length=32)
     assignment = models.CharField(max_length=100, blank=True)
-    entrant = models.ForeignKey(Entrant, null=True, on_delete=models.SET_NULL, related_name="+")
-    account = models.ForeignKey(Account, null=True, on_delete=models.SET_NULL, related_name="+")
+    entrant = models.ForeignKey(Entrant, null=True, on_delete=models.SET_NULL, related_name="staff_acts")
+    account = models.ForeignKey(Account, null=True, on_delete=models.SET_NULL, related_name="staff_acts")
     facts = models.JSONField(default=dict)
 
     class Meta:

@@ -54,6 +54,11 @@ def whole_page(html: str | bytes) -> HttpResponse:
     return HttpResponse(html, headers={"Content-Security-Policy": policy})
 
 
+def attachment(name: str, data: bytes) -> HttpResponse:
+    kind = "text/csv" if name.endswith(".csv") else "application/zip"
+    return HttpResponse(data, content_type=kind, headers={"Content-Disposition": f'attachment; filename="{name}"'})
+
+
 def environment(**options: Any) -> jinja2.Environment:
     options.update(undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     made = jinja2.Environment(**options)

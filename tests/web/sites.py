@@ -16,6 +16,8 @@ PASSWORD = "sette-e-mezzo-42"
 QUICK_HASHERS = [f"django.contrib.auth.hashers.{name}PasswordHasher" for name in ("MD5", "PBKDF2")]
 SEED = "918273645546372819"
 SECRET = "the-secret-of-this-bot"
+SCALE = [stands_at(7, "low"), stands_at(4, "fair")]
+"""House bots so far apart that marks take few deals."""
 
 
 def stands(total):
@@ -89,13 +91,30 @@ class LocalSite:
 
         return Assignment.objects.first()
 
-    def member(self, name, is_organiser=False):
+    def member(self, name, role="entrant"):
         from arena.web.accounts import people as accounts
 
-        return Visitor(accounts.create_account(name, PASSWORD, is_organiser=is_organiser))
+        return Visitor(accounts.create_account(name, PASSWORD, role=role))
 
     def organiser(self):
-        return self.member("Teacher", is_organiser=True)
+        return self.member("Teacher", "organiser")
+
+    def pass_checks(self):
+        """Each Python file that waits passes unplayed, and any other is refused."""
+        from arena.classroom.handin import read_handin
+        from arena.league.trust import placeless
+        from arena.web.contest import queue
+        from arena.web.jobs.tasks import accept
+        from arena.web.models import QueuedJob
+
+        for job in QueuedJob.objects.filter(kind="check", finished=None):
+            version = job.version
+            version.state = "accepted" if version.file_name.endswith(".py") else "refused"
+            version.save()
+            if version.state == "accepted":
+                path = self.club.write("passed/bot.py", bytes(version.files.upload).decode())
+                accept(version, placeless(read_handin(path).bot))
+            queue.finish(job)
 
     def work(self, *kinds):
         """Do the jobs that may start, until none is left. Feedback is slow, and is written only if asked for."""
@@ -113,7 +132,8 @@ class LocalSite:
             done.append(job.kind)
         worker.remove_orphan_runs()
         if "failures" not in kinds:
-            assert list(QueuedJob.objects.exclude(error="").values_list("error", flat=True)) == []
+            errors = list(QueuedJob.objects.exclude(error="").values_list("error", flat=True))
+            assert not errors, errors
         return done
 
 
@@ -176,6 +196,17 @@ def as_file(source, name="bot.py"):
     from django.core.files.uploadedfile import SimpleUploadedFile
 
     return SimpleUploadedFile(name, source if isinstance(source, bytes) else source.encode())
+
+
+def hidden_fields(page):
+    return dict(re.findall(r'<input type="hidden" name="(\w+)" value="([^"]*)"', page))
+
+
+def import_roster(teacher, text, **choices):
+    """Returns the preview, which is then agreed to."""
+    preview = teacher.post("/organiser/people/", action="roster", roster=as_file(text, "class.csv"))
+    teacher.post("/organiser/people/roster/", **hidden_fields(preview), **choices)
+    return preview
 
 
 def body_of(response):

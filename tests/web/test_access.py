@@ -14,8 +14,8 @@ from tests.support import Club
 from tests.web.sample import MARKUP, play_sample
 from tests.web.sites import SECRET, SEED, LocalSite, Visitor, as_file, body_of
 
-ANYONE = "stranger ana ben Teacher"
-MEMBERS, ENTRANTS, ORGANISER, ANA = "ana ben Teacher", "ana ben", "Teacher", "ana Teacher"
+ENTRANTS, STAFF, ORGANISER = "ana ben", "Assistant Teacher", "Teacher"
+ANYONE, MEMBERS, ANA = f"stranger {ENTRANTS} {STAFF}", f"{ENTRANTS} {STAFF}", f"ana {STAFF}"
 PAIR = urlencode({"variant": "v", "bot": "ben", "rival": "ana"})
 BOARD = ["", "variant/?variant=v", "head-to-head/?variant=v", "bot/?bot=ben", f"games/?{PAIR}", "projector/"]
 ALLOWED = {
@@ -40,16 +40,38 @@ ALLOWED = {
     "GET /result/": "",
     **{f"GET /ladder/{page}": MEMBERS for page in BOARD},
     **{f"GET /run-{{practice}}/{page}": ANA for page in BOARD},
-    **{f"GET /run-{{closing}}/{page}": ORGANISER for page in [*BOARD, "report/"]},
-    **{f"GET /organiser/{page}": ORGANISER for page in ("", "settings/", "closing/", "people/", "people/1/")},
-    **{f"GET /organiser/closing/{{closing}}/{page}": ORGANISER for page in ("grades.csv", "run.zip", "delete/")},
-    **{f"GET /organiser/people/{page}": ORGANISER for page in ("invitations.csv", "1/delete/")},
-    **{f"POST /organiser/{page}/": ORGANISER for page in ("join-code", "freeze", "league", "jobs/1/retry", "closing")},
-    **{f"POST /organiser/closing/{{closing}}/{page}/": ORGANISER for page in ("publish", "delete")},
-    "POST /organiser/people/1/withdraw/": ORGANISER,
-    "POST /organiser/people/4/delete/": ORGANISER,  # dan is in no run, whose files a rollback would not restore.
-    **{f"POST /organiser/accounts/{{helper}}/{page}/": ORGANISER for page in ("reset", "remove")},
-    "POST /organiser/backup/": ORGANISER,
+    **{f"GET /run-{{closing}}/{page}": STAFF for page in [*BOARD, "report/"]},
+    "GET /course/": MEMBERS,
+    "GET /course/feedback/{closing}/1/": STAFF,
+    **{f"GET /organiser/{page}": STAFF for page in ("", "closing/", "people/", "people/1/", "log/", "marks.csv")},
+    **{f"GET /organiser/closing/{{closing}}/{page}": STAFF for page in ("grades.csv", "run.zip", "marks/")},
+    "POST /organiser/closing/{closing}/marks/": STAFF,
+    "POST /organiser/people/1/extend/": STAFF,
+    "GET /organiser/people/invitations.csv": ORGANISER,
+    **{
+        f"{method} /organiser/{page}/": ORGANISER
+        for method in ("GET", "POST")
+        for page in (
+            *("settings", "hand-ins", "assignment", "assignment/new", "assignment/delete", "closing/{closing}/delete"),
+            *("people/4/delete", "accounts/{helper}/rename", "accounts/{helper}/remove"),
+        )
+    },
+    **{
+        f"POST /organiser/{page}/": ORGANISER
+        for page in (
+            *(
+                "backup",
+                "join-code",
+                "freeze",
+                "league",
+                "jobs/1/retry",
+                "closing",
+                "closing/{closing}/publish",
+                "people",
+            ),
+            *("people/roster", "people/1/withdraw", "people/1/upload", "people/1/rename", "accounts/{helper}/reset"),
+        )
+    },
     "GET /api/docs": ANYONE,
     "GET /api/openapi.json": ANYONE,
     "GET /api/": "",
@@ -69,12 +91,15 @@ ALLOWED = {
 
 @pytest.fixture(scope="module")
 def sample(tmp_path_factory, empty_database):
-    from arena.web.models import SiteRun
+    from arena.web.models import Mark, SiteRun
 
     site = LocalSite(Club(tmp_path_factory.mktemp("sample")))
     site.people = play_sample(site) | {"stranger": site.stranger}
     site.ids = {kind: SiteRun.objects.filter(kind=kind).last().pk for kind in ("practice", "closing")}
-    site.ids["helper"] = site.member("Helper", is_organiser=True).account.pk
+    SiteRun.objects.filter(kind="closing").update(marks={"low": 10})  # To play for real marks would take long.
+    Mark.objects.update(value=5)
+    site.people["Assistant"] = site.member("Assistant", "assistant")
+    site.ids["helper"] = site.member("Helper", "organiser").account.pk
     return site
 
 
@@ -99,13 +124,22 @@ def ask(site, who, request):
         options["data"] = {"file": as_file("#")}
     if request == "POST /api/practice":
         options |= {"data": {"rival": "low", "version": 3}, "content_type": "application/json"}
+    if request == "POST /organiser/assignment/delete/":
+        options["data"] = {"id": 1}
     with transaction.atomic(), pytest.MonkeyPatch.context() as patch:
+        patch.setattr("arena.web.contest.deletion.delete_person", lambda account: None)  # Files have no rollback.
         patch.setattr(visitor.client, "cookies", copy.deepcopy(visitor.client.cookies))
         response = getattr(visitor.client, method.lower())(path, **options)
         transaction.set_rollback(True)
     was_sent_to_login = response.request["PATH_INFO"] == "/login/" and path not in ("/login/", "/logout/")
-    assert response.status_code in (200, 202, 401, 403, 404), f"{who}: {request}"
-    return None if response.status_code > 202 or was_sent_to_login else body_of(response).decode(errors="replace")
+    # A form that is sent empty is wrong, but only whoever may send it is told so.
+    wrong = (400, 409) if request.startswith("POST /organiser/") else ()
+    assert response.status_code in (200, 202, 401, 403, 404, *wrong), f"{who}: {request}"
+    return (
+        None
+        if response.status_code in (401, 403, 404) or was_sent_to_login
+        else body_of(response).decode(errors="replace")
+    )
 
 
 def allowed(site, request):
@@ -126,12 +160,12 @@ def test_each_role_gets_what_the_table_says(sample):
     assert {request: allowed(sample, request) for request in ALLOWED} == ALLOWED
 
 
-@pytest.mark.parametrize(("audience", "readers"), [("anyone", ANYONE), ("organisers", ORGANISER)])
+@pytest.mark.parametrize(("audience", "readers"), [("anyone", ANYONE), ("organisers", STAFF)])
 def test_the_organiser_says_who_sees_the_ladder(sample, audience, readers):
     sample.set(audience=audience)
     changed = {request: readers for request in ALLOWED if "/ladder/" in request or "standings" in request}
     if audience == "anyone":
-        changed |= {"GET /": ANYONE, "GET /rules/": ANYONE, "GET /api/assignments": ANYONE}
+        changed |= {"GET /": ANYONE, "GET /rules/": ANYONE, "GET /course/": ANYONE, "GET /api/assignments": ANYONE}
     assert {request: allowed(sample, request) for request in ALLOWED} == ALLOWED | changed
     assert ("on the ladder" in sample.people["ana"].get("/bot/")) == (audience == "anyone")
 
@@ -140,7 +174,22 @@ def test_publishing_opens_the_result_and_nothing_else_of_it(sample):
     sample.set(audience="organisers")
     sample.people["Teacher"].post(f"/organiser/closing/{sample.ids['closing']}/publish/", on="1")
     for request in (each for each in ALLOWED if "closing" in each or "result" in each):
-        assert allowed(sample, request) == (ORGANISER if "organiser" in request else MEMBERS), request
+        opened = ANA if "/course/" in request else MEMBERS
+        assert allowed(sample, request) == (ALLOWED[request] if "organiser" in request else opened), request
+
+
+def test_an_assistant_sees_no_link_that_would_let_them_take_an_account(sample):
+    for role in ("organiser", "entrant"):
+        sample.people["Teacher"].post("/organiser/people/", action="invite", name=f"new {role}", role=role)
+    for request in ("GET /organiser/people/", "GET /organiser/people/5/"):
+        assert "/welcome/" in ask(sample, "Teacher", request) and "/welcome/" not in ask(sample, "Assistant", request)
+
+
+def test_an_assignments_address_opens_nothing_more(sample):
+    sample.people["Teacher"].post("/organiser/assignment/new/", name="Week 2", weight=1)
+    requests = [request for request in ALLOWED if re.search("organiser|versions/3|run-", request)]
+    for request in requests:
+        assert ask(sample, "ben", request.replace(" /", " /a/2/")) is None, request
 
 
 def test_the_api_takes_no_cookie_and_no_wrong_token(sample):

@@ -61,13 +61,41 @@ def test_a_name_must_suit_a_bot(site, name):
 
 
 def test_guessing_a_password_is_cut_off(site):
-    site.member("ana"), site.member("ben")
+    ana, _ = site.member("ana"), site.member("ben")
     for _ in range(12):
         Visitor().post("/login/", name="ana", password=PASSWORD)
     for _ in range(10):
         assert "do not match" in site.stranger.post("/login/", 400, name="ana", password="wrong")
     assert "Wait 5 minutes" in site.stranger.post("/login/", 429, name="Ana", password=PASSWORD)
     site.stranger.post("/login/", name="ben", password=PASSWORD)
+    link = link_in(site.organiser().post(f"/organiser/accounts/{ana.account.pk}/reset/"))
+    Visitor().post(link, password="a-new-password")
+    Visitor().post("/login/", name="ana", password="a-new-password")
+
+
+def test_a_double_click_on_a_way_in_is_one_action_and_succeeds(site):
+    from arena.web.accounts.people import first_path
+    from arena.web.models import Account
+
+    site.set(join_code="AAAAA-BBBBB")
+    first, teacher = first_path(), Visitor()
+    for _ in range(2):
+        assert "Logged in as Ms Rossi" in teacher.post(first, name="Ms Rossi", password=PASSWORD)
+    link = link_in(teacher.post("/organiser/people/", action="invite", name="ben"))
+    for _ in range(2):
+        assert "Logged in as ana" in Visitor().post("/join/", code="AAAAA-BBBBB", name="ana", password=PASSWORD)
+        assert "Logged in as ben" in Visitor().post(link, password=PASSWORD)
+    assert "is taken" in Visitor().post("/join/", 409, code="AAAAA-BBBBB", name="ana", password="not-her-password")
+    assert Account.objects.count() == 3
+    teacher.client.handler.enforce_csrf_checks = True  # The first answer has changed the cookie.
+    assert "Logged in as Ms Rossi" in teacher.post(first, name="Ms Rossi", password=PASSWORD)
+
+
+def test_whoever_joins_after_the_deadline_is_told_that_it_is_closed(site):
+    site.set(join_code="AAAAA-BBBBB", deadline=timezone.now() - timedelta(seconds=1))
+    assert "uploads are closed" in site.stranger.get("/join/")
+    page = site.stranger.post("/join/", code="AAAAA-BBBBB", name="ana", password=PASSWORD)
+    assert "The contest is closed" in page and "Open the editor" not in page
 
 
 def test_guessing_a_code_is_cut_off(site, monkeypatch):
@@ -106,10 +134,12 @@ def test_a_new_token_replaces_the_old_and_is_not_stored(site):
     assert not any(token.encode() in file.read_bytes() for file in site.folder.glob("site.sqlite*"))
 
 
-def test_changing_a_password_needs_the_old_one(site):
+def test_changing_a_password_needs_the_old_one_and_ends_the_token(site):
     ana = site.member("ana")
     ana.post("/account/", 400, action="password", old="wrong", new="a-new-password")
-    assert "is changed" in ana.post("/account/", action="password", old=PASSWORD, new="a-new-password")
+    ana.api("me")
+    assert "token has ended" in ana.post("/account/", action="password", old=PASSWORD, new="a-new-password")
+    ana.api("me", 401)
     Visitor().post("/login/", name="ana", password="a-new-password")
 
 
@@ -136,8 +166,10 @@ def test_a_team_shares_one_bot(site):
 def test_joining_a_team_loses_no_upload_and_ends_at_the_deadline(site):
     ana, ben, eva = map(site.member, ("ana", "ben", "eva"))
     code = team_code(ana)
-    ben.upload(stands(4))
-    assert "must join you" in ben.post("/team/", 409, action="join", code=code)
+    ana.upload(stands(3)), ben.upload(stands(4))
+    ben.post("/team/", action="join", code=code)
+    assert [each["bot"] for each in ben.api("versions")] == ["ana", "ana"]
+    assert "must join you" in ben.post("/team/", 409, action="join", code=team_code(eva))
     site.set(deadline=timezone.now() - timedelta(seconds=1))
     eva.post("/team/", 403, action="join", code=code)
 

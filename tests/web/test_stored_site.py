@@ -61,7 +61,7 @@ def test_its_facts_give_what_it_had_stored_as_text(club):
     unpack_stored_site(club)
     with closing(sqlite3.connect(club.folder / "site" / "site.sqlite")) as database:
         stored = database.execute("SELECT id, results, board FROM web_siterun WHERE finished IS NOT NULL").fetchall()
-    teacher = LocalSite(club).member("Second teacher", is_organiser=True).account
+    teacher = LocalSite(club).member("Second teacher", role="organiser").account
     from arena.web.contest.board import board_of, results_for
     from arena.web.models import SiteRun
 

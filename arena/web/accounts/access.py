@@ -42,15 +42,11 @@ def enter(request: SiteRequest, pk: int | None) -> None:
     if pk is None and len(listed) > 1:
         pk = next((each.pk for each in listed if not each.is_over_for(entrant_of(request, each))), None)
     request.assignment = next((each for each in listed if each.pk == pk), listed[-1])
-    set_script_prefix(address_of(request.assignment) if len(listed) > 1 else "/")
+    set_script_prefix(request.assignment.address if len(listed) > 1 else "/")
 
 
 def entrant_of(request: SiteRequest, assignment: Assignment) -> Entrant | None:
     return request.account.entrant_in(assignment) if request.account else None
-
-
-def address_of(assignment: Assignment) -> str:
-    return f"/a/{assignment.pk}/"
 
 
 Rule = Callable[[SiteRequest], object]
@@ -67,7 +63,7 @@ def page(route: str, view: Callable[..., HttpResponseBase], rule: Rule, methods:
             rule(request)
             is_unplaced = len(request.assignments) > 1 and request.path == request.path_info
             if is_unplaced and request.method == "GET" and rule is not anyone:
-                return redirect(address_of(request.assignment) + request.get_full_path()[1:])
+                return redirect(request.assignment.address + request.get_full_path()[1:])
             return view(request, **parts)
         except LoginNeeded:
             return redirect_to_login(request.get_full_path() if "GET" in methods else "/")
@@ -100,6 +96,13 @@ def staff(request: SiteRequest) -> Account:
 def organiser(request: SiteRequest) -> None:
     if not member(request).is_organiser:
         raise Denial("Only an organiser may do that.", HTTPStatus.FORBIDDEN)
+
+
+def staff_to_read(request: SiteRequest) -> None:
+    """An assistant may see the page, and only an organiser send its forms."""
+    staff(request)
+    if request.method == "POST":
+        organiser(request)
 
 
 def reader(request: SiteRequest) -> None:

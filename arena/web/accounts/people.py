@@ -1,8 +1,9 @@
-"""Accounts and teams, and the links, codes and tokens that let people in. No mail is ever sent."""
+"""Accounts, and the links, codes and tokens that let people in. No mail is ever sent."""
 
 import secrets
 import unicodedata
 from http import HTTPStatus
+from typing import Literal
 
 from django.conf import settings
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX, make_password
@@ -13,15 +14,24 @@ from django.urls import reverse
 from msgspec import Struct
 
 from arena.runner.snapshot import sha256
-from arena.text import count, one_spelling
+from arena.text import one_spelling
 from arena.web.denial import Denial
-from arena.web.models import LONGEST_NAME, Account, Assignment, Contest, Entrant, Version, house_names, new_code
+from arena.web.log import note
+from arena.web.models import (
+    DELETED,
+    LONGEST_NAME,
+    Account,
+    Contest,
+    Entrant,
+    house_names,
+)
 
 MOST_ACCOUNTS = 900
 """A league holds 1,000 bots, the house bots among them."""
+Role = Literal["entrant", "assistant", "organiser"]
 
 
-# Making and removing accounts
+# Making accounts
 
 
 class Invitation(Struct):
@@ -31,36 +41,30 @@ class Invitation(Struct):
 
 
 @transaction.atomic
-def invite(name: str, *, is_organiser: bool, reset: bool) -> Invitation:
+def invite(name: str, *, role: Role, reset: bool) -> Invitation:
     account = Account.objects.filter(key=name_key(name)).first()
     if reset and account is None:
         raise Denial(f"No account is named {name!r}.")
     if account and not reset:
         raise Denial(f"{account.name} has an account already. Add --reset for a new link and token.")
-    account = account or create_account(name, is_organiser=is_organiser)
+    account = account or create_account(name, role=role)
+    note(None, "reset" if reset else "invite", about=account, role=role)
     reset_login(account)
     return Invitation(account.name, Contest.objects.get().url + invitation_path(account), new_token(account))
 
 
-def create_account(name: str, password: str | None = None, *, is_organiser: bool = False) -> Account:
+def create_account(name: str, password: str | None = None, *, role: Role = "entrant") -> Account:
     """Without a password, it waits for its link to be used."""
     hashed = make_password(password)  # It is slow, so not while the database is locked.
     with transaction.atomic():
-        name = _free_name(name)
+        name = free_name(name)
         if Account.objects.count() >= MOST_ACCOUNTS:
             raise Denial(f"The site is full: it takes {MOST_ACCOUNTS} accounts.", HTTPStatus.CONFLICT)
         key = name_key(name)
-        entrant = None if is_organiser else Entrant.objects.create(name=name, key=key)
-        return Account.objects.create(name=name, key=key, password=hashed, entrant=entrant)
-
-
-@transaction.atomic
-def remove_account(account: Account) -> None:
-    """Another organiser's, or that of one member of a team. The team's code changes, since they knew it."""
-    if account.entrant and account.entrant.members.count() == 1:
-        raise Denial("That is the entrant's only account. Delete the entrant instead.")
-    Entrant.objects.filter(members=account).update(team_code=new_code())
-    account.delete()
+        entrant = Entrant.objects.create(name=name, key=key) if role == "entrant" else None
+        return Account.objects.create(
+            name=name, key=key, password=hashed, entrant=entrant, is_assistant=role == "assistant"
+        )
 
 
 # Their names
@@ -76,18 +80,20 @@ def is_taken(name: str) -> bool:
     return in_use or any(name_key(bot) == key for bot in house_names())
 
 
-def _clean_name(written: str) -> str:
+def clean_name(written: str) -> str:
     """It also names a bot, and so keeps to what `arena submit` allows."""
     name = " ".join(one_spelling(written).split())
     if not 0 < len(name) <= LONGEST_NAME or len(name.encode(errors="replace")) > 240:
         raise Denial(f"A name has from 1 to {LONGEST_NAME} characters.")
     if not name.isprintable() or set(name) & set("/\\") or name.startswith(("_", ".")):
         raise Denial(f"{name!r} cannot be a name: leave out slashes and control characters, and a first _ or dot.")
+    if name_key(name).startswith(DELETED):
+        raise Denial(f"{name!r} cannot be a name: it stands for someone who was deleted.")
     return name
 
 
-def _free_name(written: str) -> str:
-    if is_taken(name := _clean_name(written)):
+def free_name(written: str) -> str:
+    if is_taken(name := clean_name(written)):
         raise Denial(f"The name {name!r} is taken. Choose another.", HTTPStatus.CONFLICT)
     return name
 
@@ -119,7 +125,11 @@ def is_first_key(key: str) -> bool:
 
 
 def _has_organiser() -> bool:
-    return Account.objects.filter(entrant=None).exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).exists()
+    return (
+        Account.objects.filter(entrant=None, is_assistant=False)
+        .exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
+        .exists()
+    )
 
 
 def reset_login(account: Account) -> None:
@@ -142,52 +152,9 @@ def token_account(token: str) -> Account | None:
 
 
 def is_code(written: str, code: str) -> bool:
-    return bool(code) and secrets.compare_digest(_as_code(written).encode(), code.encode())
+    return bool(code) and secrets.compare_digest(as_code(written).encode(), code.encode())
 
 
-def _as_code(written: str) -> str:
+def as_code(written: str) -> str:
     plain = "".join(filter(str.isalnum, written.upper()))
     return f"{plain[:5]}-{plain[5:]}"
-
-
-# Playing as a team
-
-
-@transaction.atomic
-def name_team(contest: Contest, entrant: Entrant, written: str) -> None:
-    """A bot's name decides its cards, so it is fixed by the first upload that may play."""
-    _check_teams(contest)
-    if entrant.versions.exclude(state=Version.State.REFUSED).exists():
-        raise Denial("The name cannot change once a bot is entered under it.", HTTPStatus.CONFLICT)
-    key = name_key(written)
-    is_theirs = key == entrant.key or (entrant.members.filter(key=key) and not Entrant.objects.filter(key=key))
-    entrant.name = _clean_name(written) if is_theirs else _free_name(written)
-    entrant.key = name_key(entrant.name)
-    entrant.save(update_fields=["name", "key"])
-
-
-@transaction.atomic
-def join_team(contest: Contest, account: Account, code: str) -> None:
-    _check_teams(contest)
-    own, team = Entrant.objects.get(members=account), Entrant.objects.filter(team_code=_as_code(code)).first()
-    if team is None or team == own:
-        raise Denial("No other team has that code.", HTTPStatus.NOT_FOUND)
-    if own.is_withdrawn or team.is_withdrawn:
-        raise Denial("A withdrawn entrant cannot join a team, or be joined.", HTTPStatus.FORBIDDEN)
-    if own.members.count() > 1 or own.versions.exists():
-        raise Denial(
-            "You have uploads or teammates already, so the others must join you. Give them your code.",
-            HTTPStatus.CONFLICT,
-        )
-    if team.members.count() >= contest.team_size:
-        raise Denial(f"That team is full: it may have {count(contest.team_size, 'member')}.", HTTPStatus.CONFLICT)
-    account.entrant = team
-    account.save(update_fields=["entrant"])
-    own.delete()
-
-
-def _check_teams(contest: Contest) -> None:
-    if contest.team_size == 1:
-        raise Denial("This contest has no teams.", HTTPStatus.FORBIDDEN)
-    if all(each.is_over for each in Assignment.objects.all()):
-        raise Denial("The deadline has passed, so teams stay as they are.", HTTPStatus.FORBIDDEN)

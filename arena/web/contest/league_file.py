@@ -29,12 +29,16 @@ def read_league_files(config: Path, trust_bots: TrustBots = False) -> list[str]:
     """As the site starts, with `config` as its own file. Returns what kept any other from being read again."""
     troubles = []
     Contest.objects.update(config=str(config.absolute()))
-    for assignment in Assignment.objects.filter(config=""):
-        read_league_file(assignment, trust_bots)
-    for assignment in Assignment.objects.exclude(config=""):
+    assignments = list(Assignment.objects.all())
+    for assignment in assignments:
+        if assignments[1:] and assignment.is_over:  # By now its file may have been rewritten for a later week.
+            queue.ladder_changed(assignment)
+            continue
         try:
             read_league_file(assignment, trust_bots)
         except ArenaError as error:
+            if not assignment.config:
+                raise
             troubles.append(f"{assignment.name} keeps its league as it was last read. {error}")
     return troubles
 
@@ -42,7 +46,7 @@ def read_league_files(config: Path, trust_bots: TrustBots = False) -> list[str]:
 def read_league_file(assignment: Assignment, trust_bots: TrustBots = False) -> None:
     """A file with a mistake in it changes nothing."""
     config = assignment.config_path
-    league = _admitted(contest_league(config, assignment.seed), Contest.objects.get(), trust_bots)
+    league = _admitted(contest_league(config, assignment.seed), config, Contest.objects.get(), trust_bots)
     with transaction.atomic():
         if clash := Entrant.objects.filter(key__in=[name_key(bot.name) for bot in league.bots]).first():
             raise Denial(f"{config} has a bot named {clash.name!r}, and so is an entrant. Give the bot another name.")
@@ -55,9 +59,9 @@ def read_league_file(assignment: Assignment, trust_bots: TrustBots = False) -> N
         queue.ladder_changed(assignment)
 
 
-def _admitted(league: League, contest: Contest, trust_bots: TrustBots) -> League:
+def _admitted(league: League, config: Path, contest: Contest, trust_bots: TrustBots) -> League:
     """The site's jobs have no one to ask, so whether the file's own bots may run is settled here."""
-    check_hidden(league, None)
+    check_hidden(league, config)
     if league.sandbox == "auto" and not contest.trusts_uploads and (strangers := trust.strangers(league.bots)):
         if lack := sandbox.check("auto"):
             trust.get_consent(strangers, lack, trust_bots)

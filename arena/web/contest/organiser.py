@@ -1,53 +1,69 @@
-"""What an organiser may do to the contest and its entrants."""
+"""What the staff may do to assignments, entrants and closing runs."""
 
-from collections import Counter
-from dataclasses import dataclass
+from datetime import datetime
 from http import HTTPStatus
 from pathlib import Path
 
+from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from arena.classroom.roster import read_roster
 from arena.league.config.file import check_playable
-from arena.web.accounts.people import create_account, is_taken, name_key
+from arena.web.accounts.people import name_key
 from arena.web.contest import queue
-from arena.web.contest.forget import forget_entrant
-from arena.web.contest.league_file import league_with, playing_bots, playing_entries
+from arena.web.contest.league_file import league_with, playing_bots, playing_entries, read_league_file
 from arena.web.denial import Denial
-from arena.web.models import LONGEST_NAME, Account, Assignment, Entrant, QueuedJob, SiteRun
+from arena.web.folder import DEFAULT_CONFIG
+from arena.web.models import Assignment, Contest, Entrant, QueuedJob, SiteRun
+from arena.web.templating import moment_text
+
+MOST_ASSIGNMENTS = 50
+
+# Assignments
 
 
-@dataclass(frozen=True, slots=True)
-class RosterImport:
-    added: list[str]
-    known: list[str]
-    refused: list[str]
-    """Why, for each row that could not be an account."""
+def league_files(contest: Contest) -> dict[str, str]:
+    """What an assignment may play: by its `config`, the name to show. The site's own file comes first."""
+    home, own = settings.SITE_FOLDER.parent, Path(contest.config)
+    paths = sorted(path for path in (home / DEFAULT_CONFIG.parent).glob("*.y*ml") if path.resolve() != own.resolve())
+    names = [path.relative_to(home).as_posix() for path in paths]
+    return {"": own.relative_to(home).as_posix() if own.is_relative_to(home) else own.name} | {n: n for n in names}
 
 
 @transaction.atomic
-def import_roster(path: Path) -> RosterImport:
-    """It can be repeated with a longer roster. Namesakes are told apart by their ids, or else by a number."""
-    outcome, seen = RosterImport([], [], []), Counter[str]()
-    for person in read_roster(path):
-        name = person.name or person.id
-        seen[name_key(name)] += 1
-        if not person.id and (repeats := seen[name_key(name)]) > 1:
-            name = _marked(name, str(repeats))
-        namesakes = Account.objects.filter(key=name_key(name), entrant__isnull=False)
-        by_id = Account.objects.filter(listed_as__id=person.id).first() if person.id else None
-        if known := by_id or (namesakes.filter(listed_as={}) if person.id else namesakes).first():
-            Account.objects.filter(pk=known.pk, listed_as={}).update(listed_as={"id": person.id})
-            outcome.known.append(known.name)
-            continue
-        try:
-            name = _marked(name, person.id) if person.id and is_taken(name) else name
-            outcome.added.append((made := create_account(name)).name)
-            Account.objects.filter(pk=made.pk).update(listed_as={"id": person.id})
-        except Denial as denial:
-            outcome.refused.append(f"{name}: {denial}")
-    return outcome
+def save_assignment(assignment: Assignment, fields: dict[str, object]) -> None:
+    """A new one, or a change. A league file that cannot be read changes nothing."""
+    is_new, config = assignment.pk is None, assignment.config
+    others = Assignment.objects.exclude(pk=assignment.pk)
+    if any(name_key(other.name) == name_key(str(fields["name"])) for other in others):
+        raise Denial(f"An assignment is named {fields['name']!r} already.", HTTPStatus.CONFLICT)
+    if others.count() >= MOST_ASSIGNMENTS:
+        raise Denial(f"A site takes {MOST_ASSIGNMENTS} assignments.", HTTPStatus.CONFLICT)
+    for name, value in fields.items():
+        setattr(assignment, name, value)
+    assignment.save(update_fields=None if is_new else fields)  # Not all, which would write back an old revision.
+    if is_new or assignment.config != config:
+        read_league_file(assignment)
+
+
+@transaction.atomic
+def delete_assignment(assignment: Assignment) -> None:
+    """With its versions and runs. The worker then removes those runs' folders."""
+    if Assignment.objects.count() == 1:
+        raise Denial("That is the site's only assignment.", HTTPStatus.CONFLICT)
+    for membership in assignment.memberships.select_related("account"):
+        membership.account.former_entrants.add(membership.entrant_id)
+    assignment.delete()
+
+
+@transaction.atomic
+def set_frozen(assignment: Assignment, *, is_frozen: bool) -> None:
+    rows = Assignment.objects.filter(pk=assignment.pk, frozen_at__isnull=is_frozen)
+    rows.update(frozen_at=timezone.now() if is_frozen else None)
+    queue.ladder_changed(assignment)
+
+
+# Entrants
 
 
 @transaction.atomic
@@ -57,34 +73,27 @@ def set_withdrawn(entrant: Entrant, *, is_withdrawn: bool) -> None:
         queue.ladder_changed(assignment)
 
 
-@transaction.atomic
-def delete_entrant(entrant: Entrant) -> None:
-    """With its accounts, uploads, feedback and practice matches. The worker then removes those runs' folders."""
-    forget_entrant(entrant)
-    entrant.delete()
-    for assignment in Assignment.objects.all():
-        queue.ladder_changed(assignment)
+def extend(assignment: Assignment, entrant: Entrant, until: datetime | None) -> None:
+    """None takes the extension back."""
+    if until and assignment.deadline is None:
+        raise Denial("There is no deadline to extend.", HTTPStatus.CONFLICT)
+    if until and assignment.deadline and until <= assignment.deadline:
+        raise Denial(f"An extension ends after the deadline, which is {moment_text(assignment.deadline)}.")
+    assignment.entries.update_or_create(entrant=entrant, defaults={"extended_to": until})
 
 
-def closing_runs_of(entrant: Entrant) -> list[SiteRun]:
-    return [run for run in SiteRun.objects.filter(kind=SiteRun.Kind.CLOSING) if entrant.pk in run.entrants.values()]
-
-
-@transaction.atomic
-def set_frozen(assignment: Assignment, *, is_frozen: bool) -> None:
-    Assignment.objects.filter(pk=assignment.pk).update(frozen_at=timezone.now() if is_frozen else None)
-    queue.ladder_changed(assignment)
+# Closing runs
 
 
 @transaction.atomic
-def start_closing(assignment: Assignment, baselines: list[str]) -> SiteRun:
+def start_closing(assignment: Assignment, baselines: list[str], marks: dict[str, float]) -> SiteRun:
+    """With `marks`, those are the baselines."""
     if assignment.jobs.filter(kind=QueuedJob.Kind.CLOSING, finished=None, run__isnull=False).exists():
         raise Denial("A closing run is under way already.", HTTPStatus.CONFLICT)
     if not assignment.jobs.filter(kind=QueuedJob.Kind.CHECK, finished=None).exists():
-        check_playable(
-            league_with(assignment, playing_bots(list(playing_entries(assignment)))), assignment.config_path.name
-        )
-    run = assignment.runs.create(kind=SiteRun.Kind.CLOSING, baselines=baselines)
+        league = league_with(assignment, playing_bots(list(playing_entries(assignment))))
+        check_playable(league, assignment.config_path.name)
+    run = assignment.runs.create(kind=SiteRun.Kind.CLOSING, baselines=list(marks) or baselines, marks=marks)
     assignment.jobs.create(kind=QueuedJob.Kind.CLOSING, run=run)
     return run
 
@@ -97,7 +106,3 @@ def set_published(run: SiteRun, *, is_published: bool) -> None:
     if is_published:
         run.assignment.runs.update(is_published=False)
     SiteRun.objects.filter(pk=run.pk).update(is_published=is_published)
-
-
-def _marked(name: str, mark: str) -> str:
-    return f"{name[: LONGEST_NAME - len(mark) - 3]} ({mark})"

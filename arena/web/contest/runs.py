@@ -9,7 +9,6 @@ from msgspec import structs
 
 from arena.classroom.assessment import Grade, GradeTerms, assess, with_results
 from arena.classroom.feedback import feedback_html
-from arena.classroom.grade import MAX_DEALS, grade_bots
 from arena.coach.check import CheckResult
 from arena.coach.duel import duel_table
 from arena.game.wording import amount_text
@@ -93,17 +92,6 @@ def feedback_page(workers: Workers, league: League, bot: Bot, check: CheckResult
     terms = _terms(league, rivals, _FEEDBACK_DEALS)
     found = workers.outcome(workers.call(partial(assess, bot, terms, check)))
     return feedback_html(with_results(Grade(bot=bot.name, code=code_hash(bot)), found), found, terms)
-
-
-def write_grades(
-    job: Job, workers: Workers, league: League, baselines: Sequence[str], rows: Sequence[Grade], out: Path
-) -> None:
-    """`rows` has one for each entrant. Those of status `graded` have their bots in `league`, as the baselines do."""
-    bots = {bot.name: bot for bot in league.bots}
-    graded = {row.bot: bots[row.bot] for row in rows if row.status == "graded"}
-    rows = [structs.replace(row, code=code_hash(graded[row.bot])) if row.bot in graded else row for row in rows]
-    terms = _terms(league, [bots[name] for name in baselines], MAX_DEALS)
-    grade_bots(job, workers, terms, list(graded.values()), rows, out)
 
 
 def _terms(league: League, baselines: Sequence[Bot], max_deals: int) -> GradeTerms:

@@ -13,16 +13,14 @@ from django.db import transaction
 from django.utils import timezone
 from msgspec import structs
 
-from arena.classroom.assessment import Grade
 from arena.classroom.files import Refusal
 from arena.classroom.handin import read_handin
 from arena.coach.check import CheckedStep, CheckResult, check_bot
 from arena.errors import ArenaError
 from arena.league.config.choice import conditions_of
 from arena.league.config.file import check_playable, new_seed
-from arena.league.job import Job, Notice, Progress
+from arena.league.job import Notice, Progress
 from arena.league.trust import placeless
-from arena.league.workers.executors import Workers
 from arena.runner.bot import Bot
 from arena.web.contest import queue
 from arena.web.contest.board import stored_fields
@@ -34,22 +32,21 @@ from arena.web.contest.league_file import (
     site_job,
     usual_baselines,
 )
+from arena.web.contest.marks import grade_run
 from arena.web.contest.runs import (
-    GRADES,
     feedback_page,
     holds_run,
     jobs_beside_a_site,
     play_into,
     practice_league,
     stored_league,
-    write_grades,
     write_reports,
 )
 from arena.web.contest.uploads import set_playing
 from arena.web.folder import SCRATCH
 from arena.web.jobs.beside import beside_ladders
 from arena.web.jobs.ladder import update_ladder
-from arena.web.models import Entrant, QueuedJob, SiteRun, Version, VersionFiles
+from arena.web.models import QueuedJob, SiteRun, Version, VersionFiles
 
 _REPORT_SECONDS = 1
 
@@ -192,34 +189,8 @@ def _close(running: RunningJob, run: SiteRun) -> None:
     ):
         result = play_into(job, run.folder, league, workers)
         if run.baselines:
-            _grade(job, workers, run)
+            grade_run(job, workers, run)
     write_reports(run.folder)
     with transaction.atomic():
         check_unchanged()
         row.update(finished=timezone.now(), **stored_fields(result))
-
-
-def _grade(job: Job, workers: Workers, run: SiteRun) -> None:
-    league = stored_league(run.folder)
-    if gone := set(run.baselines) - {bot.name for bot in league.bots}:
-        raise ArenaError(f"The league file no longer has the baseline {min(gone)!r}. Start another closing run.")
-    names = {pk: name for name, pk in run.entrants.items()}
-    rows = [_row(each, names.get(each.pk)) for each in Entrant.objects.prefetch_related("members")]
-    write_grades(job, workers, league, run.baselines, rows, run.folder / GRADES)
-
-
-def _row(entrant: Entrant, bot: str | None) -> Grade:
-    """A team's has all its members' names and ids."""
-    members = entrant.members.all()
-    row = Grade(
-        bot=bot or entrant.name,
-        name="; ".join(member.name for member in members),
-        id="; ".join(member.roster_id for member in members if member.roster_id),
-    )
-    if bot:
-        return row
-    if entrant.is_withdrawn:
-        return structs.replace(row, status="not graded", reason="Withdrawn by the organiser.")
-    if entrant.versions.exists():
-        return structs.replace(row, status="refused", reason="No upload had passed the check when the run began.")
-    return structs.replace(row, status="missing", reason="Nothing was uploaded.")

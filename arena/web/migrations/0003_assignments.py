@@ -95,6 +95,7 @@ class Migration(migrations.Migration):
         migrations.AddField("version", "sent_by", _link("account")),
         migrations.AddField("version", "digest", models.CharField(blank=True, max_length=64)),
         migrations.AddField("siterun", "marks", models.JSONField(default=dict)),
+        migrations.AddField("version", "is_imported", models.BooleanField(default=False)),
         migrations.AddField("version", "is_late", models.BooleanField(default=False)),
         migrations.AddField("account", "listed_as", models.JSONField(default=dict)),
         migrations.AddField(
@@ -121,7 +122,7 @@ class Migration(migrations.Migration):
             "Membership",
             [
                 _id(),
-                ("assignment", _owner("assignment", "+")),
+                ("assignment", _owner("assignment", "memberships")),
                 ("account", _owner("account", "memberships")),
                 ("entrant", _owner("entrant", "memberships")),
             ],
@@ -146,8 +147,8 @@ class Migration(migrations.Migration):
                 ("by", models.CharField(blank=True, max_length=80)),
                 ("action", models.CharField(max_length=32)),
                 ("assignment", models.CharField(blank=True, max_length=100)),
-                ("entrant", _link("entrant")),
-                ("account", _link("account")),
+                ("entrant", _link("entrant", "staff_acts")),
+                ("account", _link("account", "staff_acts")),
                 ("facts", models.JSONField(default=dict)),
             ],
             {"ordering": ("-id",)},

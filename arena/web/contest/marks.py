@@ -1,0 +1,150 @@
+"""A closing run's grades and marks, the files that take them back to a platform, and the tables over a course."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.db import transaction
+from msgspec import structs
+
+from arena.classroom import gradebook
+from arena.classroom.assessment import Grade, GradeTerms
+from arena.classroom.grade import FEEDBACK, GRADEBOOK, MAX_DEALS, MAX_DEALS_FOR_MARKS, grade_bots
+from arena.classroom.season import Finish, SeasonRow, season_table, with_copies_level
+from arena.classroom.season_marks import mean_mark
+from arena.errors import ArenaError
+from arena.league.config.file import new_seed
+from arena.league.job import Job
+from arena.league.workers.executors import Workers
+from arena.runner.snapshot import code_hash
+from arena.web.contest.board import board_of
+from arena.web.contest.runs import GRADES, stored_league
+from arena.web.contest.teams import members_by_entrant
+from arena.web.models import Account, Assignment, Entrant, Mark, SiteRun
+
+# Grading
+
+
+def grade_run(job: Job, workers: Workers, run: SiteRun) -> None:
+    """Each person gets a row. If someone is deleted or renamed meanwhile, it starts again."""
+    league, out = stored_league(run.folder), run.folder / GRADES
+    bots = {bot.name: bot for bot in league.bots}
+    if gone := set(run.baselines) - bots.keys():
+        raise ArenaError(f"The league file no longer has the baseline {min(gone)!r}. Start another closing run.")
+    terms = GradeTerms(
+        league=structs.replace(league, bots=(), seed=new_seed()),
+        baselines=tuple(bots[name] for name in run.baselines),
+        marks={name: run.marks[name] for name in run.baselines if name in run.marks},
+        max_deals=MAX_DEALS_FOR_MARKS if run.marks else MAX_DEALS,
+    )
+    codes = {name: code_hash(bots[name]) for name in run.entrants}
+    while not (run.given.exists() and (out / GRADEBOOK).exists()):
+        run.given.all().delete()
+        shutil.rmtree(out, ignore_errors=True)
+        rows = _blank_rows(run, codes)
+        played = [bots[name] for name in dict.fromkeys(row.bot for row in rows.values() if row.code)]
+        grades = grade_bots(job, workers, terms, played, list(rows.values()), out).grades if rows else []
+        with transaction.atomic():
+            now = _blank_rows(run, codes)
+            if all(
+                each in now and (now[each].name, now[each].bot) == (row.name, row.bot) for each, row in rows.items()
+            ):
+                Mark.objects.bulk_create(
+                    Mark(run=run, account=account, page=Path(row.feedback).name, status=row.status, value=row.mark)
+                    for account, row in zip(rows, grades, strict=True)
+                )
+                return
+
+
+def _blank_rows(run: SiteRun, codes: dict[str, str]) -> dict[Account, Grade]:
+    names, rows = {pk: name for name, pk in run.entrants.items()}, {}
+    for entrant, members in members_by_entrant(run.assignment).items():
+        shared = _blank_row(run, entrant, names.get(entrant.pk), codes)
+        for account in members:
+            person, group = account.person, shared.bot if members[1:] else ""
+            own = {"name": account.name, "id": person.id or person.user_id, "email": person.email}
+            rows[account] = structs.replace(shared, **own, person=person, group=group)
+    return rows
+
+
+def _blank_row(run: SiteRun, entrant: Entrant, bot: str | None, codes: dict[str, str]) -> Grade:
+    if bot:
+        playing = entrant.playing_in(run.assignment)
+        return Grade(bot=bot, code=codes[bot], late=bool(playing and playing.is_late))
+    if entrant.is_withdrawn:
+        return Grade(bot=entrant.name, status="not graded", reason="Withdrawn by the organiser.")
+    if entrant.versions_in(run.assignment).filter(created__lte=run.created).exists():
+        return Grade(bot=entrant.name, status="refused", reason="No upload had passed the check when the run began.")
+    return Grade(bot=entrant.name, status="missing", reason="Nothing was uploaded.")
+
+
+def page_of(mark: Mark) -> Path:
+    return mark.run.folder / GRADES / FEEDBACK / mark.page
+
+
+# The way back to a platform
+
+
+def filled_in(run: SiteRun, sheet: gradebook.Sheet) -> gradebook.Upload:
+    reply_tos = dict(run.assignment.entries.values_list("entrant", "reply_to"))
+    gradebook.check_sheet(sheet, list(reply_tos.values()))
+    teams = {member: team.pk for team, members in members_by_entrant(run.assignment).items() for member in members}
+    marks = [
+        gradebook.Mark(
+            mark.account.person,
+            mark.value,
+            page_of(mark).read_text("utf-8") if page_of(mark).is_file() else "",
+            reply_tos.get(teams[mark.account], ""),
+        )
+        for mark in run.given.select_related("account")
+    ]
+    return gradebook.fill_in(sheet, marks, max(run.marks.values()))
+
+
+# Over all assignments
+
+
+@dataclass(frozen=True, slots=True)
+class CourseRow:
+    account: Account
+    marks: list[Mark | None]
+    """In each of the marked runs."""
+    mean: float
+
+
+def marked_runs(assignments: Sequence[Assignment], *, only_published: bool) -> list[SiteRun]:
+    """Of each assignment, the published closing run, or else its latest with marks."""
+    found = []
+    for assignment in assignments:
+        runs = assignment.runs.filter(kind=SiteRun.Kind.CLOSING).exclude(finished=None).exclude(marks={})
+        found.append(runs.filter(is_published=True).first() or (None if only_published else runs.first()))
+    return [run for run in found if run]
+
+
+def course_marks(runs: Sequence[SiteRun], accounts: Sequence[Account]) -> list[CourseRow]:
+    given = [{mark.account_id: mark for mark in run.given.all()} for run in runs]
+    weights, rows = [run.assignment.weight for run in runs], []
+    for account in accounts if runs else ():
+        marks = [each.get(account.pk) for each in given]
+        mean = mean_mark([mark.value if mark else None for mark in marks], weights) if any(weights) else 0
+        rows.append(CourseRow(account, marks, mean))
+    return rows
+
+
+def course_standings(runs: Sequence[SiteRun]) -> tuple[list[SeasonRow], bool]:
+    """As `arena season` gives them, and whether they are by rating. Two who were deleted may have had one label."""
+    counted, finishes = [run for run in runs if run.assignment.weight], []
+    if not counted:
+        return [], True
+    present = set(Entrant.objects.values_list("pk", flat=True))
+    for run in runs:
+        league = board_of(run).league
+        places = {p.bot: Finish(*p.rank_range, p.rating, p.rating_low, p.rating_high) for p in league.overall}
+        codes = {bot: (bot in run.entrants and league.code_hashes[bot]) or bot for bot in places}
+        gone = {bot for bot, pk in run.entrants.items() if pk not in present}
+        levelled = with_copies_level(places, codes)
+        finishes.append({f"{bot}/{run.pk}" if bot in gone else bot: place for bot, place in levelled.items()})
+    by_rating = all(board_of(run).is_by_rating for run in counted)
+    rows = season_table(finishes, [run.assignment.weight for run in runs], by_rating=by_rating)
+    return [structs.replace(row, bot=row.bot.partition("/")[0]) for row in rows], by_rating

@@ -1,0 +1,189 @@
+"""A marked class, its way back to Moodle, and what is left of someone who is deleted from it."""
+
+import csv
+import io
+import re
+import sqlite3
+import zipfile
+from contextlib import closing
+from datetime import timedelta
+from urllib.parse import urlencode
+
+import pytest
+from django.utils import timezone
+
+from tests.classroom.importers import Moodle
+from tests.support import Club
+from tests.web.sites import (
+    SCALE,
+    LocalSite,
+    Visitor,
+    as_file,
+    body_of,
+    hidden_fields,
+    import_roster,
+    stands,
+    unpack_stored_site,
+)
+
+CLASS = {
+    "solo@x.org": ("Zuriñe O'Solo", "770011"),
+    "founder@x.org": ("Quirino Founder", "770022"),
+    "mate@x.org": ("Marta Mate", "770033"),
+    "absent@x.org": ("Xavier Absent", "770044"),
+    "broken@x.org": ("Berta Broken", "770055"),
+}
+
+
+@pytest.fixture(scope="module")
+def marked(tmp_path_factory, empty_database):
+    """Quirino plays alone in week 1, which is marked and frozen. In week 2 he has a team."""
+    from arena.web.models import Account, SiteRun
+
+    site = LocalSite(Club(tmp_path_factory.mktemp("marked"))).read_league(SCALE, deals=400)
+    teacher = site.teacher = site.organiser()
+    import_roster(teacher, "name,id,email\n" + "".join(f"{n},{id},{email}\n" for email, (n, id) in CLASS.items()))
+    people = site.people = {each.person.email[:-6]: Visitor(each) for each in Account.objects.exclude(entrant=None)}
+    solo, founder, mate, _, broken = (people[email[:-6]] for email in CLASS)
+    solo.upload(f"print('code-of-solo')\n{stands(4)}", "zurine_osolo.py")
+    founder.upload(f"# code-of-founder\n{stands(7)}")
+    mate.upload(stands(4))
+    broken.upload("%PDF", "essay.pdf")
+    site.pass_checks()
+    mate.post("/practice/", version=3, rival=solo.account.name, variant="v")
+    marks = {"mark low": "2", "mark fair": "7,5"}
+    assert "See fair" in teacher.post("/organiser/closing/", 400, baseline=["low"], **marks)
+    teacher.post("/organiser/closing/", baseline=["fair", "low"], **marks)
+    site.work()
+    site.closing = SiteRun.objects.get(kind="closing").pk
+    teacher.post("/organiser/freeze/", on="1")
+    site.set(deadline=timezone.now() - timedelta(hours=1))
+    teacher.post(f"/organiser/people/{solo.account.entrant_id}/extend/", until="2099-01-01T00:00")
+    teacher.post("/organiser/assignment/new/", name="Week 2", weight=3)
+    mate.post("/a/2/team/", action="join", code=founder.account.entrant.team_code)
+    founder.upload(f"# code-of-founder\n{stands(7)}")
+    founder.upload(stands(4), "Quirino Founder.py")
+    site.pass_checks()
+    teacher.post("/a/2/organiser/closing/", baseline=["fair", "low"], **marks)
+    site.work("feedback")
+    return site
+
+
+def table_in(page):
+    rows = re.findall("<tr.*?</tr>", page.partition('id="marks"')[2].partition("</table>")[0], re.DOTALL)[1:]
+    cells = [[re.sub("<[^>]*>", "", cell) for cell in re.findall("<t[hd].*?</t[hd]>", row)] for row in rows]
+    return {name.split()[0]: marks for name, *marks in cells}
+
+
+def traces(site, visitor, pages, *secrets):
+    """The pages and files that hold any of these, however they are packed or escaped."""
+
+    def unpacked(data):
+        if not zipfile.is_zipfile(io.BytesIO(data)) or not data.startswith(b"PK"):
+            return data
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            return b"".join(name.encode() + unpacked(archive.read(name)) for name in archive.namelist())
+
+    found = {page: unpacked(body_of(visitor.client.get(page, follow=True))) for page in pages}
+    for path in site.folder.rglob("*"):
+        found[path] = bytes(path.relative_to(site.folder)) + (path.read_bytes() if path.is_file() else b"")
+        if path.name == "run.sqlite":
+            with closing(sqlite3.connect(path)) as database:
+                found[path] += b"".join(unpacked(row[0]) for row in database.execute("SELECT archive FROM snapshots"))
+    return [(where, secret) for where, data in found.items() for secret in secrets if secret.encode() in data.lower()]
+
+
+def every_page(site):
+    from arena.web.models import Entrant, Mark, SiteRun, Version
+
+    own = ["organiser/", "organiser/people/", "organiser/closing/", "queue/", "ladder/", "ladder/variant/?variant=v"]
+    own += [f"organiser/people/{each.pk}/" for each in Entrant.objects.all()]
+    pages = [f"/a/{week}/{page}" for week in (1, 2) for page in own]
+    pages += ["/course/", "/organiser/log/", "/organiser/marks.csv", "/organiser/people/invitations.csv"]
+    for run in SiteRun.objects.filter(kind="closing"):
+        pages += [f"/run-{run.pk}/{page}" for page in ("", "report/", "head-to-head/?variant=v")]
+        pages += [f"/run-{run.pk}/games/?" + urlencode({"variant": "v", "bot": "low", "rival": "deleted entrant"})]
+        pages += [f"/organiser/closing/{run.pk}/{page}" for page in ("marks/", "grades.csv", "run.zip")]
+    pages += [f"/versions/{each.pk}/{page}" for each in Version.objects.all() for page in ("", "file/", "feedback/")]
+    return pages + [f"/course/feedback/{mark.run_id}/{mark.account_id}/" for mark in Mark.objects.all()]
+
+
+def test_marks_go_back_to_moodle_and_add_up_over_the_course(marked):
+    teacher, mate, path = marked.teacher, marked.people["mate"], f"/organiser/closing/{marked.closing}/"
+    moodle = Moodle({email: name for email, (name, _) in CLASS.items()}, 11, "es", maximum=15)
+    form = hidden_fields(teacher.post(f"{path}marks/", sheet=as_file(moodle.sheet(), "sheet.csv")))
+    sheet, pages = (teacher.client.post(f"{path}marks/", form | {"wanted": w}).content for w in ("sheet", "feedback"))
+    assert moodle.import_sheet(sheet) == {"solo@x.org": 15, "founder@x.org": 4, "mate@x.org": 15, "broken@x.org": 0}
+    assert "Marta Mate" in moodle.import_feedback(pages)["mate@x.org"]
+    assert table_in(teacher.get("/course/")) == {
+        "Berta": ["0", "0", "–"],
+        "Marta": ["7.5", "7.5", "7.5"],
+        "Quirino": ["6.12", "2", "7.5"],  # (2 + 3 * 7.5) / 4
+        "Xavier": ["0", "–", "–"],
+        "Zuriñe": ["1.88", "7.5", "–"],
+    }
+    own = f"/course/feedback/{marked.closing}/{mate.account.pk}/"
+    mate.get(own, 404)
+    assert table_in(mate.get("/course/")) == {} and "Your mark" not in mate.get("/a/1/bot/")
+    teacher.post(f"{path}publish/", on="1")
+    assert table_in(mate.get("/course/")) == {"Marta": ["7.5", "7.5"]} and "Your mark is <b>7.5" in mate.get(
+        "/a/1/bot/"
+    )
+    assert "Marta Mate" in mate.get(own)
+    marked.people["solo"].get(own, 404)
+
+
+def test_a_deleted_person_alone_goes_from_every_page_and_file(marked):
+    site, teacher, mate = marked, marked.teacher, marked.people["mate"]
+    teacher.post(f"/organiser/closing/{site.closing}/publish/", on="1")
+    teacher.post(f"/organiser/people/{site.people['absent'].account.entrant_id}/rename/", name="Xavier Renamed")
+
+    def standing():
+        grades = teacher.get(f"/organiser/closing/{site.closing}/grades.csv").lstrip("\ufeff")
+        ranks = [(row["bot"], row["rank"], row["rating"]) for row in mate.api("result?assignment=1")["overall"]]
+        return ranks, [(row["name"], row["mark"]) for row in csv.DictReader(io.StringIO(grades))]
+
+    ranks, marks = standing()
+    founder = site.people["founder"].account
+    assert "Marta Mate" in teacher.post(f"/organiser/people/{founder.entrant_id}/delete/", 409)
+    told = teacher.get(f"/organiser/accounts/{founder.pk}/remove/")
+    for said in ("in Cup, with the code", "in Week 2, with the code", "becomes Marta Mate (team)", "run of Week 2"):
+        assert said in told
+    assert "closing run of Cup" in teacher.get(f"/organiser/people/{site.people['absent'].account.entrant_id}/delete/")
+    for who, names in {"founder": ["quirino"], "solo": ["zuri"], "absent": ["xavier"]}.items():
+        secrets = [*names, f"{who}@x.org", CLASS[f"{who}@x.org"][1], f"code-of-{who}"]
+        assert {secret for _, secret in traces(site, teacher, [], *secrets)} >= set(secrets[:3])
+        teacher.post(f"/organiser/accounts/{site.people[who].account.pk}/remove/")
+        site.work()
+        assert traces(site, teacher, every_page(site), *secrets) == []
+        site.people[who].api("me", 401)
+
+    ranks_now, marks_now = standing()
+    assert [row[1:] for row in ranks_now] == [row[1:] for row in ranks]
+    assert sorted(row[0] for row in ranks_now) == ["Marta Mate", "deleted entrant", "deleted entrant 2", "fair", "low"]
+    assert marks_now == [(name if name[0] in "MB" else "deleted entrant", mark) for name, mark in marks]
+    assert table_in(teacher.get("/course/")) == {"Berta": ["0", "0", "–"], "Marta": ["7.5", "7.5", "7.5"]}
+    assert [(each["bot"], each["is_playing"]) for each in mate.api("versions")] == [("Marta Mate (team)", True)]
+    assert "Marta Mate (team)" in mate.ladder() and "Gave deleted entrant until" in teacher.get("/organiser/log/")
+    again = as_file("name,id\nZ. Solo,0770011\nQuirino Founder,\nXavier Absent,123\n")
+    page = teacher.post("/organiser/people/", action="roster", roster=again)
+    assert "Deleted before: 2" in page and "New: 1" in page
+
+
+def test_a_founder_goes_from_the_grades_that_an_earlier_release_wrote(club):
+    expected = unpack_stored_site(club, 2)
+    site = LocalSite(club)
+    teacher = site.member("Second teacher", "organiser")
+    for entrant in (2, 4):  # The team of ben and eva; and Dan, who handed in nothing.
+        page = teacher.get(f"/organiser/people/{entrant}/delete/")
+        teacher.post(re.search(r"/organiser/accounts/\d+/remove/", page)[0])
+    before, now = (
+        [list(row.values()) for row in csv.DictReader(io.StringIO(text.lstrip("\ufeff")))]
+        for text in (expected["grades"], teacher.get(expected["grades_path"]))
+    )
+    assert [row[:3] for row in now] == [
+        ["Ana Ruiz", "Ana Ruiz", "004417"],
+        ["deleted entrant; eva", "eva", ""],
+        ["deleted entrant", "deleted entrant", ""],
+    ]
+    assert [row[3:-4] for row in now] == [row[3:-4] for row in before]
