@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.timesince import timeuntil
 
-from arena.league.report.render import script, stylesheet
+from arena.league.report.render import card_sprite, script, stylesheet
 from arena.league.report.wording import WHAT_A_RATING_IS
 from arena.runner.snapshot import sha256
 from arena.text import count, printable, printable_lines
@@ -28,7 +28,7 @@ _ASSETS = Path(__file__).with_name("assets")
 def assets() -> dict[str, str]:
     """By file name. The report's look and viewer come first, and the site's own rules after them."""
     own = {path.name: path.read_text("utf-8") for path in _ASSETS.iterdir()}
-    return own | {"site.css": stylesheet() + own["site.css"], "viewer.js": script()}
+    return own | {"site.css": stylesheet() + own["site.css"], "viewer.js": script(), "table.js": script("table.js")}
 
 
 def show(request: "SiteRequest", template: str, status: int = 200, **values: Any) -> HttpResponse:
@@ -63,7 +63,10 @@ def environment(**options: Any) -> jinja2.Environment:
     options.update(undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     made = jinja2.Environment(**options)
     made.globals.update(
-        url=lambda name, *parts: reverse(name, args=parts), asset=_asset_url, what_a_rating_is=WHAT_A_RATING_IS
+        url=lambda name, *parts: reverse(name, args=parts),
+        asset=_asset_url,
+        what_a_rating_is=WHAT_A_RATING_IS,
+        card_sprite=card_sprite,
     )
     made.filters.update(
         text=printable,
