@@ -48,7 +48,7 @@ def find_entrants(
 ) -> Entrants:
     """Those whom `intake` brought to the league's folders, the roster's others, and the league's other bots."""
     bots = [bot for bot in file.league.bots if bot.name not in baselines]
-    folders = sorted({path.parent for path in file.entries.paths})
+    folders = sorted({*(path.parent for path in file.entries.paths), *file.entries.empty_classes})
     listed = class_list(folders, assignment, roster, others=[bot.name for bot in bots], taken=baselines)
     if not listed.is_current:
         bots = [enter_bot(path, name) for name, path in sorted(listed.kept.items()) if name not in baselines]

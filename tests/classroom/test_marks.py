@@ -95,12 +95,12 @@ RULES = POINTS | {"rounds": 2, "extra_play": "none"}
 
 @pytest.fixture(scope="module")
 def marked(tmp_path_factory):
-    """Two weeks are taken in, and then the first is marked."""
+    """Two weeks are taken in, of which the second has no good bot, and then the first is marked."""
     club, week = Club(tmp_path_factory.mktemp("marks")), Moodle(PEOPLE, 11, "es")
     config = club.config(["bots/*", *map(stands_at, (4, 5, 6))], {"v": RULES}, deals=200)
     sheet = club.write("sheet.csv", week.sheet())
     first = club.write("1.zip", zipped({week.path(email, "bot.py"): code for email, code in WORK.items() if code}))
-    second = club.write("2.zip", zipped({"Bo Ek_31_assignsubmission_file/bot.py": stands(6)}))
+    second = club.write("2.zip", zipped({"Bo Ek_31_assignsubmission_file/bot.py": "def play("}))
     arena.intake(first, to=club.folder / "bots", config=config, roster=sheet, assignment="one", jobs=1)
     arena.intake(second, to=club.folder / "bots", config=config, assignment="two", jobs=1)
     options = {"marks": MARKS, "out": club.folder / "out", "sheet": sheet, "assignment": "one", "jobs": 1}

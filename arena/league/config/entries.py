@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import get_args
 
 from arena.errors import UsageError, suggest
+from arena.league.authors import LEDGER_FILE
 from arena.league.config.document import Node, check_name, free_value, mapping, read, sequence, text
 from arena.league.workers.inline import inline_bot, own_name, with_source
 from arena.runner.bot import Bot, TransportName
@@ -31,6 +32,8 @@ class Entries:
         """Paths start from the folder of `file`, or else from the working folder."""
         self.paths: dict[Path, bool] = {}
         """All that the entries name or match, and whether each is entered."""
+        self.empty_classes: list[Path] = []
+        """The folders of a class in which a glob finds no bot, since `intake` accepted none for this assignment."""
         self._file = file and file.resolve()
         self._base = file.parent if file else Path()
         self.bots = self._read_all(nodes)
@@ -40,7 +43,11 @@ class Entries:
         """For each thing that a glob matches, and that no entry makes a bot of."""
         entered = [Path(os.path.realpath(path)) for path, is_entered in self.paths.items() if is_entered]
         used = {self._file, *entered, *(folder for path in entered for folder in path.parents)}
-        return list(_skip_texts([path for path in self.paths if Path(os.path.realpath(path)) not in used]))
+        skipped = _skip_texts([path for path in self.paths if Path(os.path.realpath(path)) not in used])
+        return [
+            *skipped,
+            *(f"No bot in {folder} is entered for its latest assignment." for folder in self.empty_classes),
+        ]
 
     def _read_all(self, nodes: Sequence[Node]) -> dict[str, Bot]:
         found: dict[str, tuple[Bot, Node]] = {}
@@ -94,7 +101,10 @@ class Entries:
             hint = suggest(path.name, sorted(nearby)) if nearby else self._where_paths_start()
             node.fail(f"{written} does not exist. {hint}")
         found = {match: is_bot(match) for match in _expand(written, self._base)}
-        if not any(found.values()):
+        folder = _literal(os.path.dirname(_forward(written)), self._base)  # noqa: PTH120 - it is still text
+        if not any(found.values()) and (folder / LEDGER_FILE).is_file():
+            self.empty_classes.append(folder)
+        elif not any(found.values()):
             skipped = _skip_texts(list(found)[:5])
             node.fail(" ".join([f"{written} matches no bot. {self._where_paths_start()}", *skipped]))
         self.paths |= found
