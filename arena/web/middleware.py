@@ -6,6 +6,7 @@ from http import HTTPStatus
 from typing import cast
 
 from django.core.exceptions import DisallowedHost
+from django.db.models import prefetch_related_objects
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.urls import set_script_prefix
@@ -73,6 +74,8 @@ class ContestMiddleware:
     def __call__(self, request: SiteRequest) -> HttpResponse:
         request.contest = Contest.objects.get()
         request.account = request.user if isinstance(request.user, Account) else None
+        if request.account and request.method == "GET":  # A page asks for them several times, and changes none.
+            prefetch_related_objects([request.account], "memberships")
         request.assignments, wanted = list(Assignment.objects.all()), None
         placed = _IN_ASSIGNMENT.fullmatch(request.path_info)
         if placed and any(each.pk == int(placed[1]) for each in request.assignments):

@@ -191,8 +191,8 @@ class Account(AbstractBaseUser):
         return self.is_staff and not self.is_assistant
 
     def entrant_in(self, assignment: Assignment) -> Entrant | None:
-        apart = Entrant.objects.filter(memberships__account=self, memberships__assignment=assignment)
-        return self.entrant and (apart.first() or self.entrant)
+        apart = (each.entrant for each in self.memberships.all() if each.assignment_id == assignment.pk)
+        return self.entrant and next(apart, self.entrant)
 
 
 class Membership(models.Model):

@@ -1,7 +1,7 @@
 """How the site's pages are drawn: their Jinja environment, their assets, and times as people read them."""
 
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +9,7 @@ import jinja2
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.urls import reverse
+from django.urls import get_script_prefix, reverse
 from django.utils import timezone
 from django.utils.timesince import timeuntil
 
@@ -63,7 +63,7 @@ def environment(**options: Any) -> jinja2.Environment:
     options.update(undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     made = jinja2.Environment(**options)
     made.globals.update(
-        url=lambda name, *parts: reverse(name, args=parts),
+        url=lambda name, *parts: _url(get_script_prefix(), name, *parts),
         asset=_asset_url,
         what_a_rating_is=WHAT_A_RATING_IS,
         card_sprite=card_sprite,
@@ -78,6 +78,12 @@ def environment(**options: Any) -> jinja2.Environment:
         left=_time_left,
     )
     return made
+
+
+@lru_cache(maxsize=4096)
+def _url(prefix: str, name: str, *parts: object) -> str:
+    """`reverse` reads the prefix itself."""
+    return reverse(name, args=parts)
 
 
 @cache

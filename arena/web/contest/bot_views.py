@@ -139,9 +139,9 @@ def practice(request: SiteRequest) -> HttpResponse:
             own.versions_in(request.assignment).filter(state=Version.State.ACCEPTED).only("number", "entrant")
         ),
         house=[bot.name for bot in league.bots],
-        rivals=[rival.entrant.name for rival in rivals_of(request.assignment, own)],
+        rivals=list(rivals_of(request.assignment, own).values_list("entrant__name", flat=True)),
         variants=[variant.name for variant in league.variants],
-        wanted=request.POST or request.GET,
+        wanted=(request.POST or request.GET).dict(),
         runs=[(run, board_of(run) if run.finished else None) for run in runs.prefetch_related("jobs")],
         left=practices_left(request.contest, own),
     )

@@ -20,9 +20,8 @@ from arena.web.contest import queue
 from arena.web.contest.board import StoredBoard
 from arena.web.contest.runs import GRADES, holds_run, write_reports
 from arena.web.folder import steady
-from arena.web.models import Assignment, Entrant, QueuedJob, SiteRun
+from arena.web.models import DELETED, Assignment, Entrant, QueuedJob, SiteRun
 
-DELETED = "deleted entrant"
 _T = TypeVar("_T")
 
 

@@ -13,6 +13,7 @@ from arena.league.report.page import PUBLIC_FILE
 from arena.league.report.viewer import viewer
 from arena.league.report.wording import public_reason
 from arena.text import as_listed
+from arena.web import log
 from arena.web.accounts import access
 from arena.web.accounts.access import SiteRequest
 from arena.web.contest.backup import write_backup
@@ -100,6 +101,7 @@ def queue(request: SiteRequest) -> HttpResponse:
 def backup(request: SiteRequest) -> FileResponse:
     file = tempfile.TemporaryFile(dir=settings.SITE_FOLDER / SCRATCH)  # noqa: SIM115 - The response closes it.
     write_backup(file)
+    log.note(request.account, "backup")
     file.seek(0)
     return FileResponse(file, as_attachment=True, filename=f"backup-{timezone.localtime():%Y-%m-%d-%H%M}.zip")
 
