@@ -66,6 +66,8 @@ def closers_draws():
 
     def gains(left, lead, seen, face_down=None):
         """By hand and kind: what that card gains over standing."""
+        if left > 2:
+            lead, seen = 2 * round(lead / 2), "waiting"
         standing, best = for_the_game(((lead, seen),), left, (POINTS.exact_points, True), face_down)
         table = np.zeros((len(TOTALS), len(VALUES)))
         table[1:15] = [[best[t + card] - standing[t] + 1e-12 for card in VALUES] for t in TOTALS[1:15]]

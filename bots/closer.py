@@ -22,6 +22,8 @@ def play(view):
         return "hit"  # No card can bust the matta alone.
     if view.game == "points":
         rivals = tuple([(me.score - seat.score, clue(seat)) for seat in view.seats if seat is not me])
+        if left > 2:  # This early, a rough idea of my lead will do.
+            rivals = ((2 * round(min([lead for lead, _ in rivals]) / 2), "waiting"),)
         prize = view.rules.exact_points, view.rules.extra_play != "none"
         standing, best = for_the_game(rivals, left, prize, None if left or view.seat == view.dealer else first.value)
     elif view.is_bank:
@@ -70,12 +72,12 @@ def likely_totals(seen, hits, slips=0.01):
 # The points game is won by the draws.
 
 
-@remember
+@cache
 def chance(lead, left, prize):
     """My chance of winning, between two rounds."""
     if not left:
         return (lead > 0) + (lead == 0) / 2
-    if left > 3:  # So many rounds add up to a smooth curve.
+    if left > 2:  # Several rounds add up to a smooth curve.
         return (1 + tanh(lead / (0.42 * average(7.5, prize) * sqrt(left)))) / 2
     _, best = for_the_game(((lead, "waiting"),), left - 1, prize, None)
     return sum([p * best[card] for card, p in CARDS.items()])
@@ -99,7 +101,7 @@ def for_the_game(rivals, left, prize, face_down):
     return work_back(worth)
 
 
-@remember
+@lru_cache(maxsize=50_000)
 def ahead(lead, seen, hits, left, prize):
     """My chance against one rival, once my own score for this round is in my lead."""
     ends = likely_totals(seen, hits).items()
@@ -109,7 +111,7 @@ def ahead(lead, seen, hits, left, prize):
 @remember
 def guess(lead, seen, left, prize):
     """The totals to which a rival draws, if it aims roughly at the score to beat, as chaser does."""
-    if left > 4:
+    if left > 1:
         return BELOW_4
     ends = [(average(end, prize), p) for end, p in likely_totals(seen, BELOW_4, slips=0.05).items()]
     mean = sum([p * score for score, p in ends])
