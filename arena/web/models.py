@@ -335,6 +335,19 @@ class Placing(models.Model):
         ordering = ("-id",)
 
 
+class Cup(models.Model):
+    """A knockout show among the best bots of a ladder or a closing run. It goes if one of its entrants does."""
+
+    run = models.OneToOneField(SiteRun, on_delete=models.CASCADE, related_name="cup")
+    variant = models.TextField()
+    size = models.PositiveIntegerField()
+    games = models.PositiveIntegerField()
+    created = models.DateTimeField(default=timezone.now)
+    entrants = models.ManyToManyField(Entrant, related_name="cups")
+    page = models.TextField(blank=True)
+    """Empty until it has been played."""
+
+
 class QueuedJob(models.Model):
     class Kind(models.TextChoices):
         CHECK = "check", "Check"
@@ -342,6 +355,7 @@ class QueuedJob(models.Model):
         LADDER = "ladder", "Ladder"
         PRACTICE = "practice", "Practice"
         CLOSING = "closing", "Closing run"
+        CUP = "cup", "Cup"
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -355,6 +369,7 @@ class QueuedJob(models.Model):
     entrant = models.ForeignKey(Entrant, null=True, on_delete=models.CASCADE, related_name="jobs")
     version = models.ForeignKey(Version, null=True, on_delete=models.CASCADE, related_name="jobs")
     run = models.ForeignKey(SiteRun, null=True, on_delete=models.SET_NULL, related_name="jobs")
+    cup = models.ForeignKey(Cup, null=True, on_delete=models.CASCADE, related_name="jobs")
     created = models.DateTimeField(default=timezone.now)
     not_before = models.DateTimeField(default=timezone.now)
     finished = models.DateTimeField(null=True)

@@ -7,7 +7,7 @@ from arena.web import middleware
 from arena.web.accounts import views as account_views
 from arena.web.accounts.access import BOTH, POST, anyone, entrant, member, organiser, page, reader, staff, staff_to_read
 from arena.web.api import api
-from arena.web.contest import bot_views, course_views, organiser_views, people_views, result_views
+from arena.web.contest import bot_views, course_views, cups, organiser_views, people_views, result_views
 
 
 class _Slug(StringConverter):
@@ -61,6 +61,8 @@ urlpatterns = [
     page("organiser/freeze/", organiser_views.freeze, organiser, POST),
     page("organiser/league/", organiser_views.reread, organiser, POST),
     page("organiser/backup/", result_views.backup, organiser, POST),
+    page("organiser/cup/<run:slug>/", cups.cup, staff_to_read, BOTH),
+    page("organiser/cup/<run:slug>/show/", cups.cup_show, staff),
     page("organiser/jobs/<id:pk>/retry/", organiser_views.retry, organiser, POST),
     page("organiser/closing/", organiser_views.closing, staff_to_read, BOTH),
     page("organiser/closing/<id:pk>/publish/", organiser_views.publish, organiser, POST),

@@ -22,6 +22,7 @@ def play_sample(site):
     site.work("feedback")
     for rival in ("ben", MARKUP):
         ana.post("/practice/", version=3, rival=rival, variant="v")
+    teacher.post("/organiser/cup/ladder/", variant="v", size=8, games=2)
     teacher.post("/organiser/closing/", baseline=["low"])
     site.work()
     return people

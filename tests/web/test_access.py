@@ -72,6 +72,9 @@ ALLOWED = {
             *("people/roster", "people/1/withdraw", "people/1/upload", "people/1/rename", "accounts/{helper}/reset"),
         )
     },
+    **{f"GET /organiser/cup/{run}/": STAFF for run in ("ladder", "run-{closing}")},
+    "POST /organiser/cup/ladder/": ORGANISER,
+    "GET /organiser/cup/ladder/show/": STAFF,
     "GET /api/docs": ANYONE,
     "GET /api/openapi.json": ANYONE,
     "GET /api/": "",
@@ -163,7 +166,7 @@ def test_each_role_gets_what_the_table_says(sample):
 @pytest.mark.parametrize(("audience", "readers"), [("anyone", ANYONE), ("organisers", STAFF)])
 def test_the_organiser_says_who_sees_the_ladder(sample, audience, readers):
     sample.set(audience=audience)
-    changed = {request: readers for request in ALLOWED if "/ladder/" in request or "standings" in request}
+    changed = {request: readers for request in ALLOWED if " /ladder/" in request or "standings" in request}
     if audience == "anyone":
         changed |= {"GET /": ANYONE, "GET /rules/": ANYONE, "GET /course/": ANYONE, "GET /api/assignments": ANYONE}
     assert {request: allowed(sample, request) for request in ALLOWED} == ALLOWED | changed

@@ -2,23 +2,24 @@
 
 import math
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property
 from itertools import count as count_from
 from itertools import islice
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct, structs
 
 from arena.errors import ArenaError, UsageError, suggest
 from arena.game.rules.game import WIN, wins
+from arena.game.rules.options import Rules
 from arena.game.wording import amount_text
 from arena.league.config.choice import conditions_of
 from arena.league.job import Job, Listener, Result, argument, check_hidden, new_job
 from arena.league.match import MatchRecord, unpack_results
-from arena.league.model import League
+from arena.league.model import League, Plan
 from arena.league.ranking.overall import rank_league
 from arena.league.ranking.standings import VariantResult
 from arena.league.replay.story import replays
@@ -104,38 +105,23 @@ def cup(
     games = argument("games", games, read_whole, 2, MOST_ROUNDS)
     if games % 2:
         raise UsageError(f"A tie cannot have {games} games: each deal is played from both seats. Give an even number.")
-    with new_job(progress, trust_bots) as job, Store(run_folder(folder)) as store, ExitStack() as stack:
+    with new_job(progress, trust_bots) as job, Store(run_folder(folder)) as store:
         if out is not None:
             check_free(Path(out))
         ranked = _heads_up(store, variant)
-        seeds, rules = [standing.bot for standing in ranked.standings[:size]], ranked.variant.rules
-        if (rounds := (len(seeds) - 1) * games * rules.rounds) > MOST_ROUNDS:
-            raise UsageError(
-                f"This cup would show {rounds:,} rounds, and the limit is {MOST_ROUNDS:,}. Lower --size or --games."
-            )
-        knockout = _Knockout(job, store, stack, ranked, seeds, games)
-        played = list(knockout.rounds())
-        result = CupResult(
-            variant=ranked.variant.name,
-            unit=ranked.variant.unit,
-            seeds=seeds,
-            rounds=played,
-            champion=played[-1][0].winner,
-        )
+        seeds = [standing.bot for standing in ranked.standings[:size]]
+        knockout = Knockout(job, store, ranked.plan, seeds, games)
+        result = knockout.play(lambda league: job.workers(league, 1, run=store.folder))
         if out is not None:
-            told = replays(rules, knockout.shown) if knockout.shown else []
-            write_page(
-                Path(out),
-                "cup.html",
-                title=f"{store.league.name}: the cup",
-                cup=_printable(result),
-                games=games,
-                by_the_cards=BY_THE_CARDS,
-                round_name=_round_name,
-                sprite=card_sprite(rules.deck),
-                replays={replay.game_id: for_playback(replay) for replay in told},
-            )
+            write_page(Path(out), "cup.html", **knockout.page_values(result, store.league.name))
     return result
+
+
+def check_length(bots: int, games: int, rules: Rules) -> None:
+    if (rounds := (bots - 1) * games * rules.rounds) > MOST_ROUNDS:
+        raise UsageError(
+            f"This cup would show {rounds:,} rounds, and the limit is {MOST_ROUNDS:,}. Take fewer bots or games."
+        )
 
 
 def bracket(bots: int) -> list[int | None]:
@@ -166,21 +152,42 @@ class _Forfeit(Exception):
         self.bots = bots
 
 
-class _Knockout:
+class Knockout:
     """A tie takes its pair's deals from the first on, so no result has a say in which games are shown."""
 
-    def __init__(
-        self, job: Job, store: Store, stack: ExitStack, ranked: VariantResult, seeds: list[str], games: int
-    ) -> None:
-        self.shown: list[Game] = []
+    def __init__(self, job: Job, store: Store, plan: Plan, seeds: list[str], games: int) -> None:
+        self._shown: list[Game] = []
         self._job = job
         self._store = store
-        self._stack = stack
-        self._variant, self._plan = ranked.variant, ranked.plan
+        self._stack = ExitStack()
+        self._variant, self._plan = store.variant(plan.variant), plan
         self._seeds = seeds
         self._games = games
 
-    def rounds(self) -> Iterator[list[Tie]]:
+    def play(self, start_workers: Callable[[League], AbstractContextManager[Workers]]) -> CupResult:
+        """`start_workers` is called only if the run lacks games that a tie needs."""
+        variant, self._start_workers = self._variant, start_workers
+        check_length(len(self._seeds), self._games, variant.rules)
+        with self._stack:
+            rounds = list(self._rounds())
+        champion = rounds[-1][0].winner
+        return CupResult(variant=variant.name, unit=variant.unit, seeds=self._seeds, rounds=rounds, champion=champion)
+
+    def page_values(self, result: CupResult, name: str) -> dict[str, Any]:
+        """For cup.html. `name` is the league's."""
+        rules = self._variant.rules
+        told = replays(rules, self._shown) if self._shown else []
+        return {
+            "title": f"{name}: the cup",
+            "cup": _printable(result),
+            "games": self._games,
+            "by_the_cards": BY_THE_CARDS,
+            "round_name": _round_name,
+            "sprite": card_sprite(rules.deck),
+            "replays": {replay.game_id: for_playback(replay) for replay in told},
+        }
+
+    def _rounds(self) -> Iterator[list[Tie]]:
         left = [None if seed is None else self._seeds[seed] for seed in bracket(len(self._seeds))]
         while len(left) > 1:
             ties = [self._tie([bot for bot in left[n : n + 2] if bot is not None]) for n in range(0, len(left), 2)]
@@ -218,7 +225,7 @@ class _Knockout:
             tie.scores[tie.bots.index(seat.bot)] += gain
         tie.game_ids.append(match.game_id(deal))
         tie.new_games += not self._store.has(match.key)
-        self.shown.append((match, deal))
+        self._shown.append((match, deal))
 
     def _blocks(self, bots: list[str]) -> Iterator[Sequence[MatchRecord]]:
         """The pair's stored deals, and then those that the run's seed would have given it next."""
@@ -256,7 +263,7 @@ class _Knockout:
     def _workers(self) -> Workers:
         """Started on first use, so that a cup on stored games runs no bot and asks for no trust."""
         check_hidden(self._league, None, self._store.folder)
-        return self._stack.enter_context(self._job.workers(self._league, 1, run=self._store.folder))
+        return self._stack.enter_context(self._start_workers(self._league))
 
 
 def _printable(result: CupResult) -> CupResult:

@@ -49,6 +49,7 @@ def _relabel(
 ) -> dict[SiteRun, tuple[str, str]]:
     """The files go first. If it is cut off, the entrant is still there, and to repeat it finishes the work."""
     closed = {}
+    (entrant.cups.filter(run__assignment=assignment) if assignment else entrant.cups.all()).delete()
     with steady(settings.SITE_FOLDER):
         for run in (assignment.runs if assignment else SiteRun.objects).exclude(kind=SiteRun.Kind.PRACTICE):
             old = next((bot for bot, pk in run.entrants.items() if pk == entrant.pk), None)

@@ -11,7 +11,7 @@ from django.utils import timezone
 from arena.web.models import Assignment, QueuedJob
 
 Kind, State = QueuedJob.Kind, QueuedJob.State
-AT_ONCE = {Kind.CHECK: 4, Kind.FEEDBACK: 2, Kind.PRACTICE: 2, Kind.CLOSING: 1}
+AT_ONCE = {Kind.CHECK: 4, Kind.FEEDBACK: 2, Kind.PRACTICE: 2, Kind.CLOSING: 1, Kind.CUP: 1}
 """Each kind has places of its own, and an entrant takes one of a kind at most. So no bot holds up another's check.
 
 Each assignment's ladder has a place too.

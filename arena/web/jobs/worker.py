@@ -18,6 +18,7 @@ from arena.league.folder import locked
 from arena.league.workers.waves import side_jobs
 from arena.runner.system import program
 from arena.web.contest import queue
+from arena.web.contest.cups import play_cup
 from arena.web.contest.forget import empty_log
 from arena.web.folder import RUNS, SCRATCH, try_steady
 from arena.web.jobs.tasks import RunningJob, check_upload, play_closing, play_ladder, play_practice, write_feedback
@@ -32,6 +33,7 @@ _TASKS: dict[str, Callable[[RunningJob], None]] = {
     QueuedJob.Kind.LADDER: play_ladder,
     QueuedJob.Kind.PRACTICE: play_practice,
     QueuedJob.Kind.CLOSING: play_closing,
+    QueuedJob.Kind.CUP: lambda running: play_cup(running.queued, running.cluster),
 }
 _log = logging.getLogger(__name__)
 
