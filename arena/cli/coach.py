@@ -146,8 +146,9 @@ def sweep(bot: str, params: str, output: str, **given: Any) -> None:
     default=200_000,
     show_default=True,
     metavar="N",
-    help="More answers to take, in each role, from a bot that randomises.",
+    help="More answers to take, in each role, from a bot that randomises. Where games are judged, more of those.",
 )
+@options.seed
 def analyze(bot: str, output: str, mistakes: int, **given: Any) -> None:
     """Show a bot's value and its costliest mistakes."""
     with Display(delay=2) as display:
@@ -162,13 +163,18 @@ def analyze(bot: str, output: str, mistakes: int, **given: Any) -> None:
 @click.argument("game_id")
 @click.option("--run", "run", type=options.PATH, metavar="DIR", help="Default: the latest run.")
 @click.option("--seat", metavar="SEAT", help="Judge only this seat. Its number, or its bot's name.")
+@click.option("--html", type=options.PATH, metavar="FILE", help="Write the game and its review as a web page.")
 @options.output_format("table", "json")
 def review(game_id: str, output: str, **given: Any) -> None:
     """Judge every decision of a stored game.
 
     It shows the better move and what it would have gained, and the luck of the cards. `replay --list` has some ids.
     """
-    options.echo_result(arena.review(game_id, **given), output)
+    result = arena.review(game_id, **given)
+    if given["html"] and output != "json":
+        click.echo(printable(str(given["html"])))
+    else:
+        options.echo_result(result, output)
 
 
 @click.command("solve")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 from msgspec import structs
@@ -59,6 +60,7 @@ def review(
     *,
     run: str | os.PathLike[str] | None = None,
     seat: int | str | None = None,
+    html: str | os.PathLike[str] | None = None,
 ) -> ReviewResult:
     """Judge each decision of a stored game on what its seat could see.
 
@@ -66,12 +68,17 @@ def review(
         game_id: As `Run.games` and `Run.export` give it.
         run: A `Run`, or its folder. By default it is the latest in `results/`.
         seat: A seat's number or its bot's name, to judge only that seat.
+        html: A file to which to write the game and its review as a web page too.
     """
     with explained(), Store(with_games(run_folder(run))) as store:
         match, game = store.find_game(str(game_id))
         bots = [each.bot for each in match.seats]
         judged = None if seat is None else seat_number(bots, seat)
         found = review_stored(store.variant(match.variant), match, game, judged)
+        if html is not None:
+            from arena.league.report.page import write_game_page
+
+            write_game_page(store, match, game, judged, 1, Path(html), found)
     return ReviewResult(
         **structs.asdict(found),
         game_id=match.game_id(game),
@@ -152,22 +159,21 @@ def _judged(judge: Judge, steps: Steps, rows: Ints, hands: int) -> Iterator[Revi
     """`rows` are all bets, or all choices."""
     decisions, at = steps.decisions.take(rows), steps.decided[rows]
     table, made, are_bets = decisions.table, steps.values[at], steps.kinds[at[0]] == BETS
-    moves = judge.bets_to_try(decisions) if are_bets else 1 - made[:, None]
+    moves = judge.all_bets(decisions) if are_bets else 1 - made[:, None]
     gains, errors = judge.gains(steps, rows, moves, hands)
 
     def named(move: int) -> Move:
         return int(move) if are_bets else HIT if move else STAND
 
-    for row, hand in enumerate(decisions.hands.tolist()):
+    for row in range(len(rows)):
         is_real = gains[row] > errors[row] + _ROUNDING
         near_best = is_real & (gains[row] >= gains[row, is_real].max(initial=0) - _ROUNDING)
         best = near_best.argmax() if is_real.any() else errors[row].argmax()
-        cards = [table.first_cards[hand], *table.cards(hand)[1:]] if table.sizes[hand] else []
         yield ReviewedDecision(
             step=int(at[row]) + 1,
             round=int(table.rounds[row]),
             seat=int(decisions.seats[row]),
-            cards=[CODES[card] for card in cards],
+            cards=[CODES[card] for card in decisions.cards(row)],
             did=named(made[row]),
             better=named(moves[row, best] if is_real[best] else made[row]),
             cost=float(gains[row, best]) if is_real[best] else 0.0,

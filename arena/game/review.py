@@ -28,7 +28,7 @@ class ReviewedDecision(Struct, kw_only=True):
     cost: float
     """What `better` would have gained the seat on average. 0 if it is the same as `did`."""
     error: float
-    """Half the 95% interval of the gap between the two moves. 0 where the solver gives it."""
+    """Half the 95% interval of the gap between the two moves; or the solver's own error, which by score is 0."""
     is_fault: bool = False
     """The referee made this move, after a fault of the bot. It is no mistake of the author's."""
 

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.game.rules.arrays import Bools, Ints
+from arena.game.rules.cards import HALVES, KING_OF_COINS
+from arena.game.rules.hands import LONGEST_HAND, SEVEN_AND_A_HALF
 from arena.game.rules.options import Rules
 from arena.game.rules.state import Event
 from arena.game.rules.table import Table
@@ -41,6 +43,19 @@ class Decisions:
         is_bank: Bools = (self.seats == self.table.dealers) & self.table.rules.facts.has_bank
         return is_bank
 
+    @property
+    def leads(self) -> Ints:
+        """Each seat's score less that of its best rival."""
+        scores = self.table.by_seat(self.table.scores)
+        is_own = np.arange(scores.shape[1]) == self.seats[:, None]
+        leads: Ints = self.table.scores[self.hands] - np.where(is_own, scores.min(), scores).max(axis=1)
+        return leads
+
+    def cards(self, row: int) -> list[int]:
+        """The seat's own, the face-down one first."""
+        hand = self.hands[row]
+        return [int(self.table.first_cards[hand]), *self.table.cards(hand)[1:]][: self.table.sizes[hand]]
+
     def take(self, rows: Ints) -> "Decisions":
         return Decisions(self.table.copy(rows), self.seats[rows])
 
@@ -71,6 +86,15 @@ class Steps:
     @property
     def rules(self) -> Rules:
         return self.decisions.table.rules
+
+
+def face_up_totals(table: Table, hands: Ints) -> Ints:
+    """What each hand shows, in half points, up to 7½. The matta counts as that much."""
+    cards = table.shown[hands]
+    halves = np.append(HALVES, 0)
+    halves[KING_OF_COINS] = SEVEN_AND_A_HALF if table.rules.has_matta else 1
+    totals: Ints = (halves[cards] * (np.arange(LONGEST_HAND) < table.sizes[hands][..., None])).sum(axis=-1)
+    return totals.clip(max=SEVEN_AND_A_HALF)
 
 
 def steps_of(rules: Rules, transcript: Transcript) -> Steps:

@@ -3,8 +3,10 @@ import json
 import pytest
 
 import arena
-from arena.coach.analyze.result import Figures
 from arena.game.solver.hint import hint
+from arena.league.config.choice import choose, conditions_of
+from arena.league.config.file import LeagueFile
+from benchmarks import advice
 from tests.support import BANK, HOUSE, POINTS, stands_at
 
 FIXED = {"rule": {"bank_stands_at": 5}}
@@ -87,16 +89,16 @@ def test_nash_is_close_to_perfect_in_its_real_process():
         ("view.total < 5 + (view.seats[view.seat].bet > 10)", FIXED, ["bet"]),
         ("view.total < 5 + (view.cards[0].suit == 'b')", FIXED, ["order"]),
         ("view.total < 4 + any(seat.status == 'stood' for seat in view.seats)", IN_POINTS, ["rivals_cards"]),
-        ("random.random() < (0.9 if view.round == 1 else 0.1)", {**FIXED, "samples": 0}, ["round"]),
+        ("random.random() < (0.9 if view.round == 1 else 0.1)", FIXED, ["round"]),
     ],
 )
 def test_it_finds_what_else_the_play_depends_on(club, condition, options, expected):
-    assert analyze(bot_that_hits_if(club, condition), **options)["depends_on"] == expected
+    assert analyze(bot_that_hits_if(club, condition), **options, samples=0)["depends_on"] == expected
 
 
 def test_the_figures_of_a_bot_that_follows_the_score_are_said_to_be_for_its_first_round():
-    text = words(arena.analyze("chaser", **IN_POINTS))
-    assert text.index("on the scores") < text.index("judged here is the first round") < text.index("best play")
+    text = words(arena.analyze("chaser", **IN_POINTS, samples=0))
+    assert text.index("on the scores") < text.index("table is about the first round") < text.index("best play")
     assert "exact" not in text
 
 
@@ -205,6 +207,10 @@ def stands_at_five(view):
     return "hit" if view.total < 5 else "stand"
 
 
+def stands_at_four(view):
+    return "hit" if view.total < 4 else "stand"
+
+
 def test_a_bet_that_is_too_large_is_the_costliest_mistake():
     result = arena.analyze(Plunger, rule={"bank_stands_at": 5})
     assert (round(result.value, 5), result.mean_bet, result.best_bet) == (
@@ -218,7 +224,8 @@ def test_a_bet_that_is_too_large_is_the_costliest_mistake():
     assert result.mistakes[0].cost_per_game == pytest.approx(5 * 90 * 0.08458, abs=0.01)
     assert result.loss_per_game == pytest.approx(5 * (100 * 0.12490 - 10 * 0.08458), abs=0.01)
     assert result.loss_per_game == pytest.approx(sum(mistake.cost_per_game for mistake in result.mistakes))
-    assert "Better: bet 10. Costs 38.06 chips a game." in words(result) and "100 rounds" not in words(result)
+    assert result.mistakes[0].cost == pytest.approx(5 * 90 * 0.12490, abs=0.01)  # It plays on as it does.
+    assert "Better: bet 10. Costs 56.20 chips a game." in words(result) and "100 rounds" not in words(result)
 
 
 def test_where_the_player_has_the_edge_the_least_bet_is_a_mistake():
@@ -233,7 +240,7 @@ def test_it_finds_that_bets_follow_the_round():
         def bet(self, view):
             return view.min_bet * view.round
 
-    assert arena.analyze(Late, **FIXED).depends_on == ["round"]
+    assert arena.analyze(Late, **FIXED, samples=0).depends_on == ["round"]
 
 
 class CatchesUp(Plunger):
@@ -241,20 +248,28 @@ class CatchesUp(Plunger):
         return view.max_bet if view.seats[view.seat].score <= 500 else view.min_bet
 
 
+WINS = {**BANK, "rank_by": "wins", "bank_stands_at": 5, "rounds": 4}
+
+
 @pytest.mark.parametrize(
-    ("variant", "unsolved", "option"),
-    [
-        ({**BANK, "rank_by": "wins"}, ["wins"], "--rule rank_by=score"),
-        ({**POINTS, "rank_by": "wins"}, ["wins"], "--rule rank_by=score"),
-        ({**BANK, "seats": 4}, ["seats"], "--rule seats=2"),
-    ],
+    ("name", "options"), [("stands at 5", WINS), ("bold", {**BANK, "seats": 3, "rounds": 3}), ("learns", POINTS)]
 )
-def test_no_move_is_judged_in_a_variant_that_is_not_solved(variant, unsolved, option):
-    result = arena.analyze(CatchesUp, variant=variant)
-    assert (result.unsolved, result.mistakes, result.faults) == (unsolved, [], 0)
-    assert [getattr(result, key) for key in Figures.__struct_fields__] == [None] * len(Figures.__struct_fields__)
-    for shown in (words(result), result._repr_html_()):
-        assert option in shown and "Better" not in shown and "mistakes" not in shown
+def test_mending_the_top_mistake_gains_what_was_claimed(name, options):
+    """`benchmarks/advice.py` does this for ten bots in each shipped variant."""
+    league = choose(LeagueFile(None), options)
+    terms = league.variants[0], conditions_of(league)
+    tried = advice.try_top_mistake(advice.BOTS[name], *terms, samples=6000)
+    assert tried.is_as_claimed and tried.gain > tried.error and tried.mistake.cost > tried.mistake.error > 0
+    assert name == "learns" or not advice.is_best_play_accused(*terms, seed="1", samples=3000)
+
+
+def test_a_mistake_is_not_put_first_if_the_bot_would_go_on_to_spoil_its_mend():
+    def spoils_it(view):
+        return "hit" if 1 <= view.total < 7.5 and len(view.cards) > 1 else "stand"
+
+    mistakes = arena.analyze(spoils_it, variant={**POINTS, "exact_points": 7.5, "extra_play": "none"}).mistakes
+    on_three = next(each for each in mistakes if each.when.totals == (3, 3))
+    assert on_three.cost < 0 < on_three.cost_per_game and mistakes[0].cost > 0
 
 
 def test_the_advice_by_score_comes_under_another_name():
@@ -267,14 +282,26 @@ def test_faults_are_found_at_the_variants_own_table():
     def looks_at_seat_three(view):
         return "hit" if view.seats[3].bet < 0 or 1 / (view.total != 7 or view.round > 1) < 0 else "stand"
 
-    result = arena.analyze(looks_at_seat_three, variant={**BANK, "seats": 4})
+    result = arena.analyze(looks_at_seat_three, variant={**BANK, "seats": 4}, samples=0)
     assert result.faults and {fault.message for fault in result.first_faults} == {"ZeroDivisionError: division by zero"}
 
 
-def test_under_wins_the_lead_is_in_wins():
-    result = arena.analyze(CatchesUp, against=stands_at_five, variant={**BANK, "rank_by": "wins"})
-    assert (result.lead, result.against.best_reply) == (None, [])
-    assert result.lead_in_wins == pytest.approx(0.66 - 0.34, abs=0.04) and "wins in 100 games" in words(result)
+def test_under_wins_the_chances_are_the_reference_values():
+    variant = {**POINTS, "rank_by": "wins", "extra_play": "none"}
+    result = arena.analyze(stands_at_five, against=stands_at_four, variant=variant, samples=8000)
+    assert (result.win_chance, result.best_win_chance) == pytest.approx((0.416470, 0.521689), abs=5e-5)
+    assert (result.unit, result.lead, result.lead_in_wins) == ("wins", None, 2 * result.win_chance - 1)
+    assert result.mistakes[0].better == "stand" and "wins in 100 games" in words(result)
+
+
+def test_under_wins_bets_that_follow_the_score_are_asked_for_at_every_lead():
+    rules = {"bank_stands_at": 5, "reale_pays": 1, "rounds": 2, "max_bet": 20}
+    result = arena.analyze(CatchesUp, against=stands_at_five, variant={**WINS, **rules}, samples=2000)
+    wins = (1 + arena.analyze(stands_at_five, rule=rules).value) / 2
+    # First as player it bets 20, which decides. First as bank it must then win 20, or keep 10 at the least bet.
+    as_second = (1 - wins) * (wins + (1 - wins) / 2) + wins * wins
+    assert result.win_chance == pytest.approx((wins + as_second) / 2) and result.errors is None
+    assert result.best_win_chance >= result.win_chance and result.loss is None
 
 
 LEARNER = """
@@ -294,12 +321,12 @@ def test_a_learner_on_either_side_gets_the_lead_that_it_has_in_play(club, sign):
     """It is far behind in the first of 12 rounds, and then plays best."""
     config = club.config([], {"v": POINTS}, deals=500)
     pair = [club.write("learner.py", LEARNER), "threshold"][::sign]
-    result = arena.analyze(pair[0], against=pair[1], config=config)
+    result = arena.analyze(pair[0], against=pair[1], config=config, samples=0)
     at_seven = {row.stand_at: row.value for row in arena.solve(**IN_POINTS).thresholds}[7]
     expected = 11 * 5.187924 + at_seven - 12 * 4.983943
     assert abs(sign * result.lead - expected) < 0.1 and result.errors.lead < 0.1
-    assert (result.unsolved, result.mistakes, result.value, result.best_lead) == (["memory"], [], None, None)
-    assert "exact" not in words(result) and "learner can learn" in words(result)
+    assert (result.value, result.best_lead) == (None, None) and "exact" not in words(result)
+    assert result.mistakes[0].better == "stand" and result.games
 
 
 def test_memory_is_found_without_round_over(club):
@@ -311,14 +338,14 @@ def test_a_computed_lead_that_play_refutes_is_not_given():
     def hides_it(view):
         return "hit" if view.total < (7 if view.round in (2, 3, 4) else 5) else "stand"
 
-    result = arena.analyze(hides_it, against=stands_at_five, **IN_POINTS)
+    result = arena.analyze(hides_it, against=stands_at_five, **IN_POINTS, samples=0)
     assert result.lead < -1 and result.lead_deals and result.value is None and "exact" not in words(result)
 
 
 @pytest.mark.parametrize("bot", [CatchesUp, Plunger])
 def test_the_lead_is_played_where_bets_follow_the_score_or_chips_run_out(bot):
     rule = {"bank_stands_at": 5, "chips": 100 if bot is Plunger else 500}
-    result = arena.analyze(bot, against=stands_at_five, rule=rule)
+    result = arena.analyze(bot, against=stands_at_five, rule=rule, samples=0)
     duel = arena.duel(bot, stands_at_five, rule=rule, seed=1)
     assert result.lead_deals and duel.low < result.lead < duel.high and "exact" not in words(result)
 

@@ -5,13 +5,14 @@ import pytest
 
 import arena
 from arena.coach.judge.choice import judge_of
+from arena.coach.judge.judge import Judge
 from arena.coach.review import review_game
 from arena.game.rules.cards import INDEX
 from arena.game.rules.deck import ShuffledDeck
 from arena.game.rules.game import new_games, play_rounds
 from arena.game.rules.transcript import Recorder, Stream, Transcript
 from arena.game.solver.hint import hint
-from arena.game.steps import BETS, CHOOSES, steps_of
+from arena.game.steps import BETS, CHOOSES, DRAWN, steps_of
 from tests.support import BANK, POINTS, Club, stands_at
 
 
@@ -135,3 +136,26 @@ def test_a_run_has_a_row_for_each_decision(run):
             assert (row["did"] == "hit") == (row["bot"] == "at-4" and row["total"] < 4)
     assert sum(row["did"] == "bet" for row in rows) == 3 * 2 * 2
     assert {row["role"] for row in rows} >= {"player", "bank", "round"}
+
+
+def test_by_wins_a_bet_too_small_to_catch_up_costs_the_whole_chance():
+    """Seat 0 wins 50 and then loses 100, so it is 100 behind. Only a bet of more than 50 can bring it the lead."""
+    rules = arena.make_rules(rounds=3, bank_stands_at=5, bank_passes="never", matta="none", reale_pays=1)
+    found = review_game(rules, "wins", written("1c 2c  7c 5c  5c 7c  7c 5c", "sss", [50, 100, 10]))
+    bet, stand = found.decisions[-2:]
+    assert (found.unit, bet.did, bet.better, stand.cost) == ("wins", 10, 51, 0)
+    assert bet.cost == pytest.approx((1 + arena.solve(rule=rules.options()).value) / 2)
+    assert found.expected[bet.step - 1][0] == pytest.approx(bet.cost) and found.expected[bet.step] == [0, 1]
+
+
+@pytest.mark.parametrize("options", [{"game": "points", "rounds": 2}, {"rounds": 2, "bank_stands_at": 5}])
+def test_by_wins_rollouts_agree_with_the_table(options):
+    rules = arena.make_rules(**options)
+    games, judge = played(rules, games=6), judge_of(rules, "wins")
+    for game in range(6):
+        steps = steps_of(rules, games.of_games([game]))
+        (exact, luck, _), (rolled, _, _) = judge.outlook(steps, 0), Judge.outlook(judge, steps, 20_000)
+        ends = [0, *np.flatnonzero(np.diff(steps.rounds, append=0)) + 1]
+        assert exact[ends] == pytest.approx(rolled[ends], abs=0.07) and luck.any()
+        for step in np.flatnonzero((steps.kinds == DRAWN) & (steps.seats == steps.dealers[0, steps.rounds - 1])):
+            assert exact[step + 1] == pytest.approx(rolled[step + 1], abs=0.07)

@@ -1,4 +1,4 @@
-"""Measures a bot in real matches, for all that asking about one round cannot tell."""
+"""Measures a bot's lead over a rival in real matches, for all that asking about one round cannot tell."""
 
 import math
 from dataclasses import dataclass
@@ -16,11 +16,7 @@ from arena.league.schedule.disqualification import Judge
 from arena.league.schedule.matches import block_size, match_deals, specs_of_deals
 from arena.league.workers.inline import InlineWorkers
 from arena.runner.bot import Bot, Conditions, SeatRecord
-from arena.runner.house import shipped
-from arena.runner.snapshot import take_snapshot
 
-_SEED = "analyze"
-"""Always the same, so that an analysis can be repeated."""
 _FEWEST_BLOCKS, _MOST_BLOCKS = 8, 40
 
 
@@ -35,29 +31,19 @@ class Played:
     """The bot's in each match, and the rival's."""
 
 
-def play_for_faults(bot: Bot, variant: Variant, conditions: Conditions, progress: Advance | None) -> Played:
-    """A few deals against bots that stand at 5."""
-    rival = take_snapshot(shipped("bots") / "threshold.py")
-    return _play(bot, rival, variant, conditions, FIRST_LOOK, progress)
-
-
-def play_for_lead(bot: Bot, rival: Bot, variant: Variant, conditions: Conditions, progress: Advance | None) -> Played:
-    size = match_deals(variant)
-    blocks = max(_FEWEST_BLOCKS, min(_MOST_BLOCKS, 2 * block_size(variant) // size))
-    return _play(bot, rival, variant, conditions, max(FIRST_LOOK, blocks * size), progress)
-
-
-def _play(
-    bot: Bot, rival: Bot, variant: Variant, conditions: Conditions, deals: int, progress: Advance | None
+def play_for_lead(
+    bot: Bot, rival: Bot, variant: Variant, conditions: Conditions, seed: str, progress: Advance | None
 ) -> Played:
     """At a duel's table, in matches as long as the league's, so that a bot learns as much as it would there."""
+    size = match_deals(variant)
+    deals = max(FIRST_LOOK, size * max(_FEWEST_BLOCKS, min(_MOST_BLOCKS, 2 * block_size(variant) // size)))
     table = duel_table(variant, bot, rival)
     pair = table[0].name, table[1].name
     sides = np.array([(name == pair[0]) - (name == pair[1]) for name in sorted(each.name for each in table)])
     comparison, judge = Comparison(variant, variant.default_margin), Judge(variant.name, conditions)
     records: dict[str, list[SeatRecord]] = {each.name: [] for each in table}
     leads = []
-    specs = specs_of_deals(_SEED, variant, conditions, table, range(deals))
+    specs = specs_of_deals(seed, variant, conditions, table, range(deals))
     matches = play_matches(specs, InlineWorkers(), may_stop_early=True)
     while block := list(islice(matches, len(table))):
         for match in block:

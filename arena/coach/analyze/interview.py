@@ -148,7 +148,7 @@ def refuse(bot: str, reason: str) -> NoReturn:
     raise ArenaError(printable(f"{bot} cannot be analyzed: {reason}"))
 
 
-class _Overheard:
+class Overheard:
     """A player whose last answers are kept as it gave them, before the referee puts its default in place of a fault."""
 
     log = b""
@@ -163,11 +163,19 @@ class _Overheard:
         self.answers = self._player.answer(packed)
         return self.answers
 
+    def faults(self, ask: Ask, least: int, limits: Sequence[int]) -> list[Fault | None]:
+        """For each of the last answers."""
+        meanings = (
+            None if ask == "play" and answer in (HIT, STAND) else meaning_of(ask, answer, least, most)
+            for answer, most in zip(self.answers, limits, strict=False)
+        )
+        return [meaning if isinstance(meaning, Fault) else None for meaning in meanings]
+
 
 class Interview(ExitStack):
     """A bot that is being asked. It has a process for each seat that it is put in, until it is closed."""
 
-    def __init__(self, bot: Bot, rank_by: RankBy, conditions: Conditions, progress: Advance | None) -> None:
+    def __init__(self, bot: Bot, rank_by: RankBy, conditions: Conditions, seed: str, progress: Advance | None) -> None:
         super().__init__()
         self.record = SeatRecord(bot.name)
         """Its decisions and faults, over all its processes."""
@@ -175,12 +183,13 @@ class Interview(ExitStack):
         self._bot = bot
         self._rank_by = rank_by
         self._conditions = conditions
+        self._seed = seed
         self._progress = progress
-        self._players: dict[tuple[Rules, int], _Overheard] = {}
+        self._players: dict[tuple[Rules, int], Overheard] = {}
 
     def afresh(self) -> "Interview":
         """Another with the same bot, in processes that have been asked nothing."""
-        return Interview(self._bot, self._rank_by, self._conditions, self._progress)
+        return Interview(self._bot, self._rank_by, self._conditions, self._seed, self._progress)
 
     @property
     def hears_results(self) -> bool:
@@ -202,7 +211,7 @@ class Interview(ExitStack):
             questions = [views[index] for index in batch]
             with self._seated(questions[0]) as (seats, player):
                 np.add.at(hits, batch, [*seats.moves(pack_situations(questions))])
-                np.add.at(faults, batch, self._find_faults("play", questions, player.answers))
+                np.add.at(faults, batch, self._find_faults("play", questions, player))
         return HitCounts(times, hits, faults)
 
     def bets(self, views: Sequence[View]) -> tuple[list[int], Bools]:
@@ -210,16 +219,14 @@ class Interview(ExitStack):
         with self._seated(views[0]) as (seats, player):
             if "bet" not in player.asks:
                 return [views[0].min_bet] * len(views), np.zeros(len(views), dtype=bool)
-            bets = seats.bets(pack_situations(views), [views[0].max_bet] * len(views))
-            return bets, self._find_faults("bet", views, player.answers)
+            bets = seats.bets(pack_situations(views), [view.max_bet for view in views])
+            return bets, self._find_faults("bet", views, player)
 
-    def _find_faults(self, ask: Ask, views: Sequence[View], answers: Sequence[Answer | Fault]) -> Bools:
+    def _find_faults(self, ask: Ask, views: Sequence[View], player: Overheard) -> Bools:
         is_fault = np.zeros(len(views), dtype=bool)
-        least, most = views[0].min_bet, views[0].max_bet
-        for row, answer in enumerate(answers):
-            if ask == "play" and answer in (HIT, STAND):
-                continue
-            if isinstance(fault := meaning_of(ask, answer, least, most), Fault):
+        limits = [view.max_bet for view in views] if ask == "bet" else [0] * len(views)
+        for row, fault in enumerate(player.faults(ask, views[0].min_bet, limits)):
+            if fault is not None:
                 is_fault[row] = True
                 fault = Fault(fault.kind, shorten(fault.message, 400), shorten(fault.trace, 4000))
                 if is_worth_keeping(fault, self.first_faults):
@@ -227,15 +234,15 @@ class Interview(ExitStack):
         return is_fault
 
     @contextmanager
-    def _seated(self, view: View) -> Iterator[tuple[Seats, _Overheard]]:
+    def _seated(self, view: View) -> Iterator[tuple[Seats, Overheard]]:
         """The process for this view's seat, behind a referee's checks. It refuses a bot that a league would."""
         record, place = self.record, (view.rules, view.seat)
         if place not in self._players:
-            setting = Setting(view.rules, self._rank_by, self._bot.params, f"analyze/{len(self._players)}")
+            setting = Setting(view.rules, self._rank_by, self._bot.params, f"{self._seed}/{len(self._players)}")
             player = self.enter_context(seated(self._bot, view.seat, setting, self._conditions))
             record.disqualified_for = record.disqualified_for or player.record.disqualified_for
             player.record = record
-            self._players[place] = _Overheard(player)
+            self._players[place] = Overheard(player)
         try:
             if record.disqualified_for:
                 raise MatchCutShort

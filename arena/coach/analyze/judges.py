@@ -1,4 +1,4 @@
-"""What to ask a bot about each game, what its answers are worth, and its mistakes in words."""
+"""What to ask a bot about each game, what its answers are worth, and its mistakes."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -7,17 +7,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from arena.coach.analyze.interview import Context, HitCounts, Interview
-from arena.coach.analyze.result import Figures, Mistake
+from arena.coach.analyze.mistake import Circumstance, Mistake
+from arena.coach.analyze.result import Figures
 from arena.coach.analyze.strategy import Answers, at_usual_bets, learn_bets, learn_moves
 from arena.coach.chart import MATTA, TURNED_UP, Cell, Chart, cell_of
+from arena.coach.judge.play import BankPlay
 from arena.coach.solve import bank_charts, points_charts
+from arena.game.moves import HIT, STAND
 from arena.game.rules.arrays import Floats, Ints
-from arena.game.rules.cards import points_text
 from arena.game.rules.options import Rules
 from arena.game.solver.bank import PlayerStrategy
 from arena.game.solver.decisions import Decision, Role, RoleName, bank_roles, points_roles
 from arena.game.solver.equilibrium import solve_bank
-from arena.game.solver.lattice import Prospects
+from arena.game.solver.lattice import KIND_HALVES, Prospects
 from arena.game.solver.points import PointsRound, PointsStrategy
 
 _NEGLIGIBLE = 1e-12
@@ -91,34 +93,50 @@ class BankJudge:
         return figures
 
     def mistakes(self, answers: Answers, rival: Answers | None = None) -> Iterator[Mistake]:
-        game, opponent, (player, _) = self._game, self._opponent(rival), self._strategies(answers)
-        best, unit = game.player_prospects(opponent.bank), opponent.best_stake
+        game, opponent, (player, bank) = self._game, self._opponent(rival), self._strategies(answers)
+        best, own = (game.player_prospects(opponent.bank, draws) for draws in (None, player.draws))
+        unit = opponent.best_stake
         yield from _play_mistakes(
-            self.context, self.roles[0], best, answers.by_role[0], player.stakes / unit, unit * self._to_a_game
+            self.context, self.roles[0], best, own, answers.by_role[0], player.stakes / unit, unit * self._to_a_game
         )
-        yield from self._bet_mistakes(answers, opponent, game.gains_by_first_card(best))
+        yield from self._bet_mistakes(answers, opponent, np.stack([*map(game.gains_by_first_card, (best, own))]))
         if len(self.roles) > 1:
-            best, unit = game.bank_prospects(opponent.player), game.mean_stake(opponent.player)
+            best, own = (game.bank_prospects(opponent.player, draws) for draws in (None, bank))
+            unit = game.mean_stake(opponent.player)
             yield from _play_mistakes(
-                self.context, self.roles[1], best, answers.by_role[1], 1 / unit, unit * self._to_a_game
+                self.context, self.roles[1], best, own, answers.by_role[1], 1 / unit, unit * self._to_a_game
             )
 
     def _bet_mistakes(self, answers: Answers, opponent: _Opponent, gains: Floats) -> Iterator[Mistake]:
-        """Of the bets that the bot itself placed. `gains` are as from `gains_by_first_card`."""
+        """Of the bets that the bot itself placed. `gains` are from `gains_by_first_card`: best play's, and its own."""
         assert answers.bets is not None and answers.bet_faults is not None
         is_own, best = ~answers.bet_faults, opponent.best_player.stakes
         own, share = self._stakes(answers.bets * is_own), self._stakes(self._least * is_own).sum(axis=0)
-        costs = ((share * best - own) * gains).sum(axis=0)
-        by_card: list[tuple[int | None, float]] = [(None, float(costs.sum()))]
+        costs = ((share * best - own) * gains).sum(axis=1)
+        by_card: list[tuple[int | None, Floats, Ints]] = [(None, costs.sum(axis=1), answers.bets)]
         if self._has_levels:
-            by_card = [(first, float(costs[first])) for first in self._first_cards]
-        for first, cost in by_card:
+            by_card = [(first, costs[:, first], answers.bets[row]) for row, first in enumerate(self._first_cards)]
+        for first, (cost, gain), bets in by_card:
             if cost > _NEGLIGIBLE:
                 card = first or 0
                 chips, best_chips = self._least * own[:, card].sum() / share[card], self._least * best[:, card].sum()
-                yield _bet_mistake(
-                    self.context, first, chips, best_chips, _Cost(cost / opponent.best_stake, cost * self._to_a_game)
+                decision = Decision(cards=(card,), total=KIND_HALVES[card])
+                gain *= self._to_a_game
+                yield Mistake(
+                    role="player",
+                    when=Circumstance() if first is None else _held(cell_of("player", decision)),
+                    move=round(chips),
+                    better_move=round(best_chips),
+                    share=1.0,
+                    cost=float(gain),
+                    error=float(2 * abs(gain) * bets.std() / np.sqrt(bets.size) / max(1, abs(chips - best_chips))),
+                    cost_per_game=float(cost * self._to_a_game),
+                    cost_per_100_rounds=float(100 * cost / opponent.best_stake),
+                    cards=[] if first is None else self.context.codes("player", decision)[0],
                 )
+
+    def play_of(self, rival: Answers) -> BankPlay:
+        return BankPlay(self._game, *self._strategies(rival))
 
     def lead_holds(self, answers: Sequence[Answers]) -> bool:
         """Whether a real game is just so many rounds like the one that was asked about, half of them in each role."""
@@ -188,8 +206,10 @@ class PointsJudge:
     def mistakes(self, answers: Answers, rival: Answers | None = None) -> Iterator[Mistake]:
         game, strategy = self._game, self._strategy(answers)
         for role, counts, often in zip(self.roles, answers.by_role, (1.0, game.extra_plays(strategy)), strict=False):
-            best = game.prospects(self._best.extra_draws, role.name == "extra_play")
-            yield from _play_mistakes(self.context, role, best, counts, often, game.rules.rounds)
+            is_extra_play = role.name == "extra_play"
+            best = game.prospects(self._best.extra_draws, is_extra_play)
+            own = game.prospects(strategy.extra_draws, is_extra_play, role.strategy(counts.chances))
+            yield from _play_mistakes(self.context, role, best, own, counts, often, game.rules.rounds)
 
     def lead_holds(self, answers: Sequence[Answers]) -> bool:
         """No rule carries anything from one round into the next."""
@@ -203,81 +223,65 @@ class PointsJudge:
         return PointsStrategy(draws=in_round, extra_draws=in_extra_play)
 
 
-# Mistakes, and their wording
-
-
-@dataclass(frozen=True, slots=True)
-class _Cost:
-    """What one kind of decision loses."""
-
-    per_round: float
-    """In the unit of the analysis's `loss`."""
-    per_game: float
-    """In points or chips."""
-
-
 def _play_mistakes(
-    context: Context, role: Role, best: Prospects, counts: HitCounts, stakes: Floats | float, to_a_game: float
+    context: Context,
+    role: Role,
+    best: Prospects,
+    own: Prospects,
+    counts: HitCounts,
+    stakes: Floats | float,
+    to_a_game: float,
 ) -> Iterator[Mistake]:
-    """With the faults, the costs add up to all that the bot loses against `best`.
+    """With the faults, their parts of the loss add up to all that the bot loses against `best`.
 
-    `to_a_game` turns a cost for one round into points or chips a game.
+    A mend gains what the better move is worth with the bot's `own` play to follow. `to_a_game` turns a cost for one
+    round into points or chips a game.
     """
     should_hit = role.pick(best.draws)
     played_wrong = np.abs(should_hit - counts.chances)
-    wrong = np.where(should_hit, counts.asked - counts.hits - counts.faults, counts.hits) / counts.asked
-    costs = role.pick(role.turn.costs(best, role.strategy(counts.chances), stakes))
-    costs = costs * wrong / np.maximum(played_wrong, _NEGLIGIBLE)
+    wrongs = np.where(should_hit, counts.asked - counts.hits - counts.faults, counts.hits)
+    wrong = wrongs / counts.asked
+    costs, gains = (
+        role.pick(role.turn.costs(replace(each, draws=best.draws), own.draws, stakes))
+        * wrong
+        / np.maximum(played_wrong, _NEGLIGIBLE)
+        for each in (best, own)
+    )
+    variances = gains**2 * (1 - wrong) / np.maximum(wrongs, 1)
     groups: dict[tuple[Cell, float], list[int]] = defaultdict(list)
     for index in np.flatnonzero(costs > _NEGLIGIBLE).tolist():
         groups[cell_of(role.name, role.decisions[index]), should_hit[index]].append(index)
     for (cell, hit), members in groups.items():
-        cost = costs[members].sum()
-        share = cost / (costs[members] / wrong[members]).sum()
-        did = ("stands" if hit else "hits") + ("" if share > 0.995 else f" {share:.0%} of the time")
+        cost = float(costs[members].sum())
         costliest = role.decisions[members[costs[members].argmax()]]
         cards, shown = context.codes(role.name, costliest)
         yield Mistake(
             role=role.name,
-            situation=_situation(role.name, cell, context),
+            when=_circumstance(role.name, cell, context),
+            move=STAND if hit else HIT,
+            better_move=HIT if hit else STAND,
+            share=cost / float((costs[members] / wrong[members]).sum()),
+            cost=to_a_game * float(gains[members].sum()),
+            error=2 * to_a_game * float(np.sqrt(variances[members].sum())),
+            cost_per_game=to_a_game * cost,
+            cost_per_100_rounds=100 * cost,
             cards=cards,
             rival_cards=shown,
             rival_hidden=int(role.name == "bank" and not costliest.shows_all),
-            did=did,
-            better="hit" if hit else "stand",
-            cost_per_100_rounds=100 * float(cost),
-            cost_per_game=to_a_game * float(cost),
         )
 
 
-def _bet_mistake(context: Context, first_card: int | None, mean_bet: float, best_bet: float, cost: _Cost) -> Mistake:
-    situation, cards = "about to bet", list[str]()
-    if first_card is not None:
-        decision = Decision(cards=(first_card,), total=0)
-        situation += f", with {_face_down(cell_of('player', decision).known)}"
-        cards, _ = context.codes("player", decision)
-    return Mistake(
-        role="player",
-        situation=situation,
-        cards=cards,
-        rival_cards=[],
-        did=f"bets {mean_bet:,.0f}",
-        better=f"bet {best_bet:,.0f}",
-        cost_per_100_rounds=100 * cost.per_round,
-        cost_per_game=cost.per_game,
-    )
+def _held(cell: Cell) -> Circumstance:
+    return Circumstance(has_matta=True) if cell.total == MATTA else Circumstance(totals=(cell.total / 2,) * 2)
 
 
-def _situation(role: RoleName, cell: Cell, context: Context) -> str:
-    held = "on 7 with the matta" if cell.total == MATTA else f"on {points_text(cell.total / 2)}"
-    bet = f", at a {('low', 'high')[cell.level]} bet" if len(context.bets) > 1 else ""
+def _circumstance(role: RoleName, cell: Cell, context: Context) -> Circumstance:
+    when = _held(cell)
+    if len(context.bets) > 1:
+        when.bet_level = "high" if cell.level else "low"
     if role == "player":
-        return held + ("" if cell.known == MATTA else f", with {_face_down(cell.known)}") + bet
+        when.face_down = "matta" if cell.known == MATTA else cell.known / 2
     if role == "bank":
-        shown = {0: "no card", MATTA: "the matta", TURNED_UP: "7½"}.get(cell.known, points_text(cell.known / 2))
-        return f"{held}, against a player who shows {shown}{bet}"
-    return held
-
-
-def _face_down(halves: int) -> str:
-    return {1: "a figure", 2: "an ace", MATTA: "the matta"}.get(halves, f"a {halves // 2}") + " face down"
+        shown = cell.known / 2, cell.known / 2
+        when.rival_shows = "matta" if cell.known == MATTA else "exact" if cell.known == TURNED_UP else shown
+    return when

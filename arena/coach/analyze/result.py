@@ -1,18 +1,19 @@
 """What an analysis finds, and its text for a terminal. As JSON, these fields are public."""
 
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import Struct
 
 from arena.coach.analyze.interview import fault_line
+from arena.coach.analyze.mistake import Mistake as Mistake
 from arena.coach.analyze.strategy import varies_in_a_game
 from arena.coach.chart import Chart
-from arena.coach.solve import charts_text, how_to_solve, why_unsolved
+from arena.coach.solve import charts_text
+from arena.game.review import Unit
 from arena.game.rules.facts import GAMES
 from arena.game.rules.options import make_rules
-from arena.game.solver.decisions import RoleName
-from arena.game.solver.hint import Unsolved
+from arena.game.solver.wins import can_solve
 from arena.game.wording import describe_rules
 from arena.league.job import Result
 from arena.runner.bot import Fault
@@ -20,7 +21,7 @@ from arena.tables import TextTable, grid, paragraph, record_table
 from arena.text import count
 
 LEAST_COST = 0.005
-"""In points or chips a game. A smaller cost would be shown as 0.00."""
+"""In points or chips a game, or in wins in 100 games. A smaller cost would be shown as 0.00."""
 _SHOWN = 8
 _ROLES = {"player": "As player,", "bank": "As bank,", "round": "In a round,", "extra_play": "In an extra play,"}
 _DEPENDENCE = {
@@ -60,22 +61,10 @@ class Figures(Struct):
     """The best reply's, in a game in which each is the bank half of the time and no one runs out of chips."""
     lead_in_wins: float | None = None
     """Its share of the games less the rival's. A variant that is ranked by wins has this in place of `lead`."""
-
-
-class Mistake(Struct):
-    role: RoleName
-    situation: str
-    cards: list[str]
-    """The costliest hand of this kind."""
-    rival_cards: list[str]
-    did: str
-    better: str
-    cost_per_100_rounds: float
-    """In the unit of `loss`."""
-    cost_per_game: float
-    """In points or chips."""
-    rival_hidden: int = 0
-    """How many of the rival's cards are face down."""
+    win_chance: float | None = None
+    """Under `rank_by: wins`: its share of the games, against the rival or else against best play."""
+    best_win_chance: float | None = None
+    """At two seats: the best reply's share; or best play's, against a rival whose play cannot be asked for."""
 
 
 class HeldFixed(Struct):
@@ -97,6 +86,8 @@ class Rival(Struct, kw_only=True):
     first_fault: str | None = None
     first_faults: list[Fault] = []
     best_reply: list[Chart] = []
+    has_best_reply: bool = False
+    """Whether `best_win_chance` is that of the best reply to it."""
 
 
 class AnalysisResult(Figures, Result, kw_only=True):
@@ -106,14 +97,16 @@ class AnalysisResult(Figures, Result, kw_only=True):
     variant: str
     rules: dict[str, Any]
     rank_by: str
-    unsolved: list[Unsolved | Literal["memory"]] = []
-    """If there is anything here, there are no mistakes, and no figure but the lead."""
+    unit: Unit
+    """Of a mistake's cost. `wins` is a share of the games."""
     against: Rival | None = None
     randomises: bool | None = None
     errors: Figures | None = None
     """Half the 95% interval of each figure that is an estimate."""
     lead_deals: int | None = None
     """How many deals were played to measure the lead. None if it was computed."""
+    games: int = 0
+    """How many games showed the mistakes. 0 if asking did."""
     mistakes: list[Mistake] = []
     """The bot's own choices. What the referee plays after a fault is not among them."""
     held_fixed: HeldFixed | None = None
@@ -126,6 +119,10 @@ class AnalysisResult(Figures, Result, kw_only=True):
     """The first few that differ."""
     fault_cost_per_game: float | None = None
     """The part of its losses that comes from faults, in points or chips."""
+
+    @property
+    def unsolved(self) -> list[str]:
+        return []
 
     def text(self, mistakes: int = _SHOWN) -> str:
         """What `arena analyze` prints.
@@ -143,50 +140,42 @@ class AnalysisResult(Figures, Result, kw_only=True):
 
     def _tables(self) -> dict[str, TextTable]:
         figures = [name for name in Figures.__struct_fields__ if getattr(self, name) is not None]
-        notes = [_no_advice(self)] if self.unsolved else scope(self)
-        tables = {". ".join([self._title(), *notes]): record_table([self], [*figures, "faults"])}
+        tables = {". ".join([self._title(), *scope(self)]): record_table([self], [*figures, "faults"])}
         if self.first_faults:
             tables["Faults"] = record_table(self.first_faults, ["kind", "message", "situation"])
-        if not self.unsolved:
-            columns = ["role", "situation", "did", "better", "cost_per_game"]
-            tables["Costliest mistakes"] = record_table(self.mistakes[:_SHOWN], columns)
-        return tables
+        columns = ["role", "situation", "did", "better", "cost", "error"]
+        return tables | {
+            f"Costliest mistakes, in {self.unit} a game": record_table(worth_showing(self)[:_SHOWN], columns)
+        }
+
+
+def worth_showing(analysis: AnalysisResult) -> list[Mistake]:
+    """Those whose mending gains enough to see, by how much."""
+    least = LEAST_COST / 100 if analysis.unit == "wins" else LEAST_COST
+    return sorted((each for each in analysis.mistakes if each.cost >= least), key=lambda mistake: -mistake.cost)
 
 
 # The wording
 
 
 def analysis_text(analysis: AnalysisResult, title: str, most_mistakes: int) -> str:
-    if analysis.unsolved:
-        parts = [title, _no_advice(analysis), *_lead(analysis)]
-        return "\n\n".join([*map(paragraph, parts), *_faults(analysis)])
-    parts = [paragraph(title), *map(paragraph, scope(analysis)), _figures(analysis)]
-    parts += map(paragraph, [" ".join(_meaning(analysis)), *_lead(analysis)])
+    parts = [paragraph(title), *map(paragraph, scope(analysis))]
+    if analysis.value is not None:
+        parts += [_figures(analysis), paragraph(" ".join(_meaning(analysis)))]
+    parts += map(paragraph, [*_win_chances(analysis), *_lead(analysis)])
     parts += _faults(analysis)
     if most_mistakes:
         parts.append("\n".join(["== Costliest mistakes ==", *_mistakes(analysis, most_mistakes)]))
-    if analysis.against:
+    if analysis.against and analysis.against.best_reply:
         heading = paragraph(f"The best reply to {analysis.against.bot}:")
         parts += [heading, charts_text(analysis.against.best_reply, analysis.rules)]
-    return "\n\n".join([*parts, paragraph(" ".join(_method(analysis)))])
-
-
-def _no_advice(analysis: AnalysisResult) -> str:
-    """Why an unsolved analysis judges no move, and how to get one that does."""
-    if "memory" not in analysis.unsolved:
-        reasons = analysis.unsolved
-        return f"No move is judged. {why_unsolved(reasons, analysis.rules)} {how_to_solve(reasons)}"
-    assert analysis.against
-    learners = [each.bot for each in (analysis, analysis.against) if "memory" in each.depends_on]
-    if learners:
-        why = f"{' and '.join(dict.fromkeys(learners))} can learn during a match, so one round does not show the play."
-    else:
-        why = "In real games one of these bots plays otherwise than when it is asked about one round."
-    return f"No move is judged. {why} For a bot's first round against perfect play, leave out --against."
+    return "\n\n".join([*parts, paragraph(" ".join([*_asked(analysis), *_played(analysis)]))])
 
 
 def scope(analysis: AnalysisResult) -> Iterator[str]:
     """For a bot that does not play every round alike: the round that the figures are about."""
+    if analysis.value is None:
+        return
     bots = [("Its", analysis.depends_on)]
     if analysis.against:
         bots.append((f"{analysis.against.bot}'s", analysis.against.depends_on))
@@ -197,8 +186,8 @@ def scope(analysis: AnalysisResult) -> Iterator[str]:
     ]
     if sentences:
         yield (
-            f"{' '.join(sentences)} So what is judged here is the first round of a match ({_held_fixed(analysis)}), "
-            "and a loss or a cost is for a game of such rounds."
+            f"{' '.join(sentences)} So the table is about the first round of a match ({_held_fixed(analysis)}), "
+            "and a loss is for a game of such rounds."
         )
 
 
@@ -244,14 +233,48 @@ def _meaning(analysis: AnalysisResult) -> Iterator[str]:
     yield "The best rival wins that much a round, if each is the bank half of the time."
 
 
+def _share(analysis: AnalysisResult, name: str) -> str:
+    share, error = getattr(analysis, name), getattr(analysis.errors, name, None)
+    return f"{share:.2%}" if error is None else f"{share:.1%} ± {100 * error:.1f}"
+
+
+def _win_chances(analysis: AnalysisResult) -> Iterator[str]:
+    if analysis.win_chance is None:
+        return
+    rival, own = analysis.against, _share(analysis, "win_chance")
+    if rival is None:
+        sentences = [f"It wins {own} of its games against {_others(analysis)}."]
+    else:
+        sentences = [f"It wins {own} of its games against {rival.bot}."]
+    if rival and analysis.best_win_chance is not None:
+        best = _share(analysis, "best_win_chance")
+        if rival.has_best_reply:
+            sentences.append(f"The best reply would win {best}.")
+        else:
+            sentences.append(f"Best play wins {best} against it, and a reply to its habits might win more.")
+    if computed := [name for name in ("win_chance", "best_win_chance") if rival and _is_computed(analysis, name)]:
+        which = "Both are" if len(computed) > 1 else "The best reply's is"
+        sentences.append(f"{which} worked out from the answers given, over every round and lead.")
+    yield " ".join(sentences)
+
+
+def _is_computed(analysis: AnalysisResult, name: str) -> bool:
+    return getattr(analysis, name) is not None and getattr(analysis.errors, name, None) is None
+
+
+def _others(analysis: AnalysisResult) -> str:
+    is_solved = can_solve(make_rules(**analysis.rules)) if analysis.unit == "wins" else analysis.rules["seats"] == 2
+    return "best play" if is_solved else "seats that play well for the score"
+
+
 def _lead(analysis: AnalysisResult) -> Iterator[str]:
     if analysis.against is None:
         return
     if analysis.lead_in_wins is None:
         lead = f"{_figure(analysis, 'lead')} {_unit(analysis)} a game"
     else:
-        error = (analysis.errors and analysis.errors.lead_in_wins) or 0
-        lead = f"{100 * analysis.lead_in_wins:+z.1f} ± {100 * error:.1f} wins in 100 games"
+        error = analysis.errors and analysis.errors.lead_in_wins
+        lead = f"{100 * analysis.lead_in_wins:+z.1f}{f' ± {100 * error:.1f}' if error else ''} wins in 100 games"
     sentences = [f"Its lead over {analysis.against.bot} is {lead}."]
     if analysis.lead_deals:
         others = ", with the other seats standing at 5" if analysis.rules["seats"] > 2 else ""
@@ -272,8 +295,6 @@ def _faults(analysis: AnalysisResult) -> Iterator[str]:
         for fault in analysis.first_faults:
             lines.append(paragraph(f"- {fault.kind}: {fault_line(fault)}", "  "))
         yield "\n".join(lines)
-    elif analysis.unsolved:
-        yield f"It made no fault in {count(analysis.decisions, 'decision')}."
     if (rival := analysis.against) and rival.faults:
         yield paragraph(f"{rival.bot} made {count(rival.faults, 'fault')}. The first: {rival.first_fault}")
 
@@ -288,31 +309,47 @@ def fault_summary(analysis: AnalysisResult) -> str:
 
 
 def _mistakes(analysis: AnalysisResult, most: int) -> Iterator[str]:
-    shown = [mistake for mistake in analysis.mistakes[:most] if mistake.cost_per_game >= LEAST_COST]
-    unit = _unit(analysis)
-    for number, mistake in enumerate(shown, 1):
+    costly = worth_showing(analysis)
+    for number, mistake in enumerate(costly[:most], 1):
         yield paragraph(f"{number}. {mistake_sentence(mistake)}", "   ")
         yield f"   {cost_text(analysis, mistake)}"
-    rest = sum(mistake.cost_per_game for mistake in analysis.mistakes[len(shown) :])
-    if not shown:
-        yield f"None costs as much as {LEAST_COST} {unit} a game."
-    elif rest >= LEAST_COST:
-        yield f"The others together cost {rest:,.2f} {unit} a game."
+    if costly[most:]:
+        yield f"There are {len(costly[most:]):,} more. --mistakes N shows N."
+    elif analysis.games and not costly:
+        yield "No simple change gained more than chance can explain."
+    elif not costly:
+        yield f"None costs as much as {LEAST_COST} {_unit(analysis)} a game."
 
 
 def cost_text(analysis: AnalysisResult, mistake: Mistake) -> str:
-    return f"Costs {mistake.cost_per_game:,.2f} {_unit(analysis)} a game."
+    scale = 100 if analysis.unit == "wins" else 1
+    error = f" ± {scale * mistake.error:,.2f}" if scale * mistake.error >= LEAST_COST else ""
+    if analysis.unit == "wins":
+        return f"Costs {100 * mistake.cost:.2f}{error} wins in 100 games."
+    return f"Costs {mistake.cost:,.2f}{error} {_unit(analysis)} a game."
 
 
 def mistake_sentence(mistake: Mistake) -> str:
     cards = " ".join(mistake.cards)
-    if mistake.role == "bank":
+    if mistake.rival_hidden or mistake.rival_cards:
         cards += " against " + " ".join(["?"] * mistake.rival_hidden + mistake.rival_cards)
     example = f" ({cards})" if cards else ""
     return f"{_ROLES[mistake.role]} {mistake.situation}{example}, it {mistake.did}. Better: {mistake.better}."
 
 
-def _method(analysis: AnalysisResult) -> Iterator[str]:
+def _played(analysis: AnalysisResult) -> Iterator[str]:
+    if not analysis.games:
+        yield "A mistake's cost is what mending it alone would gain."
+        return
+    rival = _others(analysis) if analysis.against is None else analysis.against.bot
+    yield f"Its mistakes were found in {count(analysis.games, 'game')} against {rival}."
+    yield "A cost is what it gained on the same cards with just that mended, and has a 95% error."
+    yield "--samples plays more games."
+
+
+def _asked(analysis: AnalysisResult) -> Iterator[str]:
+    if analysis.value is None:
+        return
     yield f"It was asked about all {analysis.situations:,} situations of a round."
     is_first_round_only = any(scope(analysis))
     if analysis.randomises:
@@ -321,12 +358,12 @@ def _method(analysis: AnalysisResult) -> Iterator[str]:
     elif analysis.against and analysis.against.randomises:
         yield f"{analysis.against.bot}'s answers vary, so the figures are estimates,"
         yield "with 95% errors. --samples narrows them."
-    elif not is_first_round_only and not analysis.lead_deals:
+    elif not (is_first_round_only or analysis.lead_deals or analysis.games):
         yield "Its answers did not vary, so the figures are exact."
     if not is_first_round_only:
         yield f"Held fixed: {_held_fixed(analysis)}."
     if not _is_points(analysis):
-        yield "Losses and costs are for a game in which it is the bank half of the time, and its chips last."
+        yield "A game there is one in which it is the bank half of the time, and its chips last."
 
 
 def _held_fixed(analysis: AnalysisResult) -> str:

@@ -38,8 +38,12 @@ class Answers:
         return any(counts.varies for counts in self.by_role)
 
     @property
+    def bets_vary(self) -> bool:
+        return self.bets is not None and _vary(self.bets)
+
+    @property
     def randomises(self) -> bool:
-        return self.moves_vary or (self.bets is not None and _vary(self.bets))
+        return self.moves_vary or self.bets_vary
 
     def resampled(self, rng: np.random.Generator) -> "Answers":
         """What another interview might have given, if these were the bot's true chances. It is for figures only."""
@@ -48,6 +52,15 @@ class Answers:
             return Answers(by_role)
         picks = rng.integers(self.bets.shape[1], size=self.bets.shape)
         return Answers(by_role, np.take_along_axis(self.bets, picks, axis=1))
+
+
+@dataclass(frozen=True, slots=True)
+class Dependence:
+    """The names of what changes a bot's answers."""
+
+    of_bets: list[str]
+    of_draws: list[str]
+    of_either: list[str]
 
 
 def learn_bets(interview: Interview, context: Context, first_cards: list[int]) -> tuple[Ints, Bools]:
@@ -87,7 +100,7 @@ def _vary(bets: Ints) -> bool:
     return bool((bets != bets[:, :1]).any())
 
 
-def find_dependence(interview: Interview, context: Context, roles: list[Role], answers: Answers) -> list[str]:
+def find_dependence(interview: Interview, context: Context, roles: list[Role], answers: Answers) -> Dependence:
     """Try the bet and the likeliest decisions in other contexts, and in a process that has no history."""
     likeliest = {role.name: _likeliest(role) for role in roles}
 
@@ -100,18 +113,24 @@ def find_dependence(interview: Interview, context: Context, roles: list[Role], a
     def bets(asked: Interview, context: Context) -> Ints:
         return np.array(asked.bets([context.bet_view(FIGURE)] * _BETS)[0])
 
-    def differ(before: Context, after: Context, other: Interview = interview) -> bool:
-        if answers.bets is not None and _bets_differ(bets(interview, before), bets(other, after)):
-            return True
-        return any(_differ(hit_counts(interview, before, role), hit_counts(other, after, role)) for role in likeliest)
+    found = Dependence([], [], [])
 
-    found = []
-    for name, before, after in _contrasts(context):
-        if name not in found and differ(before, after):
-            found.append(name)
+    def compare(name: str, before: Context, after: Context, other: Interview = interview) -> None:
+        has_bets = answers.bets is not None
+        if has_bets and name not in found.of_bets and _bets_differ(bets(interview, before), bets(other, after)):
+            found.of_bets.append(name)
+        counts = ((hit_counts(interview, before, role), hit_counts(other, after, role)) for role in likeliest)
+        if name not in found.of_draws and any(_differ(*pair) for pair in counts):
+            found.of_draws.append(name)
+        if name in found.of_bets + found.of_draws and name not in found.of_either:
+            found.of_either.append(name)
+
+    for contrast in _contrasts(context):
+        compare(*contrast)
+    if interview.hears_results:
+        return Dependence(*([*names, "memory"] for names in (found.of_bets, found.of_draws, found.of_either)))
     with interview.afresh() as fresh:
-        if interview.hears_results or differ(context, context, fresh):
-            found.append("memory")
+        compare("memory", context, context, fresh)
     return found
 
 

@@ -38,11 +38,17 @@ class Judge:
         usual = UsualRounds(self.rules, self.play)
         return usual.by_wins() if self.rank_by == "wins" else usual.by_score()
 
-    def bets_to_try(self, decisions: Decisions) -> Ints:
-        """A row for each, from the least up. Chips gained are in proportion to the bet, so there the ends will do."""
-        shares = np.linspace(0, 1, _BETS_TO_TRY if self.rank_by == "wins" else 2)
-        bets = np.rint(self.rules.min_bet + shares * (self.rules.max_bet - self.rules.min_bet)).astype(int)
-        legal: Ints = np.minimum(bets, decisions.table.most_bet(decisions.hands)[:, None])
+    @cached_property
+    def some_bets(self) -> Ints:
+        """From the least up. Chips gained are in proportion to the bet, so by score the ends will do."""
+        least, most = self.rules.min_bet, self.rules.max_bet
+        steps = np.linspace(1, most / least, _BETS_TO_TRY if self.rank_by == "wins" else 2)
+        bets: Ints = np.unique([least, *least * np.rint(steps[1:-1]), most]).clip(max=most).astype(int)
+        return bets
+
+    def all_bets(self, decisions: Decisions) -> Ints:
+        """A row for each decision: as many bets as `gains` can afford for one game."""
+        legal: Ints = np.minimum(self.some_bets, decisions.table.most_bet(decisions.hands)[:, None])
         return legal
 
     def gains(self, steps: Steps, rows: Ints, moves: Ints, hands: int) -> tuple[Floats, Floats]:
@@ -60,18 +66,33 @@ class Judge:
             gains = (moves - made) * self.play.gains_of_hitting(decisions.table, decisions.hands)[:, None]
         return gains, np.zeros(gains.shape)
 
-    def rolled_out(self, steps: Steps, rows: Ints, moves: Ints, hands: int) -> tuple[Floats, Floats]:
+    def rough_gains(self, steps: Steps, rows: Ints, moves: Ints, hands: int) -> Floats:
+        """As `gains`, for thousands of decisions. They hold only on average, over those that look alike to the seat.
+
+        So nothing need be guessed: in that average the real face-down cards are a fair sample, whoever the rivals are.
+        """
+        if self.is_exact:
+            return self.gains(steps, rows, moves, hands)[0]
+        return self.rolled_out(steps, rows, moves, hands, guesses=False)[0]
+
+    def rolled_out(
+        self, steps: Steps, rows: Ints, moves: Ints, hands: int, *, guesses: bool = True
+    ) -> tuple[Floats, Floats]:
         """As `gains`. All the moves meet the same guesses and shuffles."""
         times = self._times(hands, moves.size + len(rows))
         gains, errors = np.zeros((2, *moves.shape))
         for seed, part in enumerate(self._parts(len(rows), times)):
-            decisions, at = steps.decisions.take(rows[part]), steps.decided[rows[part]].repeat(times)
-            guesses = guess_cards(decisions, self.play, times, np.random.default_rng([0, seed]))
+            at = steps.decided[rows[part]].repeat(times)
+            cards = np.full((len(at), self.rules.seats), NONE)
+            if guesses:
+                cards = guess_cards(
+                    steps.decisions.take(rows[part]), self.play, times, np.random.default_rng([0, seed])
+                )
             results: dict[bytes, Floats] = {}
             tried = [steps.values[at], *moves[part].T.repeat(times, axis=1)]
             for move in tried:
                 if move.tobytes() not in results:
-                    state = roll_out(steps, Starts(at, at, move, guesses), self.play, np.random.default_rng([1, seed]))
+                    state = roll_out(steps, Starts(at, at, move, cards), self.play, np.random.default_rng([1, seed]))
                     results[move.tobytes()] = (self._results(state) - self._luck(state))[state.all, steps.seats[at]]
             made, *others = (results[move.tobytes()] for move in tried)
             gaps = ((others - made) * (tried[1:] != tried[0])).reshape(len(others), -1, times)

@@ -26,24 +26,22 @@ _DIGITS = 13 ** np.arange(len(KIND_HALVES) + 1)
 
 
 class Play(ABC):
-    """`hands` are those of the seats that decide. Values are in chips or points, or in chance of winning."""
+    """`hands` are those of the seats that decide. Values are in chips or points."""
 
     @abstractmethod
     def hit_chances(self, table: Table, hands: Ints) -> Floats: ...
 
-    @abstractmethod
     def gains_of_hitting(self, table: Table, hands: Ints) -> Floats:
         """Over standing, with best play to follow. It holds only for the variants that this play solves."""
+        raise NotImplementedError("Only a play for the score has these.")
 
-    def bets(self, table: Table, hands: Ints, rng: np.random.Generator) -> Ints:
+    def bets(self, table: Table, hands: Ints, tosses: Floats) -> Ints:
+        """`tosses` are random numbers from 0 to 1, for a play that mixes its bets."""
         return np.full(len(hands), table.rules.min_bet)
 
     def bet_values(self, table: Table, hands: Ints, chips: Ints) -> Floats:
         """Of a row of bets for each hand, up to a constant. It holds where `gains_of_hitting` does."""
         raise NotImplementedError("Only the bank game has bets.")
-
-    def hits(self, table: Table, hands: Ints, rng: np.random.Generator) -> Bools:
-        return rng.random(len(hands)) < self.hit_chances(table, hands)
 
     def beliefs(self, table: Table, hands: Ints) -> Floats:
         """For each of these rivals' hands and each card: how likely its play so far is with that card face down.
@@ -162,16 +160,16 @@ class BankPlay(Play):
             gains[is_bank] = self._banks_gains_in_chips(table, hands[is_bank])
         return gains
 
-    def bets(self, table: Table, hands: Ints, rng: np.random.Generator) -> Ints:
+    def bets(self, table: Table, hands: Ints, tosses: Floats) -> Ints:
         if len(self._game.bets) == 1:
             bets_most = np.full(len(hands), self._by_first_card.sum() > 0)
         else:
-            bets_most = rng.random(len(hands)) >= self._player.stakes[0, self._kinds[table.first_cards[hands]]]
+            bets_most = tosses >= self._player.stakes[0, self._kinds[table.first_cards[hands]]]
         return np.where(bets_most, table.most_bet(hands), table.rules.min_bet)
 
     def bet_values(self, table: Table, hands: Ints, chips: Ints) -> Floats:
         if len(self._game.bets) == 1:
-            return chips.astype(float) * float(self._by_first_card.sum())
+            return np.asarray(chips * self._by_first_card.sum(), dtype=float)
         first = self._kinds[table.first_cards[hands, None]]
         values: Floats = chips * self._by_first_card[self._levels(chips), first] / self._game.first_chances[first]
         best = values.max(axis=1, keepdims=True)

@@ -53,12 +53,14 @@ def roll_out(steps: Steps, starts: Starts, play: Play, rng: np.random.Generator)
 
     def bets(asked: Ints) -> Ints:
         chips, is_free = script.answers(asked)
-        chips[is_free] = play.bets(table, state.hand[asked[is_free]], rng)
+        if (free := asked[is_free]).size:
+            chips[is_free] = play.bets(table, state.hand[free], rng.random(len(free)))
         return chips
 
     def hits(asked: Ints) -> Bools:
         moves, is_free = script.answers(asked)
-        moves[is_free] = play.hits(table, state.hand[asked[is_free]], rng)
+        if (free := asked[is_free]).size:
+            moves[is_free] = rng.random(len(free)) < play.hit_chances(table, state.hand[free])
         return moves.astype(bool)
 
     _open_round(state, rounds, steps.dealers[games, rounds - 1], steps.scores[games, rounds - 1])
@@ -169,8 +171,8 @@ class UsualRounds:
         _open_round(state, 1, 0, rules.starting_score)
         finish_round(
             state,
-            lambda games: play.bets(state.table, state.hand[games], self._rng),
-            lambda games: play.hits(state.table, state.hand[games], self._rng),
+            lambda games: play.bets(state.table, state.hand[games], self._rng.random(len(games))),
+            lambda games: self._rng.random(len(games)) < play.hit_chances(state.table, state.hand[games]),
         )
         self._settled: Round = state.settled(state.all)
         self._next_places = self._places(state.next_dealers(state.all))

@@ -40,9 +40,6 @@ def all_decisions(store: Store) -> Iterator[dict[str, Any]]:
 def _rows(match: MatchRecord, steps: Steps) -> Iterator[dict[str, Any]]:
     rules, decisions = steps.rules, steps.decisions
     table, hands = decisions.table, decisions.hands
-    scores = table.by_seat(table.scores)
-    is_own = np.arange(rules.seats) == decisions.seats[:, None]
-    leads = table.scores[hands] - np.where(is_own, scores.min(), scores).max(axis=1)
     other_role = "player" if rules.facts.has_bank else "round"
     roles = np.where(decisions.is_bank, "bank", np.where(table.is_extra_play, "extra_play", other_role))
     shown = [
@@ -51,7 +48,7 @@ def _rows(match: MatchRecord, steps: Steps) -> Iterator[dict[str, Any]]:
     ]
     of_steps = (each[steps.decided] for each in (steps.games, steps.rounds, steps.seats, steps.kinds, steps.values))
     of_hands = (each[hands] for each in (table.first_cards, table.totals, table.bets, table.scores))
-    columns = (each.tolist() for each in (*of_steps, *of_hands, leads, roles, hands))
+    columns = (each.tolist() for each in (*of_steps, *of_hands, decisions.leads, roles, hands))
     for game, number, seat, kind, value, first, total, bet, score, lead, role, hand in zip(*columns, strict=True):
         others = shown[hand - seat : hand] + shown[hand + 1 : hand - seat + rules.seats]
         yield {
