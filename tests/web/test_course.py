@@ -171,6 +171,10 @@ def test_a_download_goes_to_the_right_people_or_to_no_one(site):
     assert "Not taken: 1" in page and page.count("as before") == 1
     got = {email: [name for _, name, _ in files(visitor)] for email, visitor in people.items()}
     assert got == {"a1@x.org": ["a1.py"], "a2@x.org": ["a2.py"], "ben@x.org": ["hand-in.zip"], "eva@x.org": []}
+    teacher.post(f"/organiser/people/{people['eva@x.org'].account.entrant_id}/withdraw/", on="1")
+    assert "is withdrawn" in teacher.post(
+        "/organiser/hand-ins/", download=zipped({moodle.path("eva@x.org", "a.py"): "#"})
+    )
     assert str(site.folder) not in teacher.post("/organiser/hand-ins/", 400, download=as_file("text", "download.zip"))
 
 
@@ -181,9 +185,11 @@ def test_a_platforms_groups_hold_for_that_assignment_alone(site):
     groups = {"a1@x.org": ("Red", 7), "ben@x.org": ("Red", 7), "a2@x.org": ("Blue", 8), "eva@x.org": ("Blue", 8)}
     canvas = Canvas(CLASS, {email: number for number, email in enumerate(CLASS, 101)}, 9000, groups=groups)
     sent = {canvas.path("ben@x.org", "red.py"): stands(4), canvas.path("a2@x.org", "blue.py", late=True): stands(5)}
+    teacher.post(f"/a/1/organiser/people/{people['ben@x.org'].account.entrant_id}/extend/", until=in_hours(2))
     for _ in range(2):
         page = teacher.post("/a/1/organiser/hand-ins/", download=zipped(sent), roster=as_file(canvas.group_list()))
         assert "Taken: 2" in page and page.count(">late<") == 1
     for email, (group, _) in groups.items():
+        assert people[email].api("assignments")[0]["is_open"] == (group == "Red")
         assert files(people[email], "?assignment=1") == [(1, f"{group.lower()}.py", False)]
         assert [people[email].api(f"me{query}")["bot"] == group for query in ("?assignment=1", WEEK_2)] == [True, False]

@@ -38,7 +38,7 @@ CLASS = {
 @pytest.fixture(scope="module")
 def marked(tmp_path_factory, empty_database):
     """Quirino plays alone in week 1, which is marked and frozen. In week 2 he has a team."""
-    from arena.web.models import Account, SiteRun
+    from arena.web.models import Account, QueuedJob, SiteRun
 
     site = LocalSite(Club(tmp_path_factory.mktemp("marked"))).read_league(SCALE, deals=400)
     teacher = site.teacher = site.organiser()
@@ -62,6 +62,8 @@ def marked(tmp_path_factory, empty_database):
     teacher.post("/organiser/assignment/new/", name="Week 2", weight=3)
     mate.post("/a/2/team/", action="join", code=founder.account.entrant.team_code)
     founder.upload(f"# code-of-founder\n{stands(7)}")
+    site.pass_checks()
+    QueuedJob.objects.filter(kind="feedback").delete()  # One page of feedback is enough.
     founder.upload(stands(4), "Quirino Founder.py")
     site.pass_checks()
     teacher.post("/a/2/organiser/closing/", baseline=["fair", "low"], **marks)

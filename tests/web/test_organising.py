@@ -47,6 +47,8 @@ def test_a_later_roster_says_who_is_new_changed_in_conflict_or_deleted(site):
     assert {row["name"]: row["id"] for row in invitations(teacher)} == listed
     import_roster(teacher, later, with_deleted="on")
     assert {row["name"]: row["id"] for row in invitations(teacher)} == listed | {"Dan Paz": "21"}
+    teacher.post("/organiser/people/3/rename/", name="Zoe Lin")
+    assert "In conflict" not in import_roster(teacher, later)
 
 
 def test_next_weeks_worksheet_adds_no_one(site):

@@ -43,6 +43,7 @@ class DownloadImport:
     taken: list[Taken] = field(default_factory=list)
     strangers: list[str] = field(default_factory=list)
     """Senders who have no account."""
+    withdrawn: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
     """Why, for each other hand-in that was not taken."""
     absent: list[str] = field(default_factory=list)
@@ -76,13 +77,17 @@ def import_download(
     works = [Work(sender=structs.replace(parcel.person, late=parcel.is_late)) for parcel in parcels]
     call_roll(roll.record, roll.task, roster, works, ())
     credited: set[Account] = set()
+    withdrawn = {
+        each for team, members in members_by_entrant(assignment).items() if team.is_withdrawn for each in members
+    }
     for parcel, work in zip(parcels, works, strict=True):
         places = _places(roll, work, works)
-        members = [roll.accounts[place] for place in places if place < len(roll.accounts)]
+        known = [roll.accounts[place] for place in places if place < len(roll.accounts)]
+        members = [account for account in known if account not in withdrawn]
         if work.unsure:
             outcome.left_out.append(roll.doubt(work.sender, work.unsure))
         elif not members:
-            outcome.strangers.append(work.sender.label)
+            (outcome.withdrawn if known else outcome.strangers).append(work.sender.label)
         else:
             is_late = parcel.is_late or any(roll.task.seats[place].late for place in places)
             credited.update(members)

@@ -6,7 +6,7 @@ from itertools import count as count_from
 
 import msgspec
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 from msgspec import structs
 
 from arena.text import count
@@ -72,13 +72,12 @@ def _is_settled(assignment: Assignment, *entrants: Entrant) -> bool:
 
 @transaction.atomic
 def entrant_for(assignment: Assignment, accounts: Sequence[Account], name: str) -> Entrant:
-    """The entrant that just these people are in this assignment. If there is none, they become one for it."""
+    """The entrant that just these people are in this assignment. If there is none, they become one, and keep any extension."""
     present = {entrant for account in accounts if (entrant := account.entrant_in(assignment))}
     for entrant in present:
         if set(entrant.members_in(assignment)) == set(accounts):
             return entrant
-    earlier = Entrant.objects.filter(Q(memberships__account=accounts[0]) | Q(members=accounts[0])).distinct()
-    same = (each for each in earlier if set(people_of(each)) == set(accounts))
+    same = (each for each in entrants_of(accounts[0]) if set(people_of(each)) == set(accounts))
     if (team := next(same, None)) is None:
         name = unused_name(name, accounts)
         team = Entrant.objects.create(name=name, key=name_key(name))
@@ -87,6 +86,8 @@ def entrant_for(assignment: Assignment, accounts: Sequence[Account], name: str) 
             *Entrant.objects.filter(memberships__in=assignment.memberships.filter(account=account))
         )
         Membership.objects.update_or_create(assignment=assignment, account=account, defaults={"entrant": team})
+    if until := assignment.entries.filter(entrant__in=present).aggregate(last=Max("extended_to"))["last"]:
+        assignment.entries.update_or_create(entrant=team, defaults={"extended_to": until})
     for entrant in present - {team}:
         _take_over(assignment, entrant, team)
     return team
@@ -179,8 +180,11 @@ def rename_person(account: Account, written: str) -> None:
     is_theirs = key == account.key or (entrants_of(account).filter(key=key) and not Account.objects.filter(key=key))
     name = clean_name(written) if is_theirs else free_name(written)
     relabel.person_in_grades(account, name)
+    if account.listed_as:  # The next roster may have either name.
+        person = account.person
+        account.listed_as = msgspec.to_builtins(structs.replace(person, former=(*person.former, ("name", name))))
     account.name, account.key = name, name_key(name)
-    account.save(update_fields=["name", "key"])
+    account.save(update_fields=["name", "key", "listed_as"])
     for entrant in bots:
         if not Entrant.objects.filter(key=key).exclude(pk=entrant.pk).exists():
             rename_bot(entrant, name)
