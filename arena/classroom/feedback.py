@@ -12,7 +12,8 @@ from typing import Any
 from arena.classroom.assessment import Assessment, Grade, GradeTerms, Pairing
 from arena.classroom.marks import VariantMark
 from arena.classroom.submit import is_file_name
-from arena.coach.analyze.result import LEAST_COST, AnalysisResult, Mistake
+from arena.coach.analyze.mistake import Mistake
+from arena.coach.analyze.result import AnalysisResult, worth_showing
 from arena.coach.check import NOT_RUNNING
 from arena.game.rules.cards import points_text
 from arena.game.rules.options import make_rules
@@ -106,14 +107,13 @@ def _values(grade: Grade, found: Assessment, terms: GradeTerms) -> dict[str, Any
 def _section(variant: Variant, found: Assessment) -> _Section:
     told = found.analyses.get(variant.name, "")
     analysis = None if isinstance(told, str) else told
-    costly = [mistake for mistake in (analysis.mistakes if analysis else ()) if mistake.cost_per_game >= LEAST_COST]
     return _Section(
         variant=variant,
         mark=next((mark for mark in found.marks if mark.variant == variant.name), None),
         pairings=list(_with_bars([pairing for pairing in found.pairings if pairing.variant == variant.name])),
         analysis=analysis,
         why_no_analysis=told if isinstance(told, str) else "",
-        mistakes=costly[:_MISTAKES],
+        mistakes=worth_showing(analysis)[:_MISTAKES] if analysis else [],
     )
 
 

@@ -105,6 +105,7 @@ def test_a_page_has_only_the_advice_that_holds_and_a_fault_is_no_mistake(club):
     (row,) = arena.grade(config, baselines="threshold", out=club.folder, seed=1, max_deals=20, jobs=1).grades
     page = Path(row.feedback).read_text(encoding="utf-8")
     sections = dict(re.findall(r'<section id="([\w-]+)">(.*?)</section>', page, re.DOTALL))
-    assert "Better: bet 10" in sections["variant-1"] and "38.06 chips a game" in sections["variant-1"]
+    # It loses 12.49% of each chip that it bets, and would bet 90 fewer in each of 5 rounds.
+    assert "Better: bet 10" in sections["variant-1"] and "56.20 chips a game" in sections["variant-1"]
     assert "with the matta, your bot stands" not in page and "KeyError" in sections["own-faults"]
-    assert "chips a game" not in sections["variant-2"]
+    assert "chips a game" not in sections["variant-2"] and "of 100 games" in sections["variant-2"]
