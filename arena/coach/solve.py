@@ -36,7 +36,6 @@ from arena.tables import TextTable, grid, paragraph, record_table
 _THRESHOLDS = [halves / 2 for halves in range(6, 15)]
 _TITLES = {"player": "The player", "bank": "The bank", "round": "In a round", "extra_play": "In an extra play"}
 _NEAREST = {
-    "wins": ("ranked by score", "--rule rank_by=score"),
     "seats": ("at two seats", "--rule seats=2"),
     "rounds": (f"in {MOST_ROUNDS} rounds", f"--rule rounds={MOST_ROUNDS}"),
 }
@@ -250,9 +249,7 @@ def _no_best_play(play: SolveResult) -> str:
 
 
 def why_unsolved(reasons: Collection[str], rules: Mapping[str, Any]) -> str:
-    currency = GAMES[rules["game"]].currency
     sentences = {
-        "wins": f"This variant is ranked by wins. The solver plays for {currency}, and that can lose games.",
         "seats": f"This table has {rules['seats']} seats, and the solver knows this variant only at two.",
         "rounds": f"This game has {rules['rounds']:,} rounds, and the solver plays to win at most {MOST_ROUNDS}.",
     }

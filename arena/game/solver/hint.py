@@ -18,7 +18,7 @@ from arena.game.solver.wins import MOST_ROUNDS, Options, best_play
 from arena.game.view import View
 
 _TRACE = 1e-9
-Unsolved = Literal["wins", "seats", "rounds"]
+Unsolved = Literal["seats", "rounds"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,16 +31,6 @@ class Hint:
     stand_value: float
     text: str
     """All of that in one line."""
-
-
-def unsolved(rules: Rules, rank_by: str) -> list[Unsolved]:
-    """What puts a variant beyond the solver, which plays for the score, and the bank game at two seats."""
-    reasons: list[Unsolved] = []
-    if rank_by == "wins":
-        reasons.append("wins")
-    if rules.facts.has_bank and rules.seats > 2:
-        reasons.append("seats")
-    return reasons
 
 
 def out_of_reach(rules: Rules, rank_by: str) -> list[Unsolved]:
