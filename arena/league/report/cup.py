@@ -17,6 +17,7 @@ from arena.game.rules.game import WIN, wins
 from arena.game.rules.options import Rules
 from arena.game.wording import amount_text
 from arena.league.config.choice import conditions_of
+from arena.league.folder import latest_run
 from arena.league.job import Job, Listener, Result, argument, check_hidden, new_job
 from arena.league.match import MatchRecord, unpack_results
 from arena.league.model import League, Plan
@@ -25,7 +26,6 @@ from arena.league.ranking.standings import VariantResult
 from arena.league.replay.story import replays
 from arena.league.report.render import card_sprite, check_free, write_page
 from arena.league.report.viewer import for_playback
-from arena.league.results import run_folder
 from arena.league.schedule.dispatch import play_matches
 from arena.league.schedule.matches import block_size, block_specs, table_id
 from arena.league.store import Store
@@ -105,7 +105,8 @@ def cup(
     games = argument("games", games, read_whole, 2, MOST_ROUNDS)
     if games % 2:
         raise UsageError(f"A tie cannot have {games} games: each deal is played from both seats. Give an even number.")
-    with new_job(progress, trust_bots) as job, Store(run_folder(folder)) as store:
+    run = latest_run() if folder is None else Path(folder)
+    with new_job(progress, trust_bots) as job, Store(run) as store:
         if out is not None:
             check_free(Path(out))
         ranked = _heads_up(store, variant)
