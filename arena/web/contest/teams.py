@@ -72,7 +72,7 @@ def _is_settled(assignment: Assignment, *entrants: Entrant) -> bool:
 
 @transaction.atomic
 def entrant_for(assignment: Assignment, accounts: Sequence[Account], name: str) -> Entrant:
-    """The entrant that just these people are in this assignment. If there is none, they become one, and keep any extension."""
+    """The entrant that just these people are in this assignment, or else become, with any extension of theirs."""
     present = {entrant for account in accounts if (entrant := account.entrant_in(assignment))}
     for entrant in present:
         if set(entrant.members_in(assignment)) == set(accounts):
