@@ -139,7 +139,7 @@ def play_for_score(rules: Rules) -> Play:
     if not rules.facts.has_bank:
         return PointsPlay(rules)
     solution = solve_bank(rules)
-    return BankPlay(solution.game, solution.player, solution.bank)
+    return BankPlay(solution.game, solution.player, solution.bank).at_a_table_of(rules.seats)
 
 
 def _mean_and_error(samples: Floats, axis: int) -> tuple[Floats, Floats]:

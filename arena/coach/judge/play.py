@@ -5,10 +5,12 @@ Nothing here reads a face-down card but the seat's own.
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
+from arena import cache
 from arena.game.rules.arrays import Bools, Floats, Ints
 from arena.game.rules.cards import DECK, FACE_DOWN
 from arena.game.rules.hands import LONGEST_HAND, STOOD
@@ -19,6 +21,7 @@ from arena.game.solver.lattice import EMPTY, KIND_HALVES, KIND_OF, Kinds, hand_g
 from arena.game.solver.points import PointsRound
 
 _TRACE = 1e-9
+_REPLIES, _OTHER_TABLES = 24, 1000
 _UNSOLVED = 0.002
 """In bets. The equilibrium is found step by step, so moves that are equally good can differ by this much."""
 _DIGITS = 13 ** np.arange(len(KIND_HALVES) + 1)
@@ -184,6 +187,29 @@ class BankPlay(Play):
         fits = super().beliefs(table, hands) > 0
         beliefs: Floats = np.maximum(weights[:, self._kinds[list(DECK)]], _TRACE**3) * fits
         return beliefs
+
+    def at_a_table_of(self, seats: int) -> "BankPlay":
+        """A free bank that faces several players cannot aim at each, so they do better to stand sooner.
+
+        The player learns that by fictitious play: it replies again and again to the bank's move, averaged over what
+        the other players may show.
+        """
+        game, play, rng = self._game, self, np.random.default_rng(0)
+        if seats == 2 or game.rules.bank_stands_at is not None or len(game.bets) > 1:
+            return self
+        key, shapes = f"{seats} seats {game.rules!r}", {"draws": game.player_shape, "bank": game.bank_shape}
+        if not (found := cache.load(key, shapes) or {}):
+            for step in range(_REPLIES):
+                gains = play._banks_gains[:, 0]
+                shows = (game.face_up.by_column(play._stands)[:, 0] * game.chances[game.face_up.hands]).sum(axis=1)
+                columns = rng.choice(len(shows) + 1, (_OTHER_TABLES, seats - 2), p=[*shows, 1 - shows.sum()])
+                others = np.pad(gains, ((0, 0), (0, 1)))[:, columns].sum(axis=2)  # The last column is a bust.
+                stands = [np.sort(row).searchsorted(-own, "right") for row, own in zip(others, gains, strict=True)]
+                bank = game.bank_turn.legal(1 - np.array(stands)[:, None] / _OTHER_TABLES)
+                draws = play._player.draws + (game.best_player(bank).draws - play._player.draws) * 2 / (step + 4)
+                play, found = BankPlay(game, replace(self._player, draws=draws), bank), {"draws": draws, "bank": bank}
+            cache.save(key, found)
+        return BankPlay(game, replace(self._player, draws=found["draws"]), found["bank"])
 
     def _banks_gains_in_chips(self, table: Table, banks: Ints) -> Floats:
         gains = np.zeros(len(banks))
