@@ -119,7 +119,8 @@ def test_the_command_reviews_one_seat_and_tells_a_fault_from_a_mistake(run):
     assert [each["is_fault"] for each in found["decisions"]] == [
         each["cards"][0][0] == "2" for each in found["decisions"]
     ]
-    text = str(arena.review(game_id, run=run.stored))
+    text = str(arena.review(game_id, run=run.stored, html=run.folder / "game.html"))
+    assert '"better"' in (run.folder / "game.html").read_text(encoding="utf-8")
     assert "stand (fault)" in text and max(map(len, text.split("\n"))) <= 80
     with pytest.raises(arena.ArenaError, match="shaky"):
         arena.review(game_id, run=run.stored, seat="shakey")

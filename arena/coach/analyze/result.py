@@ -120,10 +120,6 @@ class AnalysisResult(Figures, Result, kw_only=True):
     fault_cost_per_game: float | None = None
     """The part of its losses that comes from faults, in points or chips."""
 
-    @property
-    def unsolved(self) -> list[str]:
-        return []
-
     def text(self, mistakes: int = _SHOWN) -> str:
         """What `arena analyze` prints.
 
