@@ -5,10 +5,13 @@ BIN := $(VENV)/bin
 WORKERS ?= $(shell $(PYTHON) -c 'import os; print(min(4, os.cpu_count() + 1))')
 PYTEST = $(BIN)/python -m pytest --numprocesses=$(WORKERS) --dist=loadfile --no-loadscope-reorder
 
-.PHONY: league serve test quick lint
+.PHONY: league play serve test quick lint
 
 league: $(VENV)/.installed
 	$(BIN)/arena run configs/league.yaml
+
+play: $(VENV)/.installed-serve
+	$(BIN)/arena play --browser
 
 serve: $(VENV)/.installed-serve
 	$(BIN)/arena serve

@@ -199,11 +199,19 @@ def solve(output: str, tables: Path | None, **given: Any) -> None:
 @click.argument("bots", metavar="[BOT]...", nargs=-1)
 @options.variant_choice
 @options.seed
-def play(bots: tuple[str, ...], **given: Any) -> None:
+@click.option("--browser", is_flag=True, help="Play on a page: it prints an address on this machine.")
+@click.option("--port", type=click.IntRange(0, 65535), help="For --browser. Default: 8075, or else a free one.")
+def play(bots: tuple[str, ...], browser: bool, port: int | None, **given: Any) -> None:
     """Take a seat, and play a game against bots.
 
     Each BOT is a file, a folder with bot.py, or a bot's name. Without any, you play against counter.
     """
+    if browser:
+        from arena.web.table.local import play_in_browser
+
+        play_in_browser(bots, **given, port=port, say=click.echo, progress=Display())
+    if port is not None:
+        raise click.UsageError("--port goes with --browser.")
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
     arena.play(*bots, ask=_ask, say=click.echo, **given, progress=Display())

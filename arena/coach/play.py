@@ -67,10 +67,8 @@ def play(
         progress: Is called with each `Notice` and `Progress`.
     """
     with new_job(progress) as job:
-        file = LeagueFile(config)
-        league = with_seed(choose(file, variant), seed)
-        may_grow = config is None and isinstance(variant, str | None)
-        spec, seat = _set_table(league, [find_bot(bot, file) for bot in bots], may_grow=may_grow)
+        league = league_to_play(bots, config, variant, seed)
+        spec, seat = _set_table(league)
         job.check_sandbox(league)
         narrator = _Narrator(spec.variant, [bot.name for bot in spec.seating], seat)
         try:
@@ -79,12 +77,40 @@ def play(
             say("You leave the table.")
 
 
-def _set_table(league: League, bots: Sequence[Bot], *, may_grow: bool) -> tuple[MatchSpec, int]:
-    """A match of one game at the league's first variant, and the person's seat. House bots fill empty seats."""
-    variant = league.variants[0]
-    if len(bots) >= variant.rules.seats:
-        variant = _with_seats(variant, len(bots) + 1, may_grow=may_grow)
-    house = islice(cycle(_HOUSE_BOTS), variant.rules.seats - 1 - len(bots))
+def league_to_play(
+    bots: Sequence[BotChoice], config: Config | None, variant: VariantChoice | None, seed: str | int | None
+) -> League:
+    """It has these bots, under different names, and one variant with room for them and for a person."""
+    file = LeagueFile(config)
+    league = with_seed(choose(file, variant), seed)
+    chosen = league.variants[0]
+    rivals = _told_apart([Bot(NAME, NAME, ""), *(find_bot(bot, file) for bot in bots)])[1:]
+    if len(bots) >= chosen.rules.seats:
+        chosen = _with_seats(chosen, len(bots) + 1, may_grow=config is None and isinstance(variant, str | None))
+    return structs.replace(league, bots=rivals, variants=(chosen,))
+
+
+def usual_rivals(seats: int) -> list[str]:
+    """The house bots that fill so many empty seats."""
+    return list(islice(cycle(_HOUSE_BOTS), seats))
+
+
+def names_apart(names: Iterable[str]) -> list[str]:
+    """The same bot may sit in several seats."""
+    taken: list[str] = []
+    for wanted in names:
+        name, number = wanted, 1
+        while name in taken:
+            number += 1
+            name = f"{wanted} #{number}"
+        taken.append(name)
+    return taken
+
+
+def _set_table(league: League) -> tuple[MatchSpec, int]:
+    """A match of one game, and the person's seat."""
+    (variant,), bots = league.variants, league.bots
+    house = usual_rivals(variant.rules.seats - 1 - len(bots))
     person = Bot(NAME, NAME, "")
     table = _told_apart([person, *bots, *(take_snapshot(shipped("bots") / f"{name}.py") for name in house)])
     spec = next(block_specs(league.seed, variant, conditions_of(league), table, 0, 1))
@@ -102,15 +128,8 @@ def _with_seats(variant: Variant, seats: int, *, may_grow: bool) -> Variant:
 
 
 def _told_apart(table: Sequence[Bot]) -> tuple[Bot, ...]:
-    """The same bot may sit in several seats."""
-    named: dict[str, Bot] = {}
-    for bot in table:
-        name, number = bot.name, 1
-        while name in named:
-            number += 1
-            name = f"{bot.name} #{number}"
-        named[name] = structs.replace(bot, name=name)
-    return tuple(named.values())
+    names = names_apart(bot.name for bot in table)
+    return tuple(structs.replace(bot, name=name) for bot, name in zip(table, names, strict=True))
 
 
 def _play_game(spec: MatchSpec, seat: int, person: Player) -> MatchRecord:

@@ -13,6 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+from arena.errors import ArenaError
 from arena.runner import machine
 from arena.runner.bot import Bot, Conditions, Fault
 from arena.runner.build import built, check_can_execute
@@ -143,10 +144,39 @@ def launching() -> Iterator[None]:
                 launcher.close()
 
 
+class SharedLauncher:
+    """One launcher for many threads that each play a single game. It lasts while any of them has it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._launcher: Launcher | None = None
+
+    @contextmanager
+    def borrowed(self) -> Iterator[None]:
+        owner = os.getpid(), threading.get_ident()
+        with self._lock:
+            launcher = _launchers[owner] = self._launcher = self._launcher or Launcher()
+        has_failed = False
+        try:
+            yield
+        except ArenaError:  # Its janitor or its fork server may have died, so newcomers get another.
+            has_failed = True
+            raise
+        finally:
+            with self._lock:
+                _launchers.pop(owner, None)
+                is_last = launcher not in list(_launchers.values())
+                if (is_last or has_failed) and self._launcher is launcher:
+                    self._launcher = None
+            if is_last:
+                launcher.close()
+
+
 @atexit.register
 def close_launchers() -> None:
-    for owner in [owner for owner in _launchers if owner[0] == os.getpid()]:
-        _launchers.pop(owner).close()
+    for owner in list(_launchers):
+        if owner[0] == os.getpid() and (launcher := _launchers.pop(owner, None)):
+            launcher.close()
 
 
 def preload_for(folder: Path, file: str) -> Preload:

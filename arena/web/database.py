@@ -9,11 +9,14 @@ from arena.league.folder import locked
 from arena.web.folder import SCRATCH, make_folder
 
 
-def open_site(league_folder: Path, url: str | None = None, host: str = "127.0.0.1") -> None:
+def open_site(
+    league_folder: Path, url: str | None = None, host: str = "127.0.0.1", *, is_local_table: bool = False
+) -> None:
     folder = make_folder(league_folder)
     os.environ["ARENA_SITE_FOLDER"] = str(folder)
     os.environ["ARENA_SITE_URL"] = _checked_url(url) if url else ""
     os.environ["ARENA_SITE_ANY_HOST"] = "" if _is_loopback(host) else "1"
+    os.environ["ARENA_SITE_LOCAL_TABLE"] = "1" if is_local_table else ""
     start_django()
     migrate()
 

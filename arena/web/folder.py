@@ -15,11 +15,11 @@ SITE, RUNS, SCRATCH = "site", "runs", "scratch"
 DATABASE, SECRET_KEY = "site.sqlite", "secret.key"
 DEFAULT_CONFIG = Path("configs", "league.yaml")
 _STEADY = f"{SCRATCH}/steady"
-_EXTRA = ("django", "django_ace", "ninja", "waitress", "whitenoise")
+_EXTRA = ("django", "django_ace", "ninja", "segno", "waitress", "whitenoise")
 
 
 def league_file(league_folder: Path, config: Path | None) -> Path:
-    _require_extra()
+    require_extra()
     if config is None and not (league_folder / DEFAULT_CONFIG).is_file():
         raise UsageError(f"There is no {league_folder / DEFAULT_CONFIG}. Make one with `arena init`, or use --config.")
     return config or league_folder / DEFAULT_CONFIG
@@ -27,13 +27,13 @@ def league_file(league_folder: Path, config: Path | None) -> Path:
 
 def check_is_league(league_folder: Path) -> None:
     """So that a command in the wrong folder does not start a second site there."""
-    _require_extra()
+    require_extra()
     if not any((league_folder / path).exists() for path in (SITE, DEFAULT_CONFIG)):
         raise UsageError(f"{league_folder.absolute()} has no site. Give --dir the folder that `arena serve` has.")
 
 
 def check_has_site(league_folder: Path) -> None:
-    _require_extra()
+    require_extra()
     if not (league_folder / SITE / DATABASE).is_file():
         raise UsageError(f"{league_folder.absolute()} has no site. Name the folder that `arena serve` has.")
 
@@ -77,8 +77,6 @@ def steady(site: Path) -> Iterator[None]:
         time.sleep(0.05)
 
 
-def _require_extra() -> None:
+def require_extra(what: str = "The site") -> None:
     if not all(map(importlib.util.find_spec, _EXTRA)):
-        raise UsageError(
-            "The site needs the extra sette-arena[serve]. In arena's checkout, run: pip install '.[serve]'"
-        )
+        raise UsageError(f"{what} needs the extra sette-arena[serve]. In arena's checkout, run: pip install '.[serve]'")

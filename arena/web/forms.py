@@ -208,7 +208,7 @@ class SettingsForm(SiteForm, forms.ModelForm):  # type: ignore[type-arg]
         model = Contest
         fields = (
             *("title", "audience", "time_zone"),
-            *("uploads_a_day", "practices_a_day", "upload_mb", "team_size"),
+            *("uploads_a_day", "practices_a_day", "upload_mb", "team_size", "class_at_table"),
         )
         labels = {  # noqa: RUF012
             "audience": "Who may see the ladder",
@@ -216,10 +216,12 @@ class SettingsForm(SiteForm, forms.ModelForm):  # type: ignore[type-arg]
             "practices_a_day": "Practice matches in 24 hours",
             "upload_mb": "Largest upload, in MB",
             "team_size": "Largest team",
+            "class_at_table": "People may play against the class's bots",
         }
         help_texts = {  # noqa: RUF012
             "uploads_a_day": "Each upload draws new cards, so a low number keeps the ladder from being a lottery.",
             "team_size": "1 means no teams.",
+            "class_at_table": "Guests too, who then see the entrants' names. Not while the ladder is frozen or hidden.",
         }
 
     def __init__(self, *args: Any, **options: Any) -> None:

@@ -2,9 +2,9 @@
 
 import secrets
 from datetime import datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, cast
 
 import msgspec
 from django.conf import settings
@@ -14,8 +14,9 @@ from django.db import models
 from django.utils import timezone
 
 from arena.classroom.people import Person
+from arena.game.rules.options import make_rules
 from arena.league.config.file import new_seed
-from arena.league.model import League
+from arena.league.model import League, RankBy, Variant
 from arena.web.folder import RUNS
 
 LONGEST_NAME = 80
@@ -49,6 +50,8 @@ class Contest(models.Model):
     upload_mb = models.PositiveIntegerField(default=20, validators=_between(1, MOST_UPLOAD_MB))
     team_size = models.PositiveIntegerField(default=3, validators=_between(1, 20))
     join_code = models.CharField(max_length=16, blank=True)
+    guest_code = models.CharField(max_length=16, blank=True)
+    class_at_table = models.BooleanField(default=False)
 
     config = models.TextField(blank=True)
     url = models.TextField(default="http://127.0.0.1:8000")
@@ -418,3 +421,41 @@ class Forgotten(models.Model):
     """A keyed hash of one of a deleted person's ids, so that the next roster does not bring them back."""
 
     digest = models.CharField(max_length=64, primary_key=True)
+
+
+class TableGame(models.Model):
+    """A person's game against bots. On one's own machine it has neither an account nor a guest."""
+
+    key = models.CharField(max_length=20, primary_key=True)
+    assignment = models.ForeignKey(Assignment, on_delete=models.CASCADE, related_name="+")
+    account = models.ForeignKey(Account, null=True, on_delete=models.CASCADE, related_name="+")
+    guest = models.CharField(max_length=32, blank=True, db_index=True)
+    rules = models.JSONField()
+    rank_by = models.CharField(max_length=8)
+    seed = models.TextField()
+    answers = models.JSONField(default=list)
+    """Of all seats, in order. With the seed, they give all the rest."""
+    saved = models.PositiveIntegerField(default=0)
+    """How many answers there are."""
+    round = models.PositiveIntegerField(default=1)
+    is_over = models.BooleanField(default=False)
+    played = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        ordering = ("-played",)
+
+    @cached_property
+    def variant(self) -> Variant:
+        return Variant("", make_rules(**self.rules), rank_by=cast(RankBy, self.rank_by))
+
+
+class TableRival(models.Model):
+    """A house bot by its name, or an entrant's by reference. So once that is deleted, nothing of it is left here."""
+
+    game = models.ForeignKey(TableGame, on_delete=models.CASCADE, related_name="rivals")
+    seat = models.PositiveIntegerField()
+    house = models.TextField(blank=True)
+    version = models.ForeignKey(Version, null=True, on_delete=models.SET_NULL, related_name="+")
+
+    class Meta:
+        ordering = ("seat",)

@@ -16,7 +16,7 @@ from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import connection
 from django.template.loader import get_template
-from waitress.server import create_server
+from waitress.server import BaseWSGIServer, MultiSocketServer, create_server
 
 from arena.errors import ArenaError
 from arena.league.folder import locked
@@ -30,8 +30,10 @@ from arena.web.contest.league_file import missing_sandbox, read_league_files
 from arena.web.models import MOST_UPLOAD_MB, Assignment, Contest, house_league
 from arena.web.reference import reference
 
-_THREADS = 8
+_THREADS = 16
 _CONNECTIONS = 900
+_OPEN_FILES = 4096
+"""Room for those, and for the bots at the tables."""
 _RESTART_SECONDS = 1
 
 
@@ -54,18 +56,28 @@ def serve(
             stack.enter_context(locked(folder))
         except ArenaError:
             raise ArenaError(f"Another `arena serve` is using {folder}. Stop it first.") from None
-        listener = stack.enter_context(_listen(host, port))
+        listener = stack.enter_context(listen(host, port))
         url = public or f"http://{_reachable_name(host)}:{listener.getsockname()[1]}"
         Contest.objects.update(url=url, trusts_uploads=trust_uploads)
         for trouble in read_league_files(config, trust_bots):
             say(trouble)
-        logging.disable(logging.NOTSET)  # A page that fails leaves its traceback on stderr.
-        server = create_server(_application(), sockets=[listener], **_options(public))
+        server = page_server(listener, public)
         stack.enter_context(_worker(jobs, cluster, say))
         say(_greeting(Contest.objects.get()))
         threading.Thread(target=_warm_up, daemon=True).start()
         server.run()
         raise KeyboardInterrupt  # Waitress returns only when it has caught one.
+
+
+def page_server(listener: socket.socket, public: str) -> BaseWSGIServer | MultiSocketServer:
+    logging.disable(logging.NOTSET)  # A page that fails leaves its traceback on stderr.
+    if sys.platform != "win32":
+        import resource
+
+        limit, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= limit < _OPEN_FILES:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (_OPEN_FILES if most < 0 else min(most, _OPEN_FILES), most))
+    return create_server(_application(), sockets=[listener], **_options(public))
 
 
 def _greeting(contest: Contest) -> str:
@@ -106,12 +118,12 @@ def _options(public: str) -> dict[str, Any]:
     return options
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int, remedy: str = "Try another --port or --host.") -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address here"
-        raise ArenaError(f"Cannot listen on {host}, port {port}: {cause}. Try another --port or --host.") from error
+        raise ArenaError(f"Cannot listen on {host}, port {port}: {cause}. {remedy}") from error
 
 
 def _reachable_name(host: str) -> str:

@@ -55,6 +55,11 @@ TEMPLATES = [
     },
     {"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True},  # For the API's page.
 ]
+IS_LOCAL_TABLE = bool(os.environ.get("ARENA_SITE_LOCAL_TABLE"))
+if IS_LOCAL_TABLE:
+    ROOT_URLCONF = "arena.web.table.urls"
+    TEMPLATES[0]["DIRS"] = [_HERE / "table" / "templates", _HERE / "templates"]
+    SESSION_COOKIE_NAME = "table"  # Cookies ignore ports, and a site may be served on this machine too.
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 USE_I18N = False

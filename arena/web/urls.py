@@ -4,10 +4,12 @@ from django.urls import path, register_converter
 from django.urls.converters import IntConverter, StringConverter
 
 from arena.web import middleware
+from arena.web.accounts import guests
 from arena.web.accounts import views as account_views
 from arena.web.accounts.access import BOTH, POST, anyone, entrant, member, organiser, page, reader, staff, staff_to_read
 from arena.web.api import api
 from arena.web.contest import bot_views, course_views, cups, organiser_views, people_views, result_views
+from arena.web.table.urls import TABLE_PAGES
 
 
 class _Slug(StringConverter):
@@ -29,6 +31,8 @@ urlpatterns = [
     page("join/", account_views.join, anyone, BOTH),
     page("welcome/<id:pk>/<key>/", account_views.welcome, anyone, BOTH),
     page("first/<key>/", account_views.first, anyone, BOTH),
+    page("guest/<code>/", guests.guest, anyone),
+    *TABLE_PAGES,
     page("account/", account_views.account, member, BOTH),
     page("team/", people_views.team, entrant, BOTH),
     page("rules/", bot_views.rules, reader),
@@ -58,6 +62,7 @@ urlpatterns = [
     page("organiser/assignment/new/", course_views.add_assignment, organiser, BOTH),
     page("organiser/assignment/delete/", course_views.delete_assignment, organiser, BOTH),
     page("organiser/join-code/", organiser_views.join_code, organiser, POST),
+    page("organiser/guests/", guests.guests, organiser, POST),
     page("organiser/freeze/", organiser_views.freeze, organiser, POST),
     page("organiser/league/", organiser_views.reread, organiser, POST),
     page("organiser/backup/", result_views.backup, organiser, POST),

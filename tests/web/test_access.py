@@ -26,6 +26,12 @@ ALLOWED = {
     "POST /logout/": ANYONE,
     "GET /welcome/4/made-up/": "",
     "GET /first/made-up/": "",
+    "GET /guest/made-up/": "",
+    "GET /play/": MEMBERS,
+    **{f"GET /play/{{game}}/{page}": "ana" for page in ("", "state", "review")},
+    f"GET /play/{'0' * 20}/hint": "",
+    f"POST /play/{'0' * 20}/move": "",
+    f"POST /play/{'0' * 20}/leave": MEMBERS,
     "GET /account/": MEMBERS,
     "GET /rules/": MEMBERS,
     "GET /queue/": MEMBERS,
@@ -62,6 +68,7 @@ ALLOWED = {
             *(
                 "backup",
                 "join-code",
+                "guests",
                 "freeze",
                 "league",
                 "jobs/1/retry",
@@ -103,6 +110,7 @@ def sample(tmp_path_factory, empty_database):
     Mark.objects.update(value=5)
     site.people["Assistant"] = site.member("Assistant", "assistant")
     site.ids["helper"] = site.member("Helper", "organiser").account.pk
+    site.ids["game"] = site.people["ana"].client.post("/play/").url.split("/")[2]
     return site
 
 

@@ -197,7 +197,7 @@ def game_events(rules: Rules, games: Sequence[tuple[MatchRecord, int]]) -> list[
     rounds: list[list[RoundOfEvents]] = [[] for _ in games]
     with _damage_to([match for match, _ in games]):
         stored = _StoredGames(rules, [(match, [game]) for match, game in games])
-        witness = _Witness(stored.state)
+        witness = Witness(stored.state)
         for settled in stored.rounds():
             table = settled.table
             for row, its_rounds in enumerate(rounds):
@@ -239,7 +239,9 @@ def _damage_to(matches: Sequence[MatchRecord]) -> Iterator[None]:
         raise ArenaError(f"Match {keys} is damaged: {error}.") from error
 
 
-class _Witness:
+class Witness:
+    """Listens to some games, and keeps their events."""
+
     def __init__(self, state: Games) -> None:
         self._table = state.table
         self._events: list[list[GameEvent]] = [[] for _ in state.all]

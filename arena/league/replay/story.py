@@ -181,13 +181,13 @@ def _told_rounds(rounds: Sequence[RoundOfEvents], rules: Rules) -> Iterator[Repl
     for played in rounds:
         steps = []
         for event, reviewed in zip(played.events, counts, strict=False):
-            if step := _step(event, rules, is_dealer=event.seat == played.dealer):
+            if step := step_of(event, rules, is_dealer=event.seat == played.dealer):
                 step.reviewed = reviewed
                 steps.append(step)
         yield ReplayRound(played.number, played.dealer, played.bets, played.gains, played.scores, steps)
 
 
-def _step(event: GameEvent, rules: Rules, *, is_dealer: bool) -> ReplayStep | None:
+def step_of(event: GameEvent, rules: Rules, *, is_dealer: bool) -> ReplayStep | None:
     """The lot is not told, and a decision shows in what follows it."""
     seat, has_bank = event.seat, rules.facts.has_bank
     match event.kind:

@@ -68,7 +68,7 @@ class ProcessGroup(Protocol):
 
 
 class Starter(Protocol):
-    """Starts the processes of one thread. They and its folder go when it is closed, or when this process dies."""
+    """Starts the processes of one launcher. They and its folder go when it is closed, or when this process dies."""
 
     def start(self, launch: Launch, preload: Preload) -> ProcessGroup: ...
 

@@ -5,6 +5,7 @@ from functools import wraps
 from http import HTTPStatus
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponseBase, HttpResponseNotAllowed
 from django.shortcuts import redirect
@@ -14,6 +15,7 @@ from arena.web.denial import Denial
 from arena.web.models import Account, Assignment, Contest, Entrant, SiteRun, Version
 
 NO_BOT = "The staff have no bot. To try one, invite an entrant of your own."
+GUEST_COOKIE, GUEST_SECONDS = "guest", 30 * 24 * 3600
 GET, POST, BOTH = ("GET", "HEAD"), ("POST",), ("GET", "HEAD", "POST")
 
 
@@ -79,6 +81,18 @@ def member(request: SiteRequest) -> Account:
     if request.account is None:
         raise LoginNeeded
     return request.account
+
+
+def guest_of(request: SiteRequest) -> str:
+    """A guest's id, or nothing. The cookie is signed with the organiser's code, and ends with it."""
+    code = request.contest.guest_code
+    return (code and request.get_signed_cookie(GUEST_COOKIE, "", salt=code, max_age=GUEST_SECONDS)) or ""
+
+
+def player(request: SiteRequest) -> None:
+    """Any member or guest, and whoever is at the machine under `arena play --browser`."""
+    if not (settings.IS_LOCAL_TABLE or guest_of(request)):
+        member(request)
 
 
 def entrant(request: SiteRequest) -> Entrant:

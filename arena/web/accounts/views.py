@@ -23,7 +23,7 @@ from arena.web.accounts.people import (
     new_token,
 )
 from arena.web.denial import Denial
-from arena.web.models import Account
+from arena.web.models import Account, TableGame
 from arena.web.templating import show
 
 _MINUTES = 5
@@ -34,6 +34,8 @@ _USED = "This link has been used, or is out of date. Log in, or ask the organise
 
 
 def home(request: SiteRequest) -> HttpResponse:
+    if request.account is None and access.guest_of(request):
+        return redirect("table")
     if request.account is None:
         return redirect("standings", "ladder") if access.sees_ladder(request) else redirect("/login/")
     return redirect("overview" if request.account.is_staff else "my_bot")
@@ -47,9 +49,7 @@ def login(request: SiteRequest) -> HttpResponse:
             account = auth.authenticate(request, username=key, password=form.cleaned_data["password"])
             if account is None:
                 raise Denial("That name and password do not match.")
-            auth.login(request, account)
-            wanted = request.GET.get("next", "")
-            return redirect(wanted if wanted[:1] == "/" and url_has_allowed_host_and_scheme(wanted, None) else "/")
+            return _let_in(request, account)
     return show(request, "login.html", form.status, form=form)
 
 
@@ -60,10 +60,12 @@ def logout(request: SiteRequest) -> HttpResponse:
 
 def join(request: SiteRequest) -> HttpResponse:
     form = forms.JoinForm(request.POST or None, initial={"code": request.GET.get("code", "")})
+    if is_guest := bool(request.contest.join_code and access.guest_of(request)):
+        del form.fields["code"]  # They have scanned one of the organiser's already.
     if form.is_valid():
         with form.attempt():
             with guess(request):
-                if not is_code(form.cleaned_data["code"], request.contest.join_code):
+                if not (is_guest or is_code(form.cleaned_data["code"], request.contest.join_code)):
                     raise Denial("That is not the join code.", HTTPStatus.FORBIDDEN)
             name, password = form.cleaned_data["name"], form.cleaned_data["password"]
             try:
@@ -120,8 +122,15 @@ def account(request: SiteRequest) -> HttpResponse:
 
 
 def _let_in(request: SiteRequest, account: Account) -> HttpResponse:
+    """A guest brings their games along."""
     auth.login(request, account)
-    return redirect("/")  # With no assignment in it, since which is open depends on who they are.
+    wanted = request.GET.get("next", "")
+    # The home page has no assignment in it, since which is open depends on who they are.
+    response = redirect(wanted if wanted[:1] == "/" and url_has_allowed_host_and_scheme(wanted, None) else "/")
+    if guest := access.guest_of(request):
+        TableGame.objects.filter(guest=guest).update(guest="", account=account)
+        response.delete_cookie(access.GUEST_COOKIE, samesite="Lax")
+    return response
 
 
 def _let_in_again(request: SiteRequest, name: str, otherwise: Denial) -> HttpResponse:

@@ -16,6 +16,7 @@ from arena.text import as_listed
 from arena.web import log
 from arena.web.accounts import access
 from arena.web.accounts.access import SiteRequest
+from arena.web.accounts.guests import guest_link
 from arena.web.contest.backup import write_backup
 from arena.web.contest.board import Board, BoardVariant, board_of, current_ladder, faults_told_to, own_bot
 from arena.web.contest.runs import games_between
@@ -77,7 +78,7 @@ def report(request: SiteRequest, slug: str) -> HttpResponse:
 
 
 def projector(request: SiteRequest, slug: str) -> HttpResponse:
-    return _show(request, "projector.html", _run(request, slug))
+    return _show(request, "projector.html", _run(request, slug), guest_link=guest_link(request))
 
 
 def result(request: SiteRequest) -> HttpResponse:

@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 import subprocess
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -41,14 +42,16 @@ class ForkServer:
             self._process = start_clean(command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()])
         self.pid = self._process.pid
         self._greeting: Greeting | None = None
+        self._talking = threading.Lock()
 
     def greeting(self) -> Greeting:
         """Waits until the server is ready. One that could not get ready has no modules."""
-        if self._greeting is None:
-            self._greeting = Greeting()
-            with suppress(OSError, msgspec.DecodeError):
-                self._greeting = msgspec.json.decode(self._control.recv(2**16), type=Greeting)
-        return self._greeting
+        with self._talking:
+            if self._greeting is None:
+                self._greeting = Greeting()
+                with suppress(OSError, msgspec.DecodeError):
+                    self._greeting = msgspec.json.decode(self._control.recv(2**16), type=Greeting)
+            return self._greeting
 
     def can_serve(self, own_modules: frozenset[str]) -> bool:
         loaded = self.greeting().modules
@@ -73,8 +76,9 @@ class ForkServer:
 
     def _ask(self, order: bytes, streams: Sequence[int]) -> int:
         try:
-            socket.send_fds(self._control, [order], streams)
-            return int(self._control.recv(32))
+            with self._talking:
+                socket.send_fds(self._control, [order], streams)
+                return int(self._control.recv(32))
         except (OSError, ValueError) as error:
             raise ArenaError(_DIED) from error
 

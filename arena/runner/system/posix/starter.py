@@ -4,6 +4,7 @@ import os
 import select
 import subprocess
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -65,6 +66,7 @@ class PosixStarter:
         command = [sys.executable, "-I", "-S", janitor.__file__, str(folder)]
         self._janitor = start_clean(command, stdin=subprocess.PIPE, bufsize=0)
         self._servers: dict[tuple[str, ...], ForkServer] = {}
+        self._adding = threading.Lock()
 
     def start(self, launch: Launch, preload: Preload) -> ProcessGroup:
         server = None if launch.portable else self._server_for(preload)
@@ -104,7 +106,7 @@ class PosixStarter:
         with suppress(ArenaError, ValueError):
             self._tell_janitor(0)  # A process forked meanwhile holds the pipe open.
         self._janitor.stdin.close()
-        for server in self._servers.values():
+        for server in list(self._servers.values()):
             server.end()
         self._janitor.wait()
 
@@ -121,8 +123,9 @@ class PosixStarter:
 
     def _server_for(self, preload: Preload) -> ForkServer:
         libraries = preload.libraries
-        if libraries not in self._servers:
-            self._servers[libraries] = spares.pop() if spares and not libraries else ForkServer(libraries)
+        with self._adding:
+            if libraries not in self._servers:
+                self._servers[libraries] = spares.pop() if spares and not libraries else ForkServer(libraries)
         server = self._servers[libraries]
         if libraries and not server.can_serve(preload.own_modules):
             return self._server_for(Preload())

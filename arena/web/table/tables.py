@@ -1,0 +1,200 @@
+"""The games that are being played: each is a row in the database, and for a while a thread with its bots.
+
+Whatever is shown of a game has been saved first. A game that is set aside loses nothing, and is taken up again
+at its next request.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from datetime import timedelta
+from http import HTTPStatus
+
+from django.db import transaction
+from django.db.models.signals import post_delete, post_save
+from django.dispatch import receiver
+from django.http import Http404
+from django.utils import timezone
+from msgspec import structs
+
+from arena.coach.table.game import Dropped, LiveGame, Moment, Rival
+from arena.league.config.choice import conditions_of
+from arena.league.model import Variant
+from arena.runner.bot import Bot
+from arena.runner.house import lacks_table
+from arena.web.contest.league_file import bot_of, league_with
+from arena.web.denial import Denial
+from arena.web.models import QueuedJob, TableGame, TableRival
+from arena.web.table import solvers
+from arena.web.table.choices import OfferedRival, house_bots
+
+MOST_TABLES = 60
+MOST_BOTS, MOST_ENTRANTS_BOTS = 240, 60
+"""At all the tables together. A house bot takes a few megabytes, and an entrant's may take its `memory_mb`."""
+TABLES_FOR_A_PERSON = 2
+RESTING_SECONDS = 30.0
+"""A table that has had no request for so long gives way to a newcomer."""
+GAMES_FOR_A_PERSON, MOST_GAMES, KEPT_FOR = 20, 20_000, timedelta(days=30)
+_CLOSING = "Entrants' bots rest while a closing run is played. Come back afterwards, or play against house bots."
+_FULL = "All the tables are taken. Try again in a minute."
+_BROKEN = "The table cannot go on just now, and your game is kept. Try again, or tell the organiser."
+_log = logging.getLogger(__name__)
+_lock = threading.Lock()
+_open: dict[str, "Table"] = {}
+_leaving: list["Table"] = []
+"""Dropped, but their bots may not have ended yet."""
+
+
+class Table:
+    def __init__(self, game: TableGame, seats: Sequence[TableRival], rivals: Sequence["_Seated"]) -> None:
+        self.key, self.owner = game.key, (game.account_id, game.guest)
+        self.versions = [seat.version_id for seat in seats]
+        self.solves = [solve for _, solve in rivals if solve]
+        self.live = LiveGame(game.variant, game.seed, game.answers, [rival for rival, _ in rivals])
+        self._saving = threading.Lock()
+        self._saved = game.saved, game.is_over
+
+    def is_behind(self, game: TableGame) -> bool:
+        with self._saving:
+            return game.saved > self._saved[0]
+
+    def moment(self, patience: float) -> Moment:
+        now = self.live.moment(patience)
+        with self._saving:
+            if (reached := (len(now.answers), now.record is not None)) > self._saved:
+                rows = TableGame.objects.filter(pk=self.key, saved=self._saved[0])
+                fields = {"round": now.steps[-1].state["round"], "is_over": reached[1], "played": timezone.now()}
+                if not rows.update(answers=now.answers, saved=reached[0], **fields):
+                    self.live.drop()  # The game is deleted, or an earlier table of it has saved another move.
+                    raise Dropped
+                self._saved = reached
+        return now
+
+
+_Seated = tuple[Rival | None, Future[Bot] | None]
+
+
+def at_table(game: TableGame, patience: float, act: Callable[[LiveGame], object] | None = None) -> tuple[Table, Moment]:
+    """The game after `act`, once its bots have answered or so many seconds have passed."""
+    for _ in range(3):
+        table = _table_of(game)
+        try:
+            if act:
+                act(table.live)
+            return table, table.moment(patience)
+        except Dropped:
+            if table.live.failure:
+                _log.error("A table has failed.", exc_info=table.live.failure)
+                break
+            if (fresh := TableGame.objects.filter(pk=game.pk).first()) is None:
+                raise Http404 from None
+            game = fresh
+    raise Denial(_BROKEN, HTTPStatus.SERVICE_UNAVAILABLE)
+
+
+def start_game(game: TableGame, variant: Variant, rivals: Sequence[OfferedRival]) -> None:
+    """Save a new game, if there is room for it. Old ones make way."""
+    game.rules, game.rank_by = variant.rules.options(), variant.rank_by
+    seats = [
+        TableRival(game=game, seat=seat, house="" if rival.version else rival.name, version_id=rival.version)
+        for seat, rival in enumerate(rivals, 1)
+    ]
+    _check_no_closing_run(seats)
+    with _lock:
+        _make_room(game, seats)
+    with transaction.atomic():
+        if TableGame.objects.filter(pk=game.pk).exists():
+            return
+        game.save(force_insert=True)
+        TableRival.objects.bulk_create(seats)
+        games = TableGame.objects.only("pk")
+        own = games.filter(account=game.account_id, guest=game.guest)
+        games.filter(pk__in=list(own.values_list("pk", flat=True)[GAMES_FOR_A_PERSON:])).delete()
+        games.filter(pk__in=list(games.filter(account=None).values_list("pk", flat=True)[MOST_GAMES:])).delete()
+        games.filter(played__lt=timezone.now() - KEPT_FOR).delete()
+    _table_of(game)
+
+
+def _table_of(game: TableGame) -> Table:
+    seats = list(game.rivals.all())
+
+    def known() -> Table | None:
+        table = _open.get(game.key)
+        if table and (table.versions != [seat.version_id for seat in seats] or table.is_behind(game)):
+            table.live.drop()
+        return table if table and not table.live.is_dropped else None
+
+    if table := known():
+        return table
+    rivals: list[_Seated] = [(None, None)] * len(seats)
+    if not game.is_over:
+        _check_no_closing_run(seats)
+        rivals = [_seated(game, seat) for seat in seats]
+    with _lock:
+        if not (table := known()):
+            _make_room(game, [] if game.is_over else seats)
+            table = _open[game.key] = Table(game, seats, rivals)
+        return table
+
+
+def _seated(game: TableGame, seat: TableRival) -> _Seated:
+    bot = bot_of(seat.version_id) if seat.version_id else house_bots(game.assignment).get(seat.house)
+    if bot is None:
+        return None, None
+    conditions = conditions_of(league_with(game.assignment, [bot] if seat.version_id else []))
+    if lacks_table(bot, game.variant.rules):
+        solve = solvers.given_its_table(structs.replace(bot, name=""), game.variant.rules)
+        return Rival(solve.result, conditions), solve
+    return Rival(lambda: bot, conditions), None
+
+
+def _make_room(game: TableGame, seats: Sequence[TableRival]) -> None:
+    """With the lock held. A table counts until its thread has ended, unless it only waits for its person."""
+    for key, table in list(_open.items()):
+        if table.live.is_dropped or (not table.live.is_running and _is_resting(table)):
+            _leaving.append(_open.pop(key))
+    _leaving[:] = [table for table in _leaving if table.live.is_running]
+    running = sorted((each for each in _open.values() if each.live.is_running), key=lambda each: -each.live.used)
+    own = [table for table in running if table.owner == (game.account_id, game.guest)]
+    wanted, surplus = [seat.version_id for seat in seats], own[TABLES_FOR_A_PERSON - 1 :] if seats else []
+    running = [table for table in running if table not in surplus]
+    while seats and not _fit([wanted, *(table.versions for table in (*running, *_leaving))]):
+        if not (running and _is_resting(running[-1])):
+            raise Denial(_FULL, HTTPStatus.SERVICE_UNAVAILABLE)
+        surplus.append(running.pop())
+    for table in surplus:
+        table.live.drop()
+
+
+def _fit(tables: list[list[int | None]]) -> bool:
+    bots = [version for table in tables for version in table]
+    return len(tables) <= MOST_TABLES and len(bots) <= MOST_BOTS and sum(map(bool, bots)) <= MOST_ENTRANTS_BOTS
+
+
+def _is_resting(table: Table) -> bool:
+    return time.monotonic() > table.live.used + RESTING_SECONDS
+
+
+def _check_no_closing_run(seats: Sequence[TableRival]) -> None:
+    """A process at a table could carry cards from one rotation of a closing run to the next."""
+    closing = QueuedJob.objects.filter(kind=QueuedJob.Kind.CLOSING, finished=None)
+    if any(seat.version_id for seat in seats) and closing.exists():
+        raise Denial(_CLOSING, HTTPStatus.SERVICE_UNAVAILABLE)
+
+
+def drop_tables(is_meant: Callable[[Table], object] = bool) -> None:
+    for table in filter(is_meant, list(_open.values())):
+        table.live.drop()
+
+
+@receiver(post_save, sender=QueuedJob)
+def _rest_for_a_closing_run(instance: QueuedJob, **_: object) -> None:
+    if instance.kind == QueuedJob.Kind.CLOSING:
+        transaction.on_commit(lambda: drop_tables(lambda table: table.live.is_running and any(table.versions)))
+
+
+@receiver(post_delete, sender=TableGame)
+def _end_with_its_game(instance: TableGame, **_: object) -> None:
+    drop_tables(lambda table: table.key == instance.pk)
