@@ -1,6 +1,7 @@
 """What holds for every request: its assignment, time zone and size, its answer's headers, and the page if it fails."""
 
 import re
+import sys
 from collections.abc import Callable
 from http import HTTPStatus
 from typing import cast
@@ -17,6 +18,7 @@ from arena.web.accounts.access import SiteRequest, enter
 from arena.web.contest.uploads import too_large
 from arena.web.denial import Denial
 from arena.web.models import Account, Assignment, Contest
+from arena.web.no_room import DISK_FULL, is_disk_full
 from arena.web.templating import show
 
 _TITLES = {403: "Not allowed", 404: "Not found", 413: "Too large", 429: "Too many"}
@@ -59,6 +61,11 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def broken(request: HttpRequest) -> HttpResponse:
     """Plain, since the database may be what has failed."""
+    if is_disk_full(sys.exception()):
+        status = HTTPStatus.INSUFFICIENT_STORAGE
+        if request.path_info.startswith("/api/"):
+            return JsonResponse({"detail": DISK_FULL}, status=status)
+        return HttpResponse(DISK_FULL, content_type="text/plain", status=status)
     text = "Something went wrong on the site. Tell the organiser: the server's output has the cause."
     return HttpResponse(text, content_type="text/plain", status=HTTPStatus.INTERNAL_SERVER_ERROR)
 

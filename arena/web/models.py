@@ -250,6 +250,9 @@ class Version(models.Model):
     steps = models.JSONField(default=list)
     warnings = models.JSONField(default=list)
     has_feedback = models.BooleanField(default=False)
+    is_passed_over = models.BooleanField(default=False)
+    """Another version was chosen while this one waited for its check, so to pass does not make it play."""
+    is_from_chart = models.BooleanField(default=False)
 
     class Meta:
         ordering = ("-number",)
@@ -270,7 +273,7 @@ class VersionFiles(models.Model):
 
 class _WithoutResults(models.Manager["SiteRun"]):
     def get_queryset(self) -> models.QuerySet["SiteRun"]:
-        return super().get_queryset().defer("board")
+        return super().get_queryset().defer("board", "reviews")
 
 
 class SiteRun(models.Model):
@@ -305,6 +308,8 @@ class SiteRun(models.Model):
 
     board = models.TextField(blank=True)
     """The JSON of a `StoredBoard`, with every fault's text. `objects` defers it."""
+    reviews = models.TextField(blank=True)
+    """Of a practice: the JSON of the entrant's `Review` of each game that is shown, by its id. Also deferred."""
 
     objects: ClassVar[_WithoutResults] = _WithoutResults()
 

@@ -16,7 +16,7 @@ from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import connection
 from django.template.loader import get_template
-from waitress.server import BaseWSGIServer, MultiSocketServer, create_server
+from waitress.server import BaseWSGIServer, create_server
 
 from arena.errors import ArenaError
 from arena.league.folder import locked
@@ -27,7 +27,8 @@ from arena.runner.launch import PACKAGE, libraries
 from arena.text import printable
 from arena.web.accounts.people import first_path
 from arena.web.contest.league_file import missing_sandbox, read_league_files
-from arena.web.models import MOST_UPLOAD_MB, Assignment, Contest, house_league
+from arena.web.models import Assignment, Contest, house_league
+from arena.web.no_room import MOST_REQUEST_MB, Channel
 from arena.web.reference import reference
 
 _THREADS = 16
@@ -69,7 +70,7 @@ def serve(
         raise KeyboardInterrupt  # Waitress returns only when it has caught one.
 
 
-def page_server(listener: socket.socket, public: str) -> BaseWSGIServer | MultiSocketServer:
+def page_server(listener: socket.socket, public: str) -> BaseWSGIServer:
     logging.disable(logging.NOTSET)  # A page that fails leaves its traceback on stderr.
     if sys.platform != "win32":
         import resource
@@ -77,7 +78,10 @@ def page_server(listener: socket.socket, public: str) -> BaseWSGIServer | MultiS
         limit, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         if 0 <= limit < _OPEN_FILES:
             resource.setrlimit(resource.RLIMIT_NOFILE, (_OPEN_FILES if most < 0 else min(most, _OPEN_FILES), most))
-    return create_server(_application(), sockets=[listener], **_options(public))
+    server = create_server(_application(), sockets=[listener], **_options(public))
+    assert isinstance(server, BaseWSGIServer)  # It has one socket.
+    server.channel_class = Channel
+    return server
 
 
 def _greeting(contest: Contest) -> str:
@@ -109,7 +113,7 @@ def _options(public: str) -> dict[str, Any]:
         "threads": _THREADS,
         "connection_limit": _CONNECTIONS,
         "asyncore_use_poll": True,
-        "max_request_body_size": (MOST_UPLOAD_MB + 1) * 2**20,
+        "max_request_body_size": MOST_REQUEST_MB * 2**20,
         "ident": "arena",
     }
     if public.startswith("https:"):

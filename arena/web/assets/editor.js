@@ -2,15 +2,44 @@
 const form = document.getElementById("editing");
 const area = document.getElementById("source");
 const restored = document.getElementById("restored");
-const key = form.dataset.draft;
 const original = area.value;
+const { account, assignment } = form.dataset;
+const numbers = JSON.parse(form.dataset.numbers);
+
+// There is a draft for each thing that editing can start from: a version, by its id, or the starter.
+const prefix = `draft ${account} `;
+const lastEdited = `last draft ${account} ${assignment}`;
+const drafts = Object.keys(localStorage)
+  .filter((key) => key.startsWith(prefix))
+  .map((key) => key.slice(prefix.length))
+  .filter((start) => start in numbers || Number.isNaN(Number(start)));
+// Unless another start was asked for, work goes on where it was left, whatever has been uploaded since.
+const last = localStorage.getItem(lastEdited);
+const start = !("isChosen" in form.dataset) && drafts.includes(last) ? last : form.dataset.start;
+const key = prefix + start;
+const isAsGiven = start === form.dataset.start && !("isSent" in form.dataset);
 
 const draft = localStorage.getItem(key);
 if (draft !== null && draft !== original) {
   area.value = draft;
   restored.hidden = false;
 }
-const keep = () => localStorage.setItem(key, area.value);
+if (start !== form.dataset.start) {
+  document.getElementById("origin").hidden = true;
+  document.getElementById("older")?.removeAttribute("hidden");
+}
+for (const other of drafts.filter((each) => each !== start)) {
+  const item = document.getElementById(`draft-${other in numbers ? "version" : other}`).content.cloneNode(true);
+  item.querySelector("a").href = `?from=${numbers[other] ?? other}`;
+  item.querySelector("span")?.append(numbers[other]);
+  document.getElementById("drafts").append(item);
+}
+
+function keep() {
+  if (isAsGiven && area.value === original) return localStorage.removeItem(key);
+  localStorage.setItem(key, area.value);
+  localStorage.setItem(lastEdited, start);
+}
 area.addEventListener("input", keep);
 form.addEventListener("submit", () => sessionStorage.setItem("sent draft", key));
 restored.querySelector("button").addEventListener("click", () => {

@@ -14,7 +14,7 @@ from arena.runner.snapshot import decode_source
 from arena.web import forms
 from arena.web.accounts import access
 from arena.web.accounts.access import SiteRequest
-from arena.web.contest.board import board_of, current_ladder
+from arena.web.contest.board import board_of, bot_status, current_ladder
 from arena.web.contest.uploads import (
     ask_practice,
     choose_version,
@@ -26,6 +26,7 @@ from arena.web.contest.uploads import (
     uploads_left,
 )
 from arena.web.models import Entrant, QueuedJob, Version, VersionFiles, house_league
+from arena.web.once import once
 from arena.web.reference import reference
 from arena.web.templating import show, whole_page
 
@@ -33,6 +34,7 @@ _STARTER = STARTER[STARTER.index("import arena") :]
 """Less its first lines, which speak of the terminal."""
 
 
+@once
 def my_bot(request: SiteRequest) -> HttpResponse:
     own = access.entrant(request)
     form = forms.UploadForm(request.POST, request.FILES) if request.method == "POST" else forms.UploadForm()
@@ -40,31 +42,34 @@ def my_bot(request: SiteRequest) -> HttpResponse:
     if form.is_valid():
         with form.attempt():
             return _take(request, form.cleaned_data["file"])
-    ladder = current_ladder(request.assignment) if access.sees_ladder(request) else None
+    ladder, playing = current_ladder(request.assignment), own.playing_in(request.assignment)
     return show(
         request,
         "my_bot.html",
         form.status,
         form=form,
         entrant=own,
-        playing=own.playing_in(request.assignment),
-        versions=list(own.versions_in(request.assignment).defer("steps", "warnings")),
+        playing=playing,
+        versions=list(own.versions_in(request.assignment).select_related("sent_by").defer("steps", "warnings")),
         mark=access.member(request).marks.filter(run__assignment=request.assignment, run__is_published=True).first(),
         ladder=ladder,
-        place=board_of(ladder).place_of(own.name) if ladder else None,
-        bots=len(board_of(ladder).overall) if ladder else 0,
+        board=board_of(ladder) if ladder else None,
+        ladder_job=request.assignment.jobs.filter(kind=QueuedJob.Kind.LADDER).last(),
+        standing=bot_status(ladder, own, playing.pk if playing else None),
+        feedback=playing and playing.jobs.filter(kind=QueuedJob.Kind.FEEDBACK).last(),
         **_allowance(request, own),
     )
 
 
+@once
 def editor(request: SiteRequest) -> HttpResponse:
     own, wanted = access.entrant(request), request.GET.get("from", "")
-    start = (
-        own.versions_in(request.assignment).filter(number=int(wanted)).first()
-        if wanted.isdecimal() and len(wanted) < 9
-        else own.versions_in(request.assignment).first()
-    )
-    source = None if start is None or wanted == "starter" else _source_of(start)
+    versions, playing = own.versions_in(request.assignment), own.playing_in(request.assignment)
+    if wanted.isdecimal() and len(wanted) < 9:
+        start = versions.filter(number=int(wanted)).first()
+    else:
+        start = None if wanted == "starter" else playing or versions.first()
+    source = _source_of(start) if start else None
     form = forms.EditorForm(request.POST or None, initial={"source": source or _STARTER})
     if form.is_valid():
         with form.attempt():
@@ -75,7 +80,11 @@ def editor(request: SiteRequest) -> HttpResponse:
         "editor.html",
         form.status,
         form=form,
-        start=None if wanted == "starter" else start,
+        start=start,
+        playing=playing,
+        latest=versions.first(),
+        numbers=dict(versions.values_list("pk", "number")),
+        is_chosen=bool(wanted),
         is_starter=source is None,
         reference=reference(house_league(request.assignment)),
         **_allowance(request, own),
@@ -86,11 +95,13 @@ def version(request: SiteRequest, pk: int) -> HttpResponse:
     shown = access.own_version(request, pk)
     jobs = {job.kind: job for job in shown.jobs.exclude(kind=QueuedJob.Kind.PRACTICE)}
     checks = QueuedJob.objects.filter(kind=QueuedJob.Kind.CHECK, finished=None)
+    playing = shown.entrant.playing_in(shown.assignment)
     return show(
         request,
         "version.html",
         version=shown,
-        playing=shown.entrant.playing_in(shown.assignment),
+        playing=playing,
+        standing=bot_status(current_ladder(shown.assignment), shown.entrant, pk) if playing == shown else None,
         steps=msgspec.convert(shown.steps, list[CheckedStep]),
         failure_context=failure_context,
         check=jobs[QueuedJob.Kind.CHECK],
@@ -109,7 +120,10 @@ def download(request: SiteRequest, pk: int) -> FileResponse:
 def feedback(request: SiteRequest, pk: int) -> HttpResponse:
     if not access.own_version(request, pk).has_feedback:
         raise Http404
-    return whole_page(VersionFiles.objects.values_list("feedback", flat=True).get(pk=pk))
+    page = VersionFiles.objects.values_list("feedback", flat=True).get(pk=pk)
+    if 'class="back-link"' not in page:  # The first release stored its pages without one.
+        page = page.replace("<header>", '<header><p><a class="back-link" href="../">← Back to the site</a></p>', 1)
+    return whole_page(page)
 
 
 def choose(request: SiteRequest, pk: int) -> HttpResponse:
@@ -119,6 +133,7 @@ def choose(request: SiteRequest, pk: int) -> HttpResponse:
     return redirect("my_bot")
 
 
+@once
 def practice(request: SiteRequest) -> HttpResponse:
     own, form = access.entrant(request), forms.PracticeForm(request.POST or None)
     if form.is_valid():

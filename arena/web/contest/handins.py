@@ -151,8 +151,11 @@ def _as_one_file(parcel: Parcel) -> tuple[str, bytes]:
 
 
 def same_files(assignment: Assignment) -> dict[str, list[str]]:
-    """By entrant, the others who have sent a file with the very bytes of one of theirs. The starter does not count."""
-    versions = list(assignment.versions.values_list("pk", "entrant__name", "digest"))
+    """By entrant, the others who have sent a file with the very bytes of one of theirs.
+
+    The starter does not count, and nor does what a chart has made.
+    """
+    versions = list(assignment.versions.filter(is_from_chart=False).values_list("pk", "entrant__name", "digest"))
     owners = {str(pk): name for pk, name, _ in versions}
     # The editor opens the starter from its import on.
     starters = starter_code(), sha256(STARTER[STARTER.index("import arena") :].encode())

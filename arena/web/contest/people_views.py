@@ -24,6 +24,7 @@ from arena.web.contest.uploads import add_version
 from arena.web.denial import Denial
 from arena.web.log import note
 from arena.web.models import Account, Entrant
+from arena.web.once import once
 from arena.web.templating import attachment, show
 
 # Everyone
@@ -132,6 +133,7 @@ def extend(request: SiteRequest, pk: int) -> HttpResponse:
     return entrant(request, pk, extending=form)
 
 
+@once
 def upload_for(request: SiteRequest, pk: int) -> HttpResponse:
     shown, form = get_object_or_404(Entrant, pk=pk), forms.UploadForForm(request.POST, request.FILES)
     if form.is_valid():

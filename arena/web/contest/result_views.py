@@ -19,6 +19,7 @@ from arena.web.accounts.access import SiteRequest
 from arena.web.accounts.guests import guest_link
 from arena.web.contest.backup import write_backup
 from arena.web.contest.board import Board, BoardVariant, board_of, current_ladder, faults_told_to, own_bot
+from arena.web.contest.reviews import with_reviews
 from arena.web.contest.runs import games_between
 from arena.web.denial import Denial
 from arena.web.folder import SCRATCH
@@ -144,7 +145,7 @@ def _practice(request: SiteRequest, run: SiteRun) -> HttpResponse:
     assert run.version
     name, told = run.version.entrant.name, faults_told_to(run, request.account)
     shown = games_between(run.folder, run.variant, name, run.rival, told) if run.finished else []
-    return _show(request, "practice_match.html", run, bot=name, viewer=viewer(shown))
+    return _show(request, "practice_match.html", run, bot=name, viewer=viewer(with_reviews(run, shown, name)))
 
 
 def _show(request: SiteRequest, template: str, run: SiteRun | None, **values: object) -> HttpResponse:

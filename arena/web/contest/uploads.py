@@ -95,8 +95,10 @@ def too_large(contest: Contest) -> Denial:
 
 @transaction.atomic
 def choose_version(version: Version) -> None:
+    """It also holds against the uploads that are still being checked."""
     _check_open(version.assignment, version.entrant)
     _check_accepted(version)
+    version.entrant.versions_in(version.assignment).filter(state=Version.State.WAITING).update(is_passed_over=True)
     set_playing(version)
 
 

@@ -33,6 +33,7 @@ from arena.web.contest.league_file import (
     usual_baselines,
 )
 from arena.web.contest.marks import grade_run
+from arena.web.contest.reviews import review_practice
 from arena.web.contest.runs import (
     feedback_page,
     holds_run,
@@ -104,11 +105,12 @@ def _unpack(version: Version) -> tuple[Bot, list[str]]:
 
 
 def accept(version: Version, bot: Bot) -> None:
-    """It plays, unless this is a retry and a later version has passed meanwhile."""
+    """It plays, unless another has been chosen since it was sent, or a later one has passed."""
     version = Version.objects.get(pk=version.pk)  # During the check, it may have gone to a team with its author.
     VersionFiles.objects.filter(pk=version.pk).update(bot=msgspec.msgpack.encode(structs.replace(bot, name="")))
     later = version.entrant.versions_in(version.assignment).filter(number__gt=version.number)
-    if not later.filter(state=Version.State.ACCEPTED).exists():
+    is_replaced = version.is_passed_over or later.filter(state=Version.State.ACCEPTED).exists()
+    if not (is_replaced and version.entrant.playing_in(version.assignment)):
         set_playing(version)
     version.assignment.jobs.create(kind=QueuedJob.Kind.FEEDBACK, entrant=version.entrant, version=version)
 
@@ -143,7 +145,9 @@ def play_practice(running: RunningJob) -> None:
     league = practice_league(league, run.variant, bot, rival)
     with site_job(running.report) as job, job.workers(league, 1, running.cluster) as workers:
         result = play_into(job, run.folder, league, workers)
-    SiteRun.objects.filter(pk=run.pk).update(finished=timezone.now(), entrants=entrants, **stored_fields(result))
+        row = SiteRun.objects.filter(pk=run.pk)
+        if row.update(finished=timezone.now(), entrants=entrants, **stored_fields(result)):
+            review_practice(workers, run, league.variants[0], bot.name)
 
 
 class _StartAgain(Exception):
