@@ -253,6 +253,7 @@ class Version(models.Model):
     is_passed_over = models.BooleanField(default=False)
     """Another version was chosen while this one waited for its check, so to pass does not make it play."""
     is_from_chart = models.BooleanField(default=False)
+    """It is just as a chart made it, so another entrant's may well be the same."""
 
     class Meta:
         ordering = ("-number",)

@@ -6,9 +6,21 @@ from django.urls.converters import IntConverter, StringConverter
 from arena.web import middleware
 from arena.web.accounts import guests
 from arena.web.accounts import views as account_views
-from arena.web.accounts.access import BOTH, POST, anyone, entrant, member, organiser, page, reader, staff, staff_to_read
+from arena.web.accounts.access import (
+    BOTH,
+    POST,
+    anyone,
+    entrant,
+    member,
+    organiser,
+    page,
+    player,
+    reader,
+    staff,
+    staff_to_read,
+)
 from arena.web.api import api
-from arena.web.contest import bot_views, course_views, cups, organiser_views, people_views, result_views
+from arena.web.contest import bot_views, chart_views, course_views, cups, organiser_views, people_views, result_views
 from arena.web.table.urls import TABLE_PAGES
 
 
@@ -38,6 +50,7 @@ urlpatterns = [
     page("rules/", bot_views.rules, reader),
     page("bot/", bot_views.my_bot, entrant, BOTH),
     page("editor/", bot_views.editor, entrant, BOTH),
+    page("chart/", chart_views.chart, player, BOTH),
     page("practice/", bot_views.practice, entrant, BOTH),
     page("versions/<id:pk>/", bot_views.version, member),
     page("versions/<id:pk>/file/", bot_views.download, member),

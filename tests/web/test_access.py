@@ -38,6 +38,7 @@ ALLOWED = {
     "GET /team/": ENTRANTS,
     "GET /bot/": ENTRANTS,
     "GET /editor/": ENTRANTS,
+    "GET /chart/": MEMBERS,
     "GET /practice/": ENTRANTS,
     "GET /versions/3/": ANA,
     "GET /versions/3/file/": ANA,

@@ -6,6 +6,8 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
+import arena
+from tests.support import BANK, POINTS, stands_at
 from tests.web.sites import PASSWORD, enter_unchecked, stands
 from tests.web.test_browser import person  # noqa: F401
 
@@ -76,3 +78,59 @@ def test_drafts_are_kept_whatever_is_uploaded_and_my_bot_fits_a_phone(site, visi
     ben.upload(stands(5), "sette_e_mezzo_bot_final_v2.py")
     page.goto("/bot/")
     assert_fits(page, ".versions td.wide", ".versions tbody th a")
+
+
+def test_a_guest_taps_a_chart_and_its_bot_plays_that_way(site, visit):
+    from arena.web.contest.board import current_ladder
+
+    site.read_league([stands_at(5)], {"bank": BANK, "points": POINTS}, deals=10)
+    site.set(guest_code="CCCCC-DDDDD", join_code="AAAAA-BBBBB")
+    page = visit(**PHONE)
+    page.goto("/guest/CCCCC-DDDDD/")
+    page.goto("/chart/")
+    for square in ("2 as a player", "6 as a player", "4 as the bank", "4.5 as the bank", "5 in the points game"):
+        page.get_by_role("checkbox", name=f"Hit on {square}").tap()
+    page.get_by_role("radio", name="20").tap()
+    python = page.get_by_role("region", name="Your bot's Python")
+    expect(python).to_contain_text("max(20,")
+    assert_fits(page, ".moves .role", ".holding b", ".risk span")
+    assert min(page.get_by_role("checkbox").first.bounding_box()[side] for side in ("width", "height")) >= 44
+    source = python.text_content()
+
+    page.get_by_role("button", name="Enter this bot").tap()
+    page.get_by_label("Your name").fill("ana")
+    page.get_by_label("Choose a password").fill(PASSWORD)
+    page.get_by_role("button", name="Join").tap()
+    page.get_by_role("link", name="My bot").tap()
+    page.get_by_role("link", name="Go on with your chart").tap()
+    page.get_by_role("button", name="Open it in the editor").tap()
+    expect(page.get_by_label("Your bot's code")).to_have_value(source)
+    page.get_by_role("link", name="Back to the chart").tap()
+    page.get_by_role("button", name="Enter this bot").tap()
+    expect(page.get_by_role("heading", name="Version 1")).to_be_visible()
+    site.work()
+    expect(page.get_by_role("heading", name="It passes the check")).to_be_visible()
+
+    low = {0.5, 1, 1.5, 2, 2.5, 3, 3.5}
+    points = low | {4, 4.5, 5}
+    hits = {"player": low - {2} | {4, 4.5, 6}, "bank": low, "round": points, "extra_play": points}
+    played = [row for row in arena.open_run(current_ladder(site.assignment).folder).decisions() if row["bot"] == "ana"]
+    assert {row["bet"] for row in played if row["did"] == "bet"} == {20}
+    moves = {(row["role"], row["total"], row["did"]) for row in played if row["did"] != "bet"}
+    assert all((did == "hit") == (total in hits[role]) for role, total, did in moves)
+    assert {("player", 2, "stand"), ("player", 6, "hit"), ("bank", 4, "stand"), ("round", 5, "hit")} <= moves
+
+
+def test_the_keys_fill_in_the_chart(site, visit):
+    site.read_league(variants={"bank": BANK})
+    site.member("ana")
+    page = visit("ana")
+    page.goto("/chart/")
+    page.get_by_role("checkbox").first.focus()
+    for key in ["s", "ArrowDown", "ArrowRight", "Enter", "ArrowDown", "Space", "h", "Tab", "ArrowRight"]:
+        page.keyboard.press(key)
+    expect(page.locator("#python")).to_contain_text("max(20,")
+    page.reload()
+    unchecked = page.get_by_role("checkbox", checked=False).all()[:3]
+    names = [square.get_attribute("aria-label") for square in unchecked]
+    assert names == ["Hit on 0.5 as a player", "Hit on 1 as the bank", "Hit on 5 as a player"]

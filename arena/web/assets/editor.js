@@ -6,7 +6,7 @@ const original = area.value;
 const { account, assignment } = form.dataset;
 const numbers = JSON.parse(form.dataset.numbers);
 
-// There is a draft for each thing that editing can start from: a version, by its id, or the starter.
+// There is a draft for each thing that editing can start from: a version, by its id, the starter, or a chart.
 const prefix = `draft ${account} `;
 const lastEdited = `last draft ${account} ${assignment}`;
 const drafts = Object.keys(localStorage)
@@ -29,7 +29,7 @@ if (start !== form.dataset.start) {
   document.getElementById("older")?.removeAttribute("hidden");
 }
 for (const other of drafts.filter((each) => each !== start)) {
-  const item = document.getElementById(`draft-${other in numbers ? "version" : other}`).content.cloneNode(true);
+  const item = document.getElementById(`draft-${other in numbers ? "version" : other.split("&")[0]}`).content.cloneNode(true);
   item.querySelector("a").href = `?from=${numbers[other] ?? other}`;
   item.querySelector("span")?.append(numbers[other]);
   document.getElementById("drafts").append(item);

@@ -15,6 +15,8 @@ from arena.web import forms
 from arena.web.accounts import access
 from arena.web.accounts.access import SiteRequest
 from arena.web.contest.board import board_of, bot_status, current_ladder
+from arena.web.contest.chart import python_of
+from arena.web.contest.chart_views import chart_in, kept_chart
 from arena.web.contest.uploads import (
     ask_practice,
     choose_version,
@@ -52,6 +54,7 @@ def my_bot(request: SiteRequest) -> HttpResponse:
         playing=playing,
         versions=list(own.versions_in(request.assignment).select_related("sent_by").defer("steps", "warnings")),
         mark=access.member(request).marks.filter(run__assignment=request.assignment, run__is_published=True).first(),
+        has_chart=bool(kept_chart(request)),
         ladder=ladder,
         board=board_of(ladder) if ladder else None,
         ladder_job=request.assignment.jobs.filter(kind=QueuedJob.Kind.LADDER).last(),
@@ -68,19 +71,22 @@ def editor(request: SiteRequest) -> HttpResponse:
     if wanted.isdecimal() and len(wanted) < 9:
         start = versions.filter(number=int(wanted)).first()
     else:
-        start = None if wanted == "starter" else playing or versions.first()
-    source = _source_of(start) if start else None
+        start = None if wanted in ("starter", "chart") else playing or versions.first()
+    chart = chart_in(request, request.GET) if wanted == "chart" else None
+    source = python_of(chart) if chart else _source_of(start) if start else None
     form = forms.EditorForm(request.POST or None, initial={"source": source or _STARTER})
     if form.is_valid():
         with form.attempt():
-            file = SimpleUploadedFile("bot.py", form.cleaned_data["source"].replace("\r\n", "\n").encode())
-            return _take(request, file)
+            typed = form.cleaned_data["source"].replace("\r\n", "\n")
+            file = SimpleUploadedFile("bot.py", typed.encode())
+            return _take(request, file, is_from_chart=chart is not None and typed == source)
     return show(
         request,
         "editor.html",
         form.status,
         form=form,
         start=start,
+        chart=chart,
         playing=playing,
         latest=versions.first(),
         numbers=dict(versions.values_list("pk", "number")),
@@ -166,8 +172,9 @@ def rules(request: SiteRequest) -> HttpResponse:
     return show(request, "rules.html", reference=reference(house_league(request.assignment)))
 
 
-def _take(request: SiteRequest, file: "UploadedFile[bytes]") -> HttpResponse:
-    taken = take_upload(request.contest, request.assignment, access.entrant(request), file, access.member(request))
+def _take(request: SiteRequest, file: "UploadedFile[bytes]", *, is_from_chart: bool = False) -> HttpResponse:
+    own, sender = access.entrant(request), access.member(request)
+    taken = take_upload(request.contest, request.assignment, own, file, sender, is_from_chart=is_from_chart)
     return redirect("version", taken.pk)
 
 

@@ -34,11 +34,21 @@ _Kind = QueuedJob.Kind
 
 @transaction.atomic
 def take_upload(
-    contest: Contest, assignment: Assignment, entrant: Entrant, file: "UploadedFile[bytes]", sender: Account
+    contest: Contest,
+    assignment: Assignment,
+    entrant: Entrant,
+    file: "UploadedFile[bytes]",
+    sender: Account,
+    *,
+    is_from_chart: bool = False,
 ) -> Version:
     """When this returns, the upload and its job are on the disk."""
     _check_may_upload(contest, assignment, entrant)
-    return add_version(contest, assignment, entrant, file.name or "", file.read(), sender)
+    version = add_version(contest, assignment, entrant, file.name or "", file.read(), sender)
+    if is_from_chart:
+        version.is_from_chart = True
+        version.save(update_fields=["is_from_chart"])
+    return version
 
 
 @transaction.atomic
