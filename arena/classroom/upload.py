@@ -138,6 +138,8 @@ class _Site:
             return UsageError(f"The site has moved. Use --server {moved.scheme}://{moved.netloc.decode()}.")
         if response.status_code == httpx.codes.UNAUTHORIZED:
             return ArenaError(f"The site does not know the token in ARENA_TOKEN. Make one at {self._url}/account/.")
+        if response.status_code == httpx.codes.INSUFFICIENT_STORAGE:
+            return ArenaError(f"The disk of {self._url} is full, so the bot was not saved. Tell the organiser.")
         answer = f"{self._url} answers {response.status_code} {response.reason_phrase}."
         if response.is_server_error:
             return _Unreachable(answer)

@@ -13,6 +13,8 @@ import httpx
 import pytest
 from django.utils import timezone
 
+import arena
+from arena.errors import ArenaError
 from tests.support import POINTS, stands_at
 from tests.web.sites import (
     PASSWORD,
@@ -175,14 +177,14 @@ def test_a_full_disk_is_named_and_costs_no_upload(site, monkeypatch):
 
 
 @pytest.mark.quick
-def test_the_server_names_what_it_has_no_room_for(monkeypatch):
+def test_the_server_names_what_it_has_no_room_for(club, monkeypatch):
     from waitress.server import create_server
 
     from arena.web.no_room import Channel
 
     def echo(request, answer):
         answer("200 OK", [])
-        return [request["wsgi.input"].read()]
+        return [request["wsgi.input"].read() or b'{"name": "ana", "upload_mb": 20, "refusal": null}']
 
     monkeypatch.setattr("waitress.buffers.TempfileBasedBuffer.newfile", lambda self: FullFile())
     server = create_server(echo, host="127.0.0.1", port=0, max_request_body_size=2**23, threads=1)
@@ -190,6 +192,10 @@ def test_the_server_names_what_it_has_no_room_for(monkeypatch):
     (thread := threading.Thread(target=server.run, daemon=True)).start()
     with httpx.Client(base_url=f"http://127.0.0.1:{server.effective_port}", verify=False) as client:
         full, small, large = (client.post("/", content=b"#" * size) for size in (2**22, 3, 2**23))
+        monkeypatch.setenv("ARENA_TOKEN", "made-up")
+        club.write("bot.py", "#" * 2**20)
+        with pytest.raises(ArenaError, match="is full, so the bot was not saved"):
+            arena.submit(club.folder / "bot.py", server=str(client.base_url))
     server.trigger.pull_trigger(server.close)
     thread.join()
     assert (full.status_code, small.text, large.status_code) == (507, "###", 413)
