@@ -27,15 +27,16 @@ def house_paths() -> list[Path]:
     return [path for path in paths if not (folder / REPLACED / default_name(path)).exists()]
 
 
-def with_table(bot: Bot, rules: Rules) -> Bot:
+def with_table(bot: Bot, rules: Rules, solved: str = "") -> Bot:
     """The bot as it sits down to play. A copy of nash gets the table for these rules, if it lacks it.
 
     Solving takes far longer than a bot may, so it is done here, before the bot's process and its clock start.
     The table follows from the rules alone, so it is no part of the bot's fingerprint, and a run does not store it.
+    `solved` is the table's text, where another process has worked it out.
     """
     if not lacks_table(bot, rules):
         return bot
-    text = table_text(rules).encode()
+    text = (solved or table_text(rules)).encode()
     return with_files(bot, [BotFile(path, text) for path in _missing_paths(bot, rules)])
 
 

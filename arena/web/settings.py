@@ -47,7 +47,7 @@ MIDDLEWARE = [
     "arena.web.middleware.ContestMiddleware",
 ]
 ROOT_URLCONF = "arena.web.urls"
-TEMPLATES = [
+TEMPLATES: list[dict[str, object]] = [
     {
         "BACKEND": "django.template.backends.jinja2.Jinja2",
         "DIRS": [_HERE / "templates"],

@@ -1,6 +1,6 @@
 """What a person is told at the table: a hint, and what a finished game came down to. A first solve takes seconds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from msgspec import structs
 
@@ -8,7 +8,7 @@ from arena.coach.review import review_game
 from arena.coach.table.game import PERSON, view_of
 from arena.game.review import Review, ReviewedDecision
 from arena.game.rules.cards import parse_card
-from arena.game.rules.options import Rules, make_rules
+from arena.game.rules.options import Rules
 from arena.game.situation import situation
 from arena.game.solver.equilibrium import solve_bank
 from arena.game.solver.hint import bet_hint, hint, out_of_reach
@@ -47,7 +47,7 @@ def advise(variant: Variant, asked: PackedViews) -> Advice:
 
 
 def _for_two(rules: Rules) -> Rules:
-    return make_rules(**rules.options() | {"seats": 2})
+    return replace(rules, seats=2)
 
 
 def _heads_up(view: View) -> View:

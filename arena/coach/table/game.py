@@ -189,7 +189,8 @@ class _Dealer:
         self._recorded, self._answers = deque(answers), list[Given]()
         self._state = new_games(rules, deck_for_matches([bytes.fromhex(derive(seed, "deck"))], 1, rules))
         self._watcher, self._recorder = Watcher(self._state, PERSON), Recorder(self._state)
-        stack.enter_context(_launcher.borrowed())
+        if any(rivals):
+            stack.enter_context(_launcher.borrowed())
         self._bots = {
             seat: stack.enter_context(_LazyBot(rival, seat, variant, derive(seed, "rng", seat)))
             for seat, rival in enumerate(rivals, PERSON + 1)

@@ -14,13 +14,11 @@ from arena.coach.table.advice import Advice, advise, review_of
 from arena.errors import ArenaError
 from arena.game.review import Review
 from arena.game.rules.options import Rules
-from arena.game.solver.tables import table_name
+from arena.game.solver.tables import table_name, table_text
 from arena.game.view import PackedViews
 from arena.league.match import MatchRecord
 from arena.league.model import Variant
 from arena.league.workers.pool import FreshWorker
-from arena.runner.bot import Bot
-from arena.runner.house import with_table
 from arena.web.denial import Denial
 
 _T = TypeVar("_T")
@@ -102,6 +100,5 @@ def review_for(key: Hashable, variant: Variant, record: MatchRecord) -> Future[R
     return _reviews.submit(key, partial(review_of, variant, record))
 
 
-def given_its_table(bot: Bot, rules: Rules) -> Future[Bot]:
-    """For nash, under rules for which it has no table."""
-    return _solves.submit((bot.fingerprint, bot.snapshot, table_name(rules)), partial(with_table, bot, rules))
+def nashs_table(rules: Rules) -> Future[str]:
+    return _solves.submit(table_name(rules), partial(table_text, rules))

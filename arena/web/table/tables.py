@@ -17,13 +17,11 @@ from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 from django.http import Http404
 from django.utils import timezone
-from msgspec import structs
 
 from arena.coach.table.game import Dropped, LiveGame, Moment, Rival
 from arena.league.config.choice import conditions_of
 from arena.league.model import Variant
-from arena.runner.bot import Bot
-from arena.runner.house import lacks_table
+from arena.runner.house import lacks_table, with_table
 from arena.web.contest.league_file import bot_of, league_with
 from arena.web.denial import Denial
 from arena.web.models import QueuedJob, TableGame, TableRival
@@ -73,7 +71,7 @@ class Table:
         return now
 
 
-_Seated = tuple[Rival | None, Future[Bot] | None]
+_Seated = tuple[Rival | None, Future[str] | None]
 
 
 def at_table(game: TableGame, patience: float, act: Callable[[LiveGame], object] | None = None) -> tuple[Table, Moment]:
@@ -144,14 +142,14 @@ def _seated(game: TableGame, seat: TableRival) -> _Seated:
     if bot is None:
         return None, None
     conditions = conditions_of(league_with(game.assignment, [bot] if seat.version_id else []))
-    if lacks_table(bot, game.variant.rules):
-        solve = solvers.given_its_table(structs.replace(bot, name=""), game.variant.rules)
-        return Rival(solve.result, conditions), solve
+    if lacks_table(bot, rules := game.variant.rules):
+        solve = solvers.nashs_table(rules)
+        return Rival(lambda: with_table(bot, rules, solve.result()), conditions), solve
     return Rival(lambda: bot, conditions), None
 
 
 def _make_room(game: TableGame, seats: Sequence[TableRival]) -> None:
-    """With the lock held. A table counts until its thread has ended, unless it only waits for its person."""
+    """With the lock held. A table that is dropped counts until its bots have ended."""
     for key, table in list(_open.items()):
         if table.live.is_dropped or (not table.live.is_running and _is_resting(table)):
             _leaving.append(_open.pop(key))

@@ -273,6 +273,8 @@ def _own_game(request: SiteRequest, key: str) -> TableGame:
 
 
 def _count(what: str, most: int, refusal: str) -> None:
+    if settings.IS_LOCAL_TABLE:
+        return
     key = f"table-{derive(what)}"
     with suppress(ValueError):  # Its minute has just ended.
         if not cache.add(key, 1, 60) and cache.incr(key) > most:
