@@ -4,13 +4,13 @@ import secrets
 from datetime import datetime
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import ClassVar, cast
+from typing import ClassVar, NamedTuple, cast
 
 import msgspec
 from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.db import models
+from django.db import connection, models
 from django.utils import timezone
 
 from arena.classroom.people import Person
@@ -453,6 +453,31 @@ class TableGame(models.Model):
     @cached_property
     def variant(self) -> Variant:
         return Variant("", make_rules(**self.rules), rank_by=cast(RankBy, self.rank_by))
+
+    @cached_property
+    def seats(self) -> list["SeatedRival"]:
+        """In SQL, as is all that a move reads and writes: the ORM would take longer than the move."""
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT house, version_id, entrant_id, coalesce(name, nullif(house, ''), %s) FROM web_tablerival "
+                "LEFT JOIN web_version ON web_version.id = version_id "
+                "LEFT JOIN web_entrant ON web_entrant.id = entrant_id WHERE game_id = %s ORDER BY seat",
+                [DELETED, self.key],
+            )
+            return [SeatedRival(*row) for row in cursor.fetchall()]
+
+    @classmethod
+    def find(cls, key: str) -> "TableGame | None":
+        return next(iter(cls.objects.raw("SELECT * FROM web_tablegame WHERE key = %s", [key])), None)
+
+
+class SeatedRival(NamedTuple):
+    """A `TableRival` as it is today."""
+
+    house: str
+    version: int | None
+    entrant: int | None
+    name: str
 
 
 class TableRival(models.Model):

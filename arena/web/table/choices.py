@@ -93,8 +93,7 @@ class Offer:
 
     def again(self, game: TableGame) -> tuple[Variant, list[OfferedRival]]:
         """As in that game. An entrant's bot plays in its version of today."""
-        seats = game.rivals.all()
-        values = [_bot_value(each.version.entrant_id) if each.version else _house_value(each.house) for each in seats]
+        values = [_bot_value(each.entrant) if each.entrant else _house_value(each.house) for each in game.seats]
         return game.variant, self._offered(values)
 
     def _offered(self, values: Sequence[str]) -> list[OfferedRival]:

@@ -4,15 +4,17 @@ Whatever is shown of a game has been saved first. A game that is set aside loses
 at its next request.
 """
 
+import json
 import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from datetime import timedelta
 from http import HTTPStatus
 
-from django.db import transaction
+from django.db import IntegrityError, connection, transaction
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 from django.http import Http404
@@ -24,7 +26,7 @@ from arena.league.model import Variant
 from arena.runner.house import lacks_table, with_table
 from arena.web.contest.league_file import bot_of, league_with
 from arena.web.denial import Denial
-from arena.web.models import QueuedJob, TableGame, TableRival
+from arena.web.models import QueuedJob, SeatedRival, TableGame, TableRival
 from arena.web.table import solvers
 from arena.web.table.choices import OfferedRival, house_bots
 
@@ -34,7 +36,8 @@ MOST_BOTS, MOST_ENTRANTS_BOTS = 240, 60
 TABLES_FOR_A_PERSON = 2
 RESTING_SECONDS = 30.0
 """A table that has had no request for so long gives way to a newcomer."""
-GAMES_FOR_A_PERSON, MOST_GAMES, KEPT_FOR = 20, 20_000, timedelta(days=30)
+GAMES_FOR_A_PERSON, MOST_GUESTS_GAMES, KEPT_FOR = 20, 5000, timedelta(days=30)
+_PRUNED_AT_ONCE = 200
 _CLOSING = "Entrants' bots rest while a closing run is played. Come back afterwards, or play against house bots."
 _FULL = "All the tables are taken. Try again in a minute."
 _BROKEN = "The table cannot go on just now, and your game is kept. Try again, or tell the organiser."
@@ -46,9 +49,9 @@ _leaving: list["Table"] = []
 
 
 class Table:
-    def __init__(self, game: TableGame, seats: Sequence[TableRival], rivals: Sequence["_Seated"]) -> None:
+    def __init__(self, game: TableGame, rivals: Sequence["_Seated"]) -> None:
         self.key, self.owner = game.key, (game.account_id, game.guest)
-        self.versions = [seat.version_id for seat in seats]
+        self.versions = [seat.version for seat in game.seats]
         self.solves = [solve for _, solve in rivals if solve]
         self.live = LiveGame(game.variant, game.seed, game.answers, [rival for rival, _ in rivals])
         self._saving = threading.Lock()
@@ -62,13 +65,22 @@ class Table:
         now = self.live.moment(patience)
         with self._saving:
             if (reached := (len(now.answers), now.record is not None)) > self._saved:
-                rows = TableGame.objects.filter(pk=self.key, saved=self._saved[0])
-                fields = {"round": now.steps[-1].state["round"], "is_over": reached[1], "played": timezone.now()}
-                if not rows.update(answers=now.answers, saved=reached[0], **fields):
+                if not self._save(now):
                     self.live.drop()  # The game is deleted, or an earlier table of it has saved another move.
                     raise Dropped
                 self._saved = reached
         return now
+
+    def _save(self, now: Moment) -> bool:
+        played = connection.ops.adapt_datetimefield_value(timezone.now())
+        fields = [json.dumps(now.answers), len(now.answers), now.steps[-1].state["round"], bool(now.record), played]
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "UPDATE web_tablegame SET answers = %s, saved = %s, round = %s, is_over = %s, played = %s "
+                "WHERE key = %s AND saved = %s",
+                [*fields, self.key, self._saved[0]],
+            )
+            return bool(cursor.rowcount)
 
 
 _Seated = tuple[Rival | None, Future[str] | None]
@@ -86,7 +98,7 @@ def at_table(game: TableGame, patience: float, act: Callable[[LiveGame], object]
             if table.live.failure:
                 _log.error("A table has failed.", exc_info=table.live.failure)
                 break
-            if (fresh := TableGame.objects.filter(pk=game.pk).first()) is None:
+            if (fresh := TableGame.find(game.key)) is None:
                 raise Http404 from None
             game = fresh
     raise Denial(_BROKEN, HTTPStatus.SERVICE_UNAVAILABLE)
@@ -99,66 +111,72 @@ def start_game(game: TableGame, variant: Variant, rivals: Sequence[OfferedRival]
         TableRival(game=game, seat=seat, house="" if rival.version else rival.name, version_id=rival.version)
         for seat, rival in enumerate(rivals, 1)
     ]
-    _check_no_closing_run(seats)
+    versions = [rival.version for rival in rivals]
+    _check_no_closing_run(versions)
     with _lock:
-        _make_room(game, seats)
-    with transaction.atomic():
-        if TableGame.objects.filter(pk=game.pk).exists():
-            return
+        _make_room(game, versions)
+    with suppress(IntegrityError), transaction.atomic():  # The other half of a double tap may have come first.
         game.save(force_insert=True)
         TableRival.objects.bulk_create(seats)
-        games = TableGame.objects.only("pk")
-        own = games.filter(account=game.account_id, guest=game.guest)
-        games.filter(pk__in=list(own.values_list("pk", flat=True)[GAMES_FOR_A_PERSON:])).delete()
-        games.filter(pk__in=list(games.filter(account=None).values_list("pk", flat=True)[MOST_GAMES:])).delete()
-        games.filter(played__lt=timezone.now() - KEPT_FOR).delete()
-    _table_of(game)
+    if saved := TableGame.find(game.key):
+        _table_of(saved)
+    keys = TableGame.objects.values_list("pk", flat=True)
+    old = [
+        *keys.filter(account=game.account_id, guest=game.guest)[GAMES_FOR_A_PERSON:],
+        *keys.filter(account=None)[MOST_GUESTS_GAMES:],
+        *keys.filter(played__lt=timezone.now() - KEPT_FOR)[:_PRUNED_AT_ONCE],
+    ]
+    if old:
+        TableGame.objects.filter(pk__in=old).delete()
 
 
 def _table_of(game: TableGame) -> Table:
-    seats = list(game.rivals.all())
+    versions = [seat.version for seat in game.seats]
 
     def known() -> Table | None:
         table = _open.get(game.key)
-        if table and (table.versions != [seat.version_id for seat in seats] or table.is_behind(game)):
+        if table and (table.versions != versions or table.is_behind(game)):
             table.live.drop()
         return table if table and not table.live.is_dropped else None
 
     if table := known():
         return table
-    rivals: list[_Seated] = [(None, None)] * len(seats)
+    rivals: list[_Seated] = [(None, None)] * len(versions)
     if not game.is_over:
-        _check_no_closing_run(seats)
-        rivals = [_seated(game, seat) for seat in seats]
+        _check_no_closing_run(versions)
+        rivals = [_seated(game, seat) for seat in game.seats]
     with _lock:
         if not (table := known()):
-            _make_room(game, [] if game.is_over else seats)
-            table = _open[game.key] = Table(game, seats, rivals)
+            _make_room(game, [] if game.is_over else versions)
+            table = _open[game.key] = Table(game, rivals)
         return table
 
 
-def _seated(game: TableGame, seat: TableRival) -> _Seated:
-    bot = bot_of(seat.version_id) if seat.version_id else house_bots(game.assignment).get(seat.house)
+def _seated(game: TableGame, seat: SeatedRival) -> _Seated:
+    bot = bot_of(seat.version) if seat.version else house_bots(game.assignment).get(seat.house)
     if bot is None:
         return None, None
-    conditions = conditions_of(league_with(game.assignment, [bot] if seat.version_id else []))
+    conditions = conditions_of(league_with(game.assignment, [bot] if seat.version else []))
     if lacks_table(bot, rules := game.variant.rules):
         solve = solvers.nashs_table(rules)
         return Rival(lambda: with_table(bot, rules, solve.result()), conditions), solve
     return Rival(lambda: bot, conditions), None
 
 
-def _make_room(game: TableGame, seats: Sequence[TableRival]) -> None:
-    """With the lock held. A table that is dropped counts until its bots have ended."""
+def _make_room(game: TableGame, versions: list[int | None]) -> None:
+    """With the lock held. `versions` are its rivals': None for a house bot.
+
+    A table that is dropped counts until its bots have ended.
+    """
     for key, table in list(_open.items()):
         if table.live.is_dropped or (not table.live.is_running and _is_resting(table)):
             _leaving.append(_open.pop(key))
     _leaving[:] = [table for table in _leaving if table.live.is_running]
     running = sorted((each for each in _open.values() if each.live.is_running), key=lambda each: -each.live.used)
     own = [table for table in running if table.owner == (game.account_id, game.guest)]
-    wanted, surplus = [seat.version_id for seat in seats], own[TABLES_FOR_A_PERSON - 1 :] if seats else []
+    surplus = own[TABLES_FOR_A_PERSON - 1 :] if versions else []
     running = [table for table in running if table not in surplus]
-    while seats and not _fit([wanted, *(table.versions for table in (*running, *_leaving))]):
+    while versions and not _fit([versions, *(table.versions for table in (*running, *_leaving))]):
         if not (running and _is_resting(running[-1])):
             raise Denial(_FULL, HTTPStatus.SERVICE_UNAVAILABLE)
         surplus.append(running.pop())
@@ -175,10 +193,10 @@ def _is_resting(table: Table) -> bool:
     return time.monotonic() > table.live.used + RESTING_SECONDS
 
 
-def _check_no_closing_run(seats: Sequence[TableRival]) -> None:
+def _check_no_closing_run(versions: list[int | None]) -> None:
     """A process at a table could carry cards from one rotation of a closing run to the next."""
     closing = QueuedJob.objects.filter(kind=QueuedJob.Kind.CLOSING, finished=None)
-    if any(seat.version_id for seat in seats) and closing.exists():
+    if any(versions) and closing.exists():
         raise Denial(_CLOSING, HTTPStatus.SERVICE_UNAVAILABLE)
 
 

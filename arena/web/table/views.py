@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import msgspec
 from django.conf import settings
 from django.core.cache import cache
-from django.db.models import Prefetch, QuerySet
+from django.db.models import QuerySet
 from django.http import Http404, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -35,7 +35,7 @@ from arena.text import printable
 from arena.web.accounts import access
 from arena.web.accounts.access import SiteRequest
 from arena.web.denial import Denial
-from arena.web.models import DELETED, TableGame, TableRival, house_league
+from arena.web.models import TableGame, house_league
 from arena.web.table import solvers
 from arena.web.table.choices import Offer
 from arena.web.table.tables import Table, at_table, start_game
@@ -46,7 +46,7 @@ REQUESTS_A_MINUTE, GAMES_A_MINUTE = 600, 20
 GUESTS_GAMES_A_MINUTE = 200
 """For all guests together, since a guest can become another."""
 _T = TypeVar("_T")
-_MOVE_SECONDS, _LOOK_SECONDS, _SOLVER_SECONDS = 0.2, 0.1, 0.4
+_MOVE_SECONDS, _LOOK_SECONDS, _SOLVER_SECONDS = 0.25, 0.1, 0.4
 """How long a request waits for bots or the solver. After that, the page is told to ask again."""
 _NO_GAME = "There is no such game, or it is not yours. Games are kept for 30 days."
 _games_begun = itertools.count()
@@ -247,8 +247,7 @@ def _results(game: TableGame, record: MatchRecord) -> list[float]:
 
 
 def _names(game: TableGame) -> list[str]:
-    rivals = (seat.version.entrant.name if seat.version else seat.house or DELETED for seat in game.rivals.all())
-    return names_apart(["You", *map(printable, rivals)])
+    return names_apart(["You", *(printable(seat.name) for seat in game.seats)])
 
 
 # Whose games, and how fast
@@ -259,15 +258,19 @@ def _owner(request: SiteRequest) -> dict[str, Any]:
     return {"account_id": account and account.pk, "guest": "" if account else access.guest_of(request)}
 
 
-def _own_games(request: SiteRequest) -> QuerySet[TableGame]:
+def _counted_owner(request: SiteRequest) -> dict[str, Any]:
     owner = _owner(request)
     _count(f"requests {owner}", REQUESTS_A_MINUTE, "That is too fast. Wait a minute, and your game goes on.")
-    seats = TableRival.objects.select_related("version__entrant").only("game", "house", "version__entrant__name")
-    return TableGame.objects.filter(**owner).prefetch_related(Prefetch("rivals", seats))
+    return owner
+
+
+def _own_games(request: SiteRequest) -> QuerySet[TableGame]:
+    return TableGame.objects.filter(**_counted_owner(request))
 
 
 def _own_game(request: SiteRequest, key: str) -> TableGame:
-    if (game := _own_games(request).filter(pk=key).first()) is None:
+    owner, game = _counted_owner(request), TableGame.find(key)
+    if game is None or owner != {"account_id": game.account_id, "guest": game.guest}:
         raise Denial(_NO_GAME, HTTPStatus.NOT_FOUND)
     return game
 
