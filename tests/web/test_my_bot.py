@@ -132,7 +132,15 @@ def test_feedback_that_the_first_release_stored_shows_whole_with_a_way_back(club
     assert before + after == stored
 
 
-def test_a_practice_reviews_ones_own_decisions_and_the_ladder_none(site):
+def test_a_practice_reviews_ones_own_decisions_and_the_ladder_none(site, monkeypatch):
+    from arena.league.workers.waves import side_jobs
+    from arena.web.contest.reviews import review_practice
+
+    def review(*args):
+        assert not side_jobs.holds() and "decisions is still to come" in ana.get("/run-1/")
+        review_practice(*args)
+
+    monkeypatch.setattr("arena.web.jobs.tasks.review_practice", review)
     site.read_league([stands_at(1, "timid")], {"v": POINTS | {"rounds": 2}})
     ana = site.member("ana")
     ana.post("/practice/", version=enter_unchecked(site, ana, stands(7.5)), rival="timid", variant="v")

@@ -145,9 +145,16 @@ def play_practice(running: RunningJob) -> None:
     league = practice_league(league, run.variant, bot, rival)
     with site_job(running.report) as job, job.workers(league, 1, running.cluster) as workers:
         result = play_into(job, run.folder, league, workers)
-        row = SiteRun.objects.filter(pk=run.pk)
-        if row.update(finished=timezone.now(), entrants=entrants, **stored_fields(result)):
-            review_practice(workers, run, league.variants[0], bot.name)
+    SiteRun.objects.filter(pk=run.pk).update(finished=timezone.now(), entrants=entrants, **stored_fields(result))
+
+
+def write_reviews(running: RunningJob) -> None:
+    """Of a practice match that has been played, and is on show already."""
+    if run := SiteRun.objects.filter(pk=running.queued.run_id or 0).exclude(finished=None).first():
+        assert run.version
+        league = stored_league(run.folder)
+        with site_job() as job, job.workers(league, 1, running.cluster) as workers:
+            review_practice(workers, run, league.variants[0], run.version.entrant.name)
 
 
 class _StartAgain(Exception):

@@ -21,7 +21,15 @@ from arena.web.contest import queue
 from arena.web.contest.cups import play_cup
 from arena.web.contest.forget import empty_log
 from arena.web.folder import RUNS, SCRATCH, try_steady
-from arena.web.jobs.tasks import RunningJob, check_upload, play_closing, play_ladder, play_practice, write_feedback
+from arena.web.jobs.tasks import (
+    RunningJob,
+    check_upload,
+    play_closing,
+    play_ladder,
+    play_practice,
+    write_feedback,
+    write_reviews,
+)
 from arena.web.models import QueuedJob, SiteRun
 
 _POLL_SECONDS = 0.1
@@ -61,6 +69,8 @@ def run_job(running: RunningJob) -> None:
     try:
         with _as_side_job(running.queued):
             _TASKS[running.queued.kind](running)
+        if running.queued.kind == QueuedJob.Kind.PRACTICE:
+            write_reviews(running)  # No bot runs for this, so no ladder or closing run has to wait for it.
     except Exception as error:
         if not isinstance(error, ArenaError) and QueuedJob.objects.filter(pk=running.queued.pk).exists():
             _log.exception("Job %d failed.", running.queued.pk)
