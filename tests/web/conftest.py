@@ -32,3 +32,23 @@ def site(club, empty_database):
     (club.folder / "site").mkdir()
     shutil.copy(empty_database, club.folder / "site")
     return LocalSite(club).read_league()
+
+
+@pytest.fixture
+def person(browser):
+    """A browser of one's own. The test fails if a page throws, breaks its policy, or asks another host."""
+    trouble, contexts = [], []
+
+    def person(served, **options):
+        contexts.append(context := browser.new_context(base_url=served.url, **options))
+        page = context.new_page()
+        page.on("pageerror", trouble.append)
+        page.on("dialog", trouble.append)
+        page.on("console", lambda message: "Content Security Policy" in message.text and trouble.append(message.text))
+        page.on("request", lambda request: request.url.startswith((served.url, "data:")) or trouble.append(request))
+        return page
+
+    yield person
+    for context in contexts:
+        context.close()
+    assert trouble == []

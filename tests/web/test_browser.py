@@ -15,26 +15,6 @@ from tests.web.sites import BROKEN, PASSWORD, SCALE, SECRET, ServedSite, stands,
 expect.set_options(timeout=120_000)
 
 
-@pytest.fixture
-def person(browser):
-    """A browser of one's own. The test fails if a page throws, breaks its policy, or asks another host."""
-    trouble, contexts = [], []
-
-    def person(served, **options):
-        contexts.append(context := browser.new_context(base_url=served.url, **options))
-        page = context.new_page()
-        page.on("pageerror", trouble.append)
-        page.on("dialog", trouble.append)
-        page.on("console", lambda message: "Content Security Policy" in message.text and trouble.append(message.text))
-        page.on("request", lambda request: request.url.startswith((served.url, "data:")) or trouble.append(request))
-        return page
-
-    yield person
-    for context in contexts:
-        context.close()
-    assert trouble == []
-
-
 def press(page, name, role="button"):
     """By the keyboard alone: Tab until it has the focus, and then Enter."""
     target = page.get_by_role(role, name=name, exact=True).first

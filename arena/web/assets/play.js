@@ -21,6 +21,8 @@ const WORDS = {
   points: (points) => `${points} points`,
   risk: (chance) => (chance ? `${Math.max(1, Math.round(100 * chance))}% to bust` : "cannot bust"),
   held: (total) => `on ${total}`,
+  chipsGained: (gain) => (gain > 0 ? `You win ${gain} chips.` : gain < 0 ? `You lose ${-gain} chips.` : "You break even."),
+  pointsGained: (gain) => (gain ? `You score ${amount(gain)}.` : "You score nothing."),
   nextRound: "Next round",
   seeResult: "See the result",
   thinking: (name) => `${name} is thinking…`,
@@ -110,6 +112,7 @@ async function tell(step, isOld) {
   unspoken.push(step.text);
   if (isScore) {
     remember(step.n);
+    showGain(step.state.seats[game.me].gain);
     part("next").textContent = step.state.round < game.rules.rounds ? WORDS.nextRound : WORDS.seeResult;
     offer("next");
     await new Promise((resolve) => (part("next").onclick = () => isArmed && resolve()));
@@ -118,6 +121,12 @@ async function tell(step, isOld) {
   } else if (!isSkipping) {
     await new Promise((resolve) => setTimeout((hurry = resolve), stayOf(step)));
   }
+}
+
+function showGain(gain) {
+  const words = (game.rules.game === "bank" ? WORDS.chipsGained : WORDS.pointsGained)(gain);
+  part("told").replaceChildren(make("b", gain > 0 ? "won" : gain < 0 ? "lost" : "", words));
+  unspoken.push(words);
 }
 
 function stayOf(step) {
@@ -268,7 +277,7 @@ async function hint() {
     if (!isCurrent()) break;
     if (advice.turn !== turn) return catchUp();
     if (part("told").textContent !== advice.text) speak(advice.text);
-    say(advice.text);
+    part("told").replaceChildren(make("span", "advice", advice.text));
     if (advice.move) part(advice.move).classList.add("advised");
     if (!advice.pending) break;
     await sleep(2000);
