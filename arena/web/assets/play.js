@@ -85,13 +85,13 @@ async function follow(answer, seen = 0) {
     table ??= new Table(part("felt"), game);
     for (const step of game.steps) await tell(step, step.n < seen);
     if (!game.waiting) break;
-    table.show(game.state);
+    showTable(game.state);
     if (game.state.acting != null) say(WORDS.thinking(game.names[game.state.acting]));
     await sleep(300);
     answer = await fetchNews();
   }
   remember(game.next);
-  table.show(game.state, { pace: isSkipping || seen ? 0 : 1 });
+  showTable(game.state, { pace: isSkipping || seen ? 0 : 1 });
   showSheet(Infinity);
   showNotes();
   if (game.over) showResult();
@@ -106,7 +106,7 @@ async function tell(step, isOld) {
   if (isOld) return;
   const isScore = step.kind === "score";
   if (mode !== "watch") offer("watch");
-  table.show(step.state, { pace: isSkipping ? 0 : 1 });
+  showTable(step.state, { pace: isSkipping ? 0 : 1 });
   showSheet(step.state.round - !isScore);
   say(step.text);
   unspoken.push(step.text);
@@ -120,6 +120,19 @@ async function tell(step, isOld) {
     offer("watch");
   } else if (!isSkipping) {
     await new Promise((resolve) => setTimeout((hurry = resolve), stayOf(step)));
+  }
+}
+
+function showTable(state, options) {
+  table.show(state, options);
+  fitTable();
+}
+
+// Extra plays, or a full table on a short screen, may need more room than there is. Then all of it shrinks.
+function fitTable() {
+  const felt = part("felt").firstElementChild;
+  for (let percent = 95; percent >= 60 && felt?.scrollHeight > felt?.clientHeight; percent -= 5) {
+    felt.style.setProperty("--fit", percent / 100);
   }
 }
 
@@ -346,6 +359,7 @@ addEventListener("keydown", (event) => {
 
 document.addEventListener("visibilitychange", () => catchUp().catch(refused));
 addEventListener("focus", () => catchUp().catch(refused));
+addEventListener("resize", fitTable);
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
 stake = history.state?.stake;
