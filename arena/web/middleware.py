@@ -14,7 +14,7 @@ from django.urls import set_script_prefix
 from django.utils import timezone
 
 from arena.errors import ArenaError
-from arena.web.accounts.access import SiteRequest, enter
+from arena.web.accounts.access import SiteRequest, enter, guest_of
 from arena.web.contest.uploads import too_large
 from arena.web.denial import Denial
 from arena.web.models import Account, Assignment, Contest
@@ -83,6 +83,7 @@ class ContestMiddleware:
         request.account = request.user if isinstance(request.user, Account) else None
         if request.account and request.method == "GET":  # A page asks for them several times, and changes none.
             prefetch_related_objects([request.account], "memberships")
+        request.is_guest = request.account is None and bool(guest_of(request))
         request.assignments, wanted = list(Assignment.objects.all()), None
         placed = _IN_ASSIGNMENT.fullmatch(request.path_info)
         if placed and any(each.pk == int(placed[1]) for each in request.assignments):

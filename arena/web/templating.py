@@ -3,7 +3,7 @@
 from datetime import datetime
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import jinja2
 from django.contrib import messages
@@ -17,7 +17,9 @@ from arena.league.report.render import card_sprite, script, stylesheet
 from arena.league.report.wording import WHAT_A_RATING_IS
 from arena.runner.snapshot import sha256
 from arena.text import count, printable, printable_lines
-from arena.web.accounts.access import SiteRequest, guest_of
+
+if TYPE_CHECKING:
+    from arena.web.accounts.access import SiteRequest
 
 _ASSETS = Path(__file__).with_name("assets")
 
@@ -29,7 +31,7 @@ def assets() -> dict[str, str]:
     return own | {"site.css": stylesheet() + own["site.css"], "viewer.js": script(), "table.js": script("table.js")}
 
 
-def show(request: SiteRequest, template: str, status: int = 200, **values: Any) -> HttpResponse:
+def show(request: "SiteRequest", template: str, status: int = 200, **values: Any) -> HttpResponse:
     assignment = request.assignment
     deadline = assignment.deadline_for(request.account.entrant_in(assignment) if request.account else None)
     around = {
@@ -39,7 +41,7 @@ def show(request: SiteRequest, template: str, status: int = 200, **values: Any) 
         "is_closed": deadline is not None and timezone.now() > deadline,
         "contest": request.contest,
         "account": request.account,
-        "is_guest": request.account is None and bool(guest_of(request)),
+        "is_guest": request.is_guest,
         "sees_ladder": request.contest.shows_ladder_to(request.account),
         "published": assignment.runs.filter(is_published=True).first(),
         "messages": list(messages.get_messages(request)),

@@ -24,6 +24,7 @@ class SiteRequest(HttpRequest):
 
     contest: Contest
     account: Account | None
+    is_guest: bool
     assignments: list[Assignment]
     assignment: Assignment
     """The one that the page is about."""
