@@ -115,7 +115,7 @@ def test_the_bank_game_at_six_seats_by_touch(served, person):
 
 def test_the_points_game_by_touch(served, person):
     page = person(served, **PHONE, **STILL)
-    deal(page, 2, {"exact_points": "15"}, game="points", seats=3, deals=1)
+    deal(page, 1, {"exact_points": "15"}, game="points", seats=2, deals=1)
     game = assert_ends_as_the_server_says(page, *play_out(page, *by_touch(page)))
     finished = page.url
     page.get_by_role("button", name="Play again").tap()

@@ -91,8 +91,8 @@ async function follow(answer, seen = 0) {
     answer = await fetchNews();
   }
   remember(game.next);
-  showTable(game.state, { pace: isSkipping || seen ? 0 : 1 });
   showSheet(Infinity);
+  showTable(game.state, { pace: isSkipping || seen ? 0 : 1 });
   showNotes();
   if (game.over) showResult();
   else ask();
@@ -101,15 +101,14 @@ async function follow(answer, seen = 0) {
 async function tell(step, isOld) {
   if (step.kind === "round") round = [];
   round.push(step);
-  part("log").replaceChildren(...round.map(({ text }) => make("li", "", text)));
-  part("log").scrollTop = part("log").scrollHeight;
   if (isOld) return;
   const isScore = step.kind === "score";
+  unspoken.push(step.text);
+  if (isSkipping && !isScore) return;
   if (mode !== "watch") offer("watch");
-  showTable(step.state, { pace: isSkipping ? 0 : 1 });
   showSheet(step.state.round - !isScore);
   say(step.text);
-  unspoken.push(step.text);
+  showTable(step.state, { pace: isSkipping ? 0 : 1 });
   if (isScore) {
     remember(step.n);
     showGain(step.state.seats[game.me].gain);
@@ -118,13 +117,15 @@ async function tell(step, isOld) {
     await new Promise((resolve) => (part("next").onclick = () => isArmed && resolve()));
     remember(step.n + 1);
     offer("watch");
-  } else if (!isSkipping) {
+  } else {
     await new Promise((resolve) => setTimeout((hurry = resolve), stayOf(step)));
   }
 }
 
 function showTable(state, options) {
+  part("log").replaceChildren(...round.map(({ text }) => make("li", "", text)));
   table.show(state, options);
+  part("log").scrollTop = part("log").scrollHeight;
   fitTable();
 }
 
