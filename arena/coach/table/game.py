@@ -42,6 +42,7 @@ IDLE_SECONDS = 120.0
 MOST_MOVE_SECONDS, MOST_START_SECONDS = 3.0, 20.0
 """Someone is waiting, whatever the league allows."""
 Given = str | int
+_TURNS_WAITED_FOR = 4
 _launcher = SharedLauncher()
 
 
@@ -111,11 +112,14 @@ class LiveGame:
         return self._is_dropped
 
     def moment(self, patience: float) -> Moment:
-        """The latest, once no bot is waited for or so many seconds have passed."""
+        """The latest, once no bot is waited for, or one has kept it waiting for so many seconds."""
         with self._changed:
             self.used = time.monotonic()
             self._changed.wait_for(lambda: self._moment or self._is_dropped)
-            self._changed.wait_for(lambda: self._is_dropped or not (self._moment and self._moment.is_waiting), patience)
+            for _ in range(_TURNS_WAITED_FOR):
+                before = self._moment
+                if self._changed.wait_for(self._is_at_rest, patience) or self._moment is before:
+                    break
             if self._is_dropped or self._moment is None:
                 raise Dropped
             return self._moment
@@ -135,6 +139,9 @@ class LiveGame:
             self._is_dropped = True
             self._changed.notify_all()
 
+    def _is_at_rest(self) -> bool:
+        return self._is_dropped or not (self._moment and self._moment.is_waiting)
+
     def _run(self, answers: Sequence[Given]) -> None:
         try:
             with suppress(Dropped), ExitStack() as stack:
@@ -147,8 +154,9 @@ class LiveGame:
     def _show(self, moment: Moment) -> Given:
         """If it asks the person, this waits for their answer."""
         with self._changed:
+            if self._moment is None or not moment.is_waiting:
+                self._changed.notify_all()
             self._moment = moment
-            self._changed.notify_all()
             while self._moment.asked and not self._is_dropped:
                 self._is_dropped = (left := self.used + IDLE_SECONDS - time.monotonic()) <= 0
                 self._changed.wait(max(0, left))

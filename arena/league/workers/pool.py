@@ -112,6 +112,7 @@ class FreshWorker:
 
 def serve_fresh() -> None:
     _take_signals()
+    program.step_back(0)  # As far as its parent has.
     # The pipes move aside. On Windows, no library could even be loaded while a thread waits on standard input.
     orders, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -3,7 +3,6 @@
 import logging
 import os
 import shutil
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -49,8 +48,7 @@ _log = logging.getLogger(__name__)
 def run_worker(jobs: int | None, cluster: str | None) -> NoReturn:
     """It ends when its standard input closes, so that it never outlives the server, however that ends."""
     threading.Thread(target=_end_with_input, daemon=True).start()
-    if sys.platform != "win32":
-        os.nice(_NICENESS)  # Pages come first. A bot is not charged for the time that it waits for a core.
+    program.step_back(_NICENESS)  # Pages come first. A bot is not charged for the time that it waits for a core.
     with locked(settings.SITE_FOLDER / RUNS):
         queue.recover()
         for left in (settings.SITE_FOLDER / SCRATCH).glob("tmp*"):

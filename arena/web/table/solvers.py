@@ -1,8 +1,6 @@
 """Processes beside the server for what takes seconds, so that no table waits for it: solves, hints and reviews."""
 
-import os
 import queue
-import sys
 import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
@@ -19,12 +17,13 @@ from arena.game.view import PackedViews
 from arena.league.match import MatchRecord
 from arena.league.model import Variant
 from arena.league.workers.pool import FreshWorker
+from arena.runner.system import program
 from arena.web.denial import Denial
 
 _T = TypeVar("_T")
 _IDLE_SECONDS = 300
 _MOST_WAITING, _MOST_KEPT = 100, 300
-_NICENESS = 5
+_NICENESS = 8
 
 
 class _Lane:
@@ -66,8 +65,7 @@ class _Lane:
             try:
                 if worker is None:
                     worker = FreshWorker()
-                    if sys.platform != "win32":
-                        worker.call(partial(os.nice, _NICENESS))
+                    worker.call(partial(program.step_back, _NICENESS))
                 result, error = worker.call(call)
             except (EOFError, OSError):
                 result, error, worker = None, ArenaError("The solver's process has died."), _ended(worker)

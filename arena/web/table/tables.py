@@ -87,7 +87,7 @@ _Seated = tuple[Rival | None, Future[str] | None]
 
 
 def at_table(game: TableGame, patience: float, act: Callable[[LiveGame], object] | None = None) -> tuple[Table, Moment]:
-    """The game after `act`, once its bots have answered or so many seconds have passed."""
+    """The game after `act`, once its bots have answered or one has taken so many seconds."""
     for _ in range(3):
         table = _table_of(game)
         try:

@@ -39,6 +39,7 @@ from arena.web.models import TableGame, house_league
 from arena.web.table import solvers
 from arena.web.table.choices import Offer
 from arena.web.table.tables import Table, at_table, start_game
+from arena.web.table.turns import end_turn
 from arena.web.templating import show
 
 REQUESTS_A_MINUTE, GAMES_A_MINUTE = 600, 20
@@ -46,8 +47,8 @@ REQUESTS_A_MINUTE, GAMES_A_MINUTE = 600, 20
 GUESTS_GAMES_A_MINUTE = 200
 """For all guests together, since a guest can become another."""
 _T = TypeVar("_T")
-_MOVE_SECONDS, _LOOK_SECONDS, _SOLVER_SECONDS = 0.25, 0.1, 0.4
-"""How long a request waits for bots or the solver. After that, the page is told to ask again."""
+_MOVE_SECONDS, _LOOK_SECONDS, _SOLVER_SECONDS = 0.2, 0.1, 0.4
+"""How long a request waits for one bot, or for the solver. After that, the page is told to ask again."""
 _NO_GAME = "There is no such game, or it is not yours. Games are kept for 30 days."
 _games_begun = itertools.count()
 _log = logging.getLogger(__name__)
@@ -99,7 +100,7 @@ def table_review(request: SiteRequest, key: str) -> HttpResponse:
     except Denial as denial:
         review, values["problem"] = None, str(denial)
     if review:
-        match = structs.replace(record, key=key, seats=[*map(SeatRecord, _names(game))])
+        match = structs.replace(record, key=key, seats=[*map(SeatRecord, _names(game, "Your seat"))])
         shown = ShownGame(
             title="Your game", rules=variant.rules, match=match, game=0, seat=PERSON, only_seat=True, review=review
         )
@@ -153,7 +154,10 @@ def _in_json(view: Callable[[SiteRequest, TableGame], Json]) -> Callable[..., Ht
     def answer(request: SiteRequest, key: str) -> HttpResponse:
         try:
             access.player(request)
-            data = view(request, _own_game(request, key))
+            game = _own_game(request, key)
+            game.seats  # noqa: B018 - The last of the reading.
+            end_turn()
+            data = view(request, game)
             status = HTTPStatus.CONFLICT if "error" in data else HTTPStatus.OK
         except access.LoginNeeded:
             data, status = {"error": "Log in again, or scan the organiser's code."}, HTTPStatus.FORBIDDEN
@@ -246,8 +250,8 @@ def _results(game: TableGame, record: MatchRecord) -> list[float]:
     return [*map(rules.amount, unpack_results(record.results, rules.seats)[0].tolist())]
 
 
-def _names(game: TableGame) -> list[str]:
-    return names_apart(["You", *(printable(seat.name) for seat in game.seats)])
+def _names(game: TableGame, own: str = "You") -> list[str]:
+    return names_apart([own, *(printable(seat.name) for seat in game.seats)])
 
 
 # Whose games, and how fast

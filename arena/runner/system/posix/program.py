@@ -7,7 +7,7 @@ import shlex
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -32,6 +32,16 @@ def use_utf8() -> None:
 def keep_exit_statuses() -> None:
     """If our parent ignored this signal, no child's exit status could be read."""
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+
+
+def step_back(niceness: int) -> None:
+    """Give way to other processes. For a process that is `APART`, since Linux may share the cores among sessions first.
+
+    A session then has a niceness of its own, and that of its processes counts only among themselves.
+    """
+    if (total := os.nice(niceness)) > 0:
+        with suppress(OSError):
+            Path("/proc/self/autogroup").write_text(str(total))
 
 
 def interrupt_again(seconds: float) -> None:

@@ -47,6 +47,10 @@ def keep_exit_statuses() -> None:
 
 
 @functools.cache
+def step_back(niceness: int) -> None:
+    """Here a process keeps its priority."""
+
+
 def interrupt_again(seconds: float) -> None:
     def keep_interrupting() -> None:
         while True:
