@@ -34,9 +34,10 @@ COUNTS_ROUNDS = """class Bot:
 
 
 @pytest.fixture(autouse=True)
-def no_table_left():
+def same_cards_and_no_table_left(monkeypatch):
     from arena.web.table import tables
 
+    monkeypatch.setattr("arena.web.table.views.new_seed", lambda: "564738291029384756")
     yield
     tables.drop_tables()
     wait_until(lambda: not any(table.live.is_running for table in (*tables._open.values(), *tables._leaving)))
@@ -119,7 +120,7 @@ def secrets_by_step(rounds):
 def test_a_whole_game_shows_no_hidden_card_no_seed_and_nothing_of_a_rival(site, form):
     ana, ben = site.member("ana"), site.member("ben")
     enter_unchecked(
-        site, ben, f'def play(view):\n    print("{SECRET}")\n    return "hit" if view.total < 6 else 1 / 0\n'
+        site, ben, f'def play(view):\n    print("{SECRET}")\n    return "hit" if view.total < 4.5 else 1 / 0\n'
     )
     site.set(class_at_table=True)
     game = Game(ana, **form, rival=[f"bot:{ben.account.entrant_id}"])

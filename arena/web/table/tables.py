@@ -73,12 +73,12 @@ class Table:
 
     def _save(self, now: Moment) -> bool:
         played = connection.ops.adapt_datetimefield_value(timezone.now())
-        fields = [json.dumps(now.answers), len(now.answers), now.steps[-1].state["round"], bool(now.record), played]
+        number: int = now.steps[-1].state["round"]
         with connection.cursor() as cursor:
             cursor.execute(
                 "UPDATE web_tablegame SET answers = %s, saved = %s, round = %s, is_over = %s, played = %s "
                 "WHERE key = %s AND saved = %s",
-                [*fields, self.key, self._saved[0]],
+                [json.dumps(now.answers), len(now.answers), number, bool(now.record), played, self.key, self._saved[0]],
             )
             return bool(cursor.rowcount)
 
