@@ -125,7 +125,7 @@ class PracticeState(Schema):
 
 class JobState(Schema):
     id: int
-    kind: Literal["check", "feedback", "ladder", "practice", "closing"]
+    kind: Literal["check", "feedback", "ladder", "practice", "closing", "cup"]
     state: Literal["queued", "running"]
     share: float = Field(description="About how much of it is done, from 0 to 1.")
     created: datetime

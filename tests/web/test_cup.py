@@ -24,6 +24,7 @@ def teacher(site):
 
 def hold(site, teacher, page=CUP, **options):
     teacher.post(page, **{"variant": "v", "size": 8, "games": 2} | options)
+    assert [job["kind"] for job in teacher.api("queue")] == ["cup"]
     assert "being played" in teacher.get(f"{page}show/") and site.work() == ["cup"]
     shown = teacher.get(f"{page}show/")
     assert SECRET not in shown and SEED not in shown
