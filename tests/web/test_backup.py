@@ -93,3 +93,32 @@ def test_it_makes_no_site_and_overwrites_nothing(site, tmp_path_factory):
         check_has_site(tmp_path_factory.mktemp("empty"))
     with pytest.raises(UsageError, match="never overwrites"):
         save_backup(site.club.write("mine.zip", "mine"))
+
+
+def test_a_league_file_that_was_rewritten_for_a_later_week_is_kept(site):
+    from django.utils import timezone
+
+    from arena.web.contest.backup import write_backup
+
+    site.set(deadline=timezone.now())
+    written = write_league(site.club, [], {"later": POINTS}).read_bytes()
+    site.organiser().post("/organiser/assignment/new/", name="Week 2", weight=1)
+    write_backup(file := io.BytesIO())
+    with zipfile.ZipFile(file) as zipped:
+        assert zipped.read("configs/league.yaml") == written
+
+
+def test_assignments_that_play_one_file_are_restored_with_their_own_seeds(site, tmp_path_factory):
+    from arena.web.contest.backup import write_backup
+    from arena.web.contest.league_file import read_league_files
+    from arena.web.models import Assignment, house_league
+
+    config = write_league(site.club)  # Its bots are outside the league folder, so the backup writes the league out.
+    config.write_text(written := re.sub("(?m)^seed: .*\n", "", config.read_text()))
+    read_league_files(config)
+    site.organiser().post("/organiser/assignment/new/", name="Week 2", weight=1)
+    seeds = [house_league(each).seed for each in Assignment.objects.all()]
+    write_backup(file := io.BytesIO())
+    restored = restore(file, tmp_path_factory.mktemp("restored"))
+    assert [house_league(each).seed for each in Assignment.objects.all()] == seeds and len(set(seeds)) == 2
+    assert (restored.club.folder / "configs/league.yaml.original").read_text() == written

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sqlite3
 import tempfile
@@ -88,6 +89,8 @@ def _copy_league(assignment: Assignment, folder: Path, copy: Path) -> None:
     with suppress(ArenaError):
         places = [Path(bot.place) for bot in contest_league(source, assignment.seed).bots if bot.place]
         _copy_files(folder, copy, [source, *places])
+    if config.exists() and assignment.is_over and Assignment.objects.count() > 1:
+        return  # No start reads the file for it, and another assignment may play that file now.
     league = house_league(assignment)
     with suppress(ArenaError):
         found = contest_league(config, assignment.seed)
@@ -98,6 +101,8 @@ def _copy_league(assignment: Assignment, folder: Path, copy: Path) -> None:
     if config.exists():
         config.replace(config.with_name(f"{config.name}.original"))
     write_resolved(league, config.parent, file=config.name, snapshots=f"house-bots-{assignment.pk}")
+    if league.seed == assignment.seed:  # The database has it. In the file, it would be that of all who play the file.
+        config.write_text(re.sub(r"(?m)^seed: .*\n", "", config.read_text("utf-8"), count=1), "utf-8")
 
 
 def _essence(league: League) -> str:
