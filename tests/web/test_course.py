@@ -139,6 +139,18 @@ def test_friends_who_have_uploaded_team_up_and_keep_their_own_past_weeks(site):
     )
 
 
+@pytest.mark.parametrize("has_uploaded", [False, True])
+def test_an_extension_comes_along_into_a_team(site, has_uploaded):
+    ana, ben = site.member("ana"), site.member("ben")
+    site.set(deadline=timezone.now() + timedelta(hours=1))
+    site.organiser().post(f"/organiser/people/{ben.account.entrant_id}/extend/", until=in_hours(48))
+    if has_uploaded:
+        ben.upload(stands(4))
+    extended = ben.api("me")["deadline"]
+    ben.post("/team/", action="join", code=ana.account.entrant.team_code)
+    assert (ben.api("me")["bot"], ben.api("me")["deadline"]) == ("ana", extended)
+
+
 def test_the_same_bytes_are_flagged_but_not_the_starter(site):
     from arena.coach.init import STARTER
 

@@ -189,3 +189,38 @@ def test_a_founder_goes_from_the_grades_that_an_earlier_release_wrote(club):
         ["deleted entrant", "deleted entrant", ""],
     ]
     assert [row[3:-4] for row in now] == [row[3:-4] for row in before]
+
+
+def test_an_earlier_name_goes_from_the_log(site):
+    ana, teacher = site.member("Zuleika"), site.organiser()
+    teacher.post(f"/organiser/accounts/{ana.account.pk}/rename/", name="Ana")
+    assert "Zuleika" in teacher.get("/organiser/log/")
+    teacher.post(f"/organiser/accounts/{ana.account.pk}/remove/")
+    assert traces(site, teacher, ["/organiser/log/"], "zuleika") == []
+
+
+def test_someone_who_joined_a_team_after_being_graded_as_missing_goes_from_those_grades(site):
+    from arena.web.models import SiteRun
+
+    ana, late, teacher = site.member("ana"), site.member("Zuleika"), site.organiser()
+    run = SiteRun.objects.create(assignment=site.assignment, kind="closing", finished=timezone.now())
+    (run.folder / "grades").mkdir(parents=True)
+    (run.folder / "grades/grades.csv").write_text("name,bot,id,reason\nZuleika,Zuleika,,Nothing was uploaded.\n")
+    late.post("/team/", action="join", code=ana.account.entrant.team_code)
+    teacher.post(f"/organiser/accounts/{late.account.pk}/remove/")
+    assert "deleted entrant,deleted entrant" in teacher.get(f"/organiser/closing/{run.pk}/grades.csv")
+
+
+def test_removing_one_of_the_staff_changes_nothing_that_they_sent_for_a_namesake(site):
+    ana, other, teacher = site.member("Ana Ruiz"), site.member("Ana", "organiser"), site.organiser()
+    other.post(f"/organiser/people/{ana.account.entrant_id}/upload/", file=as_file(stands(4), "ana_ruiz.py"))
+    teacher.post(f"/organiser/accounts/{other.account.pk}/remove/")
+    other.api("me", 401)
+    assert ana.api("versions")[0]["file_name"] == "ana_ruiz.py"
+
+
+@pytest.mark.parametrize(("old", "new"), [("Ana", "Ana Ruiz"), ("Ruiz", "Ana Ruiz"), ("Ana Ruiz", "Ana")])
+def test_a_page_that_is_relabelled_for_the_person_and_for_the_bot_has_the_new_name_once(old, new):
+    from arena.web.contest.relabel import in_page
+
+    assert in_page(in_page(f"<h1>For {old}</h1>", old, new), old, new) == f"<h1>For {new}</h1>"

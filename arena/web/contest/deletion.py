@@ -58,7 +58,12 @@ def closing_runs_with(account: Account) -> list[SiteRun]:
 @transaction.atomic
 def delete_person(account: Account) -> None:
     """The worker then removes the folders of the practice matches."""
+    if account.is_staff:  # Their name stays in the log, and is in no entrant's work.
+        account.delete()
+        transaction.on_commit(empty_log)
+        return
     relabel.person_in_grades(account, None)
+    account.staff_acts.filter(action="rename").update(facts={})  # First, since an account goes with its entrant.
     for loss in losses(account):
         entrant = loss.entrant
         for assignment in loss.alone_in:
@@ -79,9 +84,7 @@ def delete_person(account: Account) -> None:
     _unname(Version.objects.filter(sent_by=account), account)
     for name in {account.name, *account.person.every("name")}:
         QueuedJob.objects.filter(error__contains=name).update(error="The cause named someone who has been deleted.")
-    if not account.is_staff:
-        Forgotten.objects.bulk_create(map(Forgotten, _hashes(account.person)), ignore_conflicts=True)
-    account.staff_acts.filter(action="rename").update(facts={})
+    Forgotten.objects.bulk_create(map(Forgotten, _hashes(account.person)), ignore_conflicts=True)
     account.delete()
     transaction.on_commit(empty_log)
 

@@ -153,4 +153,6 @@ def in_page(page: str, old: str, new: str) -> str:
 
 
 def _in_text(text: str, old: str, new: str) -> str:
-    return re.sub(rf"(?<![\w&#]){re.escape(old)}(?!\w)", lambda _: new, text)
+    """A page may come here several times, so a new name that holds the old one must not grow."""
+    either = "|".join(map(re.escape, sorted((old, new), key=len, reverse=True)))
+    return re.sub(rf"(?<![\w&#])(?:{either})(?!\w)", lambda _: new, text)

@@ -1,6 +1,6 @@
 """Who plays for which entrant, and under what name. Whatever changes, past work stays with those who did it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from http import HTTPStatus
 from itertools import count as count_from
 
@@ -34,7 +34,7 @@ from arena.web.models import (
 
 @transaction.atomic
 def join_team(contest: Contest, account: Account, code: str) -> None:
-    """Their versions come with them. In an assignment that is closed, they stay on their own."""
+    """Their versions and extensions come with them. In an assignment that is closed, they stay on their own."""
     _check_teams(contest)
     own = Entrant.objects.get(members=account)
     team = Entrant.objects.filter(team_code=as_code(code)).exclude(members=None).first()
@@ -57,10 +57,12 @@ def join_team(contest: Contest, account: Account, code: str) -> None:
         account.memberships.get_or_create(assignment=assignment, defaults={"entrant": own})
     account.entrant = team
     account.save(update_fields=["entrant"])
-    if own.versions.exists() or own.memberships.exists() or own.former_members.exists():
+    may_have_grades = SiteRun.objects.filter(kind=SiteRun.Kind.CLOSING).exists()  # A row as missing has its name too.
+    has_a_past = may_have_grades or own.versions.exists() or own.memberships.exists() or own.former_members.exists()
+    for assignment in Assignment.objects.all():
+        _take_over(assignment, own, team)
+    if has_a_past:
         account.former_entrants.add(own)
-        for assignment in Assignment.objects.all():
-            _take_over(assignment, own, team)
     else:
         own.staff_acts.update(entrant=None, account=account)
         own.delete()
@@ -86,11 +88,16 @@ def entrant_for(assignment: Assignment, accounts: Sequence[Account], name: str) 
             *Entrant.objects.filter(memberships__in=assignment.memberships.filter(account=account))
         )
         Membership.objects.update_or_create(assignment=assignment, account=account, defaults={"entrant": team})
-    if until := assignment.entries.filter(entrant__in=present).aggregate(last=Max("extended_to"))["last"]:
-        assignment.entries.update_or_create(entrant=team, defaults={"extended_to": until})
+    _pass_on_extension(assignment, present, team)
     for entrant in present - {team}:
         _take_over(assignment, entrant, team)
     return team
+
+
+def _pass_on_extension(assignment: Assignment, entrants: Iterable[Entrant], team: Entrant) -> None:
+    """The team gets the longest that it or any of them has."""
+    if until := assignment.entries.filter(entrant__in=[*entrants, team]).aggregate(last=Max("extended_to"))["last"]:
+        assignment.entries.update_or_create(entrant=team, defaults={"extended_to": until})
 
 
 def _take_over(assignment: Assignment, left: Entrant, team: Entrant) -> None:
@@ -102,6 +109,7 @@ def _take_over(assignment: Assignment, left: Entrant, team: Entrant) -> None:
         Version.objects.filter(pk=version.pk).update(entrant=team, number=next_number(assignment, team))
         QueuedJob.objects.filter(version=version).update(entrant=team)
         _drop_practices(Version.objects.filter(pk=version.pk))
+    _pass_on_extension(assignment, [left], team)
     assignment.entries.filter(entrant=left).delete()
     if playing and not team.playing_in(assignment):
         set_playing(Version.objects.get(pk=playing.pk))
