@@ -16,6 +16,7 @@ from arena.classroom.entrants import Entrants, find_entrants, joined, one_for_ea
 from arena.classroom.feedback import page_names, write_feedback
 from arena.classroom.grades import GradeResult, gradebook_csv, read_grades
 from arena.classroom.intake import check_reason
+from arena.classroom.ledger import Receipt
 from arena.classroom.marking import Marker
 from arena.classroom.marks import read_marks
 from arena.classroom.people import Person
@@ -105,10 +106,12 @@ def grade(
         entrants = find_entrants(file, assignment, _listed_people(roster, to_fill), names)
         if to_fill:
             gradebook.check_sheet(to_fill, [receipt.reply_to for receipt in entrants.receipts], str(sheet))
+        everyone = entrants.receipts
         if only is not None:
             entrants, terms = entrants.only(str(only)), replace(terms, keeps_all_matches=True)
         if first_time:
             folder = _unused(folder / AGAIN, entrants.rows[0])
+            _tell_of_other_code(job, entrants.rows[0], first_time)
         check_hidden(league, file.path, folder)
         for text in file.entries.skip_notices():
             job.notice(text)
@@ -121,7 +124,7 @@ def grade(
                 result = _graded(found, terms, entrants, folder)
                 result.only = None if only is None else str(only)
                 if to_fill:
-                    _write_upload(job, result, entrants, to_fill, folder)
+                    _write_upload(job, result, entrants, everyone, to_fill, folder)
                 _write_gradebook(result, folder)
         if first_time:
             _add_games(folder, Path(out))
@@ -162,6 +165,14 @@ def _unused(parent: Path, row: Grade) -> Path:
     name = next(Path(page).stem for _, page in page_names([row]))
     folders = (parent / (name if number == 1 else f"{name}-{number}") for number in count(1))
     return next(folder for folder in folders if not os.path.lexists(folder))
+
+
+def _tell_of_other_code(job: Job, row: Grade, first_time: GradeResult) -> None:
+    if any(each.bot == row.bot and each.code not in (None, row.code) for each in first_time.grades):
+        job.notice(
+            f"The code of {row.bot} is not what was graded the first time. "
+            "If it is another week's, name the right one with --assignment."
+        )
 
 
 def _terms(
@@ -318,11 +329,15 @@ def _filled(row: Grade, found: Assessment, terms: GradeTerms, page: Path) -> Gra
     return row
 
 
-def _write_upload(job: Job, result: GradeResult, entrants: Entrants, sheet: gradebook.Sheet, out: Path) -> None:
+def _write_upload(
+    job: Job, result: GradeResult, entrants: Entrants, everyone: Sequence[Receipt], sheet: gradebook.Sheet, out: Path
+) -> None:
+    """Those of `everyone` who were not graded still hold their rows, which a namesake could otherwise take."""
     marks = [
         gradebook.Mark(receipt.person, row.mark, Path(row.feedback).read_text(encoding="utf-8"), receipt.reply_to)
         for row, receipt in zip(result.grades, entrants.receipts, strict=True)
     ]
+    marks += [gradebook.Mark(receipt.person, None) for receipt in everyone if receipt not in entrants.receipts]
     upload = gradebook.fill_in(sheet, marks, out_of=max(result.marks.values()))
     result.upload, result.feedback_zip = str(out / gradebook.UPLOAD_SHEET), str(out / gradebook.UPLOAD_FEEDBACK)
     result.remarks = upload.remarks

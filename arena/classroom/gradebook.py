@@ -27,7 +27,7 @@ _GRADE = {
     *("grade", "mark", "calificacion", "valutazione", "voto", "qualificacio", "cualificacion"),
     *("note", "bewertung", "nota", "avaliacao"),
 }
-_MAXIMUM = re.compile(r"ma(x|ss)im|bestwertung")
+_MAXIMUM = re.compile(r"ma(x|ss)im|best(be)?wertung")
 _SCALE = {"scale", "escala", "scala", "bareme", "skala"}
 _CAN_CHANGE = re.compile(r"canbechanged|cambia|canviar|modifiee|geandertwerden|alterada|modificada")
 _NO = {"no", "non", "nein", "nao"}

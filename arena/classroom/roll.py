@@ -169,6 +169,8 @@ def _enrol(ledger: Ledger, assignment: Assignment, roster: Sequence[Person]) -> 
             ledger.people.append(Known(Person("")))
         seat = _learn(ledger, assignment, place, merged(ledger.person(place, assignment), row))
         seat.on_roster, seat.group = True, row.group if has_groups else seat.group
+        if row.number:  # The latest worksheet holds, since an extension takes lateness back.
+            seat.late = row.late
         if line not in pairs and line in doubts:
             seat.unsure = Unsure(doubts[line].why, list(doubts[line].among))
         places.append(place)

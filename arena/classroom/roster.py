@@ -39,14 +39,19 @@ _HEADERS = {
 }
 _NAMING = ("name", "first", "last", "id", "user_id", "number", "identifier", "login", "email")
 _PARTICIPANT = re.compile(r"(?:Particip|Partecip|Teilnehm)\D*(\d+)", re.IGNORECASE)
-_LATE = re.compile(r"\b(late|tarde|retraso|despues|ritardo|atraso|atrasad[oa]|depois|retard|spat)\b")
-"""In Moodle's `Submitted for grading - 2 days late`. What is only overdue was not handed in."""
+_LATE = re.compile(r"\b(late|tarde?|retraso|despues|ritardo|atraso|atrasad[oa]|depois|retard|spat|spater)\b")
+"""In Moodle's `Submitted for grading - 2 days late`."""
+_OVERDUE = re.compile(r"\b(ritardo da|est en retard|(esta|foi) atrasada)\b")
+"""What is only overdue was not handed in, though some languages use the same word."""
 _NOT_PEOPLE = {"pointspossible", "studenttest", "teststudent", "puntosposibles", "puntipossibili", "pontospossiveis"}
 """Rows of Canvas's gradebook."""
 _NOT_SURNAMES = {"date", "points", "classaverage", "fecha", "puntos", "data", "punti", "pontos"}
 """Rows of Google Classroom's."""
 _BLANKS = {"", "-", "--", "n/a", "#n/a", "none", "null"}
-_DEFAULT_GROUPS = {"defaultgroup", "grupopordefecto", "grupopredeterminado", "gruppodidefault", "grupopadrao"}
+_DEFAULT_GROUPS = {
+    *("defaultgroup", "grupopordefecto", "grupopredeterminado", "gruppodidefault", "grupperdefecte"),
+    *("grupperomissio", "groupepardefaut", "standardgruppe", "grupopadrao", "grupopredefinido"),
+}
 """Where Moodle puts everyone who has no group."""
 
 
@@ -174,10 +179,15 @@ def person_of(row: Sequence[str], columns: dict[str, list[int]]) -> Person | Non
         user_id="" if _PARTICIPANT.fullmatch(cells["user_id"]) else _id(cells["user_id"]),
         number=participant[1] if participant else _id(cells["number"]),
         group="" if letters(cells["group"]) in _DEFAULT_GROUPS else cells["group"],
-        late=bool(_LATE.search(" ".join(words(cells["status"])))),
+        late=_is_late(cells["status"]),
     )
     is_heading = not (person.has_keys or cells["first"]) and letters(cells["last"]) in _NOT_SURNAMES
     return None if is_heading or not person.label or letters(person.name) in _NOT_PEOPLE else person
+
+
+def _is_late(status: str) -> bool:
+    text = " ".join(words(status))
+    return bool(_LATE.search(text)) and not _OVERDUE.search(text)
 
 
 def _first_filled(row: Sequence[str], places: Sequence[int], kind: str) -> str:

@@ -106,7 +106,9 @@ def marks_text_table(standings: Sequence[MarkRow], weeks: int) -> TextTable:
 
 
 def marks_rows(standings: Sequence[MarkRow], weeks: int) -> Rows:
+    """Two decimals, since a Spanish or Italian spreadsheet reads 7.125 as 7125."""
     columns = ("rank", "bot", "name", "id", "email", "mark", "missed", *(f"mark_{n}" for n in range(1, weeks + 1)))
     return Rows(
-        columns, [(r.rank, r.bot, r.name, r.id, r.email, r.mark, r.marks.count(None), *r.marks) for r in standings]
+        columns,
+        [(r.rank, r.bot, r.name, r.id, r.email, round(r.mark, 2), r.marks.count(None), *r.marks) for r in standings],
     )

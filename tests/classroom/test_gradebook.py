@@ -93,6 +93,11 @@ def test_a_total_is_no_one_and_a_renamed_row_still_gives_the_maximum():
     assert (sheet.maximum, [person.user_id for person in sheet.people.values()]) == (20, ["101", "102", "103", "104"])
 
 
+@pytest.mark.parametrize("title", [b"Bestwertung", b"Bestbewertung"])
+def test_a_german_worksheet_gives_its_maximum(title):
+    assert read_sheet(Moodle(PEOPLE, 11).sheet().replace(b"Maximum Grade", title)).maximum == 100
+
+
 def test_a_page_reads_as_text():
     page = """<html><head><title>T</title><style>p {}</style></head><h1>Your   mark</h1><p>With
       <span role="img" aria-label="7 of cups"><b>7</b></span> &amp; <b>more</b>.</p><ul><li>One<li> <p>Two</p></ul>

@@ -3,6 +3,7 @@
 import json
 import re
 import statistics
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -127,6 +128,22 @@ def test_a_bot_that_tires_only_in_longer_matches_than_the_leagues_is_not_disqual
     league = {"bots": [str(Club(tmp_path).write("tired.py", TIRED))], "deals": 1500, "variants": {"v": RULES}}
     (row,) = arena.grade(league, marks="random=2,threshold=10", out=tmp_path / "out", jobs=1).grades
     assert (row.status, row.mark) == ("disqualified", 0)
+
+
+def test_one_person_again_takes_no_namesakes_cell_and_other_code_is_named(club):
+    """The second Bo Ek has left the course, so only the first is in the worksheet."""
+    week, events = Moodle({"bo@x.org": "Bo Ek"}, 11), []
+    config = club.config(["bots/*"], {"v": RULES}, deals=200)
+    sheet = club.write("sheet.csv", week.sheet())
+    work = {f"Bo Ek_{number}_assignsubmission_file/bot.py": "def play(" for number in (11, 12)}
+    arena.intake(club.write("1.zip", zipped(work)), to=club.folder / "bots", config=config, roster=sheet, jobs=1)
+    options = {"out": club.folder / "out", "sheet": sheet, "jobs": 1, "only": "Bo-Ek-2"}
+    result = arena.grade(config, marks="random=2,threshold=10", **options)
+    assert (result.grades[0].mark, week.import_sheet(Path(result.upload).read_bytes())) == (0, {})
+    result.grades[0].code = "another hash"
+    club.write("out/grades.json", json.dumps(result.to_dict()))
+    arena.grade(config, **options, progress=events.append)
+    assert any("not what was graded the first time" in str(event) for event in events)
 
 
 def test_a_dispute_is_settled_with_two_commands(marked):

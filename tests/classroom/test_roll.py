@@ -85,6 +85,13 @@ def test_without_a_roster_a_late_namesake_replaces_no_one():
     assert [row.reply_to for row in course.take("1", {"late": P("Luca Neri", number="72")})] == ["first", "late"]
 
 
+def test_an_extension_in_a_later_worksheet_takes_lateness_back():
+    course, vera = Course(), P("Vera Olmo", number="11")
+    assert course.take("1", [vera], [P("Vera Olmo", number="11", late=True)])[0].late
+    assert course.take("1", [], [P("Vera Olmo")])[0].late
+    assert not course.take("1", [], [vera])[0].late
+
+
 def test_the_id_column_has_one_kind_and_emails_are_kept():
     roster = [P("Vera Olmo", email="v@example.org"), P("Teo Roig", "2024001", "t@example.org")]
     rows = Course().take("1", [P("Vera Olmo", number="11")], roster)

@@ -77,22 +77,34 @@ def test_an_unclear_roster_names_the_cause(tmp_path, text, why):
             "Identificativo,Nome completo,Codice identificativo,Indirizzo email,Stato,Gruppo",
             "Partecipante ",
             "Consegnato per la valutazione - 2 giorni in ritardo",
-            "Nessuna consegna",
+            "Nessuna consegna - Consegna in ritardo da: 2 giorni",
         ),
         (
             "Identificador,Nome completo,Número de identificação,Endereço de email,Status,Grupo",
             "Participante ",
             "Enviado para avaliação - 2 dias atrasado",
-            "Nenhum envio",
+            "Nenhum envio - A tarefa está atrasada há: 2 dias",
         ),
         (
             "ID,Vollständiger Name,ID-Nummer,E-Mail-Adresse,Status,Gruppe",
             "Teilnehmer/in",
-            "Zur Bewertung abgegeben - 2 Tage zu spät",
+            "Zur Bewertung abgegeben - 2 Tage später",
             "Keine Abgabe",
         ),
+        (
+            "Identifiant,Nom complet,Numéro d'identification,Adresse de courriel,Statut,Groupe",
+            "Participant ",
+            "Remis pour évaluation - En retard de 2 jours",
+            "Pas de travail remis - Le devoir est en retard de 2 jours",
+        ),
+        (
+            "Identificador,Nom complet,Número ID,Adreça electrònica,Estat,Grup",
+            "Participant ",
+            "S'ha tramès per qualificar - 2 dies tard",
+            "Cap tramesa - La tasca ha vençut fa: 2 dies",
+        ),
     ],
-    ids=["en", "es", "it", "pt", "de"],
+    ids=["en", "es", "it", "pt", "de", "fr", "ca"],
 )
 def test_a_worksheet_gives_each_kind_of_key_and_lateness(header, participant, late, overdue):
     rows = f"{participant}11,Ana Núñez,,a@example.org,{late},Red\n{participant}12,Li Wei,7,w@example.org,{overdue},"
@@ -124,6 +136,11 @@ def test_a_worksheet_gives_each_kind_of_key_and_lateness(header, participant, la
 )
 def test_a_platforms_list_gives_its_people_and_nothing_else(text, person):
     assert parse_roster(text) == [person]
+
+
+@pytest.mark.parametrize("group", ["Groupe par défaut", "Standard-Gruppe", "Grup per defecte", "Grupo predefinido"])
+def test_moodles_default_group_is_no_team(group):
+    assert parse_roster(f"name,group\nLi Wei,{group}") == [Person("Li Wei")]
 
 
 def test_the_size_limit_is_named(tmp_path):

@@ -156,6 +156,7 @@ def test_a_season_of_grades_is_the_weighted_mean_of_the_marks(club):
         (3, "Li-Wei", 2, 8, 0),
     ]
     assert "2 Li-Wei-2 4.50 - 6.00" in " ".join(str(result).split())
+    assert ",5.33," in arena.season(first, second, weights="1,5").text("csv")
     for other, why in [(week("3", marks={}), "has no marks"), (week("4", only="Bo"), "only the grade of Bo")]:
         with pytest.raises(arena.ArenaError, match=why):
             arena.season(first, other)
