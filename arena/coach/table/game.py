@@ -67,6 +67,7 @@ class Moment:
     """How many steps there were when they gave the last."""
     faulty: frozenset[int]
     out: frozenset[int]
+    """Both as of the last settled round: a bot that is known to have failed after a card is known not to be bust."""
     acting: int | None
     asked: PackedViews | None = None
     """What the person is asked, if they are."""
@@ -205,6 +206,7 @@ class _Dealer:
         }
         self._turn = self._last_move = 0
         self._faulty, self._out = set[int](), set[int]()
+        self._known_faulty = self._known_out = frozenset[int]()
 
     def play(self) -> None:
         state, rules = self._state, self._rules
@@ -219,6 +221,7 @@ class _Dealer:
     def _answer(self, packed: PackedViews) -> Answer:
         seat, bot = packed.seat, self._bots.get(packed.seat)
         if packed.ask == "round_over":
+            self._known_faulty, self._known_out = frozenset(self._faulty), frozenset(self._out)
             if bot:
                 bot.missed.append(packed)
             return None
@@ -250,8 +253,8 @@ class _Dealer:
             sheet=tuple(self._watcher.sheet),
             turn=self._turn,
             last_move=self._last_move,
-            faulty=frozenset(self._faulty),
-            out=frozenset(self._out),
+            faulty=self._known_faulty,
+            out=self._known_out,
             acting=acting,
         )
 
