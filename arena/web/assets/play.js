@@ -86,7 +86,8 @@ async function follow(answer, seen = 0) {
     for (const step of game.steps) await tell(step, step.n < seen);
     if (!game.waiting) break;
     showTable(game.state);
-    if (game.state.acting != null) say(WORDS.thinking(game.names[game.state.acting]));
+    const news = game.notes.filter((note) => !noted.has(note)); // One may say why the wait is long.
+    if (game.state.acting != null) say(WORDS.thinking(game.names[game.state.acting]), ...news);
     await sleep(300);
     answer = await fetchNews();
   }
