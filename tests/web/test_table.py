@@ -190,6 +190,39 @@ def test_a_bot_that_hangs_or_crashes_is_played_for(site, source):
     assert game.row.answers.count("out") == 1 and SECRET not in json.dumps(game.replies)
 
 
+def test_a_rivals_fault_is_told_only_when_its_round_is_settled():
+    """Whoever is asked again after a card is not bust, and in the points game that is hidden."""
+    from arena.coach.table.game import LiveGame
+    from arena.game.rules.options import make_rules
+    from arena.league.model import Variant
+
+    def moment(*answers):
+        live = LiveGame(Variant("", make_rules("points", seats=2, extra_play="none")), "3", answers, [None])
+        try:
+            return live.moment(60)
+        finally:
+            live.drop()
+
+    for given, told in (("fault", "faulty"), ("out", "out")):
+        during, after = moment("hit", given), moment("hit", given, "stand")
+        assert during.asked and not during.sheet and len(during.steps[-1].state["seats"][1]["hands"][0]["cards"]) == 2
+        assert (getattr(during, told), getattr(after, told)) == (set(), {1})
+
+
+def test_entrants_bots_leave_an_open_table_when_a_closing_run_is_tried_again(site):
+    from arena.web.contest import queue
+    from arena.web.table import tables
+
+    enter_unchecked(site, ana := site.member("ana"), stands(5))
+    site.organiser().post("/organiser/closing/")
+    closing = site.assignment.jobs.filter(kind="closing")
+    closing.update(state="failed", finished=closing.get().not_before)
+    game = Game(ana, **QUICK, rival=f"bot:{ana.account.entrant_id}")
+    queue.retry(closing.get())
+    assert "closing run" in ana.get(game.url + "state", 503)
+    assert tables._open[game.row.key].live.is_dropped
+
+
 def test_who_is_on_offer_and_what_a_deletion_leaves(site):
     from arena.web.contest.deletion import delete_person
     from arena.web.models import TableGame

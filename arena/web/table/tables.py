@@ -139,11 +139,12 @@ def _table_of(game: TableGame) -> Table:
             table.live.drop()
         return table if table and not table.live.is_dropped else None
 
+    if not game.is_over:
+        _check_no_closing_run(versions)
     if table := known():
         return table
     rivals: list[_Seated] = [(None, None)] * len(versions)
     if not game.is_over:
-        _check_no_closing_run(versions)
         rivals = [_seated(game, seat) for seat in game.seats]
     with _lock:
         if not (table := known()):
@@ -194,9 +195,12 @@ def _is_resting(table: Table) -> bool:
 
 
 def _check_no_closing_run(versions: list[int | None]) -> None:
-    """A process at a table could carry cards from one rotation of a closing run to the next."""
-    closing = QueuedJob.objects.filter(kind=QueuedJob.Kind.CLOSING, finished=None)
-    if any(versions) and closing.exists():
+    """A process at a table could carry cards from one rotation of a closing run to the next.
+
+    Tables that are open need it too: one may have opened just as the run was queued, or the run is being tried again.
+    """
+    if any(versions) and QueuedJob.objects.filter(kind=QueuedJob.Kind.CLOSING, finished=None).exists():
+        _rest_entrants_bots()
         raise Denial(_CLOSING, HTTPStatus.SERVICE_UNAVAILABLE)
 
 
@@ -205,10 +209,14 @@ def drop_tables(is_meant: Callable[[Table], object] = bool) -> None:
         table.live.drop()
 
 
+def _rest_entrants_bots() -> None:
+    drop_tables(lambda table: table.live.is_running and any(table.versions))
+
+
 @receiver(post_save, sender=QueuedJob)
 def _rest_for_a_closing_run(instance: QueuedJob, **_: object) -> None:
     if instance.kind == QueuedJob.Kind.CLOSING:
-        transaction.on_commit(lambda: drop_tables(lambda table: table.live.is_running and any(table.versions)))
+        transaction.on_commit(_rest_entrants_bots)
 
 
 @receiver(post_delete, sender=TableGame)
