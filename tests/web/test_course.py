@@ -205,3 +205,13 @@ def test_a_platforms_groups_hold_for_that_assignment_alone(site):
         assert people[email].api("assignments")[0]["is_open"] == (group == "Red")
         assert files(people[email], "?assignment=1") == [(1, f"{group.lower()}.py", False)]
         assert [people[email].api(f"me{query}")["bot"] == group for query in ("?assignment=1", WEEK_2)] == [True, False]
+
+
+def test_an_upload_that_the_site_failed_to_check_gets_no_mark_of_zero(site):
+    from arena.web.contest.marks import _blank_rows
+
+    site.member("ana").upload(stands(4))
+    site.member("bo").upload("def play(")
+    site.assignment.versions.filter(entrant__name="bo").update(state="refused")
+    rows = _blank_rows(site.assignment.runs.create(kind="closing"), {})
+    assert {account.name: row.status for account, row in rows.items()} == {"ana": "not graded", "bo": "refused"}

@@ -219,8 +219,8 @@ def test_entrants_bots_leave_an_open_table_when_a_closing_run_is_tried_again(sit
     closing.update(state="failed", finished=closing.get().not_before)
     game = Game(ana, **QUICK, rival=f"bot:{ana.account.entrant_id}")
     queue.retry(closing.get())
-    assert "closing run" in ana.get(game.url + "state", 503)
     assert tables._open[game.row.key].live.is_dropped
+    assert "closing run" in ana.get(game.url + "state", 503)
 
 
 def test_who_is_on_offer_and_what_a_deletion_leaves(site):

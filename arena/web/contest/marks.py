@@ -21,7 +21,7 @@ from arena.runner.snapshot import code_hash
 from arena.web.contest.board import board_of
 from arena.web.contest.runs import GRADES, stored_league
 from arena.web.contest.teams import members_by_entrant
-from arena.web.models import Account, Assignment, Entrant, Mark, SiteRun
+from arena.web.models import Account, Assignment, Entrant, Mark, SiteRun, Version
 
 # Grading
 
@@ -74,7 +74,10 @@ def _blank_row(run: SiteRun, entrant: Entrant, bot: str | None, codes: dict[str,
         return Grade(bot=bot, code=codes[bot], late=bool(playing and playing.is_late))
     if entrant.is_withdrawn:
         return Grade(bot=entrant.name, status="not graded", reason="Withdrawn by the organiser.")
-    if entrant.versions_in(run.assignment).filter(created__lte=run.created).exists():
+    sent = entrant.versions_in(run.assignment).filter(created__lte=run.created)
+    if sent.exclude(state=Version.State.REFUSED).exists():  # A run waits for all checks but those that failed.
+        return Grade(bot=entrant.name, status="not graded", reason="The site had failed to check an upload in time.")
+    if sent.exists():
         return Grade(bot=entrant.name, status="refused", reason="No upload had passed the check when the run began.")
     return Grade(bot=entrant.name, status="missing", reason="Nothing was uploaded.")
 

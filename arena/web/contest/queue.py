@@ -98,10 +98,12 @@ def fail(job: QueuedJob, error: str) -> None:
         _update(job, state=State.FAILED, failures=failures, error=error, finished=timezone.now())
 
 
+@transaction.atomic
 def retry(job: QueuedJob) -> None:
-    QueuedJob.objects.filter(pk=job.pk, state=State.FAILED).update(
-        state=State.QUEUED, starts=0, failures=0, error="", finished=None
-    )
+    """By `save`, so that the tables hear of a closing run."""
+    for failed in QueuedJob.objects.filter(pk=job.pk, state=State.FAILED):
+        failed.state, failed.starts, failed.failures, failed.error, failed.finished = State.QUEUED, 0, 0, "", None
+        failed.save()
 
 
 @transaction.atomic
