@@ -21,6 +21,8 @@ def play(view):
     if (first.is_matta and len(view.cards) == 1) or (view.total < 2.5 and left > 1):
         return "hit"  # No card can bust the matta alone.
     if view.game == "points":
+        if view.rank_by != "wins":  # Then only the points count, and the most come from standing at 4.
+            return "hit" if view.total < 4 else "stand"
         rivals = tuple([(me.score - seat.score, clue(seat)) for seat in view.seats if seat is not me])
         if left > 2:  # This early, a rough idea of my lead will do.
             rivals = ((2 * round(min([lead for lead, _ in rivals]) / 2), "waiting"),)

@@ -58,14 +58,14 @@ def keys_in(name, heading):
     return [key for row in table(name, heading) for key in re.findall(r"`(\w+)`", row[0])]
 
 
-def follow_the_tutorial(club):
+def follow_the_tutorial(club, but=()):
     """A Python block is the file that its first line names. A text block is lines of the last output."""
     steps = blocks("first-bot.md", "python", "sh", "text")
     folder = club.folder
     for (language, content), (next_language, next_content) in zip(steps, [*steps[1:], ("", "")], strict=True):
         if language == "python":
             (folder / content.split()[1]).write_text(content, encoding="utf-8")
-        elif language == "sh":
+        elif language == "sh" and content.strip() not in but:
             command = ["sh", "-ec", f"exec 2>&1\n{content}pwd"]
             done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=False)
             said, shown = done.stdout.splitlines(), next_content.splitlines() if next_language == "text" else []

@@ -34,14 +34,11 @@ def test_init_and_run_outside_the_checkout(tmp_path, source):
     arena = [sys.executable, "-S", tmp_path / "site-packages/bin/arena"]
     options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": path}}
     run(*arena, "init", "club", **options)
-    league = "configs/league.yaml"
-    if source == "git":  # The wheel has played the whole of that file.
-        league = "league.yaml"
-        (tmp_path / "club" / league).write_text(
-            "deals: 4\nbots: [bots/*]\nvariants: {a: {game: bank}, b: {game: points}}"
-        )
+    assert (tmp_path / "club/configs/league.yaml").read_bytes() == (ROOT / "configs/league.yaml").read_bytes()
+    league = "small.yaml"  # The tutorial's test plays the whole of that file.
+    (tmp_path / "club" / league).write_text("deals: 4\nbots: [bots/*]\nvariants: {a: {game: bank}, b: {game: points}}")
     said = run(*arena, "run", league, "--gauntlet", "my_bot.py", **options | {"cwd": tmp_path / "club"})
     assert "== Overall ==" in said
     assert "Disqualified" not in said
-    assert list((tmp_path / "club/results").glob("league-*/report.html"))
+    assert list((tmp_path / "club/results").glob("small-*/report.html"))
     assert (tmp_path / "site-packages/arena/py.typed").exists()

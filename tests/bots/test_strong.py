@@ -141,7 +141,9 @@ def test_the_closers_last_bet_is_just_enough(scores, chips):
 
 @pytest.mark.parametrize(("cards", "scores", "hits"), [("7c", [64, 55], True), ("3c", [50, 55], False)])
 def test_the_closer_draws_by_the_score(cards, scores, hits):
-    assert hit_chance_of("closer")(situation(cards, rivals=["?"], game="points", round=12, scores=scores)) == hits
+    last_round = {"rivals": ["?"], "game": "points", "round": 12, "scores": scores}
+    assert hit_chance_of("closer")(situation(cards, rank_by="wins", **last_round)) == hits
+    assert hit_chance_of("closer")(situation(cards, rank_by="score", **last_round)) != hits
 
 
 @pytest.mark.parametrize(
@@ -173,8 +175,8 @@ def test_the_closer_wins_58_in_100_bank_games_against_the_chaser():
             {**BANK, **LATE_BETS, "seats": 3, "chips": 25, "rank_by": "wins", "reale_pays": 9, "ties": "push"},
             marks=pytest.mark.slow,
         ),
-        {**POINTS, "seats": 6, "exact_points": 1000, "rounds": 6},
-        {**POINTS, "seats": 3, "rounds": 60, "exact_points": 7.5, "extra_play": "none"},
+        {**POINTS, "seats": 6, "exact_points": 1000, "rounds": 6, "rank_by": "wins"},
+        {**POINTS, "seats": 3, "rounds": 60, "exact_points": 7.5, "extra_play": "none", "rank_by": "wins"},
     ],
 )
 def test_they_play_unusual_tables_without_a_fault(club, variant):
