@@ -9,13 +9,12 @@ from playwright.sync_api import expect
 import arena
 from tests.support import BANK, POINTS, stands_at
 from tests.web.sites import PASSWORD, enter_unchecked, stands
-from tests.web.test_browser import person  # noqa: F401
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 
 
 @pytest.fixture
-def visit(site, person):  # noqa: F811
+def visit(site, person):
     """Opens a browser on `site`, which is served from this process and so does its jobs only on demand."""
     from waitress.server import create_server
 
