@@ -24,6 +24,8 @@ def play(view):
         if view.rank_by != "wins":  # Then only the points count, and the most come from standing at 4.
             return "hit" if view.total < 4 else "stand"
         rivals = tuple([(me.score - seat.score, clue(seat)) for seat in view.seats if seat is not me])
+        if left and len(rivals) > 1:  # Against several, only the last round is worked out in full, or a move is slow.
+            left = max(left, 3)
         if left > 2:  # This early, a rough idea of my lead will do.
             rivals = ((2 * round(min([lead for lead, _ in rivals]) / 2), "waiting"),)
         prize = view.rules.exact_points, view.rules.extra_play != "none"
