@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.game.luck import luck_in_score, luck_in_wins
-from arena.game.rules.arrays import Bools, Ints
+from arena.game.rules.arrays import Bools, Floats, Ints
 from arena.game.rules.deck import deck_for_matches
 from arena.game.rules.game import WIN, new_games, wins
 from arena.game.rules.hands import SEVEN_AND_A_HALF
@@ -24,6 +24,7 @@ from arena.game.rules.table import Round
 from arena.game.rules.transcript import Recorder
 from arena.game.view import Setting
 from arena.league.match import MatchRecord, MatchSpec, pack_adjusted, pack_results, pack_transcript
+from arena.league.model import RankBy
 from arena.league.seats import MatchCutShort, Player, Requests, Seats
 from arena.runner.bot import Bot, Conditions, Style
 from arena.runner.player import BotPlayer
@@ -175,6 +176,13 @@ class _Match(NamedTuple):
         return any(seat.disqualified_for for seat in self.record.seats)
 
 
+def less_luck(results: Ints, rounds: Round, rank_by: RankBy) -> Floats:
+    """By game and seat: the score in the rules' units, or the share of the win, with the cards' luck taken out."""
+    if rank_by == "score":
+        return results - luck_in_score(rounds, len(results))
+    return wins(results) / WIN - luck_in_wins(rounds, len(results))
+
+
 def _play(matches: Sequence[_Match]) -> None:
     variant, deals, count = matches[0].spec.variant, matches[0].spec.deals, len(matches)
     rules = variant.rules
@@ -183,10 +191,7 @@ def _play(matches: Sequence[_Match]) -> None:
     state.start(state.all)
     rounds = Round.joined(list(play_in_lockstep(state, [match.seats for match in matches])))
     results = state.table.by_seat(state.table.scores) - rules.starting_score
-    if variant.rank_by == "score":
-        adjusted = results - luck_in_score(rounds, len(results))
-    else:
-        adjusted = wins(results) / WIN - luck_in_wins(rounds, len(results))
+    adjusted = less_luck(results, rounds, variant.rank_by)
     transcripts, styles = recorder.transcript().split(count), meter.styles(rounds, count)
     for number, match in enumerate(matches):
         if not match.is_cut_short:

@@ -17,11 +17,10 @@ from arena.coach.analyze.suspects import Suspect, find_suspects
 from arena.coach.judge.judge import Judge
 from arena.coach.judge.play import Play
 from arena.errors import ArenaError
-from arena.game.luck import luck_in_score, luck_in_wins
 from arena.game.packer import pack_showdown, pack_views
 from arena.game.rules.arrays import Bools, Floats, Ints
 from arena.game.rules.deck import deck_for_matches
-from arena.game.rules.game import WIN, new_games, play_rounds, wins
+from arena.game.rules.game import new_games, play_rounds
 from arena.game.rules.hands import LONGEST_HAND, Ask
 from arena.game.rules.table import Round
 from arena.game.rules.transcript import Recorder, Transcript
@@ -29,6 +28,7 @@ from arena.game.steps import Decisions, steps_of
 from arena.game.view import Setting
 from arena.league.model import Variant
 from arena.league.ranking.statistics import ALPHA, critical
+from arena.league.referee import less_luck
 from arena.league.schedule import disqualification
 from arena.league.schedule.matches import block_size, derive, match_deals
 from arena.league.seats import MatchCutShort, Seats
@@ -136,10 +136,8 @@ class _Group:
         except MatchCutShort:
             refuse(*self._is_out()[0])
         rounds, results = Round.joined(settled), state.table.by_seat(state.table.scores) - rules.starting_score
-        if self._sparring.variant.rank_by == "wins":
-            adjusted = wins(results) / WIN - luck_in_wins(rounds, len(results))
-        else:
-            adjusted = (results - luck_in_score(rounds, len(results))) / rules.units
+        rank_by = self._sparring.variant.rank_by
+        adjusted = less_luck(results, rounds, rank_by) / (rules.units if rank_by == "score" else 1)
         games, are_faults = map(np.concatenate, zip(*self._faults, strict=True))
         own, rivals = ([p.record for (_, its), (_, p, _) in self._players.items() if its == side] for side in range(2))
         return Outcome(
