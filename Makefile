@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 WORKERS ?= $(shell $(PYTHON) -c 'import os; print(min(4, os.cpu_count() + 1))')
 PYTEST = $(BIN)/python -m pytest --numprocesses=$(WORKERS) --dist=loadfile --no-loadscope-reorder
 
-.PHONY: league play serve test quick lint
+.PHONY: league play serve test quick lint words
 
 league: $(VENV)/.installed
 	$(BIN)/arena run configs/league.yaml
@@ -28,6 +28,10 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/mypy --platform win32 --follow-imports=silent --cache-dir .mypy_cache/win32 arena/runner/system/windows
 	$(BIN)/lint-imports
+
+# Brings the catalogues in line with the code. `make words NEW=fr` also starts one for French.
+words: $(VENV)/.installed-dev
+	$(BIN)/python -m tools.words $(NEW)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Iterable
 
+from arena.language import tr
+
 
 class ArenaError(Exception):
     """The command failed: exit status 1."""
@@ -20,4 +22,6 @@ def suggest(word: str, valid: Iterable[str]) -> str:
     """A sentence that offers the nearest valid spelling, or else all of them."""
     choices = list(dict.fromkeys(valid))
     nearest = difflib.get_close_matches(word.lower(), choices, n=1)
-    return f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(choices)}."
+    if nearest:
+        return tr("Did you mean {nearest!r}?", nearest=nearest[0])
+    return tr("Choose from: {choices}.", choices=", ".join(choices))

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from arena.runner import sandbox
+from tests.made_up import write_catalogue
 
 pytest.register_assert_rewrite("tests.support")
 from tests.support import Club  # noqa: E402
@@ -37,6 +38,12 @@ def pytest_configure(config):
         cache = tempfile.mkdtemp(prefix="cache-of-tests-")
         config.add_cleanup(lambda: shutil.rmtree(cache))
     os.environ.update(XDG_CACHE_HOME=cache, PATH=f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    for name in ("ARENA_LANG", "LANGUAGE", "LC_ALL"):  # The tests read English, wherever they run.
+        os.environ.pop(name, None)
+    catalogues = tempfile.mkdtemp(prefix="catalogues-of-tests-")
+    config.add_cleanup(lambda: shutil.rmtree(catalogues))
+    write_catalogue(Path(catalogues))
+    os.environ.update(LC_MESSAGES="C", ARENA_LOCALE_DIR=catalogues)
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or every process that a test starts compiles arena again.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 

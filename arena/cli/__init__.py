@@ -13,7 +13,8 @@ from typing import NoReturn
 import click
 
 from arena.cli.interrupts import INTERRUPTED, interruptible
-from arena.errors import ArenaError
+from arena.errors import ArenaError, suggest
+from arena.language import language_of, languages, speak
 from arena.runner.system import program
 from arena.text import printable_lines
 
@@ -37,8 +38,16 @@ def _commands() -> Iterator[tuple[str, click.Command]]:
                 yield member.name, member
 
 
+def _speak(context: click.Context, option: click.Parameter, name: str | None) -> None:
+    if name:
+        if (code := language_of(name)) is None:
+            raise click.BadParameter(suggest(name, languages()))
+        speak(code)
+
+
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="sette-arena")
+@click.option("--lang", envvar="ARENA_LANG", metavar="en|es|it", expose_value=False, is_eager=True, callback=_speak)
 def arena() -> None:
     """Tournaments for bots that play seven and a half."""
 

@@ -1,4 +1,4 @@
-"""What holds for every request: its assignment, time zone and size, its answer's headers, and the page if it fails."""
+"""What holds for every request: its assignment, language, time zone and size, its answer's headers, and its errors."""
 
 import re
 import sys
@@ -11,9 +11,10 @@ from django.db.models import prefetch_related_objects
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.urls import set_script_prefix
-from django.utils import timezone
+from django.utils import timezone, translation
 
 from arena.errors import ArenaError
+from arena.language import languages, speaking
 from arena.web.accounts.access import SiteRequest, enter, guest_of
 from arena.web.contest.uploads import too_large
 from arena.web.denial import Denial
@@ -88,9 +89,12 @@ class ContestMiddleware:
         placed = _IN_ASSIGNMENT.fullmatch(request.path_info)
         if placed and any(each.pk == int(placed[1]) for each in request.assignments):
             wanted, request.path_info = int(placed[1]), placed[2]
+        chosen = request.account.language if request.account else ""
+        language = chosen if chosen in languages() else translation.get_language_from_request(request)
         try:
-            enter(request, wanted)
-            return self._answer(request)
+            with speaking(language), translation.override(language):
+                enter(request, wanted)
+                return self._answer(request)
         finally:
             set_script_prefix("/")
 

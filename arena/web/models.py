@@ -168,6 +168,8 @@ class Account(AbstractBaseUser):
     former_entrants = models.ManyToManyField(Entrant, related_name="former_members")
     """Those that they have left. Stored runs may still hold their bots."""
     token_hash = models.CharField(max_length=64, null=True, unique=True)
+    language = models.CharField(max_length=8, default="", blank=True)
+    """Their choice, if they have made one. The site then speaks it whatever their browser asks for."""
 
     objects = BaseUserManager()
     USERNAME_FIELD = "key"

@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from arena.language import ENGLISH, languages
+
 _HERE = Path(__file__).parent
 _LOOPBACK = ["127.0.0.1", "localhost", "[::1]"]
 _public = urlsplit(os.environ.get("ARENA_SITE_URL", ""))
@@ -63,7 +65,8 @@ if IS_LOCAL_TABLE:
     SESSION_COOKIE_NAME = "table"  # Cookies ignore ports, and a site may be served on this machine too.
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
-USE_I18N = False
+LANGUAGE_CODE = ENGLISH
+LANGUAGES = [(code, code) for code in languages()]
 TIME_ZONE = "UTC"
 
 AUTH_USER_MODEL = "web.Account"

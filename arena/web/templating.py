@@ -13,7 +13,7 @@ from django.urls import get_script_prefix, reverse
 from django.utils import timezone
 from django.utils.timesince import timeuntil
 
-from arena.league.report.render import card_sprite, script, stylesheet
+from arena.league.report.render import add_languages, card_sprite, script, stylesheet
 from arena.league.report.wording import WHAT_A_RATING_IS
 from arena.runner.snapshot import sha256
 from arena.text import count, printable, printable_lines
@@ -27,8 +27,11 @@ _ASSETS = Path(__file__).with_name("assets")
 @cache
 def assets() -> dict[str, str]:
     """By file name. The report's look and viewer come first, and the site's own rules after them."""
-    own = {path.name: path.read_text("utf-8") for path in _ASSETS.iterdir()}
-    return own | {"site.css": stylesheet() + own["site.css"], "viewer.js": script(), "table.js": script("table.js")}
+    own = {
+        path.name: script(str(path)) if path.suffix == ".js" else path.read_text("utf-8") for path in _ASSETS.iterdir()
+    }
+    shared = {name: script(name) for name in ("viewer.js", "table.js")}
+    return own | shared | {"site.css": stylesheet() + own["site.css"]}
 
 
 def show(request: "SiteRequest", template: str, status: int = 200, **values: Any) -> HttpResponse:
@@ -63,6 +66,7 @@ def attachment(name: str, data: bytes) -> HttpResponse:
 def environment(**options: Any) -> jinja2.Environment:
     options.update(undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     made = jinja2.Environment(**options)
+    add_languages(made)
     made.globals.update(
         url=lambda name, *parts: _url(get_script_prefix(), name, *parts),
         asset=_asset_url,

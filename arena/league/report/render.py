@@ -1,6 +1,7 @@
 """The look that every page shares: the base template, the stylesheet, the scripts and the cards."""
 
 import base64
+import gettext
 import hashlib
 import os
 import re
@@ -11,12 +12,14 @@ from typing import Any
 
 import jinja2
 from jinja2.bccache import Bucket
+from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
 from arena.cache import cache_folder
 from arena.errors import ArenaError, UsageError
 from arena.game.rules.cards import plain_name
 from arena.game.wording import card_name
+from arena.language import catalogue, current_language, retell, tr_list, tr_number
 from arena.text import count, printable
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -32,7 +35,10 @@ def stylesheet() -> str:
 
 @cache
 def script(name: str = "viewer.js") -> str:
-    """A JavaScript module of `templates/`, with those that it imports put before it, so that a page is one file."""
+    """A JavaScript module, with those of `templates/` that it imports put before it, so that a page is one file.
+
+    `name` is a file of `templates/`, or another package's whole path.
+    """
     return "".join(_IMPORT.sub("", _source(module)) for module in dict.fromkeys(_modules(name)))
 
 
@@ -62,6 +68,30 @@ def write_page(path: Path, template: str | Path, **values: Any) -> None:
     finally:
         if os.path.lexists(draft):
             draft.unlink()
+
+
+def add_languages(environment: jinja2.Environment) -> None:
+    """`_`, `ngettext`, `pgettext` and `{% trans %}`, in whatever language is current when a page is drawn."""
+    english = gettext.NullTranslations()
+    environment.add_extension("jinja2.ext.i18n")
+    environment.policies["ext.i18n.trimmed"] = True
+    environment.install_gettext_callables(  # type: ignore[attr-defined]
+        gettext=lambda *message: (catalogue() or english).gettext(*message),
+        ngettext=lambda *message: (catalogue() or english).ngettext(*message),
+        pgettext=lambda *message: (catalogue() or english).pgettext(*message),
+        newstyle=True,
+    )
+    environment.filters.update(number=tr_number, listed=tr_list, retell=retell)
+    environment.globals.update(language=current_language, script_words=lambda: _script_words(current_language()))
+
+
+@cache
+def _script_words(language: str) -> Markup:
+    """For the head of a page with scripts."""
+    if (words := catalogue()) is None:
+        return Markup()
+    data = htmlsafe_json_dumps(words.for_scripts(), ensure_ascii=False, separators=(",", ":"))
+    return Markup('<script type="application/json" id="words">{}</script>').format(data)
 
 
 def compile_templates() -> None:
@@ -128,6 +158,7 @@ def _environment() -> jinja2.Environment:
     )
     with suppress(RuntimeError):  # The user has no home folder.
         environment.bytecode_cache = _CompiledTemplates(str(cache_folder()), f"template-{jinja2.__version__}-%s.cache")
+    add_languages(environment)
     environment.filters.update(text=printable, counted=count)
     environment.globals.update(
         stylesheet=stylesheet(),
