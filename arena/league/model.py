@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct, field
 
 from arena.game.rules.options import Rules
+from arena.language import current_language, language_of
 from arena.runner.bot import Bot, Limits, SandboxMode
 
 RankBy = Literal["score", "wins"]
@@ -65,6 +66,13 @@ class League(Struct, frozen=True):
     sandbox: SandboxMode = "auto"
     gauntlet: str | None = None
     """The bot that sits at every table, if only its tables are played."""
+    language: str | None = None
+    """Of the report and the feedback pages. None means the command's. It changes no result."""
+
+    @property
+    def page_language(self) -> str:
+        """For `speaking`. A stored run may name a language whose catalogue this machine lacks."""
+        return language_of(self.language or "") or current_language()
 
 
 class Disqualification(Struct, frozen=True):

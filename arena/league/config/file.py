@@ -11,6 +11,7 @@ from msgspec import structs
 
 from arena.errors import UsageError, suggest
 from arena.game.rules.options import OPTIONS, OptionError, Rules, check_option_name, make_rules, read_option
+from arena.language import language_of, languages
 from arena.league.config.document import (
     Config,
     Node,
@@ -44,7 +45,7 @@ SHARED_KEYS: dict[str, Callable[[Node], Any]] = {
 """The keys that stand at the top of a league file for all its variants, or in one for itself."""
 _ALL_OPTIONS = tuple(dict.fromkeys((*OPTIONS["bank"], *OPTIONS["points"])))
 MOST_VARIANTS = 100
-_KEYS = ("name", "seed", "bots", "variants", "limits", "sandbox", "gauntlet", *SHARED_KEYS)
+_KEYS = ("name", "seed", "bots", "variants", "limits", "sandbox", "gauntlet", "language", *SHARED_KEYS)
 _FUNCTION_PLACES = r"bots(\[\d+\])?(\.function)?"
 
 
@@ -170,7 +171,15 @@ def _settings(root: Node, top: dict[str, Node], usual_name: str) -> League:
         variants=tuple(read_variant(name, node, shared) for name, node in named.items()),
         limits=_limits(top["limits"]) if "limits" in top else Limits(),
         sandbox=read(top["sandbox"], "sandbox", read_choice, get_args(SandboxMode)) if "sandbox" in top else "auto",
+        language=_language(top["language"]) if "language" in top else None,
     )
+
+
+def _language(node: Node) -> str | None:
+    """`es-MX` and `Spanish` are `es`."""
+    if node.is_null:
+        return None
+    return language_of(text(node, "language")) or read(node, "language", read_choice, languages())
 
 
 def _limits(node: Node) -> Limits:

@@ -35,6 +35,7 @@ def write_resolved(
         "sandbox": league.sandbox,
         "limits": structs.asdict(league.limits),
         **({} if league.gauntlet is None else {"gauntlet": league.gauntlet}),
+        **({} if league.language is None else {"language": league.language}),
         "bots": [_entry(bot, snapshots) for bot in league.bots],
         "variants": {variant.name: _variant(variant) for variant in league.variants},
     }
