@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from arena.game.rules.cards import plain_name, points_text
 from arena.game.rules.hands import largest_payoff
+from arena.language import tr, tr_later, trn
 
 if TYPE_CHECKING:
     from arena.game.rules.options import Rules
@@ -21,7 +22,7 @@ class GameFacts(ABC):
     has_bank: ClassVar[bool]
     """Whether the dealer is a bank against which the others bet. Only then are there bets, reales and losses."""
     currency: ClassVar[str]
-    """What a score counts."""
+    """What a score counts. This and the next are names in English: `wording.unit_name` translates them."""
     result_name: ClassVar[str]
     """What a seat's result at the end of a game is called."""
     decimals: ClassVar[int]
@@ -29,7 +30,7 @@ class GameFacts(ABC):
     units: ClassVar[int]
     """How many of the engine's units make one of the currency."""
     roles: ClassVar[tuple[str, ...]]
-    """The parts that a seat can play, as titles. The bank's comes last."""
+    """The parts that a seat can play, as titles to go through `tr`. The bank's comes last."""
     most_seats: ClassVar[int]
     usual_deck: ClassVar[str]
 
@@ -71,7 +72,7 @@ class PointsFacts(GameFacts):
     currency = result_name = "points"
     decimals = 1
     units = 2
-    roles = ("points game",)
+    roles = (tr_later("points game"),)
     most_seats = 8
     usual_deck = "spanish"
 
@@ -101,10 +102,10 @@ class PointsFacts(GameFacts):
     def sentences(self, later: list[str]) -> list[str]:
         exact = points_text(self.rules.exact_points)
         return [
-            f"Exactly 7½ scores {exact} points, less scores its own value, and a bust scores 0.",
-            _EXTRA_PLAYS[self.rules.extra_play],
+            tr("Exactly 7½ scores {exact} points, less scores its own value, and a bust scores 0.", exact=exact),
+            tr(_EXTRA_PLAYS[self.rules.extra_play]),
             *later,
-            "A bust stays hidden until the showdown. The highest total of points wins the game.",
+            tr("A bust stays hidden until the showdown. The highest total of points wins the game."),
         ]
 
 
@@ -116,7 +117,7 @@ class BankFacts(GameFacts):
     result_name = "net chips"
     decimals = 0
     units = 1
-    roles = ("bank game, as player", "bank game, as bank")
+    roles = (tr_later("bank game, as player"), tr_later("bank game, as bank"))
     most_seats = 12
     usual_deck = "italian"
 
@@ -142,41 +143,50 @@ class BankFacts(GameFacts):
         return self.rules.rounds
 
     def sentences(self, later: list[str]) -> list[str]:
-        from arena.text import count  # Not at the top: a bot's process loads this module, and needs no wording.
-
-        rules = self.rules
-        when = "after seeing the first card" if rules.bet_after_first_card else "before the deal"
-        tie = "goes to the bank" if rules.ties == "bank" else "returns the bet"
-        beats = ", and beats a longer 7½" if rules.reale_wins_ties else ""
-        draws = "draws as it likes"
+        rules, pays = self.rules, max(self.rules.reale_pays, self.rules.exact_pays)
+        chips = trn("Each seat starts with {n:,} chip.", "Each seat starts with {n:,} chips.", rules.chips)
+        bets = tr(_BETS[rules.bet_after_first_card], low=rules.min_bet, high=rules.max_bet)
+        draws = tr("The bank plays last and draws as it likes.")
         if rules.bank_stands_at is not None:
-            draws = f"must draw below {points_text(rules.bank_stands_at)}, and then stand"
-        sentences = [
-            f"Each seat starts with {count(rules.chips, 'chip')}. Players bet {rules.min_bet:,} to {rules.max_bet:,} "
-            f"against the bank, {when}.",
-            f"The bank plays last and {draws}. "
-            f"A bust player loses at once, a higher hand wins the bet, and a tie {tie}.",
-            f"A reale is 7½ in two cards. It pays a player {max(rules.reale_pays, rules.exact_pays)} to 1{beats}.",
+            total = points_text(rules.bank_stands_at)
+            draws = tr("The bank plays last and must draw below {total}, and then stand.", total=total)
+        return [
+            " ".join([chips, bets]),
+            " ".join([draws, tr(_TIES[rules.ties])]),
+            tr(_REALE[rules.reale_wins_ties], pays=pays),
+            *later,
+            tr(_MATTA[rules.matta], king=plain_name("Kd", rules.deck)),
+            tr(_BANK_PASSES[rules.bank_passes]),
         ]
-        matta = _MATTA[rules.matta].format(king=plain_name("Kd", rules.deck))
-        return [*sentences, *later, matta, _BANK_PASSES[rules.bank_passes]]
 
 
 GAMES: dict[str, type[GameFacts]] = {"points": PointsFacts, "bank": BankFacts}
 
 _EXTRA_PLAYS = {
-    "chain": "7½ also earns an extra hand, played alone, and 7½ in that earns another.",
-    "once": "7½ also earns one extra hand, played alone.",
-    "none": "There are no extra plays.",
+    "chain": tr_later("7½ also earns an extra hand, played alone, and 7½ in that earns another."),
+    "once": tr_later("7½ also earns one extra hand, played alone."),
+    "none": tr_later("There are no extra plays."),
+}
+_BETS = {
+    False: tr_later("Players bet {low:,} to {high:,} against the bank, before the deal."),
+    True: tr_later("Players bet {low:,} to {high:,} against the bank, after seeing the first card."),
+}
+_TIES = {
+    "bank": tr_later("A bust player loses at once, a higher hand wins the bet, and a tie goes to the bank."),
+    "push": tr_later("A bust player loses at once, a higher hand wins the bet, and a tie returns the bet."),
+}
+_REALE = {
+    False: tr_later("A reale is 7½ in two cards. It pays a player {pays} to 1."),
+    True: tr_later("A reale is 7½ in two cards. It pays a player {pays} to 1, and beats a longer 7½."),
 }
 _MATTA = {
-    "any": "The {king} is the matta: it counts whatever is best, from ½ to 7 in halves.",
-    "whole": "The {king} is the matta: it counts whatever is best, ½ or a whole number from 1 to 7.",
-    "none": "There is no matta: the {king} counts ½.",
+    "any": tr_later("The {king} is the matta: it counts whatever is best, from ½ to 7 in halves."),
+    "whole": tr_later("The {king} is the matta: it counts whatever is best, ½ or a whole number from 1 to 7."),
+    "none": tr_later("There is no matta: the {king} counts ½."),
 }
 _BANK_PASSES = {
-    "each_round": "The bank passes to the next seat every round.",
-    "on_reale": "The bank passes to the first player with a reale, unless the bank has one too.",
-    "on_exact": "The bank passes to the first player with 7½, unless the bank has 7½ too.",
-    "never": "The bank stays with the seat that draws it by lot.",
+    "each_round": tr_later("The bank passes to the next seat every round."),
+    "on_reale": tr_later("The bank passes to the first player with a reale, unless the bank has one too."),
+    "on_exact": tr_later("The bank passes to the first player with 7½, unless the bank has 7½ too."),
+    "never": tr_later("The bank stays with the seat that draws it by lot."),
 }

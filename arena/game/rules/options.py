@@ -14,6 +14,7 @@ from typing import Any
 from arena.errors import suggest
 from arena.game.rules.cards import DECKS
 from arena.game.rules.facts import GAMES, GameFacts
+from arena.language import tr, tr_later
 from arena.values import read_choice, read_flag, read_number, read_whole
 
 MAX_ROUNDS = 10_000
@@ -35,7 +36,7 @@ class Option:
     changes_play: bool
     """Whether it bears on hitting and standing in a round, at level bets. If so, the solver is given it."""
     sentence: str = ""
-    """What it adds to the rules in words, where it is set. `{}` stands for its value."""
+    """What it adds to the rules in words, where it is set. It goes through `tr`, with the place `{value}`."""
     table_suffix: str = ""
     """What it adds to the name of nash's table, where it is set, if that is not `-name-value`."""
 
@@ -73,7 +74,15 @@ def _total_or_none(name: str, value: object, game: str) -> float | None:
 def _halves(name: str, value: object, low: float, high: float) -> float:
     number = read_number(name, value)
     if not low <= number <= high or number * 2 % 1:
-        raise ValueError(f"{name} must be a multiple of 0.5 from {low} to {high:,}, not {value}.")
+        limits = {"low": str(low), "high": str(high)}  # As they are typed.
+        raise ValueError(
+            tr(
+                "{key} must be a multiple of 0.5 from {low} to {high}, not {value}.",
+                key=name,
+                value=str(value),
+                **limits,
+            )
+        )
     return float(number)
 
 
@@ -120,7 +129,7 @@ class Rules:
         _BANK,
         _up_to(MAX_PAYOUT),
         changes_play=True,
-        sentence="Any other winning 7½ pays {} to 1.",
+        sentence=tr_later("Any other winning 7½ pays {value} to 1."),
         table_suffix="-exact-{}",
     )
     """How many times its bet any winning 7½ is paid."""
@@ -129,7 +138,7 @@ class Rules:
         _BANK,
         _flag,
         changes_play=True,
-        sentence="A player who reaches 7½ turns up its face-down card at once.",
+        sentence=tr_later("A player who reaches 7½ turns up its face-down card at once."),
         table_suffix="-shown",
     )
     """Whether a player who reaches 7½ turns up its face-down card at once."""
@@ -185,6 +194,14 @@ OPTIONS = {game: tuple(name for name, option in DECLARED.items() if game in opti
 _DEFAULTS = {each.name: each.default for each in fields(Rules)}
 _FIRST_OPTIONS = tuple(DECLARED)[:16]
 """Those of the first release. Every key of a match has them, and the games word them in their own sentences."""
+_OF_THE_OTHER_GAME = {
+    "points": tr_later("{key} is an option of the bank game, and this is the points game."),
+    "bank": tr_later("{key} is an option of the points game, and this is the bank game."),
+}
+_NO_SUCH_OPTION = {
+    "points": tr_later("{key!r} is not an option of the points game."),
+    "bank": tr_later("{key!r} is not an option of the bank game."),
+}
 
 
 class OptionError(ValueError):
@@ -217,10 +234,10 @@ def check_option_name(game: str, name: str) -> None:
     if name in OPTIONS[game]:
         return
     if name in DECLARED:
-        raise OptionError(
-            name, f"{name} is an option of the {DECLARED[name].games[0]} game, and this is the {game} game."
-        )
-    raise OptionError(name, f"{name!r} is not an option of the {game} game. {suggest(name, OPTIONS[game])}")
+        message = tr(_OF_THE_OTHER_GAME[game], key=name)
+    else:
+        message = " ".join([tr(_NO_SUCH_OPTION[game], key=name), suggest(name, OPTIONS[game])])
+    raise OptionError(name, message)
 
 
 def read_option(game: str, name: str, value: object) -> Any:
@@ -253,12 +270,19 @@ def play_options(rules: Rules) -> dict[str, Any]:
 def _check_together(rules: Rules) -> None:
     if rules.game == "points" and rules.rounds % rules.seats:
         nearest = max(1, round(rules.rounds / rules.seats)) * rules.seats
-        raise OptionError(
-            "rounds",
-            f"rounds must be a multiple of seats ({rules.seats}), so that all deal equally often. "
-            f"Try {nearest} in place of {rules.rounds}.",
+        message = tr(
+            "rounds must be a multiple of seats ({seats}), so that all deal equally often. "
+            "Try {nearest} in place of {rounds}.",
+            seats=rules.seats,
+            nearest=nearest,
+            rounds=rules.rounds,
         )
+        raise OptionError("rounds", message)
     if rules.max_bet < rules.min_bet:
-        raise OptionError("max_bet", f"max_bet ({rules.max_bet}) is below min_bet ({rules.min_bet}).")
+        message = tr("max_bet ({high}) is below min_bet ({low}).", high=rules.max_bet, low=rules.min_bet)
+        raise OptionError("max_bet", message)
     if rules.chips < rules.min_bet:
-        raise OptionError("chips", f"chips ({rules.chips}) is below min_bet ({rules.min_bet}): no one could bet.")
+        message = tr(
+            "chips ({chips}) is below min_bet ({low}): no one could bet.", chips=rules.chips, low=rules.min_bet
+        )
+        raise OptionError("chips", message)
