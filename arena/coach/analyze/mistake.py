@@ -8,6 +8,7 @@ from msgspec import Struct
 from arena.game.review import Move
 from arena.game.rules.cards import points_text
 from arena.game.solver.decisions import RoleName
+from arena.language import tr, tr_later
 
 _ALWAYS = 0.995
 
@@ -55,7 +56,7 @@ class Mistake(Struct, kw_only=True):
     rival_hidden: int = 0
     """How many of the rival's cards are face down."""
     situation: str = ""
-    """This and the next two are `when`, `move` and `better_move` in English."""
+    """This and the next two are `when`, `move` and `better_move` in English, whatever the reader's language."""
     did: str = ""
     better: str = ""
 
@@ -69,7 +70,130 @@ class Mistake(Struct, kw_only=True):
             self.did, self.better = f"{self.move}s{often}", str(self.better_move)
 
 
-# The wording
+# The sentences, in the reader's language
+
+_HANDS = {
+    "player": (
+        tr_later("As a player, the bot has {least}."),
+        tr_later("As a player, the bot has between {least} and {most}."),
+        tr_later("As a player, the bot has 7 with the matta."),
+    ),
+    "bank": (
+        tr_later("As the bank, the bot has {least}."),
+        tr_later("As the bank, the bot has between {least} and {most}."),
+        tr_later("As the bank, the bot has 7 with the matta."),
+    ),
+    "round": (
+        tr_later("In a round, the bot has {least}."),
+        tr_later("In a round, the bot has between {least} and {most}."),
+        tr_later("In a round, the bot has 7 with the matta."),
+    ),
+    "extra_play": (
+        tr_later("In an extra play, the bot has {least}."),
+        tr_later("In an extra play, the bot has between {least} and {most}."),
+        tr_later("In an extra play, the bot has 7 with the matta."),
+    ),
+}
+
+
+def situation_text(mistake: Mistake) -> str:
+    """A sentence for each thing that is true where the mistake is made."""
+    when = mistake.when
+    sentences = [*(_about_to_bet(when) if isinstance(mistake.move, int) else _in_hand(when, mistake.role))]
+    if when.lead:
+        sentences.append(_lead_sentence(*when.lead))
+    if when.rival_shows is not None:
+        sentences.append(_rival_sentence(when.rival_shows))
+    if when.bet_level:
+        sentences.append(tr("The bet is high.") if when.bet_level == "high" else tr("The bet is low."))
+    if when.rounds:
+        first, last = when.rounds
+        if first == last:
+            sentences.append(tr("The game is in round {round:,}.", round=first))
+        else:
+            sentences.append(tr("The game is in rounds {first:,} to {last:,}.", first=first, last=last))
+    return " ".join(sentences)
+
+
+def did_text(mistake: Mistake) -> str:
+    if isinstance(mistake.move, int):
+        return tr("The bot bets {chips:,}.", chips=mistake.move)
+    if mistake.share > _ALWAYS:
+        return tr("The bot hits.") if mistake.move == "hit" else tr("The bot stands.")
+    if mistake.move == "hit":
+        return tr("The bot hits {share:.0%} of the time.", share=mistake.share)
+    return tr("The bot stands {share:.0%} of the time.", share=mistake.share)
+
+
+def better_text(mistake: Mistake) -> str:
+    if isinstance(mistake.better_move, int):
+        return tr("Better: bet {chips:,}.", chips=mistake.better_move)
+    return tr("Better: hit.") if mistake.better_move == "hit" else tr("Better: stand.")
+
+
+def _about_to_bet(when: Circumstance) -> Iterator[str]:
+    yield tr("As a player, the bot is about to bet.")
+    if when.has_matta:
+        yield tr("Its face-down card is the matta.")
+    elif when.totals:
+        yield _face_down(*when.totals)
+
+
+def _in_hand(when: Circumstance, role: RoleName) -> Iterator[str]:
+    of_total, of_range, of_matta = _HANDS[role]
+    least, most = map(points_text, when.totals or (0.5, 7))
+    yield tr(of_matta if when.has_matta else of_total if least == most else of_range, least=least, most=most)
+    if isinstance(when.face_down, float):
+        yield _face_down(when.face_down, when.face_down)
+
+
+def _face_down(least: float, most: float) -> str:
+    if least != most:
+        return tr(
+            "Its face-down card counts between {least} and {most}.", least=points_text(least), most=points_text(most)
+        )
+    if least == 0.5:
+        return tr("Its face-down card is a figure.")
+    if least == 1:
+        return tr("Its face-down card is an ace.")
+    return tr("Its face-down card is a {value:g}.", value=least)
+
+
+def _rival_sentence(shows: tuple[float, float] | str) -> str:
+    if isinstance(shows, str):
+        return {
+            "matta": tr("The rival has the matta face up."),
+            "exact": tr("The rival has shown exactly 7½."),
+            "to_play": tr("No rival has stood yet."),
+        }[shows]
+    least, most = map(points_text, shows)
+    if least != most:
+        return tr("The rival's face-up cards add up to between {least} and {most}.", least=least, most=most)
+    if shows[0]:
+        return tr("The rival's face-up cards add up to {total}.", total=least)
+    return tr("The rival has no card face up.")
+
+
+def _lead_sentence(least: float | None, most: float | None) -> str:
+    if least == most:
+        if not least:
+            return tr("It is level.")
+        gap = _amount(least)
+        return tr("It is ahead by {gap}.", gap=gap) if least > 0 else tr("It is behind by {gap}.", gap=gap)
+    if least == 0 or most == 0:
+        return tr("It is level or ahead.") if least == 0 else tr("It is level or behind.")
+    if least is not None and most is not None:
+        near, far = map(_amount, sorted((least, most), key=abs))
+        if least > 0:
+            return tr("It is ahead by {near} to {far}.", near=near, far=far)
+        return tr("It is behind by {near} to {far}.", near=near, far=far)
+    if least is not None:
+        return tr("It is ahead.") if least <= 1 else tr("It is ahead by {gap} or more.", gap=_amount(least))
+    assert most is not None
+    return tr("It is behind.") if most >= -1 else tr("It is behind by {gap} or more.", gap=_amount(most))
+
+
+# The English fields of the JSON
 
 
 def _the_cards(when: Circumstance, role: RoleName) -> Iterator[str]:

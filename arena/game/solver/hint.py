@@ -16,9 +16,28 @@ from arena.game.solver.lattice import EMPTY, Prospects, kinds_of
 from arena.game.solver.points import PointsRound
 from arena.game.solver.wins import MOST_ROUNDS, Options, best_play
 from arena.game.view import View
+from arena.language import tr, tr_later
 
 _TRACE = 1e-9
+Unit = Literal["points", "bets", "wins"]
 Unsolved = Literal["seats", "rounds"]
+_ADVICE = {
+    "points": (
+        tr_later("Hit: hitting averages {hit:.2f} points, standing {stand:.2f}."),
+        tr_later("Stand: hitting averages {hit:.2f} points, standing {stand:.2f}."),
+        tr_later("Hit {share:.0%} of the time: hitting averages {hit:.2f} points, standing {stand:.2f}."),
+    ),
+    "bets": (
+        tr_later("Hit: hitting averages {hit:+.0%} of the bet, standing {stand:+.0%}."),
+        tr_later("Stand: hitting averages {hit:+.0%} of the bet, standing {stand:+.0%}."),
+        tr_later("Hit {share:.0%} of the time: hitting averages {hit:+.0%} of the bet, standing {stand:+.0%}."),
+    ),
+    "wins": (
+        tr_later("Hit: hitting wins {hit:.1%} of games, standing {stand:.1%}."),
+        tr_later("Stand: hitting wins {hit:.1%} of games, standing {stand:.1%}."),
+        tr_later("Hit {share:.0%} of the time: hitting wins {hit:.1%} of games, standing {stand:.1%}."),
+    ),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,8 +48,34 @@ class Hint:
     hit_value: float
     """What hitting is worth with best play to follow: points, my gain per chip bet, or my chance of winning."""
     stand_value: float
-    text: str
-    """All of that in one line."""
+    unit: Unit
+
+    @property
+    def text(self) -> str:
+        """All of that, in the reader's language."""
+        to_hit, to_stand, to_mix = _ADVICE[self.unit]
+        advice = to_mix if 0.005 < self.hit_chance < 0.995 else to_hit if self.move == HIT else to_stand
+        return tr(advice, share=self.hit_chance, hit=self.hit_value, stand=self.stand_value)
+
+
+@dataclass(frozen=True, slots=True)
+class BetHint:
+    chips: int
+    chance: float
+    """Of winning the game after that bet. The next two are after the least bet, and after the most."""
+    chance_at_least: float
+    chance_at_most: float
+
+    @property
+    def text(self) -> str:
+        return tr(
+            "Bet {chips:,}: you then win {chance:.1%} of games. "
+            "Betting the least wins {least:.1%}, and betting the most {most:.1%}.",
+            chips=self.chips,
+            chance=self.chance,
+            least=self.chance_at_least,
+            most=self.chance_at_most,
+        )
 
 
 def out_of_reach(rules: Rules, rank_by: str) -> list[Unsolved]:
@@ -44,17 +89,18 @@ def out_of_reach(rules: Rules, rank_by: str) -> list[Unsolved]:
 
 
 def bet_hint(view: View) -> str | None:
+    return found.text if (found := best_bet(view)) else None
+
+
+def best_bet(view: View) -> BetHint | None:
     """None unless I am to bet, in a variant that is solved for the win."""
     if view.rank_by != "wins" or out_of_reach(view.rules, view.rank_by):
         return None
     options = best_play(view.rules).options(view)
     if options is None or options.hit_chance is not None:
         return None
-    chance, least, most = (options.values[bet] for bet in (options.best, view.min_bet, view.max_bet))
-    return (
-        f"Bet {options.best}: you then win {chance:.1%} of games. "
-        f"Betting the least wins {least:.1%}, and betting the most {most:.1%}."
-    )
+    chances = (float(options.values[bet]) for bet in (options.best, view.min_bet, view.max_bet))
+    return BetHint(int(options.best), *chances)
 
 
 def hint(view: View) -> Hint | None:
@@ -77,8 +123,7 @@ def hint(view: View) -> Hint | None:
 def _for_the_win(options: Options | None) -> Hint | None:
     if options is None or options.hit_chance is None:
         return None
-    hit, stand = options.values[HIT], options.values[STAND]
-    return _hint(options.hit_chance, hit, stand, f"hitting wins {hit:.1%} of games, standing {stand:.1%}")
+    return _hint(options.hit_chance, options.values[HIT], options.values[STAND], "wins")
 
 
 def _in_points_game(view: View) -> Hint | None:
@@ -91,7 +136,7 @@ def _in_points_game(view: View) -> Hint | None:
     best = game.prospects(extra_draws, is_extra_play=view.is_extra_play, gone=gone)
     chance = game.hands.chances(gone)[hand]
     hit, stand = best.drawing[hand] / chance, best.standing[hand] / chance
-    return _hint(best.draws[hand], hit, stand, f"hitting averages {hit:.2f} points, standing {stand:.2f}")
+    return _hint(best.draws[hand], hit, stand, "points")
 
 
 def _as_player(view: View, solution: Solution) -> Hint | None:
@@ -103,7 +148,7 @@ def _as_player(view: View, solution: Solution) -> Hint | None:
     place = node, game.level(view.seats[view.seat].bet), first
     best = _players_prospects(solution)
     hit, stand = (values[place] / chance + game.on_own_bust for values in (best.drawing, best.standing))
-    return _for_chips(solution.player.draws[place], hit, stand)
+    return _hint(solution.player.draws[place], hit, stand, "bets")
 
 
 def _as_bank(view: View, solution: Solution) -> Hint | None:
@@ -124,17 +169,11 @@ def _as_bank(view: View, solution: Solution) -> Hint | None:
     on_bust = belief @ game.on_banks_bust[holdings]
     hit, stand = ((values[place] - on_bust) / belief.sum() for values in (best.drawing, best.standing))
     # Best play never shows some cards. A rival that does is not playing best, so reply to its slip.
-    return _for_chips(solution.bank[place] if expected else best.draws[place], hit, stand)
+    return _hint(solution.bank[place] if expected else best.draws[place], hit, stand, "bets")
 
 
-def _for_chips(chance: float, hit: float, stand: float) -> Hint:
-    return _hint(chance, hit, stand, f"hitting averages {hit:+.0%} of the bet, standing {stand:+.0%}")
-
-
-def _hint(chance: float, hit: float, stand: float, reason: str) -> Hint:
-    move = HIT if chance >= 0.5 else STAND
-    advice = f"Hit {chance:.0%} of the time" if 0.005 < chance < 0.995 else move.capitalize()
-    return Hint(move, float(chance), float(hit), float(stand), f"{advice}: {reason}.")
+def _hint(chance: float, hit: float, stand: float, unit: Unit) -> Hint:
+    return Hint(HIT if chance >= 0.5 else STAND, float(chance), float(hit), float(stand), unit)
 
 
 @lru_cache(maxsize=4)
