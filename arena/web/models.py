@@ -2,17 +2,20 @@
 
 import secrets
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import ClassVar, NamedTuple, cast
 
 import msgspec
+from babel import Locale
 from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import connection, models
 from django.utils import timezone
+from django.utils.functional import lazy
 
+from arena import language
 from arena.classroom.people import Person
 from arena.game.rules.options import make_rules
 from arena.league.config.file import new_seed
@@ -23,6 +26,8 @@ LONGEST_NAME = 80
 MOST_UPLOAD_MB = 100
 DELETED = "deleted entrant"
 """What stands in the place of their name."""
+tr, trc = lazy(language.tr, str), lazy(language.trc, str)
+"""For labels, which are made once and read in every language."""
 
 
 def new_code() -> str:
@@ -34,13 +39,19 @@ def _between(least: int, most: int) -> list[MinValueValidator | MaxValueValidato
     return [MinValueValidator(least), MaxValueValidator(most)]
 
 
+@cache
+def _own_name(code: str) -> str:
+    name = Locale.parse(code).display_name or code
+    return name[0].upper() + name[1:]
+
+
 class Contest(models.Model):
     """The only row: what the organiser has set, and how the site was started."""
 
     class Audience(models.TextChoices):
-        ORGANISERS = "organisers", "Organisers only"
-        MEMBERS = "members", "Everyone with an account"
-        ANYONE = "anyone", "Anyone, without logging in"
+        ORGANISERS = "organisers", tr("Organisers only")
+        MEMBERS = "members", tr("Everyone with an account")
+        ANYONE = "anyone", tr("Anyone, without logging in")
 
     title = models.CharField(max_length=100, blank=True)
     time_zone = models.CharField(max_length=64, default="UTC")
@@ -56,6 +67,11 @@ class Contest(models.Model):
     config = models.TextField(blank=True)
     url = models.TextField(default="http://127.0.0.1:8000")
     trusts_uploads = models.BooleanField(default=False)
+
+    @property
+    def languages(self) -> dict[str, str]:
+        """Those that it offers, each under the name that it gives itself."""
+        return {code: _own_name(code) for code in language.languages()}
 
     def shows_ladder_to(self, account: "Account | None") -> bool:
         if account is None:
@@ -361,12 +377,12 @@ class Cup(models.Model):
 
 class QueuedJob(models.Model):
     class Kind(models.TextChoices):
-        CHECK = "check", "Check"
-        FEEDBACK = "feedback", "Feedback"
-        LADDER = "ladder", "Ladder"
-        PRACTICE = "practice", "Practice"
-        CLOSING = "closing", "Closing run"
-        CUP = "cup", "Cup"
+        CHECK = "check", trc("job", "Check")
+        FEEDBACK = "feedback", trc("job", "Feedback")
+        LADDER = "ladder", trc("job", "Ladder")
+        PRACTICE = "practice", trc("job", "Practice")
+        CLOSING = "closing", trc("job", "Closing run")
+        CUP = "cup", trc("job", "Cup")
 
     class State(models.TextChoices):
         QUEUED = "queued"

@@ -40,6 +40,7 @@ urlpatterns = [
     page("assets/<name>", result_views.asset, anyone),
     page("login/", account_views.login, anyone, BOTH),
     page("logout/", account_views.logout, anyone, POST),
+    page("language/", account_views.language, anyone, POST),
     page("join/", account_views.join, anyone, BOTH),
     page("welcome/<id:pk>/<key>/", account_views.welcome, anyone, BOTH),
     page("first/<key>/", account_views.first, anyone, BOTH),

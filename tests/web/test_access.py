@@ -24,6 +24,7 @@ ALLOWED = {
     "GET /join/": ANYONE,
     "GET /": MEMBERS,
     "POST /logout/": ANYONE,
+    "POST /language/?next=/join/": ANYONE,
     "GET /welcome/4/made-up/": "",
     "GET /first/made-up/": "",
     "GET /guest/made-up/": "",

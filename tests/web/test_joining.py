@@ -138,7 +138,7 @@ def test_changing_a_password_needs_the_old_one_and_ends_the_token(site):
     ana = site.member("ana")
     ana.post("/account/", 400, action="password", old="wrong", new="a-new-password")
     ana.api("me")
-    assert "token has ended" in ana.post("/account/", action="password", old=PASSWORD, new="a-new-password")
+    assert "token no longer works" in ana.post("/account/", action="password", old=PASSWORD, new="a-new-password")
     ana.api("me", 401)
     Visitor().post("/login/", name="ana", password="a-new-password")
 

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
 
+from django.conf import settings
 from django.contrib import auth, messages
 from django.core.cache import cache
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
 from django.utils.http import url_has_allowed_host_and_scheme
 
+from arena.language import languages, tr
 from arena.runner.snapshot import sha256
 from arena.web import forms
 from arena.web.accounts import access
@@ -30,7 +32,7 @@ _MINUTES = 5
 _FOR_A_NAME = 10
 _FOR_AN_ADDRESS = 100
 """A whole class may share one address."""
-_USED = "This link has been used, or is out of date. Log in, or ask the organiser for a new one."
+_LANGUAGE_SECONDS = 365 * 24 * 3600
 
 
 def home(request: SiteRequest) -> HttpResponse:
@@ -48,7 +50,7 @@ def login(request: SiteRequest) -> HttpResponse:
         with form.attempt(), guess(request, key):
             account = auth.authenticate(request, username=key, password=form.cleaned_data["password"])
             if account is None:
-                raise Denial("That name and password do not match.")
+                raise Denial(tr("That name and password do not match."))
             return _let_in(request, account)
     return show(request, "login.html", form.status, form=form)
 
@@ -66,7 +68,7 @@ def join(request: SiteRequest) -> HttpResponse:
         with form.attempt():
             with guess(request):
                 if not (is_guest or is_code(form.cleaned_data["code"], request.contest.join_code)):
-                    raise Denial("That is not the join code.", HTTPStatus.FORBIDDEN)
+                    raise Denial(tr("That is not the join code."), HTTPStatus.FORBIDDEN)
             name, password = form.cleaned_data["name"], form.cleaned_data["password"]
             try:
                 return _let_in(request, create_account(name, password))
@@ -79,7 +81,7 @@ def join(request: SiteRequest) -> HttpResponse:
 def welcome(request: SiteRequest, pk: int, key: str) -> HttpResponse:
     if (invited := invited_account(pk, key)) is None:
         name = Account.objects.filter(pk=pk).values_list("name", flat=True).first()
-        return _let_in_again(request, name or "", Denial(_USED, HTTPStatus.NOT_FOUND))
+        return _let_in_again(request, name or "", _used_link())
     form = forms.WelcomeForm(request.POST or None)
     if form.is_valid():
         invited.set_password(form.cleaned_data["password"])
@@ -90,7 +92,7 @@ def welcome(request: SiteRequest, pk: int, key: str) -> HttpResponse:
 
 def first(request: SiteRequest, key: str) -> HttpResponse:
     if not is_first_key(key):
-        return _let_in_again(request, request.POST.get("name", ""), Denial(_USED, HTTPStatus.NOT_FOUND))
+        return _let_in_again(request, request.POST.get("name", ""), _used_link())
     form = forms.FirstForm(request.POST or None)
     if form.is_valid():
         with form.attempt():
@@ -107,26 +109,50 @@ def account(request: SiteRequest) -> HttpResponse:
     if password.is_valid():
         with password.attempt(), guess(request, own.key):
             if not own.check_password(password.cleaned_data["old"]):
-                raise Denial("That is not your present password.")
+                raise Denial(tr("That is not your current password."))
             own.set_password(password.cleaned_data["new"])
             had_token, own.token_hash = bool(own.token_hash), None
             own.save(update_fields=["password", "token_hash"])
             auth.update_session_auth_hash(request, own)
-            messages.success(
-                request,
-                "Your password is changed, and your token has ended." if had_token else "Your password is changed.",
-            )
+            if had_token:
+                messages.success(request, tr("Your password is changed, and your token no longer works."))
+            else:
+                messages.success(request, tr("Your password is changed."))
             return redirect("account")
     token = new_token(own) if action == "token" else None
     return show(request, "account.html", password.status, password=password, token=token)
 
 
+def language(request: SiteRequest) -> HttpResponse:
+    """An account keeps the choice, and leaves none on a computer that others share. An empty one is the browser's."""
+    chosen, response = request.POST.get("language", ""), _to_next(request)
+    if chosen and chosen not in languages():
+        raise Denial(tr("The site does not speak that language."))
+    if request.account:
+        Account.objects.filter(pk=request.account.pk).update(language=chosen)
+    if not chosen:
+        response.delete_cookie(settings.LANGUAGE_COOKIE_NAME, samesite="Lax")
+    elif request.account is None:
+        is_secure = settings.SESSION_COOKIE_SECURE
+        response.set_cookie(settings.LANGUAGE_COOKIE_NAME, chosen, _LANGUAGE_SECONDS, secure=is_secure, samesite="Lax")
+    return response
+
+
+def _to_next(request: SiteRequest) -> HttpResponse:
+    """Never to another host. The home page has no assignment in it, since which is open depends on who they are."""
+    wanted = request.GET.get("next", "")
+    return HttpResponseRedirect(wanted if wanted[:1] == "/" and url_has_allowed_host_and_scheme(wanted, None) else "/")
+
+
+def _used_link() -> Denial:
+    text = tr("This link has been used, or is out of date. Log in, or ask the organiser for a new one.")
+    return Denial(text, HTTPStatus.NOT_FOUND)
+
+
 def _let_in(request: SiteRequest, account: Account) -> HttpResponse:
     """A guest brings their games along."""
     auth.login(request, account)
-    wanted = request.GET.get("next", "")
-    # The home page has no assignment in it, since which is open depends on who they are.
-    response = redirect(wanted if wanted[:1] == "/" and url_has_allowed_host_and_scheme(wanted, None) else "/")
+    response = _to_next(request)
     if guest := access.guest_of(request):
         TableGame.objects.filter(guest=guest).update(guest="", account=account)
         response.delete_cookie(access.GUEST_COOKIE, samesite="Lax")
@@ -157,7 +183,9 @@ def guess(request: HttpRequest, name: str | None = None) -> Iterator[None]:
     keys = {sha256(who.encode()): most for who, most in limits.items()}
     for key, most in keys.items():
         if not cache.add(key, 1, 60 * _MINUTES) and _add(key, 1) > most:
-            raise Denial(f"Too many wrong tries. Wait {_MINUTES} minutes.", HTTPStatus.TOO_MANY_REQUESTS)
+            raise Denial(
+                tr("Too many wrong tries. Wait {minutes} minutes.", minutes=_MINUTES), HTTPStatus.TOO_MANY_REQUESTS
+            )
     yield
     for key in keys:
         _add(key, -1)

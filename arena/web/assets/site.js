@@ -1,4 +1,5 @@
 // Conveniences. Every page works without them.
+import { tr, trc } from "./words.js";
 
 // A part with `data-live="SECONDS"` is replaced by the same part of the page as it is by then.
 const sent = new Map();
@@ -63,14 +64,15 @@ for (const button of document.querySelectorAll("[data-copy]")) {
   button.addEventListener("click", () => {
     button.previousElementSibling.select();
     // A classroom's site often has no TLS, and then no navigator.clipboard.
-    if (document.execCommand("copy")) button.textContent = "Copied";
+    if (document.execCommand("copy")) button.textContent = trc("button", "Copied");
   });
 }
 
 for (const input of document.querySelectorAll("input[data-most-mb]")) {
   input.addEventListener("change", () => {
-    const most = input.dataset.mostMb;
-    input.setCustomValidity(input.files[0]?.size > most * 2 ** 20 ? `That is too large. An upload may have ${most} MB.` : "");
+    const most = Number(input.dataset.mostMb);
+    const refusal = tr("That is too large. An upload may have {most} MB.", { most });
+    input.setCustomValidity(input.files[0]?.size > most * 2 ** 20 ? refusal : "");
     input.reportValidity();
   });
 }
