@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, get_args
 import msgspec
 
 from arena.errors import UsageError
+from arena.language import tr
 from arena.league.folder import latest_run, with_games
 from arena.league.job import Listener, Result, argument, as_json, explained, new_job
 from arena.league.model import Ranking
@@ -160,7 +161,7 @@ class Run(Result):
         from arena.league.report.page import write_public_report, write_report
 
         if aliases and not public:
-            raise UsageError("--aliases goes with --public: the full report's faults and replays can name a bot.")
+            raise UsageError(tr("--aliases goes with --public: the full report's faults and replays can name a bot."))
         path = None if out is None else Path(out)
         with self._store() as store:
             if public:
@@ -249,7 +250,7 @@ class Run(Result):
     def _tables(self) -> dict[str, TextTable]:
         result = self._ranked()
         tables = {each.variant.name: columns.standings_table(each) for each in result.variants}
-        return tables | {f"{result.name}, overall": columns.overall_table(result)}
+        return tables | {tr("{league}, overall", league=result.name): columns.overall_table(result)}
 
     def _folder(self) -> Path:
         """As the user wrote it, for messages, while that still leads here."""

@@ -12,6 +12,7 @@ from markupsafe import Markup
 from msgspec import structs
 
 from arena.game.rules.arrays import Floats
+from arena.language import tr, tr_number
 from arena.league.match import unpack_adjusted, unpack_results
 from arena.league.ranking.standings import VariantResult
 from arena.league.report.render import render
@@ -73,13 +74,17 @@ def history(store: Store, result: VariantResult, most_bots: int) -> History:
     variant, bots = result.variant, [standing.bot for standing in result.standings[:most_bots]]
     games, totals, luck = (rows[:most_bots] for rows in _running_sums(store, result))
     ends = totals[:, -1].tolist()
+    if variant.rules.facts.has_bank:
+        label = tr("Each bot's chips over the games. The list gives where each line ends.")
+    else:
+        label = tr("Each bot's points over the games. The list gives where each line ends.")
     return History(
         legend=[
-            LegendEntry(bots[row], _line_class(row), f"{ends[row]:+z,.0f}")
+            LegendEntry(bots[row], _line_class(row), tr_number(ends[row], "+z,.0f"))
             for row in sorted(range(len(bots)), key=lambda row: -ends[row])
         ],
-        totals=_line_chart(games, totals, f"Each bot's {variant.currency} over the games. The list has the ends."),
-        luck=_line_chart(games, luck, "Each bot's luck over the games.") if variant.rank_by == "score" else None,
+        totals=_line_chart(games, totals, label),
+        luck=_line_chart(games, luck, tr("Each bot's luck over the games.")) if variant.rank_by == "score" else None,
     )
 
 
@@ -146,5 +151,5 @@ def _line_chart(games: Floats, amounts: Floats, label: str) -> Markup:
 def _short(amount: float) -> str:
     for size, mark in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
         if abs(amount) >= size:
-            return f"{amount / size:.4g}{mark}"
-    return f"{amount:z.4g}"
+            return tr_number(amount / size, ".4g") + mark
+    return tr_number(amount, "z.4g")

@@ -1,13 +1,16 @@
 """The columns of the results, declared once for the terminal, Markdown, CSV, JSON, the report and the site.
 
-To add a column to the standings, add it to `STANDINGS`. If it needs a new fact, that is a field of `Standing`,
-which ranking/standings.py works out.
+To add a column to the standings, add it to `STANDINGS`, and its title to `headers`. If it needs a new fact, that is a
+field of `Standing`, which ranking/standings.py works out.
 """
 
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from arena.game.wording import unit_name
+from arena.language import ENGLISH, speaking, tr, tr_number, trc
+from arena.league.model import Variant
 from arena.league.ranking.summary import LeagueSummary, Standing, VariantSummary
 from arena.league.report import wording
 from arena.tables import Rows, TextTable
@@ -35,7 +38,7 @@ class Shown:
     place: int
     """From the left."""
     header: str
-    """It may have `{unit}` or `{currency}`."""
+    """A key of `headers`."""
     cell: Callable[[Line], str]
     tables: Callable[[VariantSummary], Container[Table]]
     """Those that have it, for a given variant."""
@@ -81,7 +84,7 @@ def _tables_of_record(result: VariantSummary) -> Container[Table]:
 
 
 def _mean(line: Line) -> str:
-    return format(line.standing.mean, line.form)
+    return tr_number(line.standing.mean, line.form)
 
 
 def _interval(line: Line) -> str:
@@ -89,11 +92,11 @@ def _interval(line: Line) -> str:
 
 
 def _total(line: Line) -> str:
-    return f"{line.standing.raw_total:.{line.result.variant.rules.facts.decimals}f}"
+    return tr_number(line.standing.raw_total, f".{line.result.variant.rules.facts.decimals}f")
 
 
 def _luck(line: Line) -> str:
-    return f"{line.standing.luck:+{line.form}}"
+    return tr_number(line.standing.luck or 0.0, f"+{line.form}")
 
 
 def _record(line: Line) -> str:
@@ -119,12 +122,12 @@ STANDINGS = (
     Column("bot", Shown(1, "bot", lambda line: line.standing.bot, _in("standings", "details"))),
     Column("rank_range", files=["json"]),
     Column("mean", Shown(5, "mean", _mean, _tables_of_mean)),
-    Column("low", Shown(6, "95% interval", _interval, _tables_of_mean)),
+    Column("low", Shown(6, "interval", _interval, _tables_of_mean)),
     Column("high"),
     Column("raw_mean"),
-    Column("raw_total", Shown(10, "{currency}", _total, _in("details"))),
+    Column("raw_total", Shown(10, "total", _total, _in("details"))),
     Column("games"),
-    Column("wins", Shown(11, "wins", lambda line: f"{line.standing.wins:.1f}", _in("details"))),
+    Column("wins", Shown(11, "wins", lambda line: tr_number(line.standing.wins, ".1f"), _in("details"))),
     Column("faults", Shown(12, "faults", lambda line: str(line.standing.faults), _in("standings", when=_has_faults))),
     Column("luck", Shown(9, "luck", _luck, _in("details", when=lambda result: result.is_adjusted))),
     Column("best_rank", value=lambda line: line.standing.rank_range[0], files=["csv"]),
@@ -137,9 +140,9 @@ STANDINGS = (
     Column("gauntlet", value=lambda line: line.result.gauntlet, files=["csv"]),
     Column("code_hash", value=lambda line: line.code_hash, files=["csv"]),
     Column("rating", Shown(2, "rating", _rating, _in("standings", when=_is_rated))),
-    Column("rating_low", Shown(3, "95% interval", _rating_interval, _in("standings", when=_is_rated))),
+    Column("rating_low", Shown(3, "interval", _rating_interval, _in("standings", when=_is_rated))),
     Column("rating_high"),
-    Column("mean", Shown(4, "{unit} a game", _mean, _in("standings", when=_is_rated)), files=[]),
+    Column("mean", Shown(4, "a game", _mean, _in("standings", when=_is_rated)), files=[]),
     Column(
         "lead",
         Shown(7, "lead", _gauntlet_lead, _in("standings", when=lambda result: result.gauntlet), sets_order=True),
@@ -147,6 +150,24 @@ STANDINGS = (
     ),
 )
 """In the order of the CSV file, which is public: a new column goes last."""
+
+
+def headers(variant: Variant) -> dict[str, str]:
+    """In the reader's language, by `Shown.header`."""
+    return {
+        "rank": trc("column", "rank"),
+        "bot": trc("column", "bot"),
+        "rating": trc("column", "rating"),
+        "interval": tr("95% interval"),
+        "a game": trc("column", "{unit} a game", unit=unit_name(variant.unit)),
+        "mean": trc("column", "mean"),
+        "lead": trc("column", "lead"),
+        "record": trc("column", "record"),
+        "luck": trc("column", "luck"),
+        "total": unit_name(variant.currency),
+        "wins": unit_name("wins"),
+        "faults": trc("column", "faults"),
+    }
 
 
 def standings_table(result: VariantSummary, *, for_page: bool = False) -> TextTable:
@@ -163,32 +184,41 @@ def details_table(result: VariantSummary) -> TextTable:
 
 
 def style_table(result: VariantSummary) -> TextTable:
-    columns = {"bust_rate": ("bust", ".1%"), "exact_rate": ("7½", ".1%"), "mean_standing_total": ("stands", ".2f")}
+    columns = {
+        "bust_rate": (trc("column of a share of hands", "bust"), ".1%"),
+        "exact_rate": ("7½", ".1%"),
+        "mean_standing_total": (trc("column of a mean total", "stands"), ".2f"),
+    }
     if result.variant.rules.facts.has_bank:
-        columns |= {"mean_bet": ("bet", ".1f"), "gain_as_bank": ("as bank", "+z.2f")}
-    columns["gain_as_player"] = ("as player", "+z.2f")
+        columns["mean_bet"] = (trc("column", "bet"), ".1f")
+        columns["gain_as_bank"] = (trc("column", "as bank"), "+z.2f")
+    columns["gain_as_player"] = (trc("column", "as player"), "+z.2f")
     rows = []
     for bot, style in result.styles.items():
         figures = [(getattr(style, key), form) for key, (_, form) in columns.items()]
-        cells = ["-" if figure is None else format(figure, form) for figure, form in figures]
+        cells = ["-" if figure is None else tr_number(figure, form) for figure, form in figures]
         seconds = result.move_seconds.get(bot)
-        rows.append([bot, *cells, "-" if seconds is None else f"{1000 * seconds:.3f}"])
-    return TextTable(["bot", *(title for title, _ in columns.values()), "ms a move"], rows)
+        rows.append([bot, *cells, "-" if seconds is None else tr_number(1000 * seconds, ".3f")])
+    return TextTable(
+        [trc("column", "bot"), *(title for title, _ in columns.values()), trc("column", "ms a move")], rows
+    )
 
 
 def overall_table(league: LeagueSummary) -> TextTable:
     """A mean rank is shown as its range, since within that the games give no order."""
+    first = [trc("column", "rank"), trc("column", "bot")]
     if league.is_by_rating:
         rows = [
             [wording.rank_text(place), place.bot, wording.percent(place.rating), wording.rating_interval(place)]
             for place in league.overall
         ]
-        return TextTable(["rank", "bot", "rating", "95% interval"], rows)
-    rows = [
-        [wording.rank_text(place), place.bot, " to ".join(dict.fromkeys(f"{end:.1f}" for end in place.mean_rank_range))]
-        for place in league.overall
-    ]
-    return TextTable(["rank", "bot", "mean rank"], rows)
+        return TextTable([*first, trc("column", "rating"), tr("95% interval")], rows)
+    rows = [[wording.rank_text(place), place.bot, _mean_rank(*place.mean_rank_range)] for place in league.overall]
+    return TextTable([*first, trc("column", "mean rank")], rows)
+
+
+def _mean_rank(best: float, worst: float) -> str:
+    return tr_number(best, ".1f") if round(best, 1) == round(worst, 1) else wording.interval_text(best, worst, ".1f")
 
 
 def standings_rows(league: LeagueSummary) -> Rows:
@@ -246,6 +276,8 @@ def _variant_json(league: LeagueSummary, result: VariantSummary, *, timing: bool
     if result.final:
         keys = ("places", "margin", "deals", "contenders", "ties", "undecided")
         final = {key: getattr(result.final, key) for key in keys} | {"decided": not result.final.undecided}
+    with speaking(ENGLISH):
+        messages = wording.warning_messages(result)
     data = {
         "standings": [{column.key: column.of(line) for column in columns} for line in _lines(league, result)],
         "rules": variant.rules.options(),
@@ -253,7 +285,7 @@ def _variant_json(league: LeagueSummary, result: VariantSummary, *, timing: bool
         "ranking": result.ranking,
         "warnings": [
             {"kind": warning.kind, "bots": warning.bots, "message": message}
-            for warning, message in zip(result.warnings, wording.warning_messages(result), strict=True)
+            for warning, message in zip(result.warnings, messages, strict=True)
         ],
         "final": final,
         "pairs_by_means": result.pairs_by_means,
@@ -282,9 +314,8 @@ def _shown_in(table: Table, result: VariantSummary) -> list[Shown]:
 
 
 def _text_table(columns: list[Shown], result: VariantSummary) -> TextTable:
-    variant, form = result.variant, wording.amount_format(result)
+    titles, form = headers(result.variant), wording.amount_format(result)
     lines = (Line(standing, result, form) for standing in result.standings)
     return TextTable(
-        [shown.header.format(unit=variant.unit, currency=variant.currency) for shown in columns],
-        [[shown.cell(line) for shown in columns] for line in lines],
+        [titles[shown.header] for shown in columns], [[shown.cell(line) for shown in columns] for line in lines]
     )

@@ -42,9 +42,13 @@ def script(name: str = "viewer.js") -> str:
     return "".join(_IMPORT.sub("", _source(module)) for module in dict.fromkeys(_modules(name)))
 
 
-@cache
 def card_sprite(*decks: str) -> Markup:
     """The drawings of these decks' cards. A page that shows any card has it once."""
+    return _card_sprite(decks, current_language())
+
+
+@cache
+def _card_sprite(decks: tuple[str, ...], language: str) -> Markup:
     return Markup(_environment().from_string(_SPRITE).render(decks=decks))
 
 

@@ -9,7 +9,8 @@ from itertools import combinations
 from statistics import median
 from typing import NamedTuple
 
-from arena.game.wording import rule_sentences
+from arena.game.wording import rule_sentences, unit_name
+from arena.language import tr, tr_number
 from arena.league.ranking.summary import Lead, Overall, VariantSummary
 from arena.league.report import wording
 from arena.league.report.columns import details_table, standings_table
@@ -58,13 +59,14 @@ class SkillAndLuck:
 
 
 class Section:
-    """Each part is worded when a page first needs it, and then kept."""
+    """Each part is worded when a page first needs it, and then kept. So a section serves one language."""
 
     def __init__(self, result: VariantSummary) -> None:
         self.result = result
         self.variant = result.variant
         self.name = result.variant.name
-        self.unit = result.variant.unit
+        self.unit = unit_name(result.variant.unit)
+        self.interval_header = tr("95% interval")
         self.bots = [standing.bot for standing in result.standings]
 
     @cached_property
@@ -116,7 +118,7 @@ class Section:
             return Interval._make(100 * (at - least) / (most - least) if most > least else 50 for at in end)
 
         intervals = [placed(end) if end.low >= least else None for end in ends]
-        return Scale(format(least, form), format(most, form), intervals)
+        return Scale(tr_number(least, form), tr_number(most, form), intervals)
 
     def lead(self, bot: str, rival: str) -> Heat | None:
         lead = self.result.lead(bot, rival)
@@ -144,7 +146,7 @@ class Section:
         largest = max(abs(amount) for pair in pairs.values() for amount in pair) or 1
         form = f"+{wording.amount_format(self.result)}"
         return [
-            SkillAndLuck(bot, format(skill, form), format(luck, form), 50 * skill / largest, 50 * luck / largest)
+            SkillAndLuck(bot, tr_number(skill, form), tr_number(luck, form), 50 * skill / largest, 50 * luck / largest)
             for bot, (skill, luck) in pairs.items()
         ]
 

@@ -4,6 +4,9 @@ from pathlib import Path
 
 from wcwidth import wcswidth
 
+from arena.game.wording import unit_name
+from arena.language import retell, tr, trc, trn
+from arena.league.model import Disqualification
 from arena.league.ranking.summary import LeagueSummary, VariantSummary
 from arena.league.report import wording
 from arena.league.report.columns import details_table, overall_table, standings_table, style_table
@@ -23,25 +26,28 @@ def terminal_text(result: LeagueSummary, folder: Path, *, details: bool) -> str:
             parts.append(f"{paragraph(wording.how_to_read_details(variant))}\n{grid(*details_table(variant), names=0)}")
             if not result.gauntlet:
                 parts.append(_crosstable(variant))
-            parts.append(f"How they play, on average over their hands:\n{grid(*style_table(variant), names=0)}")
+            parts.append(
+                tr("How they play, on average over their hands:") + "\n" + grid(*style_table(variant), names=0)
+            )
     if result.overall and len(result.variants) > 1:
-        parts += [f"== Overall ==\n{grid(*overall_table(result))}", paragraph(wording.how_to_read_overall(result))]
+        parts += [_titled(tr("Overall"), grid(*overall_table(result))), paragraph(wording.how_to_read_overall(result))]
     if details:
         rows = [[bot, code[:16]] for bot, code in result.code_hashes.items()]
-        parts.append(f"== The code that played ==\n{grid(['bot', 'SHA-256, in part'], rows, names=0)}")
+        headers = [trc("column", "bot"), tr("SHA-256, in part")]
+        parts.append(_titled(tr("The code that played"), grid(headers, rows, names=0)))
     if result.disqualified:
-        lines = [paragraph(f"{d.bot}, in {d.variant}: {d.reason}", "  ") for d in result.disqualified]
-        parts.append("\n".join(["== Disqualified ==", *lines]))
+        lines = [paragraph(_why_out(out), "  ") for out in result.disqualified]
+        parts.append(_titled(trc("heading", "Disqualified"), *lines))
     at_fault = {s.bot for variant in result.variants for s in variant.standings if s.faults}
     files = [faults_file(bot) for bot in sorted(at_fault | {d.bot for d in result.disqualified})]
     if files := [file for file in files if (folder / file).exists()]:
         lines = [
-            f"Faults and what the bots printed are in {printable(str(folder))}:",
+            tr("Faults and what the bots printed are in {folder}:", folder=printable(str(folder))),
             *(f"  {f}" for f in files),
         ]
         parts.append("\n".join(lines))
     if result.sandbox == "full":
-        parts.append(wording.FULL_SANDBOX)
+        parts.append(tr("The bots played in the full sandbox."))
     return "\n\n".join([*parts, *map(paragraph, wording.league_notes(result))])
 
 
@@ -52,13 +58,25 @@ def markdown_text(result: LeagueSummary, *, crosstable: bool) -> str:
         if each.standings:
             parts += _markdown_crosstable(each) if crosstable else _markdown_standings(each)
         parts += map(escaped, wording.variant_notes(each))
-        parts += [_note(f"Warning: {message}") for message in wording.warning_messages(each)]
+        parts += [_note(warning) for warning in _warnings(each)]
     if result.overall and not crosstable:
-        parts += ["## Overall", ranked_table(overall_table(result)), wording.how_to_read_overall(result)]
+        parts += ["## " + tr("Overall"), ranked_table(overall_table(result)), wording.how_to_read_overall(result)]
     if result.disqualified:
-        lines = [f"- {escaped(f'{d.bot}, in {d.variant}: {d.reason}')}" for d in result.disqualified]
-        parts += ["## Disqualified", "\n".join(lines)]
+        lines = [f"- {escaped(_why_out(out))}" for out in result.disqualified]
+        parts += ["## " + trc("heading", "Disqualified"), "\n".join(lines)]
     return "\n\n".join(parts) + "\n"
+
+
+def _titled(title: str, *lines: str) -> str:
+    return "\n".join([f"== {title} ==", *lines])
+
+
+def _why_out(out: Disqualification) -> str:
+    return tr("{bot}, in {variant}: {why}", bot=out.bot, variant=out.variant, why=retell(out.reason))
+
+
+def _warnings(result: VariantSummary) -> list[str]:
+    return [tr("Warning: {warning}", warning=message) for message in wording.warning_messages(result)]
 
 
 def _variant(result: VariantSummary, said: set[str], *, details: bool) -> str:
@@ -67,9 +85,15 @@ def _variant(result: VariantSummary, said: set[str], *, details: bool) -> str:
         return "\n".join([*heading, *map(paragraph, wording.variant_notes(result))])
     notes = [note for note in (*wording.how_to_read(result), *wording.variant_notes(result)) if note not in said]
     said.update(wording.how_to_read(result))
-    warnings = [f"Warning: {message}" for message in wording.warning_messages(result)]
+    warnings = _warnings(result)
     if not details and (more := len(warnings) - _MOST_WARNINGS) > 1:
-        warnings[_MOST_WARNINGS:] = [f"--details and the report have {more:,} more warnings."]
+        warnings[_MOST_WARNINGS:] = [
+            trn(
+                "--details and the report have {n:,} more warning.",
+                "--details and the report have {n:,} more warnings.",
+                more,
+            )
+        ]
     below = [*map(paragraph, notes), *(paragraph(warning, "  ") for warning in warnings)]
     return "\n".join([*heading, "", grid(*standings_table(result)), *(["", *below] if below else [])])
 
@@ -89,9 +113,10 @@ def _crosstable(result: VariantSummary) -> str:
     for end in range(1, len(names) + 1):
         if end == len(names) or sum(widths[start : end + 1]) > room:
             rows = [[str(number + 1), bot, *cells[number][start:end]] for number, bot in enumerate(names)]
-            panels.append(grid(["#", "bot", *(str(number + 1) for number in range(start, end))], rows))
+            panels.append(grid(["#", trc("column", "bot"), *(str(number + 1) for number in range(start, end))], rows))
             start = end
-    return "Head to head: the row's lead over the column. * marks a real difference.\n" + "\n\n".join(panels)
+    heading = paragraph(tr("Head to head: the row's lead over the column. * marks a real difference."))
+    return heading + "\n" + "\n\n".join(panels)
 
 
 def _markdown_standings(result: VariantSummary) -> list[str]:
@@ -100,6 +125,7 @@ def _markdown_standings(result: VariantSummary) -> list[str]:
 
 def _markdown_crosstable(result: VariantSummary) -> list[str]:
     names = [standing.bot for standing in result.standings]
+    unit = unit_name(result.variant.unit)
     rivals = names if result.gauntlet is None else [result.gauntlet]
 
     def cell(bot: str, rival: str) -> str:
@@ -108,8 +134,8 @@ def _markdown_crosstable(result: VariantSummary) -> list[str]:
 
     rows = [[str(number), escaped(bot), *(cell(bot, rival) for rival in rivals)] for number, bot in enumerate(names, 1)]
     return [
-        pipe_table(["#", "bot", *map(escaped, rivals)], rows),
-        escaped(f"The row's lead over the column, in {result.variant.unit} a game. * marks a real difference."),
+        pipe_table(["#", trc("column", "bot"), *map(escaped, rivals)], rows),
+        escaped(tr("The row's lead over the column, in {unit} a game. * marks a real difference.", unit=unit)),
     ]
 
 
