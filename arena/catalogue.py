@@ -22,12 +22,8 @@ _SENTENCE_END = re.compile(r"(?<=[.?!:])\s+|\n\s*")
 _LEAST_WORDING = 10
 """The letters that a message with places needs to be told from a user's own text."""
 _LONGEST_RETOLD = 4000
-_HOLDS_SENTENCES = ("reason", "message", "error", "hint", "advice")
+_HOLDS_SENTENCES = ("reason", "message", "error", "hint", "advice", "step")
 """The places whose value is retold too. Any other may be a name."""
-
-
-class CatalogueError(ValueError):
-    """The message names the file, and is in English, since the catalogue cannot be used."""
 
 
 def forms(text: Any) -> tuple[str, ...]:
@@ -41,16 +37,17 @@ def places(text: str) -> set[str]:
 
 class Catalogue(GNUTranslations, string.Formatter):
     def __init__(self, file: Path) -> None:
+        """Raises `ValueError` if it cannot be used."""
         try:
             self.locale = Locale.parse(file.stem)
             with file.open(encoding="utf-8-sig") as text:
                 read = read_po(text, locale=self.locale, charset="utf-8", abort_invalid=True)
-        except (OSError, ValueError, PoFileError, UnknownLocaleError) as error:
-            raise CatalogueError(f"Cannot read the catalogue {file}: {error}") from error
+        except (OSError, PoFileError, UnknownLocaleError) as error:
+            raise ValueError(error) from error
         self.messages = [message for message in read if message.id and not message.fuzzy and all(forms(message.string))]
         for message in self.messages:
             if unknown := places(" ".join(forms(message.string))) - places(" ".join(forms(message.id))):
-                raise CatalogueError(f"{file}, line {message.lineno}: the English text has no {min(unknown)}.")
+                raise ValueError(f"the English text at line {message.lineno} has no {min(unknown)}")
         compiled = io.BytesIO()
         write_mo(compiled, read)
         super().__init__(io.BytesIO(compiled.getvalue()))
@@ -98,9 +95,8 @@ class Catalogue(GNUTranslations, string.Formatter):
         return text[start : ends[0][0]], ends[0]
 
     def _patterns_for(self, text: str) -> list["_Pattern"]:
-        """Those with the most wording come first, since one message may be the start of another."""
-        candidates = self._patterns[text[:1]] + self._patterns[""]
-        return sorted((each for each in candidates if each.longest in text), key=lambda each: -each.wording)
+        """Those that start with a place come last, since that place would swallow the sentences before theirs."""
+        return [each for each in self._patterns[text[:1]] + self._patterns[""] if each.longest in text]
 
     def _told(self, pattern: "_Pattern", values: dict[str, str]) -> str:
         singular, *plural = forms(pattern.message.id)
@@ -114,7 +110,7 @@ class Catalogue(GNUTranslations, string.Formatter):
 
     @cached_property
     def _patterns(self) -> defaultdict[str, list["_Pattern"]]:
-        """By their first letter, or under "" if they start with a place."""
+        """By their first letter, or "" for a place. The wordiest come first: one message may be part of another."""
         patterns = defaultdict(list)
         for message in self.messages:
             if not message.context and any(file.endswith(".py") for file, _ in message.locations):
@@ -122,6 +118,8 @@ class Catalogue(GNUTranslations, string.Formatter):
                     pattern = _pattern(message, list(self.parse(form)))
                     if pattern.wording >= _LEAST_WORDING or " " in pattern.longest == form:
                         patterns["" if form.startswith("{") else form[0]].append(pattern)
+        for alike in patterns.values():
+            alike.sort(key=lambda each: -each.wording)
         return patterns
 
 

@@ -27,6 +27,10 @@ _SHIPPED = Path(__file__).with_name("locale")
 _spoken: ContextVar[str | None] = ContextVar("language", default=None)
 
 
+class CatalogueError(Exception):
+    """Its message is in English. It is no `ValueError`, which the readers of users' values would take for theirs."""
+
+
 @cache
 def catalogue_files() -> dict[str, Path]:
     """By the language's code. One in the folder ARENA_LOCALE_DIR takes the place of ours."""
@@ -89,7 +93,11 @@ def catalogue() -> "Catalogue | None":
 def _catalogue(code: str) -> "Catalogue":
     from arena.catalogue import Catalogue
 
-    return Catalogue(catalogue_files()[code])
+    file = catalogue_files()[code]
+    try:
+        return Catalogue(file)
+    except ValueError as error:
+        raise CatalogueError(f"Cannot use the catalogue {file}: {error}") from error
 
 
 def tr(message: str, /, **values: object) -> str:

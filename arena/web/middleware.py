@@ -14,7 +14,7 @@ from django.urls import set_script_prefix
 from django.utils import timezone, translation
 
 from arena.errors import ArenaError
-from arena.language import languages, speaking
+from arena.language import languages, speaking, tr, tr_later
 from arena.web.accounts.access import SiteRequest, enter, guest_of
 from arena.web.contest.uploads import too_large
 from arena.web.denial import Denial
@@ -22,7 +22,13 @@ from arena.web.models import Account, Assignment, Contest
 from arena.web.no_room import DISK_FULL, is_disk_full
 from arena.web.templating import show
 
-_TITLES = {403: "Not allowed", 404: "Not found", 413: "Too large", 429: "Too many"}
+_TITLES = {
+    403: tr_later("Not allowed"),
+    404: tr_later("Not found"),
+    413: tr_later("Too large"),
+    429: tr_later("Too many requests"),
+}
+_PLAIN = "text/plain; charset=utf-8"
 _IN_ASSIGNMENT = re.compile(r"/a/([0-9]{1,15})(/.*)", re.DOTALL)
 _WAYS_IN = ("login", "join", "welcome", "first")
 _FORM_BYTES = 64 * 2**10
@@ -39,25 +45,27 @@ def denied(request: SiteRequest, error: ArenaError) -> HttpResponse:
         return _page(request, error.status, str(error))
     if request.account and request.account.is_staff:
         return _page(request, HTTPStatus.CONFLICT, str(error))
-    return _page(request, HTTPStatus.CONFLICT, "That cannot be shown just now. Try again, or tell the organiser.")
+    return _page(request, HTTPStatus.CONFLICT, tr("That cannot be shown just now. Try again, or tell the organiser."))
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return _page(cast(SiteRequest, request), HTTPStatus.NOT_FOUND, "There is no such page, or it is not yours to see.")
+    return _page(
+        cast(SiteRequest, request), HTTPStatus.NOT_FOUND, tr("There is no such page, or it is not yours to see.")
+    )
 
 
 def stale_form(request: SiteRequest, reason: str = "") -> HttpResponse:
     if request.account and request.resolver_match and request.resolver_match.url_name in _WAYS_IN:
         return redirect("/")  # The second half of a double click: logging in has changed the cookie.
-    text = "That form is out of date, or cookies are off. Go back, reload the page, and send it again."
+    text = tr("That form is out of date, or cookies are off. Go back, reload the page, and send it again.")
     return _page(request, HTTPStatus.FORBIDDEN, text)
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    text = "The site cannot read that request."
+    text = tr("The site cannot read that request.")
     if isinstance(exception, DisallowedHost):
-        text = "The site does not answer to that name. Its organiser can start it with --url or --host."
-    return HttpResponse(text, content_type="text/plain", status=HTTPStatus.BAD_REQUEST)
+        text = tr("The site does not answer to that name. Its organiser can start it with --url or --host.")
+    return HttpResponse(text, content_type=_PLAIN, status=HTTPStatus.BAD_REQUEST)
 
 
 def broken(request: HttpRequest) -> HttpResponse:
@@ -66,13 +74,14 @@ def broken(request: HttpRequest) -> HttpResponse:
         status = HTTPStatus.INSUFFICIENT_STORAGE
         if request.path_info.startswith("/api/"):
             return JsonResponse({"detail": DISK_FULL}, status=status)
-        return HttpResponse(DISK_FULL, content_type="text/plain", status=status)
-    text = "Something went wrong on the site. Tell the organiser: the server's output has the cause."
-    return HttpResponse(text, content_type="text/plain", status=HTTPStatus.INTERNAL_SERVER_ERROR)
+        return HttpResponse(DISK_FULL, content_type=_PLAIN, status=status)
+    text = tr("Something went wrong on the site. Tell the organiser: the server's output has the cause.")
+    return HttpResponse(text, content_type=_PLAIN, status=HTTPStatus.INTERNAL_SERVER_ERROR)
 
 
 def _page(request: SiteRequest, status: int, text: str) -> HttpResponse:
-    return show(request, "trouble.html", status, title=_TITLES.get(status, "That cannot be done"), text=text)
+    title = tr(_TITLES[status]) if status in _TITLES else tr("That cannot be done")
+    return show(request, "trouble.html", status, title=title, text=text)
 
 
 class ContestMiddleware:

@@ -19,6 +19,7 @@ from django.template.loader import get_template
 from waitress.server import BaseWSGIServer, create_server
 
 from arena.errors import ArenaError
+from arena.language import ENGLISH, retell, tr
 from arena.league.folder import locked
 from arena.league.report.render import compile_templates
 from arena.league.trust import TrustBots
@@ -56,7 +57,7 @@ def serve(
         try:
             stack.enter_context(locked(folder))
         except ArenaError:
-            raise ArenaError(f"Another `arena serve` is using {folder}. Stop it first.") from None
+            raise ArenaError(tr("Another `arena serve` is using {folder}. Stop it first.", folder=folder)) from None
         listener = stack.enter_context(listen(host, port))
         url = public or f"http://{_reachable_name(host)}:{listener.getsockname()[1]}"
         Contest.objects.update(url=url, trusts_uploads=trust_uploads)
@@ -85,11 +86,17 @@ def page_server(listener: socket.socket, public: str) -> BaseWSGIServer:
 
 
 def _greeting(contest: Contest) -> str:
-    lines = [f"{printable(contest.title)} is at {contest.url}/ and is kept in {settings.SITE_FOLDER}. Ctrl-C stops it."]
+    places = {"title": printable(contest.title), "url": contest.url, "folder": settings.SITE_FOLDER}
+    lines = [tr("{title} is at {url}/ and is kept in {folder}. Ctrl-C stops it.", **places)]
     if lack := missing_sandbox(contest, Assignment.objects.latest("id")):
-        lines.append(f"Uploads are refused, because {lack}. If you trust every entrant, add --trust-uploads.")
+        lines.append(
+            tr(
+                "Uploads are refused, because {reason}. If you trust every entrant, add --trust-uploads.",
+                reason=retell(lack),
+            )
+        )
     if path := first_path():
-        lines.append(f"To become its organiser, open {contest.url}{path}")
+        lines.append(tr("To become its organiser, open {url}", url=contest.url + path))
     return "\n".join(lines)
 
 
@@ -122,12 +129,13 @@ def _options(public: str) -> dict[str, Any]:
     return options
 
 
-def listen(host: str, port: int, remedy: str = "Try another --port or --host.") -> socket.socket:
+def listen(host: str, port: int, remedy: str = "") -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address here"
-        raise ArenaError(f"Cannot listen on {host}, port {port}: {cause}. {remedy}") from error
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else tr("no such address here")
+        failure = tr("Cannot listen on {host}, port {port}: {cause}.", host=host, port=port, cause=cause)
+        raise ArenaError(" ".join([failure, remedy or tr("Try another --port or --host.")])) from error
 
 
 def _reachable_name(host: str) -> str:
@@ -138,14 +146,15 @@ def _reachable_name(host: str) -> str:
 def _worker(jobs: int | None, cluster: str | None, say: Callable[[str], None]) -> Iterator[None]:
     """A worker that dies is replaced. Ctrl-C reaches it only through us."""
     command = [sys.executable, "-P", "-X", "utf8", "-m", "arena.web", str(jobs or ""), cluster or ""]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(_import_path())}
+    # What the worker stores is for readers of every language.
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(_import_path()), "ARENA_LANG": ENGLISH}
     stop, (lifeline, our_end) = threading.Event(), os.pipe()
 
     def keep_running() -> None:
         while not stop.is_set():
             status = subprocess.call(command, stdin=lifeline, env=environment, start_new_session=True)
             if not stop.wait(_RESTART_SECONDS):
-                say(f"The worker ended with status {status}. Another takes over its jobs.")
+                say(tr("The worker ended with status {status}. Another takes over its jobs.", status=status))
 
     keeper = threading.Thread(target=keep_running, daemon=True)
     keeper.start()

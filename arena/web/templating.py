@@ -10,9 +10,11 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import get_script_prefix, reverse
-from django.utils import timezone
+from django.utils import dateformat, timezone
 from django.utils.timesince import timeuntil
 
+from arena.game.wording import unit_a_game
+from arena.language import tr, tr_number
 from arena.league.report.render import add_languages, card_sprite, script, stylesheet
 from arena.league.report.wording import WHAT_A_RATING_IS
 from arena.runner.snapshot import sha256
@@ -72,12 +74,13 @@ def environment(**options: Any) -> jinja2.Environment:
         asset=_asset_url,
         what_a_rating_is=WHAT_A_RATING_IS,
         card_sprite=card_sprite,
+        unit_a_game=unit_a_game,
     )
     made.filters.update(
         text=printable,
         lines=printable_lines,
         counted=count,
-        mark=lambda mark: f"{round(mark, 2):g}",
+        mark=lambda mark: tr_number(round(mark, 2), "g"),
         moment=moment_text,
         short=_short_moment,
         left=_time_left,
@@ -100,13 +103,12 @@ def _asset_url(name: str) -> str:
 def moment_text(moment: datetime) -> str:
     """In the contest's time zone: `Fri 5 Mar 2027, 18:00 CET (Europe/Rome)`."""
     local, zone = timezone.localtime(moment), timezone.get_current_timezone_name()
-    return f"{local:%a} {local.day} {local:%b %Y, %H:%M %Z}" + ("" if zone == local.tzname() else f" ({zone})")
+    return dateformat.format(local, "D j M Y, H:i T") + ("" if zone == local.tzname() else f" ({zone})")
 
 
 def _short_moment(moment: datetime) -> str:
-    local = timezone.localtime(moment)
-    return f"{local.day} {local:%b, %H:%M}"
+    return dateformat.format(timezone.localtime(moment), "j M, H:i")
 
 
 def _time_left(moment: datetime) -> str:
-    return timeuntil(moment) if (moment - timezone.now()).total_seconds() >= 60 else "less than a minute"
+    return timeuntil(moment) if (moment - timezone.now()).total_seconds() >= 60 else tr("less than a minute")

@@ -11,10 +11,11 @@ from django.http import Http404, HttpRequest, HttpResponseBase, HttpResponseNotA
 from django.shortcuts import redirect
 from django.urls import URLPattern, path, set_script_prefix
 
+from arena.language import tr, tr_later
 from arena.web.denial import Denial
 from arena.web.models import Account, Assignment, Contest, Entrant, SiteRun, Version
 
-NO_BOT = "The staff have no bot. To try one, invite an entrant of your own."
+NO_BOT = tr_later("The staff have no bot. To try one, invite an entrant of your own.")
 GUEST_COOKIE, GUEST_SECONDS = "guest", 30 * 24 * 3600
 GET, POST, BOTH = ("GET", "HEAD"), ("POST",), ("GET", "HEAD", "POST")
 
@@ -32,7 +33,7 @@ class SiteRequest(HttpRequest):
 
 class LoginNeeded(Denial):
     def __init__(self) -> None:
-        super().__init__("Log in first.", HTTPStatus.UNAUTHORIZED)
+        super().__init__(tr("Log in first."), HTTPStatus.UNAUTHORIZED)
 
 
 def enter(request: SiteRequest, pk: int | None) -> None:
@@ -98,19 +99,19 @@ def player(request: SiteRequest) -> None:
 
 def entrant(request: SiteRequest) -> Entrant:
     if (own := member(request).entrant_in(request.assignment)) is None:
-        raise Denial(NO_BOT, HTTPStatus.FORBIDDEN)
+        raise Denial(tr(NO_BOT), HTTPStatus.FORBIDDEN)
     return own
 
 
 def staff(request: SiteRequest) -> Account:
     if not (account := member(request)).is_staff:
-        raise Denial("Only the staff may do that.", HTTPStatus.FORBIDDEN)
+        raise Denial(tr("Only the staff may do that."), HTTPStatus.FORBIDDEN)
     return account
 
 
 def organiser(request: SiteRequest) -> None:
     if not member(request).is_organiser:
-        raise Denial("Only an organiser may do that.", HTTPStatus.FORBIDDEN)
+        raise Denial(tr("Only an organiser may do that."), HTTPStatus.FORBIDDEN)
 
 
 def staff_to_read(request: SiteRequest) -> None:
@@ -133,7 +134,7 @@ def sees_ladder(request: SiteRequest) -> bool:
 def ladder_reader(request: SiteRequest) -> None:
     reader(request)
     if not sees_ladder(request):
-        raise Denial("The organiser keeps the ladder hidden for now.", HTTPStatus.FORBIDDEN)
+        raise Denial(tr("The organiser keeps the ladder hidden for now."), HTTPStatus.FORBIDDEN)
 
 
 def own_version(request: SiteRequest, pk: int) -> Version:
@@ -149,7 +150,7 @@ def published_run(request: SiteRequest) -> SiteRun:
     reader(request)
     if run := request.assignment.runs.filter(is_published=True).first():
         return run
-    raise Denial("The organiser has published no result yet.", HTTPStatus.NOT_FOUND)
+    raise Denial(tr("The organiser has published no result yet."), HTTPStatus.NOT_FOUND)
 
 
 def visible_run(request: SiteRequest, pk: int) -> SiteRun:

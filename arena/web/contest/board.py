@@ -1,15 +1,18 @@
 """A finished run on the site. The database keeps its facts, and they are worded when a page first shows them."""
 
 import html
+import threading
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import msgspec
 from markupsafe import Markup
 from msgspec import Struct
 
+from arena.language import current_language, trc
 from arena.league.job import as_json
 from arena.league.model import Disqualification
 from arena.league.ranking.overall import LeagueResult
@@ -20,6 +23,9 @@ from arena.league.report.wording import percent, public_reason, rank_text
 from arena.runner.snapshot import code_hash
 from arena.web.contest.league_file import bot_of
 from arena.web.models import Account, Assignment, Entrant, SiteRun
+
+_decoding = threading.Lock()
+"""So that a new board of many megabytes is decoded once, however many readers ask for it at that moment."""
 
 
 class StoredBoard(Struct):
@@ -63,7 +69,7 @@ class BoardVariant(Section):
 
 
 class Board:
-    """What the pages show of a run."""
+    """What the pages show of a run, in one language."""
 
     def __init__(self, stored: StoredBoard) -> None:
         self.league = stored.league
@@ -90,9 +96,10 @@ class Board:
 
     @cached_property
     def overall(self) -> list[BoardPlace]:
+        out = trc("a rank: disqualified", "out")
         ranks = [
-            {row.bot: rank_text(row) for row in each.standings} | {out.bot: "out" for out in each.disqualified}
-            for each in self.league.variants
+            {row.bot: rank_text(row) for row in variant.standings} | {each.bot: out for each in variant.disqualified}
+            for variant in self.league.variants
         ]
         return [
             BoardPlace(
@@ -172,7 +179,8 @@ def current_ladder(assignment: Assignment) -> SiteRun | None:
 
 
 def board_of(run: SiteRun) -> Board:
-    return _board(run, run.finished, run.digest)
+    with _decoding:
+        return _boards(run, run.finished, run.digest)[current_language()]
 
 
 def results_for(run: SiteRun, account: Account | None) -> dict[str, Any]:
@@ -204,9 +212,9 @@ def own_bot(run: SiteRun, account: Account | None) -> str | None:
 
 
 @lru_cache(maxsize=12)
-def _board(run: SiteRun, finished: object, digest: str) -> Board:
-    """Kept for as long as the run has these."""
-    return Board(msgspec.json.decode(run.board, type=StoredBoard))
+def _boards(run: SiteRun, finished: object, digest: str) -> defaultdict[str, Board]:
+    """By language. Kept for as long as the run has these."""
+    return defaultdict(partial(Board, msgspec.json.decode(run.board, type=StoredBoard)))
 
 
 def _heat_cell(heat: Heat | None) -> str:

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
+from arena.language import tr_kept
 from arena.web.models import Assignment, QueuedJob
 
 Kind, State = QueuedJob.Kind, QueuedJob.State
@@ -110,7 +111,7 @@ def retry(job: QueuedJob) -> None:
 def recover() -> None:
     """When a worker starts, whatever is marked as running was cut off."""
     cut_off = QueuedJob.objects.filter(state=State.RUNNING)
-    error = f"The worker died {MOST_STARTS} times during this job. Is the machine out of memory?"
+    error = tr_kept("The worker died {times:d} times during this job. Is the machine out of memory?", times=MOST_STARTS)
     cut_off.filter(starts__gte=MOST_STARTS).update(state=State.FAILED, error=error, finished=timezone.now())
     cut_off.update(state=State.QUEUED)
 

@@ -9,6 +9,7 @@ from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
 
+from arena.language import tr
 from arena.league.report.page import PUBLIC_FILE
 from arena.league.report.viewer import viewer
 from arena.league.report.wording import public_reason
@@ -57,7 +58,7 @@ def head_to_head(request: SiteRequest, slug: str) -> HttpResponse:
 def bot(request: SiteRequest, slug: str) -> HttpResponse:
     run, board = _finished(request, slug)
     if (place := board.place_of(_bot(request, board, "bot"))) is None:
-        raise Denial("No bot of that name is in these standings.", HTTPStatus.NOT_FOUND)
+        raise Denial(tr("No bot of that name is in these standings."), HTTPStatus.NOT_FOUND)
     has_history = run.kind == SiteRun.Kind.LADDER and place.bot in run.entrants
     placings = run.assignment.placings.filter(entrant=run.entrants[place.bot])[:_PLACINGS_SHOWN] if has_history else []
     return _show(request, "bot.html", run, place=place, placings=list(placings))
@@ -67,7 +68,7 @@ def games(request: SiteRequest, slug: str) -> HttpResponse:
     run, board = _finished(request, slug)
     chosen, name, rival = _variant(request, board), _bot(request, board, "bot"), _bot(request, board, "rival")
     if not (shown := games_between(run.folder, chosen.name, name, rival, faults_told_to(run, request.account))):
-        raise Denial("Those two bots have no game in these standings.", HTTPStatus.NOT_FOUND)
+        raise Denial(tr("Those two bots have no game in these standings."), HTTPStatus.NOT_FOUND)
     return _show(request, "games.html", run, variant=chosen, bot=name, rival=rival, viewer=viewer(shown))
 
 
@@ -134,7 +135,7 @@ def _variant(request: SiteRequest, board: Board) -> BoardVariant:
     by_name = {each.name: each for each in board.variants}
     if chosen := by_name.get(as_listed(request.GET.get("variant", ""), by_name)):
         return chosen
-    raise Denial("These standings have no such variant.", HTTPStatus.NOT_FOUND)
+    raise Denial(tr("These standings have no such variant."), HTTPStatus.NOT_FOUND)
 
 
 def _bot(request: SiteRequest, board: Board, key: str) -> str:

@@ -11,7 +11,8 @@ from arena.classroom.assessment import Grade, GradeTerms, assess, with_results
 from arena.classroom.feedback import feedback_html
 from arena.coach.check import CheckResult
 from arena.coach.duel import duel_table
-from arena.game.wording import amount_text
+from arena.game.wording import amount_in
+from arena.language import tr, trc
 from arena.league.config.choice import conditions_of
 from arena.league.config.file import LeagueFile, new_seed
 from arena.league.folder import locked
@@ -114,12 +115,10 @@ def games_between(
             leads += [(rules.amount(gap), match.key, game) for game, gap in enumerate(gaps)]
             faults += [(match.key, f.game, ours) for f in match.seats[ours].first_faults if f.game is not None]
         leads.sort()
-        titles = {(key, game): ("A fault", seat) for key, game, seat in faults[:_OF_EACH]}
+        titles = {(key, game): (tr("A fault"), seat) for key, game, seat in faults[:_OF_EACH]}
         extremes = [game for pair in zip(leads[:_OF_EACH], reversed(leads), strict=False) for game in pair]
         for gap, key, game in extremes:
-            size = f"{amount_text(abs(gap))} {chosen.currency}"
-            title = f"{size} {'ahead' if gap > 0 else 'behind'}" if gap else "Level"
-            titles.setdefault((key, game), (title, -1))
+            titles.setdefault((key, game), (_lead_title(gap, chosen.currency), -1))
         room = max(1, _MOST_HANDS // (rules.seats * rules.rounds))
         return [
             ShownGame(
@@ -132,6 +131,13 @@ def games_between(
             )
             for (key, game), (title, seat) in list(titles.items())[:room]
         ]
+
+
+def _lead_title(lead: float, currency: str) -> str:
+    if not lead:
+        return trc("neither ahead nor behind", "Level")
+    amount = amount_in(abs(lead), currency)
+    return tr("{amount} ahead", amount=amount) if lead > 0 else tr("{amount} behind", amount=amount)
 
 
 def _first_block(store: Store, variant: Variant, pair: set[str]) -> list[MatchRecord]:
