@@ -42,7 +42,9 @@ class Catalogue(GNUTranslations, string.Formatter):
             self.locale = Locale.parse(file.stem)
             with file.open(encoding="utf-8-sig") as text:
                 read = read_po(text, locale=self.locale, charset="utf-8", abort_invalid=True)
-        except (OSError, PoFileError, UnknownLocaleError) as error:
+        except PoFileError as error:
+            raise ValueError(f"this line cannot be read: {error.line.strip()}") from error
+        except (OSError, UnknownLocaleError) as error:
             raise ValueError(error) from error
         self.messages = [message for message in read if message.id and not message.fuzzy and all(forms(message.string))]
         for message in self.messages:

@@ -78,7 +78,8 @@ def _of_the_process() -> str:
     system = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), None)
     system = system or locale.setlocale(locale.LC_CTYPE)  # Only reads it. Windows sets no variable.
     # As in GNU gettext, LANGUAGE lists preferences, and a script's LC_ALL=C overrules them.
-    preferred = [] if system in ("C", "POSIX") else os.environ.get("LANGUAGE", "").split(":")
+    is_overruled = os.environ.get("LC_ALL", "").partition(".")[0] in ("C", "POSIX")
+    preferred = [] if is_overruled else os.environ.get("LANGUAGE", "").split(":")
     wanted = [os.environ.get("ARENA_LANG", ""), *preferred, system]
     return next(filter(None, map(language_of, wanted)), ENGLISH)
 

@@ -11,12 +11,13 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import get_script_prefix, reverse
 from django.utils import dateformat, timezone
+from django.utils.functional import lazy
 from django.utils.timesince import timeuntil
 
 from arena.game.wording import unit_a_game
 from arena.language import tr, tr_number
 from arena.league.report.render import add_languages, card_sprite, script, stylesheet
-from arena.league.report.wording import WHAT_A_RATING_IS
+from arena.league.report.wording import WHAT_A_RATING_IS, reason_text
 from arena.runner.snapshot import sha256
 from arena.text import count, printable, printable_lines
 
@@ -72,7 +73,7 @@ def environment(**options: Any) -> jinja2.Environment:
     made.globals.update(
         url=lambda name, *parts: _url(get_script_prefix(), name, *parts),
         asset=_asset_url,
-        what_a_rating_is=WHAT_A_RATING_IS,
+        what_a_rating_is=lazy(tr, str)(WHAT_A_RATING_IS),
         card_sprite=card_sprite,
         unit_a_game=unit_a_game,
     )
@@ -81,6 +82,7 @@ def environment(**options: Any) -> jinja2.Environment:
         lines=printable_lines,
         counted=count,
         mark=lambda mark: tr_number(round(mark, 2), "g"),
+        reason=reason_text,
         moment=moment_text,
         short=_short_moment,
         left=_time_left,

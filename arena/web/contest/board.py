@@ -17,7 +17,7 @@ from arena.league.job import as_json
 from arena.league.model import Disqualification
 from arena.league.ranking.overall import LeagueResult
 from arena.league.ranking.summary import LeagueSummary
-from arena.league.report.columns import results_json
+from arena.league.report.columns import headers, results_json
 from arena.league.report.sections import Heat, Interval, Section, rating_track
 from arena.league.report.wording import percent, public_reason, rank_text
 from arena.runner.snapshot import code_hash
@@ -59,9 +59,11 @@ class BoardVariant(Section):
     """The report's section, and what the site's pages look up in it."""
 
     def cells_of(self, bot: str) -> dict[str, str]:
-        """Its row of the standings, by header. Empty if it has none."""
-        headers, rows = self.standings
-        return dict(zip(headers, rows[self.bots.index(bot)], strict=True)) if bot in self.bots else {}
+        """Its row of the standings, by the columns' names in every language. Empty if it has none."""
+        if bot not in self.bots:
+            return {}
+        cells = dict(zip(self.standings.headers, self.standings.rows[self.bots.index(bot)], strict=True))
+        return {name: cells[header] for name, header in headers(self.variant).items() if header in cells}
 
     def heat_row(self, bot: str, rivals: Iterable[str]) -> Markup:
         """Its cells of the heat map. A template takes many times as long over thousands of them."""
@@ -175,7 +177,7 @@ def stored_fields(
 
 
 def current_ladder(assignment: Assignment) -> SiteRun | None:
-    return assignment.runs.filter(kind=SiteRun.Kind.LADDER).exclude(finished=None).first()
+    return assignment.runs.filter(kind=SiteRun.Kind.LADDER, finished__isnull=False).first()
 
 
 def board_of(run: SiteRun) -> Board:
