@@ -19,6 +19,9 @@ from babel.numbers import get_decimal_symbol, get_group_symbol
 _PLACE = re.compile(r"\{\{|\}\}|%%|\{[^{}]*\}|%\(\w+\)[sd]|</?\w[^<>]*>|[{}%]")
 """Of Python and JavaScript, of Jinja, and HTML's tags. An escaped sign is matched too, so that it opens no place."""
 _SENTENCE_END = re.compile(r"(?<=[.?!:])\s+|\n\s*")
+_FIGURE = r"[-+]?\d[\d,]*(?:\.\d+)?(?:e[-+]\d+)?%?"
+_WITHIN_A_SENTENCE = r"(?:(?![.?!:]\s).)*?"
+"""For a place that starts its message, and would otherwise swallow the sentences before it."""
 _LEAST_WORDING = 10
 """The letters that a message with places needs to be told from a user's own text."""
 _LONGEST_RETOLD = 4000
@@ -91,13 +94,13 @@ class Catalogue(GNUTranslations, string.Formatter):
 
     def _first_message(self, text: str, start: int, ends: list[tuple[int, int]]) -> tuple[str, tuple[int, int]]:
         for pattern in self._patterns_for(text[start:]):
-            for gap in ends[::-1] if pattern.ends_with_sentences else ends:
-                if found := pattern.regex.fullmatch(text, start, gap[0]):
-                    return self._told(pattern, found.groupdict()), gap
+            for stop, after in ends[::-1] if pattern.ends_with_sentences else ends:
+                end = stop - 1 if pattern.is_clause and text[stop - 1] in ".:" else stop
+                if found := pattern.regex.fullmatch(text, start, end):
+                    return self._told(pattern, found.groupdict()), (end, after)
         return text[start : ends[0][0]], ends[0]
 
     def _patterns_for(self, text: str) -> list["_Pattern"]:
-        """Those that start with a place come last, since that place would swallow the sentences before theirs."""
         return [each for each in self._patterns[text[:1]] + self._patterns[""] if each.longest in text]
 
     def _told(self, pattern: "_Pattern", values: dict[str, str]) -> str:
@@ -143,6 +146,8 @@ class _Pattern(NamedTuple):
     wording: int
     figures: frozenset[str]
     ends_with_sentences: bool
+    is_clause: bool
+    """It has no full stop of its own, so one that follows it is no part of it."""
 
     @property
     def regex(self) -> re.Pattern[str]:
@@ -157,11 +162,16 @@ def _pattern(message: Message, parts: list[tuple[str, str | None, str | None, st
         if name in seen:
             pieces[-1] += f"(?P={name})"
         elif name:
-            value = r"[-+]?\d[\d,]*(?:\.\d+)?(?:e[-+]\d+)?%?" if name in figures else ".*?"
+            value = _FIGURE if name in figures else ".*?" if any(pieces) else _WITHIN_A_SENTENCE
             pieces.append(f"(?P<{name}>{value})")
             seen.add(name)
     # A place ends at the first words that fit, so that a bot's long text cannot make the search backtrack for minutes.
     source = "".join(f"(?>{piece})" for piece in pieces[:-1]) + pieces[-1]
     longest = max((words for words, *_ in parts), key=len)
     wording = sum(letter.isalpha() for words, *_ in parts for letter in words)
-    return _Pattern(message, source, longest, wording, figures, parts[-1][1] in _HOLDS_SENTENCES)
+    last_words, last_place, _, _ = parts[-1]
+    ends_with_sentences = last_place in _HOLDS_SENTENCES
+    has_stop = last_place is None and last_words.rstrip().endswith((".", "?", "!", ":"))
+    return _Pattern(
+        message, source, longest, wording, figures, ends_with_sentences, not (has_stop or ends_with_sentences)
+    )

@@ -211,6 +211,8 @@ def test_a_catalogue_that_cannot_be_used_is_named_with_the_cause(sample, text, e
         ("KeyError: 'x'\nIs a return missing?", "KeyError: 'x'\nManca un return?"),
         ("Is a return missing? Ana has nothing to play.", "Manca un return? Ana non ha niente da giocare."),
         ("play returned {0.x}. Return a move.", "play ha restituito {0.x}. Restituisci una mossa."),
+        ("2 crashes in 1.0 seconds of 'a': SystemExit", "2 arresti in 1,0 secondi di 'a': SystemExit"),
+        ("OSError: x.py has nothing to play.", "OSError: x.py non ha niente da giocare."),
         ("TypeError: cannot add int to str", "TypeError: cannot add int to str"),
         ("", ""),
     ],

@@ -1,11 +1,13 @@
 """What holds for every request: its assignment, language, time zone and size, its answer's headers, and its errors."""
 
+import os
 import re
 import sys
 from collections.abc import Callable
 from http import HTTPStatus
 from typing import cast
 
+from django.conf import settings
 from django.core.exceptions import DisallowedHost
 from django.db.models import prefetch_related_objects
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -99,6 +101,8 @@ class ContestMiddleware:
         if placed and any(each.pk == int(placed[1]) for each in request.assignments):
             wanted, request.path_info = int(placed[1]), placed[2]
         chosen = request.account.language if request.account else ""
+        if settings.IS_LOCAL_TABLE:  # One person sits there, and may have told the command.
+            chosen = os.environ.get("ARENA_LANG", "")
         language = chosen if chosen in languages() else translation.get_language_from_request(request)
         try:
             with speaking(language), translation.override(language):
