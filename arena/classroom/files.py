@@ -14,13 +14,14 @@ import tarfile
 import unicodedata
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from arena.errors import ArenaError
+from arena.language import retell, tr_kept, tr_later
 from arena.runner.snapshot import (
     MADE_BY_VENV,
     MOST_BYTES,
@@ -34,8 +35,12 @@ from arena.runner.snapshot import (
 )
 from arena.text import shorten
 
-TOO_LARGE = f"It is too large. Unpacked, a bot may have {MOST_FILES:,} files and {MOST_BYTES >> 20} MB."
-NOT_A_FILE = "is a link, or not an ordinary file. Put the file itself in its place"
+TOO_LARGE = tr_kept(
+    "It is too large. Unpacked, a bot may have {files:,} files and {mb} MB.", files=MOST_FILES, mb=MOST_BYTES >> 20
+)
+NOT_A_FILE = tr_later("{path} is a link, or not an ordinary file. Put the file itself in its place.")
+_LEADS_OUT = tr_later("{path} leads out of its folder.")
+_UNREADABLE = tr_later("{path} cannot be read: {error}.")
 _CLUTTER = SKIPPED | {"__MACOSX", ".ipynb_checkpoints", ".idea", ".vscode", "Thumbs.db", "desktop.ini"}
 _DEEPEST = 40
 _LISTED = 8
@@ -50,7 +55,20 @@ _UTF8_NAME, _ENCRYPTED = 0x800, 0x1
 
 
 class Refusal(ArenaError):
-    """Why a hand-in gives no bot. It is meant for the entrant, and names no path outside the hand-in."""
+    """Why a hand-in gives no bot. It is meant for the entrant, and names no path outside the hand-in.
+
+    It is often stored, so it is in English. Show it with `retell`.
+    """
+
+
+@contextmanager
+def refusals_retold() -> Iterator[None]:
+    """Around a job whose refusals go straight to its user."""
+    try:
+        yield
+    except Refusal as refusal:
+        refusal.args = (retell(str(refusal)),)
+        raise
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +79,7 @@ class Member:
     """None for an empty folder."""
     is_executable: bool = False
     flaw: str = ""
-    """Why no bot may hold it, such as `is a link`."""
+    """Why no bot may hold it, as a sentence with the place `{path}`."""
 
     def at(self, parts: Parts) -> "Member":
         return replace(self, parts=parts)
@@ -78,7 +96,7 @@ def shown(parts: Parts) -> str:
 
 
 def listed(paths: list[Parts]) -> str:
-    more = f" and {len(paths) - _LISTED:,} more" if len(paths) > _LISTED else ""
+    more = f" (+{len(paths) - _LISTED})" if len(paths) > _LISTED else ""
     return ", ".join(map(shown, sorted(paths)[:_LISTED])) + more
 
 
@@ -107,7 +125,7 @@ def list_path(path: Path, leave_out: Path | None = None) -> list[Member]:
 def _member(leaf: Leaf) -> Member:
     parts = tuple(map(composed, leaf.parts or (leaf.path.name,)))
     if leaf.error:
-        return Member(parts, 0, None, flaw=f"cannot be read: {leaf.error.strerror}")
+        return Member(parts, 0, None, flaw=tr_kept(_UNREADABLE, path="{path}", error=leaf.error.strerror))
     if leaf.is_empty_folder:
         return Member(parts, 0, None)
     return _on_disk(leaf.path, parts, leaf.path.parent.resolve())
@@ -134,7 +152,13 @@ def list_archive(file: IO[bytes], name: str, scale: int = 1) -> list[Member]:
     start = file.read(262)
     file.seek(0)
     if other := next((kind for sign, kind in _OTHER_FORMATS.items() if start.startswith(sign)), None):
-        raise Refusal(f"{name} is a {other} archive, which arena cannot open. Pack it as a .zip or a .tar.gz.")
+        raise Refusal(
+            tr_kept(
+                "{file} is a {kind} archive, which arena cannot open. Pack it as a .zip or a .tar.gz.",
+                file=name,
+                kind=other,
+            )
+        )
     try:
         decompress = next((opener for sign, opener in _DECOMPRESSORS.items() if start.startswith(sign)), None)
         if decompress or start.endswith(b"ustar"):
@@ -146,7 +170,7 @@ def list_archive(file: IO[bytes], name: str, scale: int = 1) -> list[Member]:
     except Refusal:
         raise
     except Exception as error:  # zipfile, tarfile and their decompressors have a dozen ways to say "damaged".
-        raise Refusal(f"{name} is damaged, or is not a zip or tar file. Pack it again.") from error
+        raise Refusal(tr_kept("{file} is damaged, or is not a zip or tar file. Pack it again.", file=name)) from error
     metered.left = float("inf")
     filled = {member.parts[:-1] for member in members}
     return [member for member in members if member.open or member.flaw or member.parts not in filled]
@@ -163,9 +187,9 @@ def _zip_members(file: Any) -> Iterator[Member]:
         if stat.S_ISLNK(mode):
             flaw = NOT_A_FILE
         elif info.flag_bits & _ENCRYPTED:
-            flaw = "needs a password. Zip it again without one"
+            flaw = tr_later("{path} needs a password. Zip it again without one.")
         elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # zipfile cannot bound the others.
-            flaw = "is compressed by an unusual method. Zip it again with the standard one, deflate"
+            flaw = tr_later("{path} is compressed by an unusual method. Zip it again with the standard one, deflate.")
         opener = None if name.endswith(("/", "\\")) else partial(archive.open, info)
         if parts:
             yield Member(parts, info.file_size, opener, is_executable=bool(mode & 0o100), flaw=flaw)
@@ -187,7 +211,7 @@ def _tar_members(file: Any) -> Iterator[Member]:
 def _path(name: str) -> tuple[Parts, str]:
     """Its parts, and its flaw if it has one. Some Windows tools write backslashes."""
     parts = tuple(part for part in re.split(r"[/\\]", composed(name[:2000])) if part not in ("", "."))
-    return parts, "leads out of its folder" if re.match(r"[/\\]|[A-Za-z]:[/\\]", name) else ""
+    return parts, _LEADS_OUT if re.match(r"[/\\]|[A-Za-z]:[/\\]", name) else ""
 
 
 class _Metered:
@@ -230,7 +254,7 @@ class Allowance:
         members = without_clutter(members)
         for member in members:
             if flaw := member.flaw or _flaw_of_path(member.parts):
-                raise Refusal(f"{shown(member.parts)} {flaw}.")
+                raise Refusal(tr_kept(flaw, path=shown(member.parts)))
         self._files -= len(members)
         self._bytes -= sum(member.size for member in members)
         if self._files < 0 or self._bytes < 0:
@@ -257,11 +281,11 @@ def is_clutter(parts: Parts) -> bool:
 
 def _flaw_of_path(parts: Parts) -> str:
     if ".." in parts:
-        return "leads out of its folder"
+        return _LEADS_OUT
     if len(parts) > _DEEPEST or len("/".join(parts).encode()) > 800 or any(len(p.encode()) > 255 for p in parts):
-        return "has too long a path"
+        return tr_later("{path} has too long a path.")
     if any("\0" in part for part in parts):
-        return "is no name for a file"
+        return tr_later("{path} is no name for a file.")
     return ""
 
 
@@ -274,5 +298,5 @@ def read_member(member: Member, most: int = MOST_BYTES) -> bytes | None:
     except Refusal:
         raise
     except Exception as error:  # zipfile, tarfile and their decompressors have a dozen ways to say "damaged".
-        why = error.strerror if isinstance(error, OSError) and error.strerror else "the archive is damaged"
-        raise Refusal(f"{shown(member.parts)} cannot be read: {why}.") from error
+        why = error.strerror if isinstance(error, OSError) and error.strerror else tr_kept("the archive is damaged")
+        raise Refusal(tr_kept(_UNREADABLE, path=shown(member.parts), error=why)) from error

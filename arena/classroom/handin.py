@@ -26,6 +26,7 @@ from arena.classroom.files import (
 )
 from arena.classroom.notebooks import is_notebook, read_notebook
 from arena.errors import UsageError
+from arena.language import tr, tr_kept
 from arena.runner.bot import Bot
 from arena.runner.snapshot import MANIFEST, Parts, decode_source, default_name, enter_bot, is_bot
 from arena.text import one_spelling
@@ -48,7 +49,7 @@ _DEVICE = re.compile(r"^(?=(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[\d¹²³]
 class Handin(NamedTuple):
     bot: Bot
     notes: list[str]
-    """What was renamed, passed over or left out on the way."""
+    """What was renamed, passed over or left out on the way. In English, like a `Refusal`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +75,7 @@ class _Found:
 def read_handin(path: Path, name: str | None = None, leave_out: Path | None = None) -> Handin:
     """`leave_out` is a file that the bot must not get, such as the config."""
     if not path.exists():
-        raise UsageError(f"{path} does not exist.")
+        raise UsageError(tr("{path} does not exist.", path=path))
     name = name or name_of(path)
     if is_bot(path):
         return Handin(_snapshot(path, name, leave_out), [])
@@ -86,15 +87,21 @@ def read_members(members: Sequence[Member], name: str) -> Handin:
     files, sources = found.files, found.sources
     folder, file = entry.parts[:-1], entry.parts[-1]
     own = {parts[len(folder) :]: each for parts, each in files.items() if parts[: len(folder)] == folder}
-    notes = [f"Its bot is {shown(entry.parts)}, and not {listed(entry.passed_over)}."] if entry.passed_over else []
+    notes = []
+    if others := listed(entry.passed_over):
+        notes.append(tr_kept("Its bot is {file}, and not {others}.", file=shown(entry.parts), others=others))
     notes += found.notes
     if outside := [parts for parts in files if parts[: len(folder)] != folder]:
-        notes.append(f"Left out, since they lie outside {shown(folder)}: {listed(outside)}.")
+        notes.append(
+            tr_kept("Left out, since they lie outside {folder}: {files}.", folder=shown(folder), files=listed(outside))
+        )
     proper = MANIFEST if is_manifest(file) else "bot.py"
     if is_notebook(file):
-        notes.append(f"The code cells of {file} are its bot, without their magics and shell lines.")
+        notes.append(
+            tr_kept("The code cells of {file} are its bot, without the lines that start with % or !.", file=file)
+        )
     elif file != proper and len(own) > 1:
-        notes.append(f"{file} is entered as {proper}.")
+        notes.append(tr_kept("{file} is entered as {name}.", file=file, name=proper))
     if not any(_stem(file) in _imports(text) for parts, text in sources.items() if parts != entry.parts):
         del own[file,]
     own.pop((proper,), None)
@@ -133,7 +140,11 @@ def _open(members: Sequence[Member]) -> tuple[_Found, Entry]:
             place = parts if files or len(packed) > 1 else ()
             inside = list_archive(io.BytesIO(data), shown(parts))
             files |= allowance.read(member.at((*place, *member.parts)) for member in inside)
-    raise Refusal(f"It has archives inside archives, more than {_MOST_NESTING} deep. Pack the bot's files once.")
+    raise Refusal(
+        tr_kept(
+            "It has archives inside archives, more than {most} deep. Pack the bot's files once.", most=_MOST_NESTING
+        )
+    )
 
 
 def _with_sources(files: dict[Parts, File], allowance: Allowance) -> _Found:
@@ -151,12 +162,22 @@ def _with_sources(files: dict[Parts, File], allowance: Allowance) -> _Found:
         has_a_bot = _may_be_entry(parts[-1], found.sources[parts])
         for path, file in allowance.read(members).items():
             if path in files:
-                found.notes.append(f"{shown(path)} counts as it was handed in, and not as {shown(parts)} writes it.")
+                found.notes.append(
+                    tr_kept(
+                        "{file} counts as it was handed in, and not as {notebook} writes it.",
+                        file=shown(path),
+                        notebook=shown(parts),
+                    )
+                )
             elif found.files.setdefault(path, file) != file:
-                both = listed([writers[path], parts])
+                clash = {"notebooks": listed([writers[path], parts]), "file": shown(path)}
                 if (*parts[:-1], "bot.py") not in files:
-                    raise Refusal(f"{both} each write {shown(path)}. Hand in only one of them.")
-                found.notes.append(f"{both} each write {shown(path)}. That of {shown(writers[path])} counts.")
+                    raise Refusal(tr_kept("{notebooks} each write {file}. Hand in only one of them.", **clash))
+                found.notes.append(
+                    tr_kept(
+                        "{notebooks} each write {file}. That of {first} counts.", first=shown(writers[path]), **clash
+                    )
+                )
             else:
                 writers[path] = parts
                 if has_a_bot and not says_entry(path[-1]):
@@ -173,10 +194,15 @@ def _with_sources(files: dict[Parts, File], allowance: Allowance) -> _Found:
 def _only_source(files: dict[Parts, File], sources: dict[Parts, bytes]) -> Entry:
     """It defines no `play` that we can see. The check will say more."""
     if len(sources) > 1:
-        raise Refusal(f"None of these files defines play(view): {listed(list(sources))}. Name the bot's file bot.py.")
+        raise Refusal(
+            tr_kept(
+                "None of these files defines play(view): {files}. Name the bot's file bot.py.",
+                files=listed(list(sources)),
+            )
+        )
     if not sources:
-        has = f"It has only {listed(list(files))}." if files else "It is empty."
-        raise Refusal(f"{has} A bot is a .py file, a notebook, or a folder with bot.py or {MANIFEST}.")
+        has = tr_kept("It holds only {files}.", files=listed(list(files))) if files else tr_kept("It is empty.")
+        raise Refusal(" ".join([has, tr_kept("A bot is a .py file, a notebook, or a folder with bot.py or bot.yaml.")]))
     return Entry(next(iter(sources)), [])
 
 
@@ -189,25 +215,37 @@ def _write(files: dict[Parts, File], root: Path) -> list[str]:
         try:
             (path if data is None else path.parent).mkdir(parents=True, exist_ok=True)
             if data is not None and path.is_file():
-                notes.append(f"Left out, since this disk cannot tell its name from another's: {shown(parts)}.")
+                notes.append(
+                    tr_kept("Left out, since this disk cannot tell its name from another's: {file}.", file=shown(parts))
+                )
             elif data is not None:
                 path.write_bytes(data)
                 path.chmod(0o755 if is_executable else 0o644)
                 if held != parts:
-                    notes.append(f"{shown(parts)} is entered as {shown(held)}, since Windows has no such names.")
+                    notes.append(
+                        tr_kept(
+                            "{file} is entered as {name}, since Windows has no such names.",
+                            file=shown(parts),
+                            name=shown(held),
+                        )
+                    )
         except (FileExistsError, NotADirectoryError, IsADirectoryError):
-            raise Refusal(f"{shown(parts)} has the name of both a file and a folder. Rename one.") from None
+            raise Refusal(
+                tr_kept("{path} has the name of both a file and a folder. Rename one.", path=shown(parts))
+            ) from None
         except (OSError, UnicodeError) as error:
             if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
                 raise  # No fault of the hand-in.
-            raise Refusal(f"{shown(parts)} cannot be saved here. Give it a shorter, plainer name.") from error
+            raise Refusal(
+                tr_kept("{path} cannot be saved here. Give it a shorter, plainer name.", path=shown(parts))
+            ) from error
     return notes
 
 
 def _snapshot(path: Path, name: str, leave_out: Path | None = None) -> Bot:
     bot = enter_bot(path, name, leave_out=leave_out)
     if bot.refusal:
-        raise Refusal(f"Its files cannot be entered: {bot.refusal}")
+        raise Refusal(tr_kept("Its files cannot be entered: {reason}", reason=bot.refusal))
     return bot
 
 
@@ -275,6 +313,9 @@ def _imports(source: bytes) -> set[str]:
 
 def _ambiguous(candidates: list[Parts]) -> Refusal:
     return Refusal(
-        f"Its bot could be any of these files: {listed(candidates)}. "
-        "Name the right one bot.py and put it in the top folder, or hand in only that one."
+        tr_kept(
+            "Its bot could be any of these files: {files}. "
+            "Name the right one bot.py and put it in the top folder, or hand in only that one.",
+            files=listed(candidates),
+        )
     )

@@ -7,6 +7,7 @@ from collections import deque
 from typing import NamedTuple
 
 from arena.classroom.files import Refusal, composed
+from arena.language import tr_kept
 from arena.runner.snapshot import Parts
 from arena.text import decode_file
 
@@ -55,15 +56,21 @@ def _code_cells(data: bytes, name: str) -> list[str]:
     import nbformat.reader  # It is slow to import, and few hand-ins need it.
 
     if len(data) > _MOST_BYTES or sum(map(data.count, (b",", b"[", b"{"))) > _MOST_ITEMS:
-        raise Refusal(f"{name} is too large for a notebook. Clear its outputs, and save it again.")
+        raise Refusal(tr_kept("{file} is too large for a notebook. Clear its outputs, and save it again.", file=name))
     try:
         # Not `nbformat.reads`, which logs whatever departs from the schema. Colab's files often do.
         notebook = nbformat.convert(nbformat.reader.reads(decode_file(data)), 4)  # type: ignore[no-untyped-call]
         cells = ["".join(cell.source) for cell in notebook.cells if cell.cell_type == "code"]
     except Exception as error:  # Any JSON at all may be in there.
-        raise Refusal(f"{name} is damaged, or is not a Jupyter notebook. Save it again.") from error
+        raise Refusal(tr_kept("{file} is damaged, or is not a Jupyter notebook. Save it again.", file=name)) from error
     if sum(map(len, cells)) > _MOST_CODE:
-        raise Refusal(f"{name} has more than {_MOST_CODE >> 20} MB of code. Put its data in a file beside it.")
+        raise Refusal(
+            tr_kept(
+                "{file} has more than {mb} MB of code. Put its data in a file beside it.",
+                file=name,
+                mb=_MOST_CODE >> 20,
+            )
+        )
     return cells
 
 

@@ -8,9 +8,11 @@ from typing import overload
 
 from msgspec import structs
 
+from arena.classroom.files import refusals_retold
 from arena.classroom.handin import name_of, read_handin
-from arena.coach.check import check_found, failure_of
+from arena.coach.check import check_found, failure_of, warning_text
 from arena.errors import ArenaError, UsageError
+from arena.language import retell, tr
 from arena.league.config.choice import VariantChoice
 from arena.league.config.document import Config
 from arena.league.config.file import LeagueFile
@@ -75,10 +77,10 @@ def submit(
     Returns:
         Where the bot is now. With `server`, the number of its new version.
     """
-    with new_job(progress, trust_bots) as job:
+    with new_job(progress, trust_bots) as job, refusals_retold():
         if server is None:
             if assignment is not None:
-                raise UsageError("--assignment chooses among a contest site's, so it needs --server.")
+                raise UsageError(tr("--assignment names an assignment of a contest site, so it needs --server."))
             folder = Path("bots" if to is None else to)
             return _enter(job, Path(bot), name, folder, LeagueFile(config), variant, replace=replace)
         from arena.classroom.upload import upload  # httpx is slow to import.
@@ -88,8 +90,11 @@ def submit(
         given = [key for key, value in values.items() if value is not None] + [key for key in flags if flags[key]]
         if given:
             raise UsageError(
-                f"--{given[0]} cannot go with --server: the site names the bot after your account, "
-                "and checks it by its own league."
+                tr(
+                    "--{flag} cannot go with --server: the site names the bot after your account, "
+                    "and checks it by its own league.",
+                    flag=given[0],
+                )
             )
         return upload(job, Path(bot), server, assignment)
 
@@ -110,19 +115,19 @@ def _enter(
     bot = structs.replace(bot, place=place_of(source))
     old = namesakes(name, folder, replace=replace)
     for note in notes:
-        job.notice(note)
+        job.notice(retell(note))
     check = check_found(job, bot, file, variant)
     if not check.passed:
         raise failure_of(check)
     for warning in check.warnings:
-        job.notice(f"Warning: {warning}")
+        job.notice(warning_text(warning))
     replaces_another = not all(_holds(path, bot) for path in old)
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder):
         target = put_in_place(bot, folder, namesakes(name, folder, replace=replace))
     pass_on(bot, target)
     if replaces_another:
-        job.notice(f"The version that it replaces is kept in {folder / REPLACED / name}.")
+        job.notice(tr("The version that it replaces is kept in {folder}.", folder=folder / REPLACED / name))
     return target
 
 
@@ -135,8 +140,11 @@ def is_file_name(name: str) -> bool:
 def check_name(name: str) -> None:
     if not is_file_name(name):
         raise UsageError(
-            f"{name!r} cannot name a submitted bot. Use --name with up to 100 characters and no slashes, "
-            "and do not start with _ or a dot, which a league's glob skips."
+            tr(
+                "{name!r} cannot name a submitted bot. Use --name with up to 100 characters and no slashes, "
+                "and do not start with _ or a dot: a league skips such files.",
+                name=name,
+            )
         )
 
 
@@ -146,7 +154,9 @@ def namesakes(name: str, folder: Path, *, replace: bool) -> list[Path]:
     paths = sorted(folder.iterdir()) if folder.exists() else []
     found = [path for path in paths if one_spelling(path.name).casefold() in taken]
     if found and not replace:
-        raise ArenaError(f"{found[0]} already exists. Add --replace to replace it, or choose another --name.")
+        raise ArenaError(
+            tr("{path} already exists. Add --replace to replace it, or choose another --name.", path=found[0])
+        )
     return found
 
 

@@ -11,8 +11,9 @@ import msgspec
 from msgspec import Struct
 
 from arena.classroom.files import Allowance, list_path
-from arena.coach.check import CheckedStep, CheckResult, failure_of
+from arena.coach.check import CheckedStep, CheckResult, failure_of, warning_text
 from arena.errors import ArenaError, UsageError
+from arena.language import current_language, retell, tr
 from arena.league.job import Job
 from arena.runner.snapshot import BotFile, as_text, zip_files
 
@@ -51,20 +52,22 @@ def upload(job: Job, bot: Path, server: str, assignment: str | None = None) -> i
     file_name, data = _as_one_file(bot)
     allowed = site.ask(_within("me", assignment), _Allowed)
     if assignment is not None and not allowed.assignments:
-        raise UsageError(f"{server} has no assignments. Leave out --assignment.")
+        raise UsageError(tr("{site} has no assignments. Leave out --assignment.", site=server))
     if allowed.assignments > 1:
-        job.notice(f"This is for the assignment {allowed.assignment}.")
+        job.notice(tr("This is for the assignment {name}.", name=allowed.assignment))
     if allowed.refusal:
-        raise ArenaError(allowed.refusal)
+        raise ArenaError(retell(allowed.refusal))
     if len(data) > allowed.upload_mb * 2**20:
-        raise ArenaError(f"{bot} is too large. An upload to this site may have {allowed.upload_mb} MB.")
+        raise ArenaError(
+            tr("{path} is too large. An upload to this site may have {mb} MB.", path=bot, mb=allowed.upload_mb)
+        )
     sent = _await_check(job, site, site.ask(_within("versions", allowed.assignment), _Sent, (as_text(file_name), data)))
     if sent.state == "accepted":
         for warning in sent.warnings:
-            job.notice(f"Warning: {warning}")
+            job.notice(warning_text(warning))
         return sent.number
     if sent.reason:
-        raise UsageError(f"{bot} is refused. {sent.reason}")
+        raise UsageError(tr("{path} is refused. {reason}", path=bot, reason=retell(sent.reason)))
     raise failure_of(CheckResult(bot=sent.bot, passed=False, steps=sent.steps, warnings=[]))
 
 
@@ -81,19 +84,25 @@ def _await_check(job: Job, site: "_Site", sent: _Sent) -> _Sent:
             sent, heard = site.ask(f"versions/{sent.id}", _Sent), time.monotonic()
         except _Unreachable as error:
             if time.monotonic() > heard + _PATIENCE_SECONDS:
-                raise ArenaError(f"{error} It has version {sent.number}, and checks it when it is back.") from error
+                kept = tr("It has version {number}, and checks it when it is back.", number=sent.number)
+                raise ArenaError(f"{error} {kept}") from error
         for step in sent.steps[shown:]:
             shown += 1
             job.advance(sent.bot, shown, shown + 1, step)
     if sent.state == "stalled":
-        raise ArenaError(f"The site has version {sent.number}, but could not check it. The organiser can retry that.")
+        raise ArenaError(
+            tr(
+                "The site has version {number}, but could not check it. The organiser can retry that.",
+                number=sent.number,
+            )
+        )
     return sent
 
 
 def _as_one_file(path: Path) -> tuple[str, bytes]:
     """A folder goes as a zip, less what a local submit would leave out."""
     if not path.exists():
-        raise UsageError(f"{path} does not exist.")
+        raise UsageError(tr("{path} does not exist.", path=path))
     if not path.is_dir():
         return path.name, path.read_bytes()
     files = (
@@ -106,44 +115,59 @@ def _as_one_file(path: Path) -> tuple[str, bytes]:
 class _Site:
     def __init__(self, url: str, token: str) -> None:
         self._url, self._token = url.rstrip("/"), token.strip()
+        self._account = f"{self._url}/account/"
         if not url.startswith(("http://", "https://")):
-            raise UsageError(f"--server takes the site's address, such as https://arena.example.org, and not {url!r}.")
+            raise UsageError(
+                tr("--server takes the site's address, such as https://arena.example.org, and not {url!r}.", url=url)
+            )
         if not (self._token and self._token.isascii() and self._token.isprintable()):
-            raise UsageError(f"Set ARENA_TOKEN to your token. You can make one at {self._url}/account/.")
+            raise UsageError(tr("Set ARENA_TOKEN to your token. You can make one at {url}.", url=self._account))
         self._tls = ssl.create_default_context()  # The system's certificates, which may include a school's own.
 
     def ask(self, path: str, kind: type[T], file: tuple[str, bytes] | None = None) -> T:
-        """It follows no redirect, so the token goes to no other address."""
+        """It follows no redirect, so the token goes to no other address.
+
+        A site that lacks our language refuses in English, so its refusals are retold too.
+        """
         try:
             response = httpx.request(
                 "POST" if file else "GET",
                 f"{self._url}/api/{path}",
-                headers={"Authorization": f"Bearer {self._token}"},
+                headers={"Authorization": f"Bearer {self._token}", "Accept-Language": current_language()},
                 files={"file": file} if file else None,
                 verify=self._tls,
                 timeout=60,
             )
         except (httpx.HTTPError, httpx.InvalidURL, ValueError, ImportError) as error:  # The last: a SOCKS proxy.
-            raise _Unreachable(f"Cannot reach {self._url}: {str(error).removesuffix('.')}.") from error
+            cause = str(error).removesuffix(".")
+            raise _Unreachable(tr("Cannot reach {site}: {error}.", site=self._url, error=cause)) from error
         if not response.is_success:
             raise self._refusal(response)
         try:
             return msgspec.json.decode(response.content, type=kind)
         except msgspec.DecodeError:
-            raise ArenaError(f"{self._url} does not answer as an arena site does. Check the address.") from None
+            raise ArenaError(
+                tr("{site} does not answer as an arena site does. Check the address.", site=self._url)
+            ) from None
 
     def _refusal(self, response: httpx.Response) -> ArenaError:
         if response.next_request:
             moved = response.next_request.url
-            return UsageError(f"The site has moved. Use --server {moved.scheme}://{moved.netloc.decode()}.")
+            site = f"{moved.scheme}://{moved.netloc.decode()}"
+            return UsageError(tr("The site has moved. Use --server {site}.", site=site))
         if response.status_code == httpx.codes.UNAUTHORIZED:
-            return ArenaError(f"The site does not know the token in ARENA_TOKEN. Make one at {self._url}/account/.")
+            return ArenaError(
+                tr("The site does not know the token in ARENA_TOKEN. Make one at {url}.", url=self._account)
+            )
         if response.status_code == httpx.codes.INSUFFICIENT_STORAGE:
-            return ArenaError(f"The disk of {self._url} is full, so the bot was not saved. Tell the organiser.")
-        answer = f"{self._url} answers {response.status_code} {response.reason_phrase}."
+            return ArenaError(
+                tr("The disk of {site} is full, so the bot was not saved. Tell the organiser.", site=self._url)
+            )
+        status = f"{response.status_code} {response.reason_phrase}"
+        answer = tr("{site} answers {status}.", site=self._url, status=status)
         if response.is_server_error:
             return _Unreachable(answer)
         try:
-            return ArenaError(msgspec.json.decode(response.content, type=dict[str, str])["detail"])
+            return ArenaError(retell(msgspec.json.decode(response.content, type=dict[str, str])["detail"]))
         except (msgspec.DecodeError, KeyError):
-            return ArenaError(f"{answer} Check the address.")
+            return ArenaError(" ".join([answer, tr("Check the address.")]))

@@ -1,6 +1,7 @@
 """`check`: tries a bot in every kind of situation, in its real sandboxed process, and says what to change.
 
-Each step of a check is a few short, real games with the cards stacked.
+Each step of a check is a few short, real games with the cards stacked. The result is in English, since it is stored
+and is public as JSON. It is put into the reader's language when it is shown.
 """
 
 import itertools
@@ -28,6 +29,7 @@ from arena.game.rules.transcript import Recorder
 from arena.game.situation import situation_call
 from arena.game.view import PackedViews, Setting, View, views
 from arena.game.wording import describe_rules
+from arena.language import ENGLISH, retell, speaking, tr, tr_kept, tr_later, trc, trn
 from arena.league.config.bots import BotChoice, find_bot
 from arena.league.config.choice import VariantChoice, choose, conditions_of
 from arena.league.config.document import Config
@@ -37,13 +39,13 @@ from arena.league.match import pack_transcript
 from arena.league.model import League, Variant
 from arena.league.referee import play_in_lockstep
 from arena.league.seats import MatchCutShort, Player, Seats
-from arena.league.store import fault_text
 from arena.runner.bot import Bot, Conditions, Fault, SeatRecord
 from arena.runner.player import BotPlayer
+from arena.runner.wording import fault_text
 from arena.tables import TextTable, paragraph
-from arena.text import count, printable
+from arena.text import printable
 
-NOT_RUNNING = {"starting": "loading the bot", "building": "building the bot"}
+NOT_RUNNING = {"starting": tr_later("loading the bot"), "building": tr_later("building the bot")}
 """Where a bot failed before any step began, by the fault's situation."""
 _GAMES = 16
 _SECONDS_A_STEP = 1.0
@@ -53,22 +55,26 @@ _SECONDS_A_STEP = 1.0
 _MATTA = "Kd"
 _SEVEN_AND_A_HALF = "Jc Js 7b"
 """Heads-up, for the first seat to play if it hits."""
-_OWN_FILES = "To bring files of your own, put them in a folder with bot.py, and name that folder, not the file."
-_NOTEBOOK = (
+_OWN_FILES = tr_later(
+    "To bring files of your own, put them in a folder with bot.py, and name that folder, not the file."
+)
+_NOTEBOOK = tr_later(
     "That line works only in a notebook. Delete the lines that start with % or !, "
     "and the calls of get_ipython() and display() that an export leaves."
 )
 _NOTEBOOK_NAME = re.compile(r"name '(get_ipython|display)' is not defined|No module named '(google\.colab|IPython)")
 _MAGIC_LINE = re.compile(r"^\s*[%!].*\n.*\^.*\n\w+Error", re.MULTILINE)
 _BY_SIGN = {
-    "SyntaxError": "Correct that line; Python cannot read the file.",
-    "IndentationError": "Correct the indentation of that line.",
-    "TabError": "Indent with spaces only.",
-    "defines no play": 'Define it: def play(view): return "hit" if view.total < 5 else "stand"',
-    "EOFError: EOF when reading a line": "A bot has no keyboard, so remove input(). To use breakpoint(), add --debug.",
-    "BdbQuit": "Remove breakpoint(), or add --debug to use it.",
-    "MemoryError": "Keep less in memory.",
-    "start_seconds": "Do less when the file is loaded, and look for a loop that never ends.",
+    "SyntaxError": tr_later("Correct that line; Python cannot read the file."),
+    "IndentationError": tr_later("Correct the indentation of that line."),
+    "TabError": tr_later("Indent with spaces only."),
+    "defines no play": tr_later('Define it: def play(view): return "hit" if view.total < 5 else "stand"'),
+    "EOFError: EOF when reading a line": tr_later(
+        "A bot has no keyboard, so remove input(). To use breakpoint(), add --debug."
+    ),
+    "BdbQuit": tr_later("Remove breakpoint(), or add --debug to use it."),
+    "MemoryError": tr_later("Keep less in memory."),
+    "start_seconds": tr_later("Do less when the file is loaded, and look for a loop that never ends."),
 }
 
 
@@ -124,12 +130,14 @@ class CheckResult(Struct, Result, kw_only=True):
         return "\n".join([check_heading(self.bot), *map(step_text, self.steps), check_ending(self)])
 
     def _tables(self) -> dict[str, TextTable]:
+        ok = trc("a step of a check", "ok")
         rows = [
-            [step.title, "ok" if step.fault is None else step.fault.message, step.advice or ""] for step in self.steps
+            [retell(step.title), retell(step.fault.message) if step.fault else ok, retell(step.advice or "")]
+            for step in self.steps
         ]
-        rows += [["warning", warning, ""] for warning in self.warnings]
-        outcome = "passes" if self.passed else "fails the check"
-        return {f"{self.bot} {outcome}": TextTable(["step", "result", "what to change"], rows)}
+        rows += [[trc("a step of a check", "warning"), retell(warning), ""] for warning in self.warnings]
+        headers = [trc("column of a check", "step"), trc("column of a check", "result"), tr("what to change")]
+        return {_verdict(self).removesuffix("."): TextTable(headers, rows)}
 
 
 def check_found(
@@ -211,25 +219,31 @@ def _general_steps() -> list[_Step]:
         return _Step(title, variant, seat=seat, top_cards=top, first_dealer=None if "seats" in options else 1)
 
     return [
-        step("the points game", "points", extra_play="none"),
-        step("extra plays", "points", top=_SEVEN_AND_A_HALF),
-        step("the bank game, as a player", "bank", matta="none", bank_passes="never"),
-        step("the bank game, as the bank", "bank", seat=1, matta="none", bank_passes="never"),
-        step("the matta", "bank", top=_MATTA),
-        step("a bet after the first card", "bank", bet_after_first_card=True, matta="whole"),
-        step("a short stack", "bank", chips=15),
-        step("a full table at the points game", "points", seat=5, seats=8, rounds=8),
-        step("a full table at the bank game", "bank", seat=9, seats=12, rounds=12, show_exact=True),
+        step(tr_kept("the points game"), "points", extra_play="none"),
+        step(tr_kept("extra plays"), "points", top=_SEVEN_AND_A_HALF),
+        step(tr_kept("the bank game, as a player"), "bank", matta="none", bank_passes="never"),
+        step(tr_kept("the bank game, as the bank"), "bank", seat=1, matta="none", bank_passes="never"),
+        step(tr_kept("the matta"), "bank", top=_MATTA),
+        step(tr_kept("a bet after the first card"), "bank", bet_after_first_card=True, matta="whole"),
+        step(tr_kept("few chips left"), "bank", chips=15),
+        step(tr_kept("a full table at the points game"), "points", seat=5, seats=8, rounds=8),
+        step(tr_kept("a full table at the bank game"), "bank", seat=9, seats=12, rounds=12, show_exact=True),
     ]
 
 
 def _own_steps(variants: Sequence[Variant]) -> list[_Step]:
-    steps = [_Step(f"the variant {each.name}", each, top_cards=_rare_cards(each.rules)) for each in variants]
+    steps = [
+        _Step(tr_kept("the variant {name}", name=each.name), each, top_cards=_rare_cards(each.rules))
+        for each in variants
+    ]
     for variant in variants:
         rules = variant.rules
         few = (3 * rules.min_bet) // 2
         if rules.facts.has_bank and rules.chips - (rules.rounds - 1) * rules.max_bet <= few < rules.max_bet:
-            return [*steps, _Step(f"a short stack in {variant.name}", variant, chips=min(few, rules.chips))]
+            return [
+                *steps,
+                _Step(tr_kept("few chips left in {name}", name=variant.name), variant, chips=min(few, rules.chips)),
+            ]
     return steps
 
 
@@ -332,7 +346,8 @@ def _checked(bot: Bot, trial: _Trial, earlier: Sequence[CheckedStep]) -> Checked
         rules=trial.step.variant.rules.options(),
     )
     if fault:
-        step.advice = advice(bot, fault)
+        with speaking(ENGLISH):
+            step.advice = advice(bot, fault)
         step.call = None if fault.game is None or bot.command else trial.call
         step.is_repeat = any(other.fault and other.fault.message == fault.message for other in earlier)
     return step
@@ -342,11 +357,14 @@ def _slowness(trials: Sequence[_Trial], conditions: Conditions) -> Iterator[str]
     decisions = sum(trial.record.decisions for trial in trials)
     seconds = sum(trial.record.seconds for trial in trials) / max(1, decisions)
     limit = conditions.limits.average_seconds
-    if seconds > limit / 2:
-        yield (
-            f"The bot is slow: {1000 * seconds:.1f} ms a move is {'over' if seconds > limit else 'near'} the limit of "
-            f"{1000 * limit:g} ms (average_seconds). A league disqualifies a bot that is over it."
-        )
+    if seconds <= limit / 2:
+        return
+    if seconds > limit:
+        text = tr_later("The bot is slow: {ms:.1f} ms a move is over the limit of {limit:g} ms (average_seconds).")
+    else:
+        text = tr_later("The bot is slow: {ms:.1f} ms a move is near the limit of {limit:g} ms (average_seconds).")
+    risk = tr_kept("A league disqualifies a bot that is over it.")
+    yield " ".join([tr_kept(text, ms=1000 * seconds, limit=1000 * limit), risk])
 
 
 def _chance(bot: Bot, trials: Sequence[_Trial], conditions: Conditions) -> Iterator[str]:
@@ -356,9 +374,9 @@ def _chance(bot: Bot, trials: Sequence[_Trial], conditions: Conditions) -> Itera
     }
     for first in longest.values():
         if _try(bot, first.step, conditions, first.settlements).moves != first.moves:
-            yield (
-                f"The bot is not reproducible: in {first.step.title} it played the same cards differently. "
-                "Take chance from view.rng or the random module, and not from the clock or the system."
+            yield tr_kept(
+                "The bot is not reproducible: it was given the same cards twice, and played them differently. "
+                "For random choices use view.rng or the random module, and not the clock or the system."
             )
             return
 
@@ -367,44 +385,57 @@ def _chance(bot: Bot, trials: Sequence[_Trial], conditions: Conditions) -> Itera
 
 
 def check_heading(bot: str) -> str:
-    return f"Checking {printable(bot)}"
+    return tr("Checking {bot}", bot=printable(bot))
+
+
+def step_title(step: CheckedStep) -> str:
+    """A bot that could not start never came to its step."""
+    return retell(NOT_RUNNING.get(step.fault.situation, step.title) if step.fault else step.title)
 
 
 def step_text(step: CheckedStep) -> str:
-    title = printable(step.title)
+    ok, failed = trc("a step of a check", "ok"), trc("a step of a check", "FAILED")
+    mark = f"  {failed if step.fault else ok:<{max(len(ok), len(failed))}}  "
+    title = printable(step_title(step))
     if step.fault is None:
-        return f"  ok      {title} ({count(step.decisions, 'decision')})"
+        return mark + trn("{step} ({n:,} decision)", "{step} ({n:,} decisions)", step.decisions, step=title)
     if step.is_repeat:
-        return f"  FAILED  {title}, in the same way"
-    not_running = NOT_RUNNING.get(step.fault.situation)
+        return mark + tr("{step}, in the same way", step=title)
     details = [fault_text(step.fault)]
-    if not not_running:
+    if step.fault.situation not in NOT_RUNNING:
         details += failure_context(step)
     if step.advice:
-        details.append(f"What to change: {step.advice}")
-    heading = f"  FAILED  {not_running or title}"
-    return "\n".join([heading, textwrap.indent("\n".join(details), "    ")])
+        details.append(tr("What to change: {advice}", advice=retell(step.advice)))
+    return "\n".join([mark + title, textwrap.indent("\n".join(details), "    ")])
 
 
 def failure_context(step: CheckedStep) -> list[str]:
     """The rules under which the bot failed, and how to meet that situation again."""
     lines = []
     if step.rules:
-        lines.append(f"The rules: {describe_rules(make_rules(**step.rules))}")
+        lines.append(tr("The rules: {rules}", rules=describe_rules(make_rules(**step.rules))))
     if step.call:
-        lines.append(f"To test it: view = {printable(step.call)}")
+        lines.append(tr("To test it: {code}", code="view = " + printable(step.call)))
     return lines
+
+
+def warning_text(warning: str) -> str:
+    return tr("Warning: {message}", message=retell(warning))
 
 
 def check_ending(check: CheckResult) -> str:
     """The warnings, and whether the bot passes."""
-    warnings = [paragraph(f"Warning: {warning}", "  ") for warning in check.warnings]
-    return "\n".join([*warnings, f"{printable(check.bot)} {'passes' if check.passed else 'fails the check'}."])
+    return "\n".join([*(paragraph(warning_text(warning), "  ") for warning in check.warnings), _verdict(check)])
+
+
+def _verdict(check: CheckResult) -> str:
+    bot = printable(check.bot)
+    return tr("{bot} passes.", bot=bot) if check.passed else tr("{bot} fails the check.", bot=bot)
 
 
 def failure_of(check: CheckResult) -> ArenaError:
     """The error for a bot that had to pass. In a traceback, it shows the whole check."""
-    error = ArenaError(f"{printable(check.bot)} fails the check.")
+    error = ArenaError(_verdict(check))
     error.add_note(str(check))
     return error
 
@@ -412,7 +443,7 @@ def failure_of(check: CheckResult) -> ArenaError:
 def advice(bot: Bot, fault: Fault) -> str | None:
     """None where we know nothing that would help."""
     if fault.kind == "illegal":
-        return "Give one of the allowed answers in this situation too."
+        return tr_kept("Give one of the allowed answers in this situation too.")
     if bot.command or bot.refusal or "The sandbox " in fault.message:
         return None
     return _for_the_error(bot, fault) or (None if fault.game is None else _for_a_decision(fault))
@@ -425,19 +456,19 @@ def _for_the_error(bot: Bot, fault: Fault) -> str | None:
     if missing := re.search(r"'View' object has no attribute '(\w+)'", message):
         return suggest(missing[1], (name for name in dir(View) if not name.startswith("_")))
     if "ModuleNotFoundError" in message:
-        return "Import only what is installed with arena" + (
-            f". {_OWN_FILES}" if bot.file else ", or is in the folder."
-        )
+        if bot.file:
+            return " ".join([tr_kept("Import only what is installed with arena."), _OWN_FILES])
+        return tr_kept("Import only what is installed with arena, or is in the folder.")
     if "FileNotFoundError" in message:
-        return _OWN_FILES if bot.file else "Put the file in the bot's folder, and give its path from there."
+        return _OWN_FILES if bot.file else tr_kept("Put the file in the bot's folder, and give its path from there.")
     return next((text for sign, text in _BY_SIGN.items() if sign in message), None)
 
 
 def _for_a_decision(fault: Fault) -> str | None:
     if fault.kind == "error":
-        return "Make that line handle this situation."
+        return tr_kept("Change that line, so that it also works in this situation.")
     if fault.kind == "timeout":
-        return "Look for a loop that never ends, or do less in one move."
+        return tr_kept("Look for a loop that never ends, or do less in one move.")
     if fault.kind == "crash" and "exited with status" in fault.message:
-        return "Return an answer; do not end the process."
+        return tr_kept("Return an answer; do not end the process.")
     return None

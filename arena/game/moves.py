@@ -5,8 +5,12 @@ import numbers
 import reprlib
 from typing import Final
 
+from arena.language import tr_kept, tr_later
+
 HIT: Final = "hit"
 STAND: Final = "stand"
+_MOVES = dict.fromkeys((HIT, "carta", "otra"), HIT) | dict.fromkeys((STAND, "sto", "basta", "meplanto"), STAND)
+"""With what is said at a Spanish or an Italian table, in small letters and without spaces."""
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 60
 
@@ -16,12 +20,12 @@ class IllegalAnswer(ValueError):
 
 
 def read_move(answer: object) -> str:
-    if isinstance(text := _unwrapped(answer), str):
-        move = str.strip(text).lower()
-        if move in (HIT, STAND):
-            return move
-    hint = " Does every path through it end in a return?" if answer is None else ""
-    raise IllegalAnswer(f'play returned {describe_answer(answer)}. Return "hit" or "stand".{hint}')
+    if isinstance(text := _unwrapped(answer), str) and (move := _MOVES.get("".join(str.split(text)).lower())):
+        return move
+    message = tr_kept('play returned {answer}. Return "hit" or "stand".', answer=describe_answer(answer))
+    if answer is None:
+        message += " " + tr_kept("Does every path through it end in a return?")
+    raise IllegalAnswer(message)
 
 
 def read_action(answer: object) -> str:
@@ -33,7 +37,7 @@ def read_action(answer: object) -> str:
         return read_move(value)
     except IllegalAnswer:
         raise IllegalAnswer(
-            f'play_batch returned {describe_answer(answer)}. Return "hit" or 1, "stand" or 0.'
+            tr_kept('play_batch returned {answer}. Return "hit" or 1, "stand" or 0.', answer=describe_answer(answer))
         ) from None
 
 
@@ -42,7 +46,8 @@ def read_bet(answer: object, least: int, most: int) -> int:
         number: float = value  # type: ignore[assignment]
         if least <= number <= most and number == int(number):
             return int(number)
-    raise IllegalAnswer(f"bet returned {describe_answer(answer)}. Return whole chips from {least} to {most}.")
+    message = tr_later("bet returned {answer}. Return whole chips from {least} to {most}.")
+    raise IllegalAnswer(tr_kept(message, answer=describe_answer(answer), least=least, most=most))
 
 
 def _unwrapped(answer: object) -> object:

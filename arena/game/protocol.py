@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from arena.game.rules.hands import Ask
 from arena.game.rules.options import Rules
 from arena.game.view import PackedViews
+from arena.language import tr_kept
 
 VERSION = 1
 MOST_BYTES = 2**20
@@ -76,6 +77,9 @@ def read(data: bytes, kind: type[Message]) -> Message:
     try:
         message: Message = _DECODERS[kind](data)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
-        wanted = "greeting" if kind is Ready else "reply"
-        raise ProtocolError(f"sent {data[:40]!r}, which is no valid {wanted}: {error}") from error
+        if kind is Ready:
+            text = tr_kept("sent {data!r}, which is no valid greeting: {error}", data=data[:40], error=error)
+        else:
+            text = tr_kept("sent {data!r}, which is no valid reply: {error}", data=data[:40], error=error)
+        raise ProtocolError(text) from error
     return message

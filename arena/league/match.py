@@ -16,6 +16,7 @@ from msgspec import Struct
 from arena.errors import ArenaError
 from arena.game.rules.arrays import Floats, Ints
 from arena.game.rules.transcript import Stream, Transcript
+from arena.language import tr
 from arena.league.model import Variant
 from arena.runner.bot import Bot, Conditions, SeatRecord
 
@@ -115,4 +116,4 @@ def _decompress(data: bytes) -> bytes:
     try:
         return zlib.decompress(data)
     except (zlib.error, TypeError) as error:
-        raise ArenaError(f"The run is damaged: a stored match cannot be unpacked ({error}).") from error
+        raise ArenaError(tr("The run is damaged: a stored match cannot be unpacked ({error}).", error=error)) from error

@@ -18,11 +18,14 @@ import msgspec
 from msgspec import structs
 
 from arena.errors import ArenaError, UsageError
+from arena.language import tr, tr_number
 from arena.league.folder import GRADES_FILE, LOGS
 from arena.league.match import ENGINE, MatchRecord
 from arena.league.model import League, Plan, Variant
-from arena.runner.bot import Bot, Fault, SandboxLevel, SeatRecord
+from arena.runner.bot import Bot, SandboxLevel, SeatRecord
 from arena.runner.snapshot import STORE_FILE, code_hash, sha256
+from arena.runner.wording import fault_text as fault_text
+from arena.runner.wording import kind_name
 from arena.text import file_name, printable, printable_lines
 
 VERSION = 3
@@ -103,7 +106,13 @@ class Store:
         bots = tuple(structs.replace(bot, archive=archives.get(bot.snapshot, b"")) for bot in self.league.bots)
         for bot in bots:
             if sha256(bot.archive) != bot.snapshot:
-                raise ArenaError(f"{self._path} is damaged: the snapshot of {bot.name!r} is not as it was stored.")
+                raise ArenaError(
+                    tr(
+                        "{path} is damaged: the snapshot of {bot!r} is not as it was stored.",
+                        path=self._path,
+                        bot=bot.name,
+                    )
+                )
         return structs.replace(self.league, bots=bots)
 
     def code_hashes(self) -> dict[str, str]:
@@ -244,9 +253,17 @@ class Store:
                 if int(number) >= match.deals:
                     break
                 if not match.results:
-                    raise ArenaError(f"Game {game_id} was never finished: a bot was disqualified during its match.")
+                    raise ArenaError(
+                        tr("Game {id} was never finished: a bot was disqualified during its match.", id=game_id)
+                    )
                 return match, int(number)
-        raise UsageError(f"{self.folder} has no game {game_id!r}. `arena replay --list` shows some that it has.")
+        raise UsageError(
+            tr(
+                "{folder} has no game {id!r}. `arena replay --list` shows some that it has.",
+                folder=self.folder,
+                id=game_id,
+            )
+        )
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
@@ -262,7 +279,7 @@ class Store:
         try:
             return msgspec.json.decode(text, type=kind)
         except (msgspec.DecodeError, TypeError, ValueError) as error:
-            raise ArenaError(f"{self._path} is damaged: {error}.") from error
+            raise ArenaError(tr("{path} is damaged: {error}.", path=self._path, error=error)) from error
 
 
 def weakest_sandbox(levels: Collection[SandboxLevel | None]) -> SandboxLevel | None:
@@ -303,26 +320,27 @@ def write_faults(store: Store) -> None:
             counts[seat.bot].update(seat.fault_counts)
             for fault in seat.first_faults:
                 if len(entries[seat.bot]) < MOST_FAULTS or fault.kind not in kinds_seen:
-                    game = "" if fault.game is None else f", game {match.game_id(fault.game)}"
-                    entries[seat.bot].append(f"--- {printable(match.variant)}{game}\n{fault_text(fault)}")
+                    place = printable(match.variant)
+                    if fault.game is not None:
+                        place = tr("{variant}, game {id}", variant=place, id=match.game_id(fault.game))
+                    entries[seat.bot].append(f"--- {place}\n{fault_text(fault)}")
     for bot, texts in entries.items():
         (store.folder / LOGS).mkdir(exist_ok=True)
-        summary = ", ".join(f"{kind}: {number:,}" for kind, number in counts[bot].most_common())
-        heading = f"The first faults of {printable(bot)}. In all, {summary}."
+        summary = ", ".join(f"{kind_name(kind)}: {tr_number(number)}" for kind, number in counts[bot].most_common())
+        heading = tr("The first faults of {bot}. In all, {counts}.", bot=printable(bot), counts=summary)
         (store.folder / faults_file(bot)).write_text("\n\n".join([heading, *texts]) + "\n", encoding="utf-8")
-
-
-def fault_text(fault: Fault) -> str:
-    lines = [f"{fault.kind}: {printable(fault.message)}"]
-    lines += [f"situation: {fault.situation}"] if fault.situation else []
-    lines += [printable_lines(fault.trace.rstrip())] if fault.trace else []
-    return "\n".join(lines)
 
 
 def _connect(path: Path, mode: str) -> sqlite3.Connection:
     path = path.resolve()
     if len(bytes(path)) > _LONGEST_PATH:
-        raise ArenaError(f"SQLite cannot open a path of more than {_LONGEST_PATH} bytes. Use a shorter one: {path}")
+        raise ArenaError(
+            tr(
+                "SQLite cannot open a path of more than {most} bytes. Use a shorter one: {path}",
+                most=_LONGEST_PATH,
+                path=path,
+            )
+        )
     # SQLite takes a network drive as part of the path, and refuses it as a host.
     uri = path.as_uri().replace("file://", "file:////", 1) if path.drive.startswith("\\\\") else path.as_uri()
     return sqlite3.connect(f"{uri}?mode={mode}", uri=True, timeout=60, isolation_level=None)
@@ -330,22 +348,30 @@ def _connect(path: Path, mode: str) -> sqlite3.Connection:
 
 def _check_header(path: Path) -> None:
     if path.parent.is_file():
-        raise UsageError(f"{path.parent} is a file. Name the run's folder.")
+        raise UsageError(tr("{path} is a file. Name the run's folder.", path=path.parent))
     if not path.is_file() and (path.parent / GRADES_FILE).is_file():
         raise UsageError(
-            f"{path.parent} holds grades, and no league. `arena replay` shows its games, if the arena that "
-            "graded kept them. If not, grade again with the seed in its grades.json."
+            tr(
+                "{path} holds grades, and no league. `arena replay` shows its games, if the arena that "
+                "graded kept them. If not, grade again with the seed in its grades.json.",
+                path=path.parent,
+            )
         )
     if not path.is_file():
-        raise UsageError(f"{path.parent} is not a run's folder: it has no {STORE_FILE}.")
+        raise UsageError(tr("{path} is not a run's folder: it has no {file}.", path=path.parent, file=STORE_FILE))
     with path.open("rb") as file:
         header = file.read(100)
     if not header.startswith(b"SQLite format 3\0") or int.from_bytes(header[68:72]) != _APPLICATION_ID:
-        raise ArenaError(f"{path} is damaged, or was not written by arena.")
+        raise ArenaError(tr("{path} is damaged, or was not written by arena.", path=path))
     if (version := int.from_bytes(header[60:64])) > VERSION:
         raise ArenaError(
-            f"{path} is from a newer arena: it has format {version}, and this one reads up to {VERSION}. "
-            "Upgrade arena to open it."
+            tr(
+                "{path} is from a newer arena: it has format {its}, and this one reads up to {ours}. "
+                "Upgrade arena to open it.",
+                path=path,
+                its=version,
+                ours=VERSION,
+            )
         )
 
 
@@ -356,11 +382,16 @@ def _explained(path: Path) -> Iterator[None]:
     except (sqlite3.Error, UnicodeDecodeError) as error:
         cause = getattr(error, "sqlite_errorname", "")
         if cause.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")):
-            advice = "Is the disk full, or the folder read-only? What was stored is safe."
-            raise ArenaError(f"Cannot use {path}: {error}. {advice}") from error
+            raise ArenaError(
+                tr(
+                    "Cannot use {path}: {error}. Is the disk full, or the folder read-only? What was stored is safe.",
+                    path=path,
+                    error=error,
+                )
+            ) from error
         if cause.startswith("SQLITE_BUSY"):
-            raise ArenaError(f"Another program keeps {path} locked. What was stored is safe.") from error
-        raise ArenaError(f"{path} is damaged: {error}.") from error
+            raise ArenaError(tr("Another program keeps {path} locked. What was stored is safe.", path=path)) from error
+        raise ArenaError(tr("{path} is damaged: {error}.", path=path, error=error)) from error
 
 
 def _json(value: object) -> str:

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from msgspec import Struct, field, structs
 
 from arena.game.rules.hands import SEVEN_AND_A_HALF
+from arena.language import tr_kept
 from arena.text import shorten
 
 TransportName = Literal["zmq", "stdio"]
@@ -57,7 +58,7 @@ class Limits(Struct, frozen=True):
         """Why a bot that took this long is disqualified, or nothing if it is fast enough."""
         if seconds <= self.average_seconds * max(decisions, LEAST_DECISIONS):
             return ""
-        return f"slower than average_seconds ({self.average_seconds:g} s a move)"
+        return tr_kept("slower than average_seconds ({seconds:g} s a move)", seconds=self.average_seconds)
 
     def allows_faults(self, faults: int, calls: float) -> bool:
         """For each of `SeatRecord.shares`."""

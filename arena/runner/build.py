@@ -7,11 +7,12 @@ from pathlib import Path
 import msgspec
 
 from arena.errors import ArenaError
+from arena.language import tr_kept
 from arena.runner import machine, sandbox
 from arena.runner.bot import Bot, Conditions, Fault, ProcessFailure
 from arena.runner.folders import Size, exceeds
 from arena.runner.launch import MOST_WRITTEN_BYTES, MOST_WRITTEN_FILES, Launch, Preload
-from arena.runner.process import OVERFILLED, Process
+from arena.runner.process import OF_A_BUILD, Process
 from arena.runner.snapshot import unpack_snapshot
 from arena.runner.system import this_system
 from arena.runner.system.interface import Starter
@@ -60,7 +61,8 @@ def _make_runnable(program: Path, name: str) -> None:
     except OSError:  # Running it will say why.
         return
     if first_line.startswith(b"#!") and first_line.endswith(b"\r\n"):
-        raise ProcessFailure("crash", f"the script {name} has Windows line endings (CRLF). Save it with LF endings.")
+        text = tr_kept("the script {name} has Windows line endings (CRLF). Save it with LF endings.", name=name)
+        raise ProcessFailure("crash", text)
 
 
 def built(bot: Bot, builds: Path, starter: Starter, conditions: Conditions) -> Path | Fault:
@@ -103,19 +105,20 @@ def _run(build: tuple[str, ...], folder: Path, quota: Size, starter: Starter, co
         portable=conditions.portable,
         confinement=sandbox.confinement(conditions.sandbox, program=program, address="", snapshot=folder),
     )
-    process = Process(starter.start(launch, Preload()), launch, quota, memory_limit="a build's memory")
+    process = Process(starter.start(launch, Preload()), launch, quota, endings=OF_A_BUILD)
     try:
         has_ended = _wait(process)
     finally:
         status = process.stop()
     words = process.last_words
     if not has_ended:
-        raise ProcessFailure("timeout", f"the build did not end within {SECONDS:g} s", words.opening())
+        text = tr_kept("the build did not end within {seconds:g} s", seconds=SECONDS)
+        raise ProcessFailure("timeout", text, words.opening())
     if status or process.complaint:
-        said = [f"the build {process.cause_of_death()}", "" if process.complaint else words.first_error()]
+        said = [process.cause_of_death(), "" if process.complaint else words.first_error()]
         raise ProcessFailure("error", ": ".join(filter(None, said)), words.opening())
     if exceeds(folder, quota):
-        raise ProcessFailure("error", f"the build {OVERFILLED}")
+        raise ProcessFailure("error", OF_A_BUILD.overfilled())
     _set_modes(folder)
 
 
@@ -136,7 +139,8 @@ def _set_modes(folder: Path) -> None:
     while unseen:
         for path in unseen.pop().iterdir():
             if len(os.fsencode(path)) - len(os.fsencode(folder)) > _LONGEST_PATH:
-                raise ProcessFailure("error", f"the build made a path of more than {_LONGEST_PATH:,} bytes")
+                text = tr_kept("the build made a path of more than {most:,} bytes", most=_LONGEST_PATH)
+                raise ProcessFailure("error", text)
             if not path.is_symlink():
                 path.chmod(0o755)
                 if path.is_dir():

@@ -12,18 +12,22 @@ from pathlib import Path
 import psutil
 
 from arena.errors import ArenaError
+from arena.language import tr, tr_later, trn
 from arena.runner.bot import Fault
 from arena.runner.launch import MOST_WRITTEN_BYTES
 from arena.runner.system import this_system
-from arena.text import count
 
 _PROC = Path("/proc/self")
 _PROBE_BYTES = 2**18
 _NO_ROOM = (errno.ENOSPC, getattr(errno, "EDQUOT", errno.ENOSPC))
 _REMEDIES = {
-    **dict.fromkeys(_NO_ROOM, "Make room there, or set TMPDIR to another folder."),
-    **dict.fromkeys((errno.EMFILE, errno.ENFILE), "Allow more open files with `ulimit -n`, or use fewer jobs."),
-    **dict.fromkeys((errno.EAGAIN, errno.ENOMEM), "The machine is out of memory or processes. Use fewer jobs."),
+    **dict.fromkeys(_NO_ROOM, tr_later("Make room there, or set TMPDIR to another folder.")),
+    **dict.fromkeys(
+        (errno.EMFILE, errno.ENFILE), tr_later("Allow more open files with `ulimit -n`, or use fewer jobs.")
+    ),
+    **dict.fromkeys(
+        (errno.EAGAIN, errno.ENOMEM), tr_later("The machine is out of memory or processes. Use fewer jobs.")
+    ),
 }
 
 
@@ -43,13 +47,20 @@ def notices() -> list[str]:
     """What an organiser should know about this machine before a run."""
     found = []
     if not this_system().has_fair_clock:
-        reason = " (it has no schedstat)" if sys.platform == "linux" else ""
-        found.append(
-            f"Bots are timed by the wall clock, since this system does not tell when one waits for a core{reason}. "
+        text = tr(
+            "Bots are timed by the wall clock, since this system does not tell when one waits for a core. "
             "Keep the machine free of other work, or an honest bot may time out."
         )
+        found.append(" ".join([text, tr("This Linux has no schedstat.")]) if sys.platform == "linux" else text)
     if usable_cores() < _visible_cores():
-        found.append(f"A CPU quota allows {count(usable_cores(), 'core')} of this machine's {_visible_cores()}.")
+        found.append(
+            trn(
+                "A CPU quota allows {n:,} core of this machine's {all}.",
+                "A CPU quota allows {n:,} cores of this machine's {all}.",
+                usable_cores(),
+                all=_visible_cores(),
+            )
+        )
     return found
 
 
@@ -64,7 +75,8 @@ def blamed(folder: Path) -> Iterator[None]:
 
 def failure(error: OSError, folder: Path) -> ArenaError:
     cause, remedy = error.strerror or str(error), _REMEDIES.get(error.errno or 0, "")
-    return ArenaError(f"Cannot run bots in {folder}: {cause}. No bot is to blame. {remedy}".strip())
+    text = tr("Cannot run bots in {folder}: {cause}. No bot is to blame.", folder=folder, cause=cause)
+    return ArenaError(" ".join([text, tr(remedy)]) if remedy else text)
 
 
 def check_disk(folder: Path, faults: Iterable[Fault]) -> None:

@@ -26,6 +26,7 @@ from arena.game.protocol import (
 )
 from arena.game.rules.hands import Ask
 from arena.game.view import PackedViews, Setting
+from arena.language import tr_kept, trn_kept
 from arena.runner import machine, sandbox
 from arena.runner.bot import STRIKES, Bot, Conditions, Fault, ProcessFailure, SeatRecord, extend_log
 from arena.runner.build import resolve
@@ -33,10 +34,10 @@ from arena.runner.folders import exceeds
 from arena.runner.house import with_table
 from arena.runner.launch import Launch
 from arena.runner.launcher import Launcher, Prepared, current_launcher
-from arena.runner.process import Process
+from arena.runner.process import OF_A_BOT, Process
 from arena.runner.system import this_system
 from arena.runner.transport import Disconnected, StdioTransport, Transport, ZmqTransport
-from arena.text import count, shorten
+from arena.text import shorten
 
 MOST_PACKED = 2000
 """The most views in one request to the Python host."""
@@ -169,7 +170,8 @@ class BotPlayer:
             self._connection.send(msgspec.json.encode(start))
             ready = self._connection.greeting()
             if ready.protocol != VERSION:
-                raise ProcessFailure("protocol", f"speaks protocol {ready.protocol}, and the referee {VERSION}")
+                text = tr_kept("speaks protocol {its}, and the referee {ours}", its=ready.protocol, ours=VERSION)
+                raise ProcessFailure("protocol", text)
             if ready.error:
                 raise ProcessFailure("error", shorten(ready.error, 400), ready.trace)
         except ProcessFailure as failure:
@@ -181,7 +183,8 @@ class BotPlayer:
 
     def _cannot_start(self, fault: Fault) -> None:
         self.record.note(fault)
-        self.record.disqualified_for = self.record.disqualified_for or shorten(f"cannot start: {fault.message}", 400)
+        reason = tr_kept("cannot start: {message}", message=fault.message)
+        self.record.disqualified_for = self.record.disqualified_for or shorten(reason, 400)
 
     def _stop(self) -> None:
         if connection := self._connection:
@@ -207,9 +210,10 @@ class BotPlayer:
         while len(answers) < rows.stop and not self.record.disqualified_for:
             reply = connection.reply()
             if reply.id != self._request_id:
-                raise ProcessFailure("protocol", f"sent an extra reply, or one with the wrong id ({reply.id})")
+                text = tr_kept("sent an extra reply, or one with the wrong id ({id})", id=reply.id)
+                raise ProcessFailure("protocol", text)
             if len(answers) + len(reply.answers) > rows.stop:
-                raise ProcessFailure("protocol", "sent more answers than it was asked for")
+                raise ProcessFailure("protocol", tr_kept("sent more answers than it was asked for"))
             if self._conditions.debug and any(map(_quits_the_debugger, reply.answers)):
                 raise KeyboardInterrupt
             answers += reply.answers
@@ -227,15 +231,26 @@ class BotPlayer:
         self._failures[fault.kind] += 1
         crashes, timeouts, breaches = (self._failures[kind] for kind in ("crash", "timeout", "protocol"))
         if crashes + timeouts >= STRIKES:
-            kinds = []
-            if crashes:
-                kinds.append(count(crashes, "crash", "crashes"))
-            if timeouts:
-                kinds.append(count(timeouts, "timeout"))
-            self.record.disqualified_for = f"{' and '.join(kinds)} in one match: {fault.message}"
+            self.record.disqualified_for = f"{_strikes_text(crashes, timeouts)}: {fault.message}"
         elif not self._conditions.limits.allows_faults(breaches, self.record.decisions):
             # Each of these costs a restart, so waiting for the end of the variant would stall the league.
-            self.record.disqualified_for = f"{count(breaches, 'protocol fault')} in one match: {fault.message}"
+            text = trn_kept("{n:,} protocol fault in one match", "{n:,} protocol faults in one match", breaches)
+            self.record.disqualified_for = f"{text}: {fault.message}"
+
+
+def _strikes_text(crashes: int, timeouts: int) -> str:
+    if not timeouts:
+        return trn_kept("{n:,} crash in one match", "{n:,} crashes in one match", crashes)
+    if not crashes:
+        return trn_kept("{n:,} timeout in one match", "{n:,} timeouts in one match", timeouts)
+    if timeouts == 1:
+        return trn_kept("{n:,} crash and 1 timeout in one match", "{n:,} crashes and 1 timeout in one match", crashes)
+    return trn_kept(
+        "{n:,} crash and {timeouts:,} timeouts in one match",
+        "{n:,} crashes and {timeouts:,} timeouts in one match",
+        crashes,
+        timeouts=timeouts,
+    )
 
 
 class Connection:
@@ -271,7 +286,7 @@ class Connection:
             group = launcher.starter.start(launch, prepared.preload)
             transport.attach(group)
             chore = transport.keep_alive if bot.command and transport.address else None
-            self.process = Process(group, launch, prepared.original.quota, memory_limit="memory_mb", chore=chore)
+            self.process = Process(group, launch, prepared.original.quota, endings=OF_A_BOT, chore=chore)
         except BaseException:
             transport.close()
             raise
@@ -368,7 +383,7 @@ class Connection:
         clock.look(is_asleep and transport.bytes_sent == sent)
         seconds = getattr(self._limits, self._limit)
         if self._has_clock and clock.silence > seconds + FLUSH_SECONDS:
-            raise self._timeout(f"no answer within {self._limit} ({seconds:g} s)")
+            raise self._timeout(tr_kept("no answer within {limit} ({seconds:g} s)", limit=self._limit, seconds=seconds))
         return None
 
     def _crash(self) -> ProcessFailure:
@@ -382,11 +397,11 @@ class Connection:
             cause = process.cause_of_death()
         else:
             process.stop()
-            cause = process.complaint or f"closed its {self._transport.end}"
+            cause = process.complaint or self._transport.hung_up
         # What a Python bot printed during play is seldom the cause, and its trace says more.
         words = process.last_words
         said = words.python_place() if self._is_python and self._has_spoken else words.error_line()
-        message = f"the bot {cause}: {said}" if said and not process.complaint else f"the bot {cause}"
+        message = f"{cause}: {said}" if said and not process.complaint else cause
         return ProcessFailure("crash", message, words.trace())
 
     def _timeout(self, message: str) -> ProcessFailure:

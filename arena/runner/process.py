@@ -9,8 +9,10 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from time import perf_counter
+from typing import NamedTuple
 
 from arena.errors import ArenaError
+from arena.language import tr_kept, tr_later
 from arena.runner.bot import extend_log
 from arena.runner.folders import Size, exceeds
 from arena.runner.launch import (
@@ -43,12 +45,40 @@ _LEAVING = re.compile(r"^SystemExit\b.*", re.MULTILINE)
 _OWN_FRAME = re.compile(r'^  File "(?![/<]|\w:)(.+)", line (\d+)', re.MULTILINE)
 _REPORTED = re.compile(r"\berror\b|undefined reference|not found|denied|not permitted", re.IGNORECASE)
 _REFUSED = re.compile(r"Permission denied|not permitted|EACCES|EPERM|AccessDenied")
-_RULES = "The sandbox keeps a bot to its own folder, and off the network."
+_RULES = tr_later("The sandbox keeps a bot to its own folder, and off the network.")
 _BETWEEN_ROUNDS = 0.2
 _BETWEEN_CHORES = 0.02
 _READS_AFTER_STOP = 20
 """A child that got away may hold the log open for ever."""
-OVERFILLED = f"filled its scratch folder ({MOST_WRITTEN_BYTES >> 20} MB, {MOST_WRITTEN_FILES:,} files)"
+
+
+class Endings(NamedTuple):
+    """The sentences for each way in which a process can end."""
+
+    exited: str
+    killed: str
+    threads: str
+    memory: str
+    disk: str
+
+    def overfilled(self) -> str:
+        return tr_kept(self.disk, mb=MOST_WRITTEN_BYTES >> 20, files=MOST_WRITTEN_FILES)
+
+
+OF_A_BOT = Endings(
+    exited=tr_later("the bot exited with status {status:d}"),
+    killed=tr_later("the bot was killed by signal {signal:d} ({name})"),
+    threads=tr_later("the bot started more than {most:d} threads and processes"),
+    memory=tr_later("the bot used more than memory_mb ({mb:d} MB)"),
+    disk=tr_later("the bot filled its scratch folder ({mb:d} MB, {files:,} files)"),
+)
+OF_A_BUILD = Endings(
+    exited=tr_later("the build exited with status {status:d}"),
+    killed=tr_later("the build was killed by signal {signal:d} ({name})"),
+    threads=tr_later("the build started more than {most:d} threads and processes"),
+    memory=tr_later("the build used more than a build's memory ({mb:d} MB)"),
+    disk=tr_later("the build filled its scratch folder ({mb:d} MB, {files:,} files)"),
+)
 
 
 class Clock:
@@ -192,10 +222,10 @@ class Process:
         group: ProcessGroup,
         launch: Launch,
         quota: Size,
-        memory_limit: str,
+        endings: Endings,
         chore: Callable[[], None] | None = None,
     ) -> None:
-        """`memory_limit` names that limit for the author. The minding thread does `chore` many times a second."""
+        """The minding thread does `chore` many times a second."""
         self.group = group
         self.clock = Clock(group)
         self.log = b""
@@ -204,7 +234,7 @@ class Process:
         """The limit for which it was killed."""
         self._launch = launch
         self._quota = quota
-        self._memory_limit = memory_limit
+        self._endings = endings
         self._chore = chore
         self._status: int | None = None
         self._setup_failure: str | None = None
@@ -236,11 +266,11 @@ class Process:
         status = self.stop()
         if self.complaint:
             return self.complaint
-        cause = f"exited with status {status}"
+        cause = tr_kept(self._endings.exited, status=status)
         if status < 0:
-            cause = f"was killed by signal {-status} ({signal.strsignal(-status)})"
+            cause = tr_kept(self._endings.killed, signal=-status, name=signal.strsignal(-status))
         if self._setup_failure is not None:
-            raise not_confined(self._setup_failure or self.last_words.error_line() or f"it {cause}")
+            raise not_confined(self._setup_failure or self.last_words.error_line() or cause)
         return cause
 
     def _mind(self) -> None:
@@ -273,7 +303,7 @@ class Process:
     def _passed_limit(self) -> str:
         memory, threads = self.group.footprint()
         if threads > MOST_THREADS:
-            return f"started more than {MOST_THREADS} threads and processes"
+            return tr_kept(self._endings.threads, most=MOST_THREADS)
         if memory > self._launch.memory_mb * 2**20:
-            return f"used more than {self._memory_limit} ({self._launch.memory_mb} MB)"
-        return OVERFILLED if exceeds(self._launch.folder, self._quota) else ""
+            return tr_kept(self._endings.memory, mb=self._launch.memory_mb)
+        return self._endings.overfilled() if exceeds(self._launch.folder, self._quota) else ""

@@ -15,6 +15,7 @@ from typing import Any
 from msgspec import structs
 
 from arena.errors import UsageError
+from arena.language import retell, tr, tr_kept, tr_later
 from arena.runner.bot import Bot, TransportName
 from arena.text import one_spelling, plain_newlines, shorten
 
@@ -32,7 +33,7 @@ Parts = tuple[str, ...]
 
 
 class BadFiles(Exception):
-    """Why a bot's files cannot be entered. It names no path outside them, so it reads the same everywhere."""
+    """Why a bot's files cannot be entered. It is English and names no path outside them: the same everywhere."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +55,7 @@ def take_snapshot(
     """Read the bot at `path`. `leave_out` is a file that it must not get, such as the config."""
     bot = enter_bot(path, name, params, command, leave_out, transport)
     if bot.refusal:
-        raise UsageError(f"{path}: {bot.refusal}")
+        raise UsageError(f"{path}: {retell(bot.refusal)}")
     return bot
 
 
@@ -71,7 +72,9 @@ def enter_bot(
         _check_is_bot(path, command)
         blank = Bot(name=name or default_name(path), fingerprint="", snapshot="", params=dict(params or {}))
     except OSError as error:
-        raise UsageError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
+        raise UsageError(
+            tr("Cannot read {path}: {error}.", path=error.filename or path, error=error.strerror)
+        ) from error
     blank = structs.replace(blank, place=place_of(path))
     try:
         files = _read_files(path, leave_out)
@@ -111,11 +114,13 @@ def as_text(file_name: str) -> str:
 
 def _check_is_bot(path: Path, command: Sequence[str]) -> None:
     if not path.exists():
-        raise UsageError(f"{path} does not exist.")
+        raise UsageError(tr("{path} does not exist.", path=path))
     if command and not path.is_dir():
-        raise UsageError(f"{path} is not a folder. A command bot's dir holds its files.")
+        raise UsageError(tr("{path} is not a folder. A command bot's dir holds its files.", path=path))
     if not command and not is_bot(path):
-        raise UsageError(f"{path} is not a bot. A bot is a .py file, or a folder with bot.py or bot.yaml in it.")
+        raise UsageError(
+            tr("{path} is not a bot. A bot is a .py file, or a folder with bot.py or bot.yaml in it.", path=path)
+        )
 
 
 def _by_manifest(blank: Bot, files: list[BotFile]) -> Bot:
@@ -194,10 +199,17 @@ def _read_files(path: Path, leave_out: Path | None) -> list[BotFile]:
             if not name.endswith("/"):
                 files, size = files + 1, size + source.stat().st_size
             if max(files, len(paths) - files) > MOST_FILES or size > MOST_BYTES:
-                raise BadFiles(f"it is too large. A bot may have {MOST_FILES:,} files and {MOST_BYTES >> 20} MB.")
+                raise BadFiles(
+                    tr_kept(
+                        "it is too large. A bot may have {files:,} files and {mb} MB.",
+                        files=MOST_FILES,
+                        mb=MOST_BYTES >> 20,
+                    )
+                )
         return [_read(name, paths[name]) for name in sorted(paths)]
     except OSError as error:
-        raise BadFiles(f"{as_text(Path(error.filename or path).name)} cannot be read: {error.strerror}.") from error
+        name = as_text(Path(error.filename or path).name)
+        raise BadFiles(tr_kept("{path} cannot be read: {error}.", path=name, error=error.strerror)) from error
 
 
 def _list_folder(folder: Path, leave_out: Path | None) -> Iterator[tuple[str, Path]]:
@@ -206,8 +218,8 @@ def _list_folder(folder: Path, leave_out: Path | None) -> Iterator[tuple[str, Pa
 
     def keep(parts: Parts, contents: list[Path]) -> list[Path]:
         if len({as_text(path.name) for path in contents}) < len(contents):
-            where = f"{_name(parts)}/" if parts else "its folder"
-            raise BadFiles(f"two names in {where} are not UTF-8, and would become the same. Rename them.")
+            text = tr_later("two names in {folder} are not UTF-8, and would become the same. Rename them.")
+            raise BadFiles(tr_kept(text, folder=(_name(parts) or ".") + "/"))
         is_environment = folder.joinpath(*parts, "pyvenv.cfg").exists()  # After `python -m venv .`
         skipped = SKIPPED | MADE_BY_VENV if is_environment else SKIPPED
         return [path for path in contents if path.name not in skipped and counts(path)]
@@ -224,9 +236,11 @@ def _list_folder(folder: Path, leave_out: Path | None) -> Iterator[tuple[str, Pa
         if leaf.error:
             raise leaf.error
         if (path.is_symlink() and path.is_dir()) or not Path(os.path.realpath(path)).is_relative_to(root):
-            raise BadFiles(f"{name} is a link to a folder, or out of the bot's folder. Copy the files in.")
+            raise BadFiles(
+                tr_kept("{path} is a link to a folder, or out of the bot's folder. Copy the files in.", path=name)
+            )
         if not _fits(leaf.parts):
-            raise BadFiles(f"the path {shorten(name, 60)} is too long.")
+            raise BadFiles(tr_kept("the path {path} is too long.", path=shorten(name, 60)))
         yield f"{name}/" if leaf.is_empty_folder else name, path
 
 

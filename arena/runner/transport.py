@@ -15,6 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from arena.game.protocol import MOST_BYTES, ProtocolError
+from arena.language import tr_kept
 from arena.runner.system import this_system
 from arena.runner.system.interface import ProcessGroup, Stream
 
@@ -33,8 +34,8 @@ class Disconnected(Exception):
 class Transport(ABC):
     address = ""
     """Where the bot connects. Empty if it is reached through its standard streams."""
-    end: str
-    """What the bot's end is called."""
+    hung_up: str
+    """The fault of a bot that closes its end."""
     advice = ""
     """Goes with every message from the bot that makes no sense."""
 
@@ -70,7 +71,7 @@ class Transport(ABC):
 
     def _write(self, data: bytes) -> None:
         if len(self._unsent) > _MOST_UNREAD_BYTES:
-            raise ProtocolError("does not read what it is sent")
+            raise ProtocolError(tr_kept("does not read what it is sent"))
         self._unsent += data
         self._flush()
 
@@ -111,7 +112,9 @@ class LineReader:
             self._searched = 0
         end = buffer.find(b"\n", self._searched)
         if (len(buffer) if end < 0 else end) > MOST_BYTES:
-            raise ProtocolError(f"wrote a line of more than {MOST_BYTES:,} bytes, which is the limit")
+            raise ProtocolError(
+                tr_kept("wrote a line of more than {most:,} bytes, which is the limit", most=MOST_BYTES)
+            )
         if end < 0:
             self._searched = len(buffer)
             return None
@@ -122,8 +125,8 @@ class LineReader:
 
 
 class StdioTransport(Transport):
-    end = "standard output"
-    advice = "Standard output is for replies alone, each on one line. Print for debugging on standard error."
+    hung_up = tr_kept("the bot closed its standard output")
+    advice = tr_kept("Standard output is for replies alone, each on one line. Print for debugging on standard error.")
 
     def __init__(self) -> None:
         super().__init__()
@@ -145,9 +148,12 @@ class StdioTransport(Transport):
     def why_silent(self) -> str:
         """A bot that holds its answer in a buffer is waiting for the next request. So it stirs when its input ends."""
         if self._reader.buffer:
-            return f"It wrote {bytes(self._reader.buffer[:40])!r} and no newline: end each message with one, and flush."
+            return tr_kept(
+                "It wrote {data!r} and no newline: end each message with one, and flush.",
+                data=bytes(self._reader.buffer[:40]),
+            )
         if self._unsent:
-            return "It does not read its standard input."
+            return tr_kept("It does not read its standard input.")
         assert self._stream and self._group
         can_tell = this_system().has_fair_clock
         if can_tell and not any(self._group.is_asleep() for _ in range(3)):
@@ -157,7 +163,9 @@ class StdioTransport(Transport):
         with suppress(Disconnected):
             if not self._read(_SECONDS_TO_LEAVE if has_stirred else 0):
                 return ""
-        return "It was waiting for input, so its answer was never written or never flushed: flush standard output."
+        return tr_kept(
+            "It was waiting for input, so its answer was never written or never flushed: flush standard output."
+        )
 
     def keep_alive(self) -> None:
         """Pipes need no care."""
@@ -187,9 +195,11 @@ class FrameReader:
         while buffer and len(buffer) >= (header := 9 if buffer[0] & _LONG else 2):
             flags, size = buffer[0], int.from_bytes(buffer[1:header])
             if flags & _MORE:
-                raise ProtocolError("sent a message of several frames; a message is one frame")
+                raise ProtocolError(tr_kept("sent a message of several frames; a message is one frame"))
             if size > MOST_BYTES:
-                raise ProtocolError(f"sent a message of {size:,} bytes; the limit is {MOST_BYTES:,}")
+                raise ProtocolError(
+                    tr_kept("sent a message of {size:,} bytes; the limit is {most:,}", size=size, most=MOST_BYTES)
+                )
             if len(buffer) < header + size:
                 break
             body = bytes(buffer[header : header + size])
@@ -202,9 +212,9 @@ class FrameReader:
     def _read_greeting(self) -> bool:
         buffer = self.buffer
         if buffer[:1] not in (b"", _GREETING[:1]):
-            raise ProtocolError("did not connect with a ZeroMQ PAIR socket")
+            raise ProtocolError(tr_kept("did not connect with a ZeroMQ PAIR socket"))
         if len(buffer) > 10 and buffer[10] < _GREETING[10]:
-            raise ProtocolError("connected with a ZeroMQ older than release 4")
+            raise ProtocolError(tr_kept("connected with a ZeroMQ older than release 4"))
         if len(buffer) < len(_GREETING):
             return False
         del buffer[: len(_GREETING)]
@@ -213,7 +223,7 @@ class FrameReader:
 
 
 class ZmqTransport(Transport):
-    end = "socket"
+    hung_up = tr_kept("the bot closed its socket")
 
     def __init__(self, path: Path | None) -> None:
         """Listen on `path`, or without one on a loopback port."""
@@ -254,7 +264,9 @@ class ZmqTransport(Transport):
     def why_silent(self) -> str:
         if self._stream:
             return ""
-        return "It never connected to ARENA_ADDRESS. A bot that uses standard input and output needs transport: stdio."
+        return tr_kept(
+            "It never connected to ARENA_ADDRESS. A bot that uses standard input and output needs transport: stdio."
+        )
 
     def keep_alive(self) -> None:
         if self._lock.acquire(blocking=False):
@@ -303,6 +315,8 @@ class ZmqTransport(Transport):
             _, _, value = command.upper().partition(_SOCKET_TYPE.upper())
             kind = value[4 : 4 + min(int.from_bytes(value[:4]), 20)].decode(errors="replace")
             if kind != "PAIR":
-                raise ProtocolError(f"connected with a ZeroMQ socket of type {kind or 'unknown'}; it must be PAIR")
+                raise ProtocolError(
+                    tr_kept("connected with a ZeroMQ socket of type {kind}; it must be PAIR", kind=kind or "?")
+                )
             self._write(_frame(_READY + _SOCKET_TYPE + len(kind).to_bytes(4) + b"PAIR", _COMMAND) + self._held)
             self._held = None

@@ -72,7 +72,7 @@ def test_a_page_has_its_own_tracebacks_and_nothing_of_anyone_else(graded):
     assert "return view.kept_secret" in pages["kept"]
     assert "view = arena.situation(" in pages["kept"]
     assert "raise KeyError(&#34;&lt;b&gt;flaky" in pages["flaky"]
-    assert "It has only paper.pdf" in pages["paper"]
+    assert "It holds only paper.pdf" in pages["paper"]
 
 
 def test_the_lead_is_the_exact_gap_within_its_interval(club):

@@ -100,7 +100,7 @@ def test_an_ambiguous_entry_lists_the_candidates(hand_in, names):
 @pytest.mark.parametrize(
     ("files", "why"),
     [
-        ({"report.pdf": PDF}, "It has only report.pdf."),
+        ({"report.pdf": PDF}, "It holds only report.pdf."),
         ({"a.py": "X = 1", "b.py": "Y = 1"}, "None of these files defines play"),
         ({"bot.rar": b"Rar!\x1a\7\0"}, "bot.rar is a RAR archive"),
         ({"bot.zip": zipped({"bot.py": MINE})[:-30]}, "bot.zip is damaged"),

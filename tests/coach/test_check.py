@@ -26,7 +26,7 @@ def test_the_house_bots_pass(bot):
         ("view.is_bank", "the bank game, as the bank"),
         ("view.game == 'bank' and not view.is_bank", "the bank game, as a player"),
         ("view.cards[0].is_matta", "the matta"),
-        ("0 < view.max_bet < 20", "a short stack"),
+        ("0 < view.max_bet < 20", "few chips left"),
         ("len(view.seats) == 12", "a full table at the bank game"),
     ],
 )

@@ -17,7 +17,7 @@ CAUSES = {
     "syntax_error": "cannot start: syntax_error.py, line 1: SyntaxError: expected ':'",
     "missing_import": "missing_import.py, line 1: ModuleNotFoundError: No module named 'a_package",
     "no_play": "defines no play(view), and no class Bot with that method. Should paly be called play?",
-    "always_raises": "more than fault_share (0.05). The first was error: always_raises.py, line 2: ZeroDivisionError",
+    "always_raises": "more than fault_share (0.05). The first was an error: always_raises.py, line 2: ZeroDivision",
     "returns_bool": 'Return "hit" or "stand"',
     "calls_exit": "3 crashes in one match: the bot exited with status 3: calls_exit.py, line 5: SystemExit: 3",
     "hard_exit": "3 crashes in one match: the bot exited with status 4",

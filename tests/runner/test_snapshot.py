@@ -136,7 +136,7 @@ def test_bot_py_wins_and_a_leagues_command_ignores_the_manifest(club, folder):
         ("command: []", "must be a program and its arguments"),
         ("command: &a [x, *a]", "must be a program and its arguments"),
         ('command: ["a\\0"]', "a character that no command can hold"),
-        ("command: a 'b", "No closing quotation"),
+        ("command: a 'b", "no closing quotation"),
         ("command: [/home/ana/bot]", "on the PATH"),
         ("command: [a]\nbuild: [../make]", "line 2: build must name a program on the PATH"),
         ("command: [a]\nbuild: make && make install", "no shell reads it"),

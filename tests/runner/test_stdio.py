@@ -72,7 +72,7 @@ def test_a_bot_that_cannot_go_on_is_out(mode, reason):
         ("""#!/bin/sh\nprintf '{"protocol": 1}'; sleep 9""", "and no newline"),
         (f"#!/bin/sh\necho starting up; {GREETS}", "b'starting up'.* Print for debugging on standard error"),
         (f"#!/bin/sh\r\n{GREETS}\r\n", r"the script ./run.sh has Windows line endings \(CRLF\)"),
-        ("#!/opt/no-such/lua\n", "cannot run run.sh: its first line is '#!/opt/no-such/lua'.*No such file"),
+        ("#!/opt/no-such/lua\n", "cannot run the program run.sh: its first line is '#!/opt/no-such/lua'.*No such file"),
         (GREETS, "no script that starts with a line such as #!/bin/sh"),
         ("#!/bin/sh\nno-such-tool", "exited with status 127: .*no-such-tool: not found"),
         ("#!/bin/sh\nexec >&-; sleep 9", "closed its standard output"),

@@ -135,6 +135,6 @@ def test_the_python_api_and_the_other_commands(windows):
     assert "wrote a line of more than" in checks["endless"]
     assert "memory_mb" in checks["glutton"]
     assert "no program 'no-such-program' on the PATH" in checks["missing"]
-    assert "cannot run bot.exe: it is no program for this Windows" in checks["linux"]
+    assert "cannot run the program bot.exe: it is no program for this Windows" in checks["linux"]
     assert windows.arena("solve", "--variant", "siete-y-medio").stdout == f"{arena.solve(variant='siete-y-medio')}\n"
     assert "Showdown" in windows.arena("play", "timid", "--config", config.name, input="s\n" * 99).stdout

@@ -8,12 +8,20 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
+from arena.language import tr_kept, tr_later, trn_kept
 from arena.league.match import MatchSpec
 from arena.league.model import Disqualification
 from arena.runner.bot import Conditions, SeatRecord
 
 Seated = frozenset[str]
 """The bots of a table."""
+_THE_FIRST = {
+    "error": tr_later("The first was an error: {message}"),
+    "illegal": tr_later("The first was an illegal answer: {message}"),
+    "timeout": tr_later("The first was a timeout: {message}"),
+    "crash": tr_later("The first was a crash: {message}"),
+    "protocol": tr_later("The first was a protocol fault: {message}"),
+}
 
 
 @dataclass(slots=True)
@@ -37,7 +45,7 @@ class Conduct:
             faults=Counter({asked: faults for asked, (faults, _) in shares.items()}),
             seconds=seat.seconds,
             had_timeout="timeout" in seat.fault_counts,
-            example=next((f"{fault.kind}: {fault.message}" for fault in seat.first_faults), ""),
+            example=next((tr_kept(_THE_FIRST[fault.kind], message=fault.message) for fault in seat.first_faults), ""),
             cut_short=seat if seat.disqualified_for else None,
         )
 
@@ -66,14 +74,29 @@ class Conduct:
             return Disqualification(bot, variant, self.cut_short.disqualified_for, self.cut_short.by_the_clock)
         for asked, faults in self.faults.items():
             if not limits.allows_faults(faults, self.calls[asked]):
-                reason = (
-                    f"{faults:,} faults in {self.calls[asked]:,} {asked}, "
-                    f"more than fault_share ({limits.fault_share:g}). The first was {self.example}"
-                )
+                reason = f"{_too_many(asked, faults, self.calls[asked], limits.fault_share)} {self.example}".strip()
                 return Disqualification(bot, variant, reason, self.had_timeout)
         if not conditions.debug and (reason := limits.slowness(self.seconds, self.calls["decisions"])):
             return Disqualification(bot, variant, reason, by_the_clock=True)
         return None
+
+
+def _too_many(asked: str, faults: int, calls: int, share: float) -> str:
+    if asked == "decisions":
+        return trn_kept(
+            "{n:,} fault in {calls:,} decisions, more than fault_share ({share:g}).",
+            "{n:,} faults in {calls:,} decisions, more than fault_share ({share:g}).",
+            faults,
+            calls=calls,
+            share=share,
+        )
+    return trn_kept(
+        "{n:,} fault in {calls:,} calls of round_over, more than fault_share ({share:g}).",
+        "{n:,} faults in {calls:,} calls of round_over, more than fault_share ({share:g}).",
+        faults,
+        calls=calls,
+        share=share,
+    )
 
 
 class Judge:

@@ -13,6 +13,7 @@ from typing import TypeVar
 import psutil
 
 from arena.errors import ArenaError
+from arena.language import tr, tr_later
 from arena.league.match import MatchRecord, MatchSpec
 from arena.league.model import League
 from arena.league.referee import run_matches
@@ -27,7 +28,7 @@ _MOST_BOTS = 16
 """For one job. More would save little, and crowd each other out of the processor's cache."""
 _FILES_FOR_A_BOT = 16
 """The referee keeps four open, and needs some of its own."""
-_WORKER_DIED = "A referee process died. Is the machine out of memory? `arena resume` goes on from here."
+_WORKER_DIED = tr_later("A referee process died. Is the machine out of memory? `arena resume` goes on from here.")
 
 
 class Workers(ABC):
@@ -88,7 +89,7 @@ class _PoolWorkers(Workers):
                 pass
             return future.result()
         except BrokenExecutor as error:
-            raise ArenaError(_WORKER_DIED) from error
+            raise ArenaError(tr(_WORKER_DIED)) from error
 
 
 def jobs_that_fit(league: League) -> int:

@@ -14,6 +14,7 @@ from msgspec import structs
 from arena.errors import UsageError
 from arena.game.protocol import Answer
 from arena.game.view import PackedViews, Setting
+from arena.language import ENGLISH, speaking
 from arena.league.match import MatchRecord, MatchSpec
 from arena.league.referee import run_match, run_matches
 from arena.league.seats import Player
@@ -80,7 +81,8 @@ class InlinePlayer:
         self.log = b""
 
     def answer(self, packed: PackedViews) -> list[Answer]:
-        return list(chain.from_iterable(self._responder.replies(packed)))
+        with speaking(ENGLISH):  # As in a bot's own process: an error that arena raises in the bot is stored.
+            return list(chain.from_iterable(self._responder.replies(packed)))
 
 
 def seated(bot: Bot, seat: int, setting: Setting, conditions: Conditions) -> AbstractContextManager[Player]:

@@ -12,16 +12,17 @@ from difflib import get_close_matches
 from pathlib import Path
 from types import ModuleType
 
+from arena.language import tr_kept, tr_later
 from arena.text import shorten
 
-NETWORK = "The sandbox lets no bot use the network."
-PROCESS = "The sandbox lets no Python bot start a process; threads are allowed."
-OUTSIDE = "The sandbox keeps a bot to its own folder."
-READ_ONLY = "The sandbox keeps a bot's largest files and subfolders read-only."
-SIGNAL = "The sandbox lets a bot signal no other process."
-OTHER = "The sandbox does not allow this call."
-OPEN_FILES = "The sandbox limits how many files a bot has open at once: close them."
-FILE_SIZE = "The sandbox limits the size of a file that a bot writes."
+NETWORK = tr_later("The sandbox lets no bot use the network.")
+PROCESS = tr_later("The sandbox lets no Python bot start a process; threads are allowed.")
+OUTSIDE = tr_later("The sandbox keeps a bot to its own folder.")
+READ_ONLY = tr_later("The sandbox keeps a bot's largest files and subfolders read-only.")
+SIGNAL = tr_later("The sandbox lets a bot signal no other process.")
+OTHER = tr_later("The sandbox does not allow this call.")
+OPEN_FILES = tr_later("The sandbox limits how many files a bot has open at once: close them.")
+FILE_SIZE = tr_later("The sandbox limits the size of a file that a bot writes.")
 _SIGNS = (
     (re.compile(r"\bsubprocess\b|popen|\bos\.(fork|exec|spawn|posix_spawn)|\bspawnv"), PROCESS),
     (re.compile(r"socket"), NETWORK),
@@ -52,8 +53,9 @@ def load_bot(folder: str, file: str, *, owns_process: bool = False) -> ModuleTyp
     exec(compile(loader.get_data(loader.path), loader.path, "exec", dont_inherit=True), vars(module))
     if not (owner_of(module, "play") or owner_of(module, "play_batch")):
         functions = [key for key, value in vars(module).items() if callable(value) and key[0] != "_"]
-        rename = "".join(f" Should {near} be called play?" for near in get_close_matches("play", functions, 1))
-        raise NotABot(f"{file or 'bot.py'} defines no play(view), and no class Bot with that method.{rename}")
+        lack = tr_kept("{file} defines no play(view), and no class Bot with that method.", file=file or "bot.py")
+        nearest = get_close_matches("play", functions, 1)
+        raise NotABot(" ".join([lack, *(tr_kept("Should {name} be called play?", name=name) for name in nearest)]))
     return module
 
 
@@ -76,7 +78,7 @@ def explain(error: BaseException, folder: str) -> str:
     if isinstance(error, SyntaxError) and error.filename and error.filename.startswith(folder):
         place, text = f"{error.filename}, line {error.lineno}: ", f"{type(error).__name__}: {error.msg}"
     elif isinstance(error, MemoryError):
-        text = "MemoryError: the bot reached its memory limit (memory_mb)"
+        text = "MemoryError: " + tr_kept("the bot reached its memory limit (memory_mb)")
     else:
         text = traceback.format_exception_only(error)[0].strip()
     if rule := _rule_behind(error, folder):

@@ -10,6 +10,7 @@ from arena.game.moves import HIT, STAND, IllegalAnswer, describe_answer, read_ac
 from arena.game.protocol import FLUSH_SECONDS, Answer, Failure
 from arena.game.rules.hands import Ask
 from arena.game.view import PackedViews, Setting, View, handles, views
+from arena.language import tr_kept, trn_kept
 from arena.runner.host.loader import explain, own_trace, owner_of
 
 _MOVES: dict[object, Answer] = {0: STAND, 1: HIT, STAND: STAND, HIT: HIT}
@@ -25,9 +26,7 @@ def read_batch(ask: Ask, returned: Any, views: Views) -> list[Answer]:
     """An answer for each view. One bad answer is one fault, and the wrong number of them is a fault for each."""
     answers = _as_list(returned)
     if answers is None or len(answers) != len(views):
-        what = describe_answer(returned) if answers is None else f"{len(answers):,} answers"
-        message = f"{ask}_batch returned {what} for {len(views):,} views. Return a list or array with one for each."
-        return [Failure("illegal", message)] * len(views)
+        return [Failure("illegal", _not_one_each(f"{ask}_batch", returned, answers, len(views)))] * len(views)
     if ask == "play":
         try:
             return list(map(_MOVES.__getitem__, answers))
@@ -37,6 +36,25 @@ def read_batch(ask: Ask, returned: Any, views: Views) -> list[Answer]:
     return [
         bet if type(bet) is int and bet == least else _checked(ask, bet, views, row) for row, bet in enumerate(answers)
     ]
+
+
+def _not_one_each(function: str, returned: Any, answers: list[Any] | None, views: int) -> str:
+    if answers is None:
+        what = tr_kept(
+            "{function} returned {answer} for {views:,} views.",
+            function=function,
+            answer=describe_answer(returned),
+            views=views,
+        )
+    else:
+        what = trn_kept(
+            "{function} returned {n:,} answer for {views:,} views.",
+            "{function} returned {n:,} answers for {views:,} views.",
+            len(answers),
+            function=function,
+            views=views,
+        )
+    return " ".join([what, tr_kept("Return a list or array with one for each.")])
 
 
 def _as_list(returned: Any) -> list[Any] | None:
@@ -50,8 +68,10 @@ def _checked(ask: Ask, answer: object, views: Views, row: int) -> Answer:
     try:
         return read_action(answer) if ask == "play" else read_bet(answer, views[row].min_bet, views[row].max_bet)
     except IllegalAnswer as error:
-        hint = " views.bets(actions) turns actions into chips." if ask == "bet" else ""
-        return Failure("illegal", f"For one view, {error}{hint}".encode(errors="backslashreplace").decode())
+        message = tr_kept("For one view, {error}", error=error)
+        if ask == "bet":
+            message += " " + tr_kept("views.bets(actions) turns actions into chips.")
+        return Failure("illegal", message.encode(errors="backslashreplace").decode())
 
 
 class Responder:

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from arena.errors import ArenaError, UsageError
+from arena.language import tr, tr_list
 from arena.runner.bot import SandboxLevel, SandboxMode
 from arena.runner.launch import Confinement
 from arena.runner.sandbox import places
@@ -53,23 +54,23 @@ def check(mode: SandboxMode) -> str:
     if mode == "off" or level(mode) == "full":
         return ""
     if mode == "required":
-        raise ArenaError(f"The config says sandbox: required. {_lack()}")
+        raise ArenaError(tr("The config says sandbox: required. {reason}", reason=_lack()))
     return _lack()
 
 
 def _lack() -> str:
     if sys.platform != "linux":
         system = {"win32": "Windows", "darwin": "macOS"}.get(sys.platform, sys.platform)
-        return f"There is no sandbox on {system}: a bot can do all that you can."
+        return tr("There is no sandbox on {system}: a bot can do all that you can.", system=system)
     lacks, cures = [], []
     if not landlock_abi():
         lacks.append("Landlock")
-        cures.append("Landlock needs Linux 5.13 or later, and must be enabled. gVisor, and so Colab, has none.")
+        cures.append(tr("Landlock needs Linux 5.13 or later, and must be enabled. gVisor, and so Colab, has none."))
     if seccomp_lack():
         lacks.append(f"seccomp ({seccomp_lack()})")
     if seccomp_lack() == _NO_LIBRARY:
-        cures.append("Install the package libseccomp2, or on Fedora libseccomp.")
-    return " ".join([f"No full sandbox: this machine lacks {' and '.join(lacks)}.", *cures])
+        cures.append(tr("Install the package libseccomp2, or on Fedora libseccomp."))
+    return " ".join([tr("No full sandbox: this machine lacks {parts}.", parts=tr_list(lacks)), *cures])
 
 
 def confinement(mode: SandboxMode, *, program: str | None, address: str, snapshot: Path) -> Confinement:
@@ -91,4 +92,6 @@ def check_hidden(*paths: Path) -> None:
     for path in paths:
         real = path.resolve()
         if any(real.is_relative_to(folder) for folder in places.for_a_command("")):
-            raise UsageError(f"{path} lies among the system's libraries, which bots may read. Use another folder.")
+            raise UsageError(
+                tr("{path} lies among the system's libraries, which bots may read. Use another folder.", path=path)
+            )

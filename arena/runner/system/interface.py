@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path, PurePath
 from typing import NamedTuple, Protocol
 
+from arena.language import tr_kept
 from arena.runner.bot import ProcessFailure
 from arena.runner.launch import Launch, Preload
 
@@ -112,14 +113,14 @@ def no_program(name: str, *, is_in_folder: bool) -> ProcessFailure:
     """The failure of a command whose first word was not found."""
     path = PurePath(name)
     if path.anchor:
-        where = "on this machine"
+        text = tr_kept("there is no program {name!r} on this machine", name=name)
     elif path.name != name:
-        where = "in the bot's folder"
-    elif is_in_folder:
-        where = f"on the PATH. For the one in the bot's folder, write ./{name}"
+        text = tr_kept("there is no program {name!r} in the bot's folder", name=name)
     else:
-        where = "on the PATH"
-    return ProcessFailure("crash", f"there is no program {name!r} {where}")
+        text = tr_kept("there is no program {name!r} on the PATH", name=name)
+        if is_in_folder:
+            text += ". " + tr_kept("For the one in the bot's folder, write {path}", path="./" + name)
+    return ProcessFailure("crash", text)
 
 
 def pipe(reading: ExitStack, writing: ExitStack) -> tuple[int, int]:

@@ -1,12 +1,13 @@
 /* Your bot. Try it with `arena check my_bot`, and enter it with `arena submit my_bot`.
-   Each line of standard input is a JSON message: see docs/reference/protocol.md. Print for debugging on stderr only. */
+   Each line of standard input is a JSON message: see docs/reference/protocol.md.
+   Print for debugging on stderr only. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static double stand_at;
 
-/* The first number under a key, such as "\"total\":", from `text` on. */
+/* The first number under a key, such as total, from `text` on. */
 static double number(const char *text, const char *key, double otherwise) {
     const char *found = strstr(text, key);
     return found ? strtod(found + strlen(key), NULL) : otherwise;
@@ -39,7 +40,7 @@ int main(void) {
             comma = ", ";
         }
         puts("]}");
-        fflush(stdout); /* Or the reply stays in a buffer, and the referee waits. */
+        fflush(stdout); /* Or the reply may stay in a buffer, and the referee waits. */
     }
     return 0;
 }

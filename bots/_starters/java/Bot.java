@@ -1,5 +1,6 @@
 // Your bot. Try it with `arena check my_bot`, and enter it with `arena submit my_bot`.
-// Each line of standard input is a JSON message: see docs/reference/protocol.md. Print for debugging on System.err only.
+// Each line of standard input is a JSON message: see docs/reference/protocol.md.
+// Print for debugging on System.err only.
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

@@ -1,5 +1,6 @@
 // Your bot. Try it with `arena check my_bot`, and enter it with `arena submit my_bot`.
-// Each line of standard input is a JSON message: see docs/reference/protocol.md. Print for debugging with console.error only.
+// Each line of standard input is a JSON message: see docs/reference/protocol.md.
+// Print for debugging with console.error only.
 const readline = require("node:readline");
 
 let params; // From your entry in the league file.

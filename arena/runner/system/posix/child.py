@@ -17,6 +17,7 @@ from typing import NoReturn
 
 import msgspec
 
+from arena.language import tr_kept
 from arena.runner.host.serve import serve
 from arena.runner.launch import MOST_FILE_BYTES, MOST_OPEN_FILES, SEALED, Launch, bot_environment
 from arena.runner.sandbox import kernel
@@ -174,7 +175,8 @@ def _execute(launch: Launch) -> NoReturn:
     try:
         os.execv(program, launch.command)
     except OSError as error:
-        print(f"Error: cannot run {program.name}: {_why_not(program, error)}", file=sys.stderr)
+        text = tr_kept("cannot run the program {name}: {reason}", name=program.name, reason=_why_not(program, error))
+        print(f"Error: {text}", file=sys.stderr)
         sys.exit(126)
 
 
@@ -185,7 +187,8 @@ def _why_not(program: Path, error: OSError) -> str:
     except OSError:
         return str(error.strerror)
     if first_line.startswith(b"#!"):
-        return f"its first line is {first_line.decode(errors='replace').strip()!r}, and that gives: {error.strerror}"
+        line = first_line.decode(errors="replace").strip()
+        return tr_kept("its first line is {line!r}, and that gives: {error}", line=line, error=error.strerror)
     if error.errno == errno.ENOEXEC:
-        return "it is no program for this machine, and no script that starts with a line such as #!/bin/sh"
+        return tr_kept("it is no program for this machine, and no script that starts with a line such as #!/bin/sh")
     return str(error.strerror)

@@ -17,6 +17,7 @@ import msgspec
 import psutil
 
 from arena.errors import ArenaError
+from arena.language import tr_kept
 from arena.runner.bot import ProcessFailure
 from arena.runner.launch import Launch, Preload, bot_environment, clean_environment, python_command
 from arena.runner.system.interface import Footprint, ProcessGroup, Starter, Stream, no_program, pipe
@@ -70,7 +71,8 @@ class Windows:
         if found := _first_file([str(folder)] if is_path else os.get_exec_path(), names):
             return found
         if is_path and _first_file([str(folder)], [name]):
-            raise ProcessFailure("crash", f"Windows cannot run {name}. Name its interpreter first, or build an .exe")
+            text = tr_kept("Windows cannot run {name}. Name its interpreter first, or build an .exe", name=name)
+            raise ProcessFailure("crash", text)
         raise no_program(name, is_in_folder=_first_file([str(folder)], names) is not None)
 
     def check_can_execute(self, folder: Path) -> None:
@@ -234,6 +236,7 @@ def _start(job: kernel.Job, launch: Launch, handles: list[int]) -> int:
         return job.start(command, launch.folder, environment, handles, 0 if launch.shares_terminal else apart)
     except OSError as error:
         if launch.command and (error.winerror in _NOT_A_PROGRAM or isinstance(error, PermissionError)):
-            why = "it is no program for this Windows" if error.winerror in _NOT_A_PROGRAM else error.strerror
-            raise ProcessFailure("crash", f"cannot run {Path(command[0]).name}: {why}") from None
+            why = tr_kept("it is no program for this Windows") if error.winerror in _NOT_A_PROGRAM else error.strerror
+            text = tr_kept("cannot run the program {name}: {reason}", name=Path(command[0]).name, reason=why)
+            raise ProcessFailure("crash", text) from None
         raise
