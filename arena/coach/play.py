@@ -1,6 +1,8 @@
 """`play`: one game of a person against bots, through the league's own referee."""
 
 import difflib
+import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from itertools import cycle, islice
@@ -14,7 +16,8 @@ from arena.game.rules.cards import Card
 from arena.game.rules.hands import Ask, Hand
 from arena.game.rules.options import OptionError, make_rules
 from arena.game.view import PackedViews, Seat, Setting, View, total, views
-from arena.game.wording import amount_text, card_name, rule_sentences
+from arena.game.wording import amount_in, amount_text, card_name, rule_sentences, unit_name
+from arena.language import retell, tr, tr_later, tr_list, trc, trn
 from arena.league.config.bots import BotChoice, find_bot
 from arena.league.config.choice import VariantChoice, choose, conditions_of
 from arena.league.config.document import Config
@@ -30,20 +33,16 @@ from arena.runner.bot import Bot, Conditions, SeatRecord
 from arena.runner.house import shipped
 from arena.runner.snapshot import take_snapshot
 from arena.tables import grid, paragraph
-from arena.text import count
+from arena.values import THOUSANDS
 
 NAME = "you"
+"""The seating is drawn from the names, so this one is the same in every language."""
 _HOUSE_BOTS = ("counter", "threshold", "bold", "timid")
-_MOVES = {
-    **dict.fromkeys(("hit", "h", "carta", "otra"), HIT),
-    **dict.fromkeys(("stand", "s", "sto", "basta", "me planto"), STAND),
-}
-_QUIT = ("quit", "q", "exit")
-_HELP = (
+RISK = tr_later("Of the cards that you have not seen, {risk:.0%} would bust you.")
+_HELP = tr_later(
     "Type hit (h, carta, otra) for a card, and stand (s, sto, basta) to stop. "
-    "hint asks the solver, help repeats this, and quit leaves the table."
+    "hint tells you the best move, help repeats this, and quit leaves the table."
 )
-_NO_HINT = "The solver has no hint here. It has one where you are to hit or stand."
 
 
 def play(
@@ -74,7 +73,7 @@ def play(
         try:
             say(narrator.ending(_play_game(spec, seat, _Person(setting_of(spec, seat), narrator, ask, say))))
         except _PersonLeft:
-            say("You leave the table.")
+            say(tr("You leave the table."))
 
 
 def league_to_play(
@@ -107,6 +106,12 @@ def names_apart(names: Iterable[str]) -> list[str]:
     return taken
 
 
+def who_wins(names: Sequence[str], winners: Sequence[int], own_seat: int) -> str:
+    if len(winners) > 1:
+        return tr("{names} share the win.", names=tr_list([names[seat] for seat in winners]))
+    return tr("You win.") if own_seat in winners else tr("{bot} wins.", bot=names[winners[0]])
+
+
 def _set_table(league: League) -> tuple[MatchSpec, int]:
     """A match of one game, and the person's seat."""
     (variant,), bots = league.variants, league.bots
@@ -119,12 +124,19 @@ def _set_table(league: League) -> tuple[MatchSpec, int]:
 
 def _with_seats(variant: Variant, seats: int, *, may_grow: bool) -> Variant:
     if not may_grow:
-        room = count(variant.rules.seats - 1, "bot")
-        raise UsageError(f"{variant.name} has {variant.rules.seats} seats: yours, and room for {room}.")
+        raise UsageError(
+            trn(
+                "{variant} has {seats} seats: yours, and room for {n:,} bot.",
+                "{variant} has {seats} seats: yours, and room for {n:,} bots.",
+                variant.rules.seats - 1,
+                variant=variant.name,
+                seats=variant.rules.seats,
+            )
+        )
     try:
         return structs.replace(variant, rules=make_rules(variant.rules.game, seats=seats))
     except OptionError as error:
-        raise UsageError(f"That is too many bots for one table: {error}") from error
+        raise UsageError(tr("That is too many bots for one table: {error}", error=str(error))) from error
 
 
 def _told_apart(table: Sequence[Bot]) -> tuple[Bot, ...]:
@@ -139,7 +151,8 @@ def _play_game(spec: MatchSpec, seat: int, person: Player) -> MatchRecord:
     record = run_match(spec, seat_either)
     for bot in record.seats:
         if bot.disqualified_for:
-            raise ArenaError(f"The game is off. {bot.bot} is disqualified: {bot.disqualified_for}")
+            reason = retell(bot.disqualified_for)
+            raise ArenaError(tr("The game is off. {bot} is disqualified: {reason}", bot=bot.bot, reason=reason))
     return record
 
 
@@ -172,7 +185,7 @@ class _Person:
 
     def _answer(self, ask: Ask, view: View) -> Answer:
         if not self._round:
-            self._say(f"{self._narrator.welcome()}\n\n{paragraph(_HELP)}")
+            self._say("\n\n".join([self._narrator.welcome(), paragraph(tr(_HELP))]))
         if view.round != self._round:
             self._round = view.round
             self._say(self._narrator.heading(view))
@@ -181,54 +194,116 @@ class _Person:
             return None
         self._say(self._narrator.drawn(view) if len(view.cards) > 1 else self._narrator.table(view))
         if ask == "bet":
-            return self._ask(f"Your bet, {view.min_bet} to {view.max_bet} [{view.min_bet}]: ", view, _bet)
-        return self._ask("Hit, stand or hint? ", view, _move)
+            return self._ask(tr("Your bet, {low} to {high} [{low}]: ", low=view.min_bet, high=view.max_bet), view, _bet)
+        # Translators: yes draws a card and no stands, so do not ask the opposite question.
+        return self._ask(tr("Hit, stand or hint? "), view, _move)
 
     def _ask(self, prompt: str, view: View, read: Callable[[str, View], Answer]) -> Answer:
         while True:
             try:
-                words = " ".join(self._input(prompt).lower().split()).strip("!¡.")
+                typed = self._input(prompt).strip()
             except EOFError:
                 raise _PersonLeft from None
-            if words in _QUIT:
+            meaning = "help" if typed == "?" else _vocabulary().get(_plain(typed))
+            if meaning == "quit":
                 raise _PersonLeft
             try:
-                if words not in ("hint", "help", "?"):
-                    return read(words, view)
-                reply = self._hint(view) if words == "hint" else _HELP
+                if meaning not in ("hint", "help"):
+                    return read(typed, view)
+                reply = self._hint(view) if meaning == "hint" else tr(_HELP)
             except IllegalAnswer as slip:
                 reply = str(slip)
             self._say(paragraph(reply))
 
     def _hint(self, view: View) -> str:
         from arena.coach.solve import why_unsolved
-        from arena.game.solver.hint import bet_hint, hint, out_of_reach
+        from arena.game.solver.hint import best_bet, hint, out_of_reach
 
         if reasons := out_of_reach(view.rules, view.rank_by):
-            is_move = view.seats[view.seat].status == "playing"
-            risk = f" Of the cards that you have not seen, {view.bust_chance:.0%} would bust you." if is_move else ""
             why = why_unsolved(reasons, view.rules.options())
-            return f"There is no hint. {why} Plain `arena play`, against one bot, has hints.{risk}"
-        self._say("Asking the solver...")
-        advice = hint(view)
-        return advice.text if advice else bet_hint(view) or _NO_HINT
+            said = [tr("There is no hint. {reason} Plain `arena play`, against one bot, has hints.", reason=why)]
+            if view.seats[view.seat].status == "playing":
+                said.append(tr(RISK, risk=view.bust_chance))
+            return " ".join(said)
+        self._say(tr("Working out the best move..."))
+        advice = hint(view) or best_bet(view)
+        return advice.text if advice else tr("There is no hint here. Ask again when you are to hit or stand.")
 
 
-def _move(words: str, view: View) -> Answer:
-    if words in _MOVES:
-        return _MOVES[words]
-    near = difflib.get_close_matches(words[:20], [*_MOVES, "hint", "help", "quit"], n=1)
-    raise IllegalAnswer(f"Did you mean {near[0]}? Type it again." if near else "Type hit or stand, or help.")
+# What is typed
+
+_TABLE_TALK = {
+    HIT: "hit, h, draw, card, another, more, twist, yes, y, c, "
+    "carta, otra, otra carta, una carta, otra más, una más, más, sí, pido, pide, pedir, pido carta, pedir carta, "
+    "dame, dame carta, dame otra, quiero, quiero carta, quiero otra, robo, robar, "
+    "altra, un'altra, un'altra carta, ancora, ancora una, chiedo, chiedere, chiedo carta, chiedere carta, dammi, pesco",
+    STAND: "stand, stay, stick, stop, sit, hold, pass, enough, no, n, "
+    "me planto, planto, plantarse, plantarme, plantar, plantado, plantada, me quedo, paso, paro, no más, suficiente, "
+    "basta, sto, stare, stai, sto bene, sto così, basta così, mi fermo, fermo, resto, passo",
+    "hint": "hint, pista, consejo, sugerencia, suggerimento, suggerisci, consiglio",
+    "help": "help, ayuda, aiuto",
+    "quit": "quit, q, exit, salir, salgo, me voy, abandonar, adiós, esci, esco, uscire, abbandona",
+}
+"""Understood in every language. `s` may be sí or sto, and `p` pido or planto, so neither is here."""
+_COURTESY = re.compile(r" (please|thanks|por favor|gracias|per favore|grazie)$")
+_SUGGESTIONS = {
+    HIT: tr_later("Did you mean {word}? Type it again to draw a card."),
+    STAND: tr_later("Did you mean {word}? Type it again to draw no more cards."),
+}
 
 
-def _bet(words: str, view: View) -> Answer:
+def _vocabulary() -> dict[str, str]:
+    """What each word means. The reader's own language has the last say."""
+    own = {
+        # Translators: what a player may type, with commas between. Give no letter that could also mean the other move.
+        HIT: trc("typed", "hit, h"),
+        # Translators: what a player may type, with commas between. Give no letter that could also mean the other move.
+        STAND: trc("typed", "stand, s"),
+        "hint": trc("typed", "hint"),
+        "help": trc("typed", "help"),
+        "quit": trc("typed", "quit"),
+    }
+    lists = [*_TABLE_TALK.items(), *own.items()]
+    return {_plain(word): meaning for meaning, words in lists for word in words.split(",")}
+
+
+def _plain(typed: str) -> str:
+    """Without capitals, accents, punctuation, or a last please."""
+    letters = "".join(each for each in unicodedata.normalize("NFKD", typed) if not unicodedata.combining(each))
+    return _COURTESY.sub("", " ".join(re.findall(r"\w+", letters.casefold())))
+
+
+def _move(typed: str, view: View) -> Answer:
+    """Only a slip of the finger gets a suggestion: `no me planto` is near to a word, and means the opposite."""
+    known, words = _vocabulary(), _plain(typed)
+    if words in known:
+        return known[words]
+    alike = [word for word in known if abs(len(word) - len(words)) <= 1]
+    near = difflib.get_close_matches(words, alike, n=len(known), cutoff=0.75)
+    if not near or {HIT, STAND} <= {known[word] for word in near}:
+        raise IllegalAnswer(tr("Type hit or stand, or help."))
+    suggestion = _SUGGESTIONS.get(known[near[0]], tr_later("Did you mean {word}? Type it again."))
+    raise IllegalAnswer(tr(suggestion, word=near[0]))
+
+
+def _bet(typed: str, view: View) -> Answer:
+    low, high, digits = view.min_bet, view.max_bet, typed.rstrip("!.").lstrip("¡")
     try:
-        return read_bet(int(words or view.min_bet), view.min_bet, view.max_bet)
+        return read_bet(int(re.sub("[.,]", "", digits) if THOUSANDS.fullmatch(digits) else digits or low), low, high)
     except ValueError:
-        raise IllegalAnswer(f"Bet whole chips from {view.min_bet} to {view.max_bet}. Enter bets the least.") from None
+        message = tr("Bet whole chips from {low} to {high}, or press Enter to bet {low}.", low=low, high=high)
+        raise IllegalAnswer(message) from None
 
 
 # The wording
+
+_HEADINGS = {
+    (True, True): tr_later("Round {round} of {rounds}: you are the bank"),
+    (True, False): tr_later("Round {round} of {rounds}: {bot} is the bank"),
+    (False, True): tr_later("Round {round} of {rounds}: you deal"),
+    (False, False): tr_later("Round {round} of {rounds}: {bot} deals"),
+}
+"""By whether there is a bank, and whether the person deals."""
 
 
 class _Narrator:
@@ -237,18 +312,20 @@ class _Narrator:
     def __init__(self, variant: Variant, names: Sequence[str], seat: int) -> None:
         self._variant = variant
         self._rules = variant.rules
-        self._names = names
+        own, *self._names = names_apart([trc("a seat's name", "you"), *names[:seat], *names[seat + 1 :]])
+        self._names.insert(seat, own)
         self._seat = seat
 
     def welcome(self) -> str:
         rivals = ", ".join(name for seat, name in enumerate(self._names) if seat != self._seat)
-        lines = [f"{self._variant.name}: you against {rivals}.", *(f"- {s}" for s in rule_sentences(self._rules))]
+        lines = [tr("{variant}: you against {rivals}.", variant=self._variant.name, rivals=rivals)]
+        lines += [f"- {sentence}" for sentence in rule_sentences(self._rules)]
         return "\n".join(paragraph(line, "  ") for line in lines)
 
     def heading(self, view: View) -> str:
-        name, is_me = self._names[view.dealer], view.dealer == view.seat
-        mine, theirs = ("are the bank", "is the bank") if self._rules.facts.has_bank else ("deal", "deals")
-        return "\n" + paragraph(f"== Round {view.round} of {view.rounds}: {name} {mine if is_me else theirs} ==")
+        words = _HEADINGS[self._rules.facts.has_bank, view.dealer == view.seat]
+        heading = tr(words, round=view.round, rounds=view.rounds, bot=self._names[view.dealer])
+        return "\n" + paragraph(f"== {heading} ==")
 
     def table(self, view: View) -> str:
         """The seats that have something before them, in playing order, and then my own hand."""
@@ -258,40 +335,44 @@ class _Narrator:
             if number != view.seat and (seat.bet or seat.cards or seat.hidden)
         ]
         if view.is_extra_play:
-            lines.append("7½ earns you an extra hand, from a fresh shuffle.")
+            lines.append(tr("7½ earns you an extra hand, from a fresh shuffle."))
         if view.cards:
-            lines.append(paragraph(f"You hold {self._cards(view.cards)}: {amount_text(view.total)}.", "  "))
+            held = tr("You hold {cards}: {total}.", cards=self._cards(view.cards), total=amount_text(view.total))
+            lines.append(paragraph(held, "  "))
         if view.seats[view.seat].status != "playing":
-            lines.append(f"You have {count(int(view.seats[view.seat].score), 'chip')}.")
+            lines.append(trn("You have {n:,} chip.", "You have {n:,} chips.", int(view.seats[view.seat].score)))
         return "\n".join(lines)
 
     def drawn(self, view: View) -> str:
-        return f"You draw {self._cards(view.cards[-1:])}: {amount_text(view.total)}."
+        return tr("You draw {card}: {total}.", card=self._cards(view.cards[-1:]), total=amount_text(view.total))
 
     def showdown(self, view: View) -> str:
-        lines = ["Showdown."]
+        lines = [tr("All the cards are turned up.")]
         for number, seat in self._in_order(view):
-            hand = self._hand(seat.cards) if seat.cards else "no cards"
-            lines.append(f"  {self._names[number]}: {hand}{f'; bet {seat.bet}' if seat.bet else ''}")
-            lines += [f"    extra play: {self._hand(cards)}" for cards in seat.extra_plays]
+            hand = self._hand(seat.cards) if seat.cards else trc("a seat has", "no cards")
+            lines.append(f"  {self._names[number]}: {_with_bet([hand], seat)}")
+            lines += ["    " + tr("extra play: {hand}", hand=self._hand(cards)) for cards in seat.extra_plays]
         rows = [
             [name, amount_text(seat.gain or 0, signed=True), amount_text(seat.score)]
             for name, seat in zip(self._names, view.seats, strict=True)
         ]
-        sheet = grid(["seat", "gain", self._variant.currency], rows, names=0)
+        sheet = grid([trc("column", "seat"), trc("column", "gain"), unit_name(self._variant.currency)], rows, names=0)
         return "\n".join([*(paragraph(line, "      ") for line in lines), sheet])
 
     def ending(self, record: MatchRecord) -> str:
         results = [self._rules.amount(r) for r in unpack_results(record.results, self._rules.seats)[0].tolist()]
-        winners = [name for name, result in zip(self._names, results, strict=True) if result == max(results)]
-        if len(winners) > 1:
-            outcome = f"{' and '.join(winners)} share the win"
-        else:
-            outcome = "You win" if results[self._seat] == max(results) else f"{winners[0]} wins"
-        mine = amount_text(results[self._seat], signed=self._rules.facts.has_bank)
-        lines = [f"Game over. {outcome}. Your result: {mine} {self._variant.currency}."]
+        winners = [seat for seat, result in enumerate(results) if result == max(results)]
+        mine = amount_in(results[self._seat], self._variant.currency, signed=self._rules.facts.has_bank)
+        outcome = who_wins(self._names, winners, self._seat)
+        lines = [tr("Game over. {outcome} Your result: {result}.", outcome=outcome, result=mine)]
         lines += [
-            f"{seat.bot} had {count(seat.faults, 'fault')}. The first: {seat.first_faults[0].message}"
+            trn(
+                "{bot} had {n:,} fault. The first: {message}",
+                "{bot} had {n:,} faults. The first: {message}",
+                seat.faults,
+                bot=seat.bot,
+                message=retell(seat.first_faults[0].message),
+            )
             for seat in record.seats
             if seat.faults
         ]
@@ -302,17 +383,23 @@ class _Narrator:
         return seats[view.dealer + 1 :] + seats[: view.dealer + 1]
 
     def _describe(self, seat: Seat) -> str:
-        cards = ", ".join(["a card face down"] * seat.hidden + [self._cards([card]) for card in seat.cards])
-        parts = [cards, seat.status if seat.status in ("stood", "bust") else "", f"bet {seat.bet}" if seat.bet else ""]
-        return "; ".join(filter(None, parts))
+        cards = ", ".join([tr("a card face down")] * seat.hidden + [self._cards([card]) for card in seat.cards])
+        statuses = {"stood": trc("a seat's status", "stood"), "bust": trc("a seat's status", "bust")}
+        return _with_bet([cards, statuses.get(seat.status, "")], seat)
 
     def _hand(self, cards: Sequence[Card]) -> str:
         points = total(cards, self._rules)
         hand = Hand(round(2 * points), len(cards))
         text = f"{self._cards(cards)}: {amount_text(points)}"
         if hand.is_bust:
-            return f"{text}, bust"
-        return f"{text}, reale" if hand.is_reale and self._rules.facts.has_bank else text
+            return ", ".join([text, trc("a seat's status", "bust")])
+        is_reale = hand.is_reale and self._rules.facts.has_bank
+        return ", ".join([text, trc("a seat's status", "reale")]) if is_reale else text
 
     def _cards(self, cards: Iterable[Card]) -> str:
         return ", ".join(card_name(str(card), self._rules) for card in cards)
+
+
+def _with_bet(parts: list[str], seat: Seat) -> str:
+    bet = trc("a seat's status", "bet {chips}", chips=seat.bet) if seat.bet else ""
+    return "; ".join(filter(None, [*parts, bet]))

@@ -86,7 +86,7 @@ def test_by_wins_the_hints_are_for_the_win_and_for_bets_too():
     said, typed = [], iter(["hint", "", "hint", "quit"])
     variant = {**BANK, "rank_by": "wins", "rounds": 2, "bank_stands_at": 5}
     arena.play(ask=lambda prompt: next(typed), say=said.append, variant=variant, seed=1)
-    hints = [" ".join(said[n + 1].split()) for n, line in enumerate(said) if line == "Asking the solver..."]
+    hints = [" ".join(said[n + 1].split()) for n, line in enumerate(said) if line == "Working out the best move..."]
     assert hints[0].startswith("Bet ") and "hitting wins" in hints[1]
 
 

@@ -24,6 +24,7 @@ from arena.game.rules.hands import Ask
 from arena.game.rules.options import Rules
 from arena.game.rules.transcript import Recorder
 from arena.game.view import PackedViews, Setting, View, views
+from arena.language import tr
 from arena.league.match import MatchRecord, pack_results, pack_transcript
 from arena.league.model import Variant
 from arena.league.referee import play_in_lockstep
@@ -81,7 +82,7 @@ class Moment:
 
 class StaleMove(UsageError):
     def __init__(self) -> None:
-        super().__init__("The game has moved on, so that move was not played.")
+        super().__init__(tr("The game has moved on, so that move was not played."))
 
 
 class Dropped(Exception):
@@ -174,10 +175,10 @@ def _read(written: str, ask: Ask, view: View) -> Given:
     words = written.strip().lower()
     if ask == "play":
         if words not in (HIT, STAND):
-            raise UsageError("Hit or stand.")
+            raise UsageError(tr("Hit or stand."))
         return words
     if not (words.isdecimal() and len(words) < 20 and view.min_bet <= int(words) <= view.max_bet):
-        raise UsageError(f"Bet whole chips from {view.min_bet} to {view.max_bet}.")
+        raise UsageError(tr("Bet whole chips from {low} to {high}.", low=view.min_bet, high=view.max_bet))
     return int(words)
 
 

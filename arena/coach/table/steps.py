@@ -9,27 +9,30 @@ from numpy.typing import NDArray
 from arena.game.rules.arrays import Ints
 from arena.game.rules.options import Rules
 from arena.game.rules.state import Event, Games
-from arena.game.wording import amount_text
+from arena.game.wording import amount_text, card_name
+from arena.language import tr, trn
 from arena.league.replay.stored import GameEvent, Witness
 from arena.league.replay.story import ReplayStep, step_of
-from arena.text import count
 
 Json = dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """It holds nothing that the watcher may not see."""
+    """Its `state` and its `text` hold nothing that the watcher may not see. Its `event` does."""
 
     kind: str
     seat: int | None
-    words: str
-    """A whole sentence, unless `follows_name`. Names stay out, since they may change or be deleted."""
-    follows_name: bool
     state: Json
+    event: GameEvent
+    """Words are made when a step is sent, since the reader may change language and a rival its name."""
 
-    def text(self, names: Sequence[str]) -> str:
-        return f"{names[self.seat]} {self.words}." if self.follows_name and self.seat is not None else self.words
+    def text(self, names: Sequence[str], rules: Rules, watcher: int) -> str:
+        if self.seat == watcher:
+            return _to_oneself(self.event, rules)
+        step = step_of(self.event, rules, is_dealer=self.event.seat == self.state["dealer"])
+        assert step
+        return f"{step.text}." if step.seat is None else f"{names[step.seat]} {step.told_to(watcher)}."
 
 
 @dataclass(slots=True)
@@ -71,9 +74,7 @@ class Watcher:
             if step := step_of(event, self._rules, is_dealer=event.seat == dealer):
                 self._apply(step, event, number)
                 state = {"round": number, "dealer": dealer, "acting": step.seat, "seats": list(self._seats)}
-                follows_name = step.seat not in (None, self._seat)
-                words = step.told_to(self._seat) if follows_name else _sentence(step, event, self._rules)
-                self.steps.append(Step(step.kind, step.seat, words, follows_name, state))
+                self.steps.append(Step(step.kind, step.seat, state, event))
 
     def _apply(self, step: ReplayStep, event: GameEvent, number: int) -> None:
         everyone = range(self._rules.seats)
@@ -114,23 +115,25 @@ class Watcher:
             self._seats[seat] = self._seats[seat] | changes | {"hands": hands}
 
 
-def _sentence(step: ReplayStep, event: GameEvent, rules: Rules) -> str:
-    """Of what happens to the whole table, or to the watcher."""
-    total = amount_text(event.hand.total / 2)
-    if step.seat is None:
-        return f"{step.text}."
-    if event.kind == "ends_turn":
-        if event.hand.is_bust:
-            return f"You are bust with {total}."
-        if step.status == "reale":
-            return "You have a reale."
-        return "You have 7½." if event.hand.is_exact else f"You stand on {total}."
-    return {
-        "starts_round": "You are the bank." if rules.facts.has_bank else "You deal.",
-        "sits_out": "You sit out, short of the minimum bet.",
-        "bets": f"You bet {count(event.bet, 'chip')}.",
-        "is_dealt": f"You are dealt {step.card_name}, face down.",
-        "draws": f"You draw {step.card_name}: {total}.",
-        "turns_up": f"You turn up your card: {total}.",
-        "starts_extra_play": "You play an extra hand alone, from a fresh shuffle.",
-    }[event.kind]
+def _to_oneself(event: GameEvent, rules: Rules) -> str:
+    hand, total = event.hand, amount_text(event.hand.total / 2)
+    match event.kind:
+        case "starts_round":
+            return tr("You are the bank.") if rules.facts.has_bank else tr("You deal.")
+        case "sits_out":
+            return tr("You sit out: you have too few chips for the least bet.")
+        case "bets":
+            return trn("You bet {n:,} chip.", "You bet {n:,} chips.", event.bet)
+        case "is_dealt":
+            return tr("You are dealt {card}, face down.", card=card_name(event.cards[-1], rules))
+        case "draws":
+            return tr("You draw {card}: {total}.", card=card_name(event.cards[-1], rules), total=total)
+        case "turns_up":
+            return tr("You turn up your card: {total}.", total=total)
+        case "starts_extra_play":
+            return tr("You play an extra hand alone, from a fresh shuffle.")
+    if hand.is_bust:
+        return tr("You are bust with {total}.", total=total)
+    if not hand.is_exact:
+        return tr("You stand on {total}.", total=total)
+    return tr("You have a reale.") if hand.is_reale and rules.facts.has_bank else tr("You have 7½.")

@@ -2,8 +2,9 @@
 const form = document.getElementById("chart");
 const python = document.getElementById("python");
 const stale = document.getElementById("stale");
+const keys = document.getElementById("keys");
 document.getElementById("show").hidden = true;
-document.getElementById("keys").hidden = matchMedia("(pointer: coarse)").matches;
+keys.hidden = matchMedia("(pointer: coarse)").matches;
 
 // One request at a time, so that the last answer, and the cookie that it sets, are of the last chart.
 let isAsking = false;
@@ -53,7 +54,7 @@ rows.forEach((squares, row) =>
     square.addEventListener("focus", () => stopAt(square));
     square.addEventListener("keydown", (event) => {
       const step = STEPS[event.key];
-      const hits = { h: true, s: false, enter: !square.checked }[event.key.toLowerCase()];
+      const hits = { [keys.dataset.hit]: true, [keys.dataset.stand]: false, enter: !square.checked }[event.key.toLowerCase()];
       if (event.ctrlKey || event.metaKey || event.altKey || (!step && hits === undefined)) return;
       event.preventDefault();
       if (step) rows[row + step[0]]?.[column + step[1]]?.focus();

@@ -1,6 +1,8 @@
 // A seat at the table. The server deals and judges: this tells its steps one by one, and sends back the answers.
 //
 // A move is sent with the number of its turn, so to send it again can never play it twice.
+import { tr, trc, trn } from "./words.js";
+
 const part = (id) => document.getElementById(id);
 const urls = part("game").dataset;
 const { Table, amount, drawName, drawSheet, make, makeSvg } = await import(urls.drawing);
@@ -12,23 +14,27 @@ const DEALT_DOWN_MS = 250;
 const GUARD_MS = 350;
 const RETRY_MS = [500, 1000, 2000, 4000];
 
-const WORDS = {
-  hit: "Hit or stand?",
-  askPlay: (total) => `You have ${total}. Hit or stand?`,
-  askBet: ({ min, max }) => (min < max ? `Your bet: from ${min} to ${max} chips.` : `Your bet: ${min} chips.`),
-  bet: (chips) => `Bet ${chips}`,
-  chips: (chips) => `${chips} chips`,
-  points: (points) => `${points} points`,
-  risk: (chance) => (chance ? `${Math.max(1, Math.round(100 * chance))}% to bust` : "cannot bust"),
-  held: (total) => `on ${total}`,
-  chipsGained: (gain) => (gain > 0 ? `You win ${gain} chips.` : gain < 0 ? `You lose ${-gain} chips.` : "You break even."),
-  pointsGained: (gain) => (gain ? `You score ${amount(gain)}.` : "You score nothing."),
-  nextRound: "Next round",
-  seeResult: "See the result",
-  thinking: (name) => `${name} is thinking…`,
-  offline: "No connection. Your game is safe. Trying again…",
-  broken: "The server could not answer. Your game is safe. Trying again…",
-  loggedOut: "This page is out of date. Reload it to go on.",
+const SAY = {
+  hit: tr("Hit or stand?"),
+  askPlay: (total) => tr("You have {total}. Hit or stand?", { total }),
+  askBet: ({ min, max }) =>
+    min < max ? tr("Your bet: from {min} to {max} chips.", { min, max }) : trn("Your bet: {n} chip.", "Your bet: {n} chips.", min),
+  bet: (chips) => trc("table button", "Bet {chips}", { chips }),
+  chips: (chips) => trn("{n} chip", "{n} chips", chips),
+  points: (points) => trn("{amount} point", "{amount} points", points % 1 ? 2 : points, { amount: amount(points) }),
+  risk: (chance) => (chance ? tr("{percent}% to bust", { percent: Math.max(1, Math.round(100 * chance)) }) : tr("cannot bust")),
+  held: (total) => trc("under the button Stand", "on {total}", { total }),
+  chipsGained(gain) {
+    if (gain > 0) return trn("You win {n} chip.", "You win {n} chips.", gain);
+    return gain ? trn("You lose {n} chip.", "You lose {n} chips.", -gain) : tr("You break even.");
+  },
+  pointsGained: (gain) => (gain ? tr("You score {points}.", { points: amount(gain) }) : tr("You score nothing.")),
+  nextRound: tr("Next round"),
+  seeResult: tr("See the result"),
+  thinking: (bot) => tr("{bot} is thinking…", { bot }),
+  offline: tr("No connection. Your game is safe. Trying again…"),
+  broken: tr("The server could not answer. Your game is safe. Trying again…"),
+  loggedOut: tr("This page is out of date. Reload it to go on."),
 };
 
 let game, table, stake, hurry;
@@ -47,7 +53,7 @@ class Refusal extends Error {}
 // It tries until the server has answered. A 409 has the game as it now is, since another tab or try was first.
 async function call(url, form) {
   for (let tries = 0; ; tries++) {
-    let pause = RETRY_MS[tries] ?? RETRY_MS.at(-1), why = WORDS.offline;
+    let pause = RETRY_MS[tries] ?? RETRY_MS.at(-1), why = SAY.offline;
     try {
       const headers = { "X-CSRFToken": document.querySelector("[name=csrfmiddlewaretoken]").value };
       const sent = form && { method: "POST", body: new URLSearchParams(form), headers };
@@ -57,8 +63,8 @@ async function call(url, form) {
         part("trouble").textContent = "";
         return answer;
       }
-      if (response.status < 500 && response.status !== 429) throw new Refusal(answer.error ?? WORDS.loggedOut);
-      why = answer.error ?? WORDS.broken;
+      if (response.status < 500 && response.status !== 429) throw new Refusal(answer.error ?? SAY.loggedOut);
+      why = answer.error ?? SAY.broken;
       pause = Math.max(pause, 1000 * Number(response.headers.get("Retry-After")) || 0);
     } catch (error) {
       if (error instanceof Refusal) throw error;
@@ -87,7 +93,7 @@ async function follow(answer, seen = 0) {
     if (!game.waiting) break;
     showTable(game.state);
     const news = game.notes.filter((note) => !noted.has(note)); // One may say why the wait is long.
-    if (game.state.acting != null) say(WORDS.thinking(game.names[game.state.acting]), ...news);
+    if (game.state.acting != null) say(SAY.thinking(game.names[game.state.acting]), ...news);
     await sleep(300);
     answer = await fetchNews();
   }
@@ -113,7 +119,7 @@ async function tell(step, isOld) {
   if (isScore) {
     remember(step.n);
     showGain(step.state.seats[game.me].gain);
-    part("next").textContent = step.state.round < game.rules.rounds ? WORDS.nextRound : WORDS.seeResult;
+    part("next").textContent = step.state.round < game.rules.rounds ? SAY.nextRound : SAY.seeResult;
     offer("next");
     await new Promise((resolve) => (part("next").onclick = () => isArmed && resolve()));
     remember(step.n + 1);
@@ -139,7 +145,7 @@ function fitTable() {
 }
 
 function showGain(gain) {
-  const words = (game.rules.game === "bank" ? WORDS.chipsGained : WORDS.pointsGained)(gain);
+  const words = (game.rules.game === "bank" ? SAY.chipsGained : SAY.pointsGained)(gain);
   part("told").replaceChildren(make("b", gain > 0 ? "won" : gain < 0 ? "lost" : "", words));
   unspoken.push(words);
 }
@@ -182,7 +188,7 @@ function showResult() {
   const { over, names, me, rules, state } = game, score = (seat) => state.seats[seat].score;
   const row = (seat) => {
     const place = 1 + names.filter((_, other) => score(other) > score(seat)).length;
-    const total = (rules.game === "bank" ? WORDS.chips : WORDS.points)(amount(score(seat)));
+    const total = (rules.game === "bank" ? SAY.chips : SAY.points)(score(seat));
     return make("li", seat === me ? "own" : "", make("span", "", place), drawName("span", names[seat], names), make("b", "", total));
   };
   const heading = part("result").querySelector("h2");
@@ -201,14 +207,14 @@ function ask() {
   const { ask: asked } = game;
   if (asked.kind === "bet") {
     showStakes();
-    say(WORDS.askBet(asked));
-    unspoken.push(WORDS.askBet(asked));
+    say(SAY.askBet(asked));
+    unspoken.push(SAY.askBet(asked));
   } else {
-    part("risk").textContent = WORDS.risk(asked.bust_chance);
-    part("held").textContent = WORDS.held(asked.total);
+    part("risk").textContent = SAY.risk(asked.bust_chance);
+    part("held").textContent = SAY.held(asked.total);
     const last = round.at(-1);
-    say(...(last?.kind === "card" && last.seat === game.me ? [last.text, WORDS.hit] : [WORDS.askPlay(asked.total)]));
-    unspoken.push(WORDS.askPlay(asked.total));
+    say(...(last?.kind === "card" && last.seat === game.me ? [last.text, SAY.hit] : [SAY.askPlay(asked.total)]));
+    unspoken.push(SAY.askPlay(asked.total));
   }
   offer(asked.kind);
 }
@@ -255,7 +261,7 @@ function showStakes() {
   const chip = (chips) => {
     const drawing = makeSvg("svg", { viewBox: "0 0 24 24", "aria-hidden": true }, makeSvg("use", { href: "#chip" }));
     const button = Object.assign(make("button", "", drawing, make("b", "", chips)), { type: "button", value: chips });
-    button.setAttribute("aria-label", WORDS.chips(chips));
+    button.setAttribute("aria-label", SAY.chips(chips));
     button.addEventListener("click", () => setStake(chips));
     return button;
   };
@@ -270,9 +276,9 @@ function stakeStep() {
 function setStake(chips, isChosen = true) {
   if (isChosen && mode !== "bet") return;
   stake = Math.max(game.ask.min, Math.min(game.ask.max, chips));
-  part("bet").textContent = WORDS.bet(stake);
+  part("bet").textContent = SAY.bet(stake);
   for (const chip of part("usual").children) chip.setAttribute("aria-pressed", Number(chip.value) === stake);
-  if (isChosen) speak(WORDS.chips(stake));
+  if (isChosen) speak(SAY.chips(stake));
 }
 
 function nudgeStake(way) {
@@ -341,8 +347,8 @@ for (const button of document.querySelectorAll("[data-opens]")) {
   });
 }
 
+// The other keys follow the language, and each button names its own.
 const KEYS = {
-  h: "#hit", s: "#stand", i: "#hint", escape: "#skip", t: "[data-opens=score]", r: "[data-opens=rules]",
   arrowleft: "#less", arrowdown: "#less", arrowright: "#more", arrowup: "#more",
   1: "#usual > :nth-child(1)", 2: "#usual > :nth-child(2)", 3: "#usual > :nth-child(3)", 4: "#usual > :nth-child(4)",
 };
@@ -352,7 +358,7 @@ addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase(), isEnter = key === "enter" || key === " ";
   if (event.repeat && key !== "tab" && !key.startsWith("arrow")) return event.preventDefault();
   if (isEnter ? event.target.closest("a, button") : event.target.closest("dialog") && key.startsWith("arrow")) return;
-  const selector = isEnter ? { bet: "#bet", next: "#next", watch: "#skip" }[mode] : KEYS[key];
+  const selector = isEnter ? { bet: "#bet", next: "#next", watch: "#skip" }[mode] : KEYS[key] ?? `[aria-keyshortcuts="${CSS.escape(key)}" i]`;
   const button = selector && document.querySelector(selector);
   if (!button?.offsetParent) return;
   event.preventDefault();

@@ -1,5 +1,6 @@
 """A first bot from a chart: on which totals it hits in each role, and what it bets. Its Python is made only here."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
@@ -10,6 +11,7 @@ from django.http import QueryDict
 from arena.game.rules.cards import HALVES
 from arena.game.rules.hands import SEVEN_AND_A_HALF
 from arena.game.rules.options import MAX_CHIPS, Rules
+from arena.language import tr, tr_later
 from arena.web.denial import Denial
 
 TOTALS = tuple(halves / 2 for halves in range(1, SEVEN_AND_A_HALF))
@@ -17,12 +19,13 @@ TOTALS = tuple(halves / 2 for halves in range(1, SEVEN_AND_A_HALF))
 _FIRST_HITS = frozenset(total for total in TOTALS if total < 5)
 """The starter's."""
 _ROLES = {
-    "points": ('view.game == "points"', "The points game."),
-    "bank": ("view.is_bank", "You are the bank."),
-    "player": ("", "You play against the bank."),
+    "points": ('view.game == "points"', tr_later("The points game.")),
+    "bank": ("view.is_bank", tr_later("You are the bank.")),
+    "player": ("", tr_later("You play against the bank.")),
 }
 """How the Python knows each, and its comment. They are tested in this order, and the last one needs no test."""
 _BET_STEPS = (1, 2, 5, 10)
+_LINE_WIDTH = 38
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +54,9 @@ def read_chart(games: Sequence[Rules], sent: QueryDict) -> Chart:
             return Chart(hits, bet)
     except ValueError:
         pass
-    raise Denial("That address has no chart in it. A total goes from 0.5 to 7, and a bet is a whole number of chips.")
+    raise Denial(
+        tr("That address has no chart in it. A total goes from 0.5 to 7, and a bet is a whole number of chips.")
+    )
 
 
 def usual_bets(games: Sequence[Rules]) -> list[int]:
@@ -88,16 +93,30 @@ def _roles_of(games: Sequence[Rules]) -> list[str]:
 
 
 def python_of(chart: Chart) -> str:
-    lines = ["# view is what your bot can see.", "def play(view):"]
+    lines = [*_comment(tr("view is what your bot can see."), ""), "def play(view):"]
     *tested, last = (role for role in _ROLES if role in chart.hits)
     for role in tested:
         test, comment = _ROLES[role]
-        lines += [f"    # {comment}", f"    if {test}:", *_choice(chart.hits[role], " " * 8), ""]
-    lines += [f"    # {_ROLES[last][1]}", *_choice(chart.hits[last], " " * 4)]
+        lines += [*_comment(tr(comment)), f"    if {test}:", *_choice(chart.hits[role], " " * 8), ""]
+    lines += [*_comment(tr(_ROLES[last][1])), *_choice(chart.hits[last], " " * 4)]
     if chart.bet:
-        lines += ["", "", "def bet(view):", "    # Keep to the table's limits."]
+        lines += ["", "", "def bet(view):", *_comment(tr("Keep to the table's limits."))]
         lines += [f"    chips = max({chart.bet}, view.min_bet)", "    return min(chips, view.max_bet)"]
     return "\n".join([*lines, ""])
+
+
+def is_python_of(chart: Chart, source: str) -> bool:
+    """But for its comments, which may be in any language."""
+    return _code(source) == _code(python_of(chart))
+
+
+def _code(source: str) -> list[str]:
+    return [line for line in source.splitlines() if not line.lstrip().startswith("#")]
+
+
+def _comment(text: str, indent: str = " " * 4) -> list[str]:
+    """However a translation is laid out, it stays a comment."""
+    return textwrap.wrap(text, _LINE_WIDTH, initial_indent=f"{indent}# ", subsequent_indent=f"{indent}# ")
 
 
 def _choice(hits: frozenset[float], indent: str) -> list[str]:

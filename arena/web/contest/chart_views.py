@@ -13,6 +13,7 @@ from django.urls import reverse
 from markupsafe import Markup
 
 from arena.game.rules.options import Rules
+from arena.language import current_language, tr
 from arena.league.report.render import card_sprite, render
 from arena.web.accounts import access
 from arena.web.accounts.access import SiteRequest
@@ -76,7 +77,7 @@ def _act(request: SiteRequest, made: Chart) -> HttpResponse:
 
 def _show(request: SiteRequest, made: Chart, denial: Denial | None = None) -> HttpResponse:
     games, own = _games(request), access.entrant_of(request, request.assignment)
-    closed = access.NO_BOT if request.account else None
+    closed = tr(access.NO_BOT) if request.account else None
     if own:
         closed = upload_refusal(request.contest, request.assignment, own)
     return show(
@@ -85,7 +86,7 @@ def _show(request: SiteRequest, made: Chart, denial: Denial | None = None) -> Ht
         denial.status if denial else HTTPStatus.OK,
         chart=made,
         python=python_of(made),
-        rows=_rows(games[0]),
+        rows=_rows(games[0], current_language()),
         sprite=card_sprite(games[0].deck),
         bets=sorted({*usual_bets(games), made.bet}) if made.bet else [],
         playing=own and own.playing_in(request.assignment),
@@ -95,8 +96,8 @@ def _show(request: SiteRequest, made: Chart, denial: Denial | None = None) -> Ht
 
 
 @cache
-def _rows(rules: Rules) -> list[tuple[float, Markup, int]]:
-    """Each total, a hand that has it, and its risk in percent."""
+def _rows(rules: Rules, language: str) -> list[tuple[float, Markup, int]]:
+    """Each total, a hand that has it, and its risk in percent. The cards have their names in that language."""
     return [
         (total, Markup(render(_HAND, codes=example_hand(total), rules=rules)), round(100 * bust_chance(total)))
         for total in TOTALS

@@ -10,12 +10,13 @@ from django.conf import settings
 from arena.coach.play import usual_rivals
 from arena.game.rules.cards import DECKS
 from arena.game.rules.options import OPTIONS, OptionError, Rules, make_rules
+from arena.language import tr, trn
 from arena.league.model import Variant
 from arena.league.trust import placeless
 from arena.runner.bot import Bot
 from arena.runner.house import house_paths
 from arena.runner.snapshot import take_snapshot
-from arena.text import count, printable
+from arena.text import printable
 from arena.web.accounts.access import SiteRequest, entrant_of
 from arena.web.contest.league_file import missing_sandbox, playing_entries
 from arena.web.denial import Denial
@@ -85,7 +86,13 @@ class Offer:
             fields[size] = self._field({size: str(max(int(fields[size]), len(wanted) + others))}, size)
         rules = self._rules(fields)
         if len(wanted) >= rules.seats:
-            raise Denial(f"That table has room for {count(rules.seats - 1, 'rival')}. Choose fewer, or more seats.")
+            raise Denial(
+                trn(
+                    "That table has room for {n:,} rival. Choose fewer, or more seats.",
+                    "That table has room for {n:,} rivals. Choose fewer, or more seats.",
+                    rules.seats - 1,
+                )
+            )
         values = list(wanted if "rival" in sent else map(_house_value, self._given[: rules.seats - 1]))
         values += map(_house_value, usual_rivals(rules.seats - 1 - len(values)))
         rank_by = self._usual.rank_by if game == self._usual.rules.game else "score"
@@ -99,14 +106,17 @@ class Offer:
     def _offered(self, values: Sequence[str]) -> list[OfferedRival]:
         offered = {rival.value: rival for rival in self.rivals}
         if not offered.keys() >= set(values):
-            raise Denial("One of those rivals is not on offer just now. Choose again.")
+            raise Denial(tr("One of those rivals is not on offer just now. Choose again."))
         return [offered[value] for value in values]
 
     def _field(self, sent: Mapping[str, object], name: str) -> str:
         value = str(sent.get(name, self._defaults[name])).strip().lower() or self._defaults[name]
         if value not in self.choices[name]:
             allowed = ", ".join(filter(None, self.choices[name]))
-            raise Denial(f"{name} must be one of {allowed}, and not {printable(value[:20])!r}.")
+            given = printable(value[:20])
+            raise Denial(
+                tr("{key} must be one of {allowed}, and not {given!r}.", key=name, allowed=allowed, given=given)
+            )
         return value
 
     def _rules(self, fields: dict[str, str]) -> Rules:

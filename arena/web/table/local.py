@@ -17,6 +17,7 @@ from msgspec import structs
 from arena.cache import cache_folder
 from arena.coach.play import league_to_play
 from arena.errors import ArenaError
+from arena.language import tr
 from arena.league.job import Listener, new_job
 from arena.league.model import League
 from arena.league.schedule.matches import derive
@@ -43,7 +44,7 @@ def play_in_browser(
     progress: Listener,
 ) -> None:
     """Until it is interrupted."""
-    require_extra("The table in the browser")
+    require_extra()
     with new_job(progress) as job:
         league = league_to_play(bots, config, variant, seed)
         job.check_sandbox(league)
@@ -84,13 +85,14 @@ def _serve(port: int | None, say: Callable[[str], None]) -> None:
     from arena.web.server import listen, page_server
 
     try:
-        listener = listen(_HOST, USUAL_PORT if port is None else port, remedy="Try another --port.")
+        listener = listen(_HOST, USUAL_PORT if port is None else port, remedy=tr("Try another --port."))
     except ArenaError:
         if port is not None:
             raise
         listener = listen(_HOST, 0)
     with listener:
         server = page_server(listener, "")
-        say(f"Your table is at http://{_HOST}:{listener.getsockname()[1]}/play/ in a browser here. Ctrl-C closes it.")
+        address = f"http://{_HOST}:{listener.getsockname()[1]}/play/"
+        say(tr("Your table is at {address} in a browser here. Ctrl-C closes it.", address=address))
         server.run()
     raise KeyboardInterrupt  # Waitress returns only when it has caught one.

@@ -14,6 +14,7 @@ from arena.game.review import Review
 from arena.game.rules.options import Rules
 from arena.game.solver.tables import table_name, table_text
 from arena.game.view import PackedViews
+from arena.language import tr
 from arena.league.match import MatchRecord
 from arena.league.model import Variant
 from arena.league.workers.pool import FreshWorker
@@ -41,7 +42,10 @@ class _Lane:
             if known := self._known.get(key):
                 return self._known.pop(key) if known.done() and known.exception() else known
             if self._tasks.qsize() >= _MOST_WAITING:
-                raise Denial("The solver is busy. Try again in a minute.", HTTPStatus.SERVICE_UNAVAILABLE)
+                raise Denial(
+                    tr("The server is busy with hints and reviews. Try again in a minute."),
+                    HTTPStatus.SERVICE_UNAVAILABLE,
+                )
             if len(self._known) >= _MOST_KEPT:
                 del self._known[next(iter(self._known))]
             future = self._known[key] = Future[_T]()

@@ -21,6 +21,7 @@ from django.http import Http404
 from django.utils import timezone
 
 from arena.coach.table.game import Dropped, LiveGame, Moment, Rival
+from arena.language import tr, tr_later
 from arena.league.config.choice import conditions_of
 from arena.league.model import Variant
 from arena.runner.house import lacks_table, with_table
@@ -38,9 +39,11 @@ RESTING_SECONDS = 30.0
 """A table that has had no request for so long gives way to a newcomer."""
 GAMES_FOR_A_PERSON, MOST_GUESTS_GAMES, KEPT_FOR = 20, 5000, timedelta(days=30)
 _PRUNED_AT_ONCE = 200
-_CLOSING = "Entrants' bots rest while a closing run is played. Come back afterwards, or play against house bots."
-_FULL = "All the tables are taken. Try again in a minute."
-_BROKEN = "The table cannot go on just now, and your game is kept. Try again, or tell the organiser."
+_CLOSING = tr_later(
+    "Entrants' bots rest while a closing run is played. Come back afterwards, or play against house bots."
+)
+_FULL = tr_later("All the tables are taken. Try again in a minute.")
+_BROKEN = tr_later("The table cannot go on just now, and your game is kept. Try again, or tell the organiser.")
 _log = logging.getLogger(__name__)
 _lock = threading.Lock()
 _open: dict[str, "Table"] = {}
@@ -101,7 +104,7 @@ def at_table(game: TableGame, patience: float, act: Callable[[LiveGame], object]
             if (fresh := TableGame.find(game.key)) is None:
                 raise Http404 from None
             game = fresh
-    raise Denial(_BROKEN, HTTPStatus.SERVICE_UNAVAILABLE)
+    raise Denial(tr(_BROKEN), HTTPStatus.SERVICE_UNAVAILABLE)
 
 
 def start_game(game: TableGame, variant: Variant, rivals: Sequence[OfferedRival]) -> None:
@@ -179,7 +182,7 @@ def _make_room(game: TableGame, versions: list[int | None]) -> None:
     running = [table for table in running if table not in surplus]
     while versions and not _fit([versions, *(table.versions for table in (*running, *_leaving))]):
         if not (running and _is_resting(running[-1])):
-            raise Denial(_FULL, HTTPStatus.SERVICE_UNAVAILABLE)
+            raise Denial(tr(_FULL), HTTPStatus.SERVICE_UNAVAILABLE)
         surplus.append(running.pop())
     for table in surplus:
         table.live.drop()
@@ -201,7 +204,7 @@ def _check_no_closing_run(versions: list[int | None]) -> None:
     """
     if any(versions) and QueuedJob.objects.filter(kind=QueuedJob.Kind.CLOSING, finished=None).exists():
         _rest_entrants_bots()
-        raise Denial(_CLOSING, HTTPStatus.SERVICE_UNAVAILABLE)
+        raise Denial(tr(_CLOSING), HTTPStatus.SERVICE_UNAVAILABLE)
 
 
 def drop_tables(is_meant: Callable[[Table], object] = bool) -> None:

@@ -20,12 +20,13 @@ from django.urls import reverse
 from django.utils.crypto import salted_hmac
 from msgspec import structs
 
-from arena.coach.play import names_apart
+from arena.coach.play import names_apart, who_wins
 from arena.coach.table.advice import costliest, summary
 from arena.coach.table.game import PERSON, Moment, StaleMove, view_of
 from arena.coach.table.steps import Json
 from arena.errors import UsageError
 from arena.game.wording import amount_text, rule_sentences
+from arena.language import tr, tr_later, trc
 from arena.league.config.file import new_seed
 from arena.league.match import MatchRecord, unpack_results
 from arena.league.report.viewer import ShownGame, viewer
@@ -35,7 +36,7 @@ from arena.text import printable
 from arena.web.accounts import access
 from arena.web.accounts.access import SiteRequest
 from arena.web.denial import Denial
-from arena.web.models import TableGame, house_league
+from arena.web.models import DELETED, TableGame, house_league
 from arena.web.table import solvers
 from arena.web.table.choices import Offer
 from arena.web.table.tables import Table, at_table, start_game
@@ -49,7 +50,7 @@ GUESTS_GAMES_A_MINUTE = 200
 _T = TypeVar("_T")
 _MOVE_SECONDS, _LOOK_SECONDS, _SOLVER_SECONDS = 0.2, 0.1, 0.4
 """How long a request waits for one bot, or for the solver. After that, the page is told to ask again."""
-_NO_GAME = "There is no such game, or it is not yours. Games are kept for 30 days."
+_NO_GAME = tr_later("There is no such game, or it is not yours. Games are kept for 30 days.")
 _games_begun = itertools.count()
 _log = logging.getLogger(__name__)
 
@@ -100,9 +101,11 @@ def table_review(request: SiteRequest, key: str) -> HttpResponse:
     except Denial as denial:
         review, values["problem"] = None, str(denial)
     if review:
-        match = structs.replace(record, key=key, seats=[*map(SeatRecord, _names(game, "Your seat"))])
+        match = structs.replace(
+            record, key=key, seats=[*map(SeatRecord, _names(game, trc("the reader, in the third person", "Your seat")))]
+        )
         shown = ShownGame(
-            title="Your game", rules=variant.rules, match=match, game=0, seat=PERSON, only_seat=True, review=review
+            title=tr("Your game"), rules=variant.rules, match=match, game=0, seat=PERSON, only_seat=True, review=review
         )
         values["summary"] = summary(review, variant.rules, _results(game, record)[PERSON])
         values |= {"costliest": costliest(review, variant.rules), "viewer": viewer([shown])}
@@ -135,9 +138,9 @@ def _start(request: SiteRequest, offer: Offer, wanted: list[str]) -> str:
     form = repr((owner, request.POST.get("token") or secrets.token_hex(), variant, rivals))
     key = salted_hmac("table", form, algorithm="sha256").hexdigest()[:20]
     if not TableGame.objects.filter(pk=key).exists():
-        _count(f"games {owner}", GAMES_A_MINUTE, "That is too many new games. Wait a minute.")
+        _count(f"games {owner}", GAMES_A_MINUTE, tr_later("That is too many new games. Wait a minute."))
         if owner["guest"]:
-            _count("guests", GUESTS_GAMES_A_MINUTE, "Too many guests are starting games. Wait a minute.")
+            _count("guests", GUESTS_GAMES_A_MINUTE, tr_later("Too many guests are starting games. Wait a minute."))
         is_local = settings.IS_LOCAL_TABLE
         seed = derive(house_league(request.assignment).seed, next(_games_begun)) if is_local else new_seed()
         start_game(TableGame(key=key, assignment=request.assignment, seed=seed, **owner), variant, rivals)
@@ -160,9 +163,9 @@ def _in_json(view: Callable[[SiteRequest, TableGame], Json]) -> Callable[..., Ht
             data = view(request, game)
             status = HTTPStatus.CONFLICT if "error" in data else HTTPStatus.OK
         except access.LoginNeeded:
-            data, status = {"error": "Log in again, or scan the organiser's code."}, HTTPStatus.FORBIDDEN
+            data, status = {"error": tr("Log in again, or scan the organiser's code.")}, HTTPStatus.FORBIDDEN
         except Http404:
-            data, status = {"error": _NO_GAME}, HTTPStatus.NOT_FOUND
+            data, status = {"error": tr(_NO_GAME)}, HTTPStatus.NOT_FOUND
         except UsageError as error:
             data, status = {"error": str(error)}, error.status if isinstance(error, Denial) else HTTPStatus.BAD_REQUEST
         return _with_retry(HttpResponse(msgspec.json.encode(data), content_type="application/json", status=status))
@@ -180,7 +183,7 @@ def table_state(request: SiteRequest, game: TableGame) -> Json:
 def table_move(request: SiteRequest, game: TableGame) -> Json:
     turn, after = _whole(request.POST.get("turn"), "turn"), _whole(request.POST.get("after"), "after")
     if turn is None:
-        raise Denial("A move must say which turn it is for.")
+        raise Denial(tr("A move must say which turn it is for."))
     try:
         found = at_table(game, _MOVE_SECONDS, lambda live: live.answer(turn, request.POST.get("answer", "")))
     except StaleMove as stale:
@@ -191,30 +194,41 @@ def table_move(request: SiteRequest, game: TableGame) -> Json:
 @_in_json
 def table_hint(request: SiteRequest, game: TableGame) -> Json:
     now = at_table(game, 0)[1]
-    reply = {"turn": now.turn, "text": "It is not your turn.", "move": None, "pending": False}
+    reply = {"turn": now.turn, "text": tr("It is not your turn."), "move": None, "pending": False}
     if now.asked is None:
         return reply
     if advice := _soon(solvers.hint_for((game.key, game.seed, now.turn), game.variant, now.asked)):
         return reply | {"text": advice.text, "move": advice.move}
-    return reply | {"text": "The solver is working on it. The first hint for new rules takes a while.", "pending": True}
+    text = tr("Working out the best move. The first hint for new rules takes a while.")
+    return reply | {"text": text, "pending": True}
 
 
 def _state(game: TableGame, table: Table, now: Moment, after: int | None) -> Json:
-    names, first = _names(game), now.last_move if after is None else after
-    notes = [f"{names[seat]} has stopped answering. The referee stands and bets the least for it." for seat in now.out]
+    names, rules = _names(game), game.variant.rules
+    first = now.last_move if after is None else after
+    notes = [
+        tr("{bot} has stopped answering. The referee stands and bets the least for it.", bot=names[seat])
+        for seat in now.out
+    ]
     notes += [
-        f"{names[seat]} has made a faulty move. The referee then stands, or bets the least."
+        tr("{bot} has made a faulty move. The referee then stands, or bets the least.", bot=names[seat])
         for seat in sorted(now.faulty - now.out)
     ]
     if now.is_waiting and not all(solve.done() for solve in table.solves):
-        notes.append("A rival is working out these house rules. That takes a while the first time.")
+        notes.append(tr("A rival is working out these house rules. That takes a while the first time."))
     return {
-        "rules": msgspec.to_builtins(game.variant.rules),
+        "rules": msgspec.to_builtins(rules),
         "names": names,
         "me": PERSON,
         "turn": now.turn,
         "steps": [
-            {"n": number, "kind": step.kind, "seat": step.seat, "text": step.text(names), "state": step.state}
+            {
+                "n": number,
+                "kind": step.kind,
+                "seat": step.seat,
+                "text": step.text(names, rules, PERSON),
+                "state": step.state,
+            }
             for number, step in enumerate(now.steps[first:], first)
         ],
         "next": len(now.steps),
@@ -238,11 +252,7 @@ def _ask(game: TableGame, now: Moment) -> Json | None:
 
 def _ending(names: list[str], results: list[float]) -> Json:
     winners = [seat for seat, result in enumerate(results) if result == max(results)]
-    if len(winners) > 1:
-        text = f"{' and '.join(names[seat] for seat in winners)} share the win."
-    else:
-        text = "You win." if winners == [PERSON] else f"{names[winners[0]]} wins."
-    return {"text": text, "winners": winners, "results": results}
+    return {"text": who_wins(names, winners, PERSON), "winners": winners, "results": results}
 
 
 def _results(game: TableGame, record: MatchRecord) -> list[float]:
@@ -250,8 +260,9 @@ def _results(game: TableGame, record: MatchRecord) -> list[float]:
     return [*map(rules.amount, unpack_results(record.results, rules.seats)[0].tolist())]
 
 
-def _names(game: TableGame, own: str = "You") -> list[str]:
-    return names_apart([own, *(printable(seat.name) for seat in game.seats)])
+def _names(game: TableGame, own: str = "") -> list[str]:
+    rivals = [tr("deleted entrant") if seat.name == DELETED else printable(seat.name) for seat in game.seats]
+    return names_apart([own or trc("a seat's name", "You"), *rivals])
 
 
 # Whose games, and how fast
@@ -264,7 +275,7 @@ def _owner(request: SiteRequest) -> dict[str, Any]:
 
 def _counted_owner(request: SiteRequest) -> dict[str, Any]:
     owner = _owner(request)
-    _count(f"requests {owner}", REQUESTS_A_MINUTE, "That is too fast. Wait a minute, and your game goes on.")
+    _count(f"requests {owner}", REQUESTS_A_MINUTE, tr_later("That is too fast. Wait a minute, and your game goes on."))
     return owner
 
 
@@ -275,7 +286,7 @@ def _own_games(request: SiteRequest) -> QuerySet[TableGame]:
 def _own_game(request: SiteRequest, key: str) -> TableGame:
     owner, game = _counted_owner(request), TableGame.find(key)
     if game is None or owner != {"account_id": game.account_id, "guest": game.guest}:
-        raise Denial(_NO_GAME, HTTPStatus.NOT_FOUND)
+        raise Denial(tr(_NO_GAME), HTTPStatus.NOT_FOUND)
     return game
 
 
@@ -285,7 +296,7 @@ def _count(what: str, most: int, refusal: str) -> None:
     key = f"table-{derive(what)}"
     with suppress(ValueError):  # Its minute has just ended.
         if not cache.add(key, 1, 60) and cache.incr(key) > most:
-            raise Denial(refusal, HTTPStatus.TOO_MANY_REQUESTS)
+            raise Denial(tr(refusal), HTTPStatus.TOO_MANY_REQUESTS)
 
 
 def _with_retry(response: HttpResponse) -> HttpResponse:
@@ -296,7 +307,7 @@ def _with_retry(response: HttpResponse) -> HttpResponse:
 
 def _whole(written: str | None, name: str) -> int | None:
     if written and not (written.isdecimal() and len(written) < 10):
-        raise Denial(f"{name} must be a whole number.")
+        raise Denial(tr("{key} must be a whole number.", key=name))
     return int(written) if written else None
 
 
@@ -305,5 +316,5 @@ def _soon(future: Future[_T]) -> _T | None:
         return None
     if error := future.exception():
         _log.error("The solver has failed.", exc_info=error)
-        raise Denial("The solver has failed. Try again.", HTTPStatus.SERVICE_UNAVAILABLE)
+        raise Denial(tr("That could not be worked out. Try again."), HTTPStatus.SERVICE_UNAVAILABLE)
     return future.result()
