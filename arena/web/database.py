@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from arena.errors import ArenaError, UsageError
+from arena.language import tr
 from arena.league.folder import locked
 from arena.web.folder import SCRATCH, make_folder
 
@@ -42,14 +43,14 @@ def migrate() -> None:
             executor = MigrationExecutor(connection)
             loader = executor.loader
             if any(key[0] == "web" and key not in loader.disk_migrations for key in loader.applied_migrations):
-                raise ArenaError(f"{database} is from a newer arena. Upgrade arena to open it.")
+                raise ArenaError(tr("{path} is from a newer arena. Upgrade arena to open it.", path=database))
             if executor.migration_plan(latest := loader.graph.leaf_nodes()):
                 executor.migrate(latest)
             Contest.objects.get_or_create(pk=1)
             if not Assignment.objects.exists():
                 Assignment.objects.create()
     except DatabaseError as error:
-        raise ArenaError(f"Cannot use {database}: {error}.") from error
+        raise ArenaError(tr("Cannot use {path}: {error}.", path=database, error=error)) from error
 
 
 def _checked_url(url: str) -> str:
@@ -59,7 +60,9 @@ def _checked_url(url: str) -> str:
             return f"{parts.scheme}://{parts.netloc}"
     except ValueError:
         pass
-    raise UsageError(f"--url takes an address with no path, such as https://arena.example.org, and not {url!r}.")
+    raise UsageError(
+        tr("--url takes an address with no path, such as https://arena.example.org, and not {url!r}.", url=url)
+    )
 
 
 def _is_loopback(host: str) -> bool:

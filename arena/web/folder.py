@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from arena.errors import UsageError
+from arena.language import tr
 from arena.league.folder import locked
 from arena.runner.system import program
 
@@ -21,7 +22,9 @@ _EXTRA = ("django", "django_ace", "ninja", "segno", "waitress", "whitenoise")
 def league_file(league_folder: Path, config: Path | None) -> Path:
     require_extra()
     if config is None and not (league_folder / DEFAULT_CONFIG).is_file():
-        raise UsageError(f"There is no {league_folder / DEFAULT_CONFIG}. Make one with `arena init`, or use --config.")
+        raise UsageError(
+            tr("There is no {path}. Make one with `arena init`, or use --config.", path=league_folder / DEFAULT_CONFIG)
+        )
     return config or league_folder / DEFAULT_CONFIG
 
 
@@ -29,22 +32,31 @@ def check_is_league(league_folder: Path) -> None:
     """So that a command in the wrong folder does not start a second site there."""
     require_extra()
     if not any((league_folder / path).exists() for path in (SITE, DEFAULT_CONFIG)):
-        raise UsageError(f"{league_folder.absolute()} has no site. Give --dir the folder that `arena serve` has.")
+        raise UsageError(
+            tr("{folder} has no site. Give --dir the folder that `arena serve` has.", folder=league_folder.absolute())
+        )
 
 
 def check_has_site(league_folder: Path) -> None:
     require_extra()
     if not (league_folder / SITE / DATABASE).is_file():
-        raise UsageError(f"{league_folder.absolute()} has no site. Name the folder that `arena serve` has.")
+        raise UsageError(
+            tr("{folder} has no site. Name the folder that `arena serve` has.", folder=league_folder.absolute())
+        )
 
 
 def make_folder(league_folder: Path) -> Path:
     folder = league_folder.absolute() / SITE
     if not league_folder.is_dir():
-        raise UsageError(f"{league_folder} is not a folder. Make a league folder with `arena init`.")
+        raise UsageError(tr("{path} is not a folder. Make a league folder with `arena init`.", path=league_folder))
     held = {path.name for path in folder.glob("*")}
     if held and not held & {SCRATCH, DATABASE}:
-        raise UsageError(f"{folder} is not a contest's, and arena never overwrites. Move it, or use another folder.")
+        raise UsageError(
+            tr(
+                "{folder} is not a contest's, and arena never overwrites. Move it, or use another folder.",
+                folder=folder,
+            )
+        )
     folder.mkdir(mode=0o700, exist_ok=True)
     if SCRATCH not in held:  # An unpacked backup may have lost its mode.
         folder.chmod(0o700)
@@ -79,4 +91,6 @@ def steady(site: Path) -> Iterator[None]:
 
 def require_extra(what: str = "The site") -> None:
     if not all(map(importlib.util.find_spec, _EXTRA)):
-        raise UsageError(f"{what} needs the extra sette-arena[serve]. In arena's checkout, run: pip install '.[serve]'")
+        raise UsageError(
+            tr("This command needs the extra sette-arena[serve]. In arena's checkout, run: pip install '.[serve]'")
+        )

@@ -9,14 +9,17 @@ from contextlib import suppress
 from http import HTTPStatus
 from typing import Any
 
+from django.http import HttpRequest, parse_cookie
+from django.utils.translation import get_language_from_request
 from waitress.buffers import OverflowableBuffer
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.utilities import Error, RequestEntityTooLarge
 
+from arena.language import speaking, tr, tr_later
 from arena.web.models import MOST_UPLOAD_MB
 
-DISK_FULL = "The server's disk is full, so that was not saved. Tell the organiser, and send it again later."
+DISK_FULL = tr_later("The server's disk is full, so that was not saved. Tell the organiser, and send it again later.")
 MOST_REQUEST_MB = MOST_UPLOAD_MB + 2
 """A platform's download comes with a roster. The proxy in docs/how-to/deploy.md has the same limit."""
 
@@ -64,10 +67,19 @@ class _Parser(HTTPRequestParser):
     def received(self, data: bytes) -> int:
         consumed = super().received(data)
         if isinstance(self.error, RequestEntityTooLarge):
-            self.error.body = f"That is too large. No upload may have more than {MOST_UPLOAD_MB} MB."
+            with speaking(self._language()):
+                self.error.body = tr("That is too large. No upload may have more than {most} MB.", most=MOST_UPLOAD_MB)
         elif self.completed and self._spool is not None and self._spool.is_lost:
-            self.error = _DiskFull(DISK_FULL)
+            with speaking(self._language()):
+                self.error = _DiskFull(tr(DISK_FULL))
         return consumed
+
+    def _language(self) -> str:
+        """The browser's, since no account is known yet."""
+        request = HttpRequest()
+        request.META["HTTP_ACCEPT_LANGUAGE"] = self.headers.get("ACCEPT_LANGUAGE", "")
+        request.COOKIES = parse_cookie(self.headers.get("COOKIE", ""))
+        return get_language_from_request(request)
 
 
 class Channel(HTTPChannel):

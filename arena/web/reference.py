@@ -11,6 +11,7 @@ from itertools import pairwise
 from arena.game.rules.cards import Card
 from arena.game.view import Seat, View
 from arena.game.wording import describe_rules, rule_sentences
+from arena.language import tr
 from arena.league.model import League
 from arena.runner.bot import Limits
 from arena.runner.launch import libraries
@@ -41,10 +42,14 @@ def reference(league: League) -> Reference:
         python=platform.python_version(),
         libraries=[f"{name} {installed[name]}" for name in _FOR_BOTS if name in installed],
         other_libraries=[name for name in sorted(installed) if name not in _FOR_BOTS],
-        view={name: text for name, text in documented(View).items() if name != "params"},  # An upload has none.
-        seat=documented(Seat),
-        card=documented(Card),
+        view={name: text for name, text in _translated(View).items() if name != "params"},  # An upload has none.
+        seat=_translated(Seat),
+        card=_translated(Card),
     )
+
+
+def _translated(kind: type) -> dict[str, str]:
+    return {name: tr(text) for name, text in documented(kind).items()}
 
 
 @cache

@@ -14,6 +14,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.http import url_has_allowed_host_and_scheme
 
+from arena.language import tr
 from arena.web.accounts.access import GUEST_COOKIE, GUEST_SECONDS, SiteRequest, guest_of
 from arena.web.accounts.people import is_code
 from arena.web.accounts.views import guess
@@ -35,7 +36,7 @@ def guest(request: SiteRequest, code: str) -> HttpResponse:
     """The page that the QR code opens."""
     with guess(request):
         if not is_code(code, request.contest.guest_code):
-            raise Denial("That code is not in use. Ask the organiser to show it again.", HTTPStatus.FORBIDDEN)
+            raise Denial(tr("That code is not in use. Ask the organiser to show it again."), HTTPStatus.FORBIDDEN)
     response = redirect("table")
     if request.account is None:
         response.set_signed_cookie(

@@ -13,6 +13,7 @@ from django.db import transaction
 from django.urls import reverse
 from msgspec import Struct
 
+from arena.language import tr
 from arena.runner.snapshot import sha256
 from arena.text import one_spelling
 from arena.web.denial import Denial
@@ -44,9 +45,9 @@ class Invitation(Struct):
 def invite(name: str, *, role: Role, reset: bool) -> Invitation:
     account = Account.objects.filter(key=name_key(name)).first()
     if reset and account is None:
-        raise Denial(f"No account is named {name!r}.")
+        raise Denial(tr("No account is named {name!r}.", name=name))
     if account and not reset:
-        raise Denial(f"{account.name} has an account already. Add --reset for a new link and token.")
+        raise Denial(tr("{name} has an account already. Add --reset for a new link and token.", name=account.name))
     account = account or create_account(name, role=role)
     note(None, "reset" if reset else "invite", about=account, role=role)
     reset_login(account)
@@ -59,7 +60,7 @@ def create_account(name: str, password: str | None = None, *, role: Role = "entr
     with transaction.atomic():
         name = free_name(name)
         if Account.objects.count() >= MOST_ACCOUNTS:
-            raise Denial(f"The site is full: it takes {MOST_ACCOUNTS} accounts.", HTTPStatus.CONFLICT)
+            raise Denial(tr("The site is full: it takes {most} accounts.", most=MOST_ACCOUNTS), HTTPStatus.CONFLICT)
         key = name_key(name)
         entrant = Entrant.objects.create(name=name, key=key) if role == "entrant" else None
         return Account.objects.create(
@@ -84,17 +85,23 @@ def clean_name(written: str) -> str:
     """It also names a bot, and so keeps to what `arena submit` allows."""
     name = " ".join(one_spelling(written).split())
     if not 0 < len(name) <= LONGEST_NAME or len(name.encode(errors="replace")) > 240:
-        raise Denial(f"A name has from 1 to {LONGEST_NAME} characters.")
+        raise Denial(tr("A name has from 1 to {most} characters.", most=LONGEST_NAME))
     if not name.isprintable() or set(name) & set("/\\") or name.startswith(("_", ".")):
-        raise Denial(f"{name!r} cannot be a name: leave out slashes and control characters, and a first _ or dot.")
+        raise Denial(
+            tr(
+                "{name!r} cannot be a name: leave out slashes and invisible characters, "
+                "and do not start with _ or a dot.",
+                name=name,
+            )
+        )
     if name_key(name).startswith(DELETED):
-        raise Denial(f"{name!r} cannot be a name: it stands for someone who was deleted.")
+        raise Denial(tr("{name!r} cannot be a name: it stands for someone who was deleted.", name=name))
     return name
 
 
 def free_name(written: str) -> str:
     if is_taken(name := clean_name(written)):
-        raise Denial(f"The name {name!r} is taken. Choose another.", HTTPStatus.CONFLICT)
+        raise Denial(tr("The name {name!r} is taken. Choose another.", name=name), HTTPStatus.CONFLICT)
     return name
 
 

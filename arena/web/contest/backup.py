@@ -16,6 +16,7 @@ from django.conf import settings
 from msgspec import structs
 
 from arena.errors import ArenaError, UsageError
+from arena.language import tr
 from arena.league.config.resolved import write_resolved
 from arena.league.folder import locked
 from arena.league.job import explained
@@ -31,9 +32,9 @@ _USUAL_FOLDERS = ("configs", "bots")
 def save_backup(out: Path) -> None:
     """The file appears whole or not at all, and only its owner can read it."""
     if os.path.lexists(out):
-        raise UsageError(f"{out} exists, and arena never overwrites. Use another --out.")
+        raise UsageError(tr("{path} exists, and arena never overwrites. Use another --out.", path=out))
     if not out.parent.is_dir():
-        raise UsageError(f"There is no folder {out.parent}.")
+        raise UsageError(tr("There is no folder {folder}.", folder=out.parent))
     with explained(), tempfile.TemporaryDirectory(prefix=".backup-", dir=out.parent) as folder:
         with (draft := Path(folder, out.name)).open("wb") as file:
             draft.chmod(0o600)
@@ -66,7 +67,7 @@ def _copy_database(source: Path, target: Path) -> None:
         with closing(sqlite3.connect(source, timeout=60)) as database:
             database.execute("VACUUM INTO ?", [str(target)])
     except sqlite3.Error as error:
-        raise ArenaError(f"Cannot copy {source}: {error}.") from error
+        raise ArenaError(tr("Cannot copy {path}: {error}.", path=source, error=error)) from error
 
 
 def _copy_runs(runs: Path, copy: Path) -> None:

@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils.crypto import salted_hmac
 
 from arena.classroom.people import LASTING, Person, letters, plain_key, words
+from arena.language import tr_kept
 from arena.web.contest import queue, relabel
 from arena.web.contest.forget import empty_log, forget_entrant
 from arena.web.contest.teams import entrants_of, people_of, rename_bot, unused_name
@@ -83,7 +84,9 @@ def delete_person(account: Account) -> None:
             entrant.delete()
     _unname(Version.objects.filter(sent_by=account), account)
     for name in {account.name, *account.person.every("name")}:
-        QueuedJob.objects.filter(error__contains=name).update(error="The cause named someone who has been deleted.")
+        QueuedJob.objects.filter(error__contains=name).update(
+            error=tr_kept("The cause named someone who has been deleted.")
+        )
     Forgotten.objects.bulk_create(map(Forgotten, _hashes(account.person)), ignore_conflicts=True)
     account.delete()
     transaction.on_commit(empty_log)

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from msgspec import structs
 
 from arena.errors import ArenaError
+from arena.language import tr
 from arena.league import trust
 from arena.league.job import Job, Listener, check_hidden, new_job
 from arena.league.model import League
@@ -39,7 +40,13 @@ def read_league_files(config: Path, trust_bots: TrustBots = False) -> list[str]:
         except ArenaError as error:
             if not assignment.config:
                 raise
-            troubles.append(f"{assignment.name} keeps its league as it was last read. {error}")
+            troubles.append(
+                tr(
+                    "{assignment} keeps its league as it was last read. {error}",
+                    assignment=assignment.name,
+                    error=error,
+                )
+            )
     return troubles
 
 
@@ -49,7 +56,13 @@ def read_league_file(assignment: Assignment, trust_bots: TrustBots = False) -> N
     league = _admitted(contest_league(config, assignment.seed), config, Contest.objects.get(), trust_bots)
     with transaction.atomic():
         if clash := Entrant.objects.filter(key__in=[name_key(bot.name) for bot in league.bots]).first():
-            raise Denial(f"{config} has a bot named {clash.name!r}, and so is an entrant. Give the bot another name.")
+            raise Denial(
+                tr(
+                    "{config} has a bot named {name!r}, and an entrant has that name too. Give the bot another name.",
+                    config=config,
+                    name=clash.name,
+                )
+            )
         packed = msgspec.msgpack.encode(league)
         LeagueCopy.objects.update_or_create(
             assignment=assignment, defaults={"digest": sha256(packed), "packed": packed}
@@ -104,13 +117,13 @@ def bot_of(version_id: int) -> Bot:
 
 
 def missing_sandbox(contest: Contest, assignment: Assignment) -> str:
-    """Why uploads are refused, or nothing."""
+    """A sentence on why uploads are refused, or nothing."""
     if contest.trusts_uploads:
         return ""
     if house_league(assignment).sandbox == "off":
-        return "the league file turns the sandbox off"
+        return tr("The league file turns the sandbox off.")
     try:
         sandbox.check("required")
     except ArenaError:
-        return "this machine lacks the full sandbox"
+        return tr("This machine lacks the full sandbox.")
     return ""

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
+from arena.language import tr
 from arena.league.config.file import check_playable
 from arena.web.accounts.people import name_key
 from arena.web.contest import queue
@@ -36,9 +37,9 @@ def save_assignment(assignment: Assignment, fields: dict[str, object]) -> None:
     is_new, config = assignment.pk is None, assignment.config
     others = Assignment.objects.exclude(pk=assignment.pk)
     if any(name_key(other.name) == name_key(str(fields["name"])) for other in others):
-        raise Denial(f"An assignment is named {fields['name']!r} already.", HTTPStatus.CONFLICT)
+        raise Denial(tr("An assignment is named {name!r} already.", name=fields["name"]), HTTPStatus.CONFLICT)
     if others.count() >= MOST_ASSIGNMENTS:
-        raise Denial(f"A site takes {MOST_ASSIGNMENTS} assignments.", HTTPStatus.CONFLICT)
+        raise Denial(tr("A site takes at most {most} assignments.", most=MOST_ASSIGNMENTS), HTTPStatus.CONFLICT)
     for name, value in fields.items():
         setattr(assignment, name, value)
     assignment.save(update_fields=None if is_new else fields)  # Not all, which would write back an old revision.
@@ -50,7 +51,7 @@ def save_assignment(assignment: Assignment, fields: dict[str, object]) -> None:
 def delete_assignment(assignment: Assignment) -> None:
     """With its versions and runs. The worker then removes those runs' folders."""
     if Assignment.objects.count() == 1:
-        raise Denial("That is the site's only assignment.", HTTPStatus.CONFLICT)
+        raise Denial(tr("That is the site's only assignment."), HTTPStatus.CONFLICT)
     for membership in assignment.memberships.select_related("account"):
         membership.account.former_entrants.add(membership.entrant_id)
     assignment.delete()
@@ -76,9 +77,11 @@ def set_withdrawn(entrant: Entrant, *, is_withdrawn: bool) -> None:
 def extend(assignment: Assignment, entrant: Entrant, until: datetime | None) -> None:
     """None takes the extension back."""
     if until and assignment.deadline is None:
-        raise Denial("There is no deadline to extend.", HTTPStatus.CONFLICT)
+        raise Denial(tr("There is no deadline to extend."), HTTPStatus.CONFLICT)
     if until and assignment.deadline and until <= assignment.deadline:
-        raise Denial(f"An extension ends after the deadline, which is {moment_text(assignment.deadline)}.")
+        raise Denial(
+            tr("An extension must end after the deadline, which is {moment}.", moment=moment_text(assignment.deadline))
+        )
     assignment.entries.update_or_create(entrant=entrant, defaults={"extended_to": until})
 
 
@@ -89,7 +92,7 @@ def extend(assignment: Assignment, entrant: Entrant, until: datetime | None) -> 
 def start_closing(assignment: Assignment, baselines: list[str], marks: dict[str, float]) -> SiteRun:
     """With `marks`, those are the baselines."""
     if assignment.jobs.filter(kind=QueuedJob.Kind.CLOSING, finished=None, run__isnull=False).exists():
-        raise Denial("A closing run is under way already.", HTTPStatus.CONFLICT)
+        raise Denial(tr("A closing run is under way already."), HTTPStatus.CONFLICT)
     if not assignment.jobs.filter(kind=QueuedJob.Kind.CHECK, finished=None).exists():
         league = league_with(assignment, playing_bots(list(playing_entries(assignment))))
         check_playable(league, assignment.config_path.name)
@@ -102,7 +105,7 @@ def start_closing(assignment: Assignment, baselines: list[str], marks: dict[str,
 def set_published(run: SiteRun, *, is_published: bool) -> None:
     """One closing run at most is an assignment's result."""
     if run.finished is None:
-        raise Denial("That run has not finished.", HTTPStatus.CONFLICT)
+        raise Denial(tr("That run has not finished."), HTTPStatus.CONFLICT)
     if is_published:
         run.assignment.runs.update(is_published=False)
     SiteRun.objects.filter(pk=run.pk).update(is_published=is_published)

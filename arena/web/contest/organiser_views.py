@@ -15,6 +15,7 @@ from arena.classroom.grade import GRADEBOOK
 from arena.classroom.gradebook import UPLOAD_FEEDBACK, UPLOAD_SHEET, read_sheet, upload_lines
 from arena.classroom.marks import read_marks
 from arena.errors import UsageError
+from arena.language import tr, tr_list, tr_number
 from arena.web import forms
 from arena.web.accounts.access import SiteRequest, enter
 from arena.web.contest import queue
@@ -64,7 +65,7 @@ def settings(request: SiteRequest) -> HttpResponse:
         if "deadline" in given:
             Assignment.objects.filter(pk=assignment.pk).update(deadline=given.pop("deadline"))
         Contest.objects.update(**given)
-        messages.success(request, "The settings are saved.")
+        messages.success(request, tr("The settings are saved."))
         return redirect("overview")
     return show(request, "settings.html", form.status, form=form)
 
@@ -84,14 +85,14 @@ def freeze(request: SiteRequest) -> HttpResponse:
 def reread(request: SiteRequest) -> HttpResponse:
     read_league_file(request.assignment)
     note(request.account, "reread", request.assignment)
-    messages.success(request, "The league file is read.")
+    messages.success(request, tr("The league file is read."))
     say_if_frozen(request)
     return redirect("overview")
 
 
 def say_if_frozen(request: SiteRequest) -> None:
     if request.assignment.frozen_at:
-        text = "The ladder is frozen, so it stays as it is. It follows this change when you unfreeze it."
+        text = tr("The ladder is frozen, so it stays as it is. It follows this change when you unfreeze it.")
         messages.warning(request, text)
 
 
@@ -107,7 +108,7 @@ def closing(request: SiteRequest) -> HttpResponse:
     house = [bot.name for bot in house_league(assignment).bots]
     last = SiteRun.objects.filter(kind=SiteRun.Kind.CLOSING).first()
     ticked = last.baselines if last else [bot.name for bot in usual_baselines(assignment)]
-    typed = {name: f"{mark:g}" for name, mark in last.marks.items()} if last else {}
+    typed = {name: tr_number(mark, "g") for name, mark in last.marks.items()} if last else {}
     if request.method == "POST":
         ticked = [name for name in house if name in request.POST.getlist("baseline")]
         typed = {name: mark for name in house if (mark := request.POST.get(f"mark {name}", "").strip())}
@@ -136,9 +137,11 @@ def closing(request: SiteRequest) -> HttpResponse:
 
 def _marks(ticked: list[str], typed: dict[str, str]) -> dict[str, float]:
     if odd := typed and sorted(typed.keys() ^ set(ticked)):
-        raise UsageError(f"For marks, tick just those baselines that you give a mark. See {', '.join(odd)}.")
+        raise UsageError(
+            tr("For marks, tick just those baselines that you give a mark. See {names}.", names=tr_list(odd))
+        )
     if len(typed) == 1:
-        raise UsageError("Marks need two baselines or more, each with its mark.")
+        raise UsageError(tr("Marks need two baselines or more, each with its mark."))
     return read_marks(typed) if typed else {}
 
 
@@ -157,7 +160,7 @@ def delete_run(request: SiteRequest, pk: int) -> HttpResponse:
         note(request.account, "delete run", run.assignment, run=run.created)
         run.jobs.all().delete()
         run.delete()
-    messages.success(request, "The closing run is deleted.")
+    messages.success(request, tr("The closing run is deleted."))
     return redirect("closing")
 
 
@@ -165,7 +168,7 @@ def marks(request: SiteRequest, pk: int) -> HttpResponse:
     """A run's marks, and the way back to the platform: its sheet is sent, and then either file is asked for."""
     run, wanted = _closing_run(request, pk), request.POST.get("wanted")
     if not (run.finished and run.marks):
-        raise Denial("That run has no marks. Start another, and give each baseline a mark.", HTTPStatus.NOT_FOUND)
+        raise Denial(tr("That run has no marks. Start another, and give each baseline a mark."), HTTPStatus.NOT_FOUND)
     if wanted:
         again = forms.SentAgain(request.POST)
         upload = filled_in(run, read_sheet(again.file(), again.cleaned_data["column"] or None))
@@ -193,7 +196,7 @@ def whole_run(request: SiteRequest, pk: int) -> FileResponse:
     if run.finished is None:
         raise Http404
     if not run.folder.is_dir():
-        raise Denial(f"{run.folder} is missing. Restore it from a backup.")
+        raise Denial(tr("{folder} is missing. Restore it from a backup.", folder=run.folder))
     name, file = f"closing-run-{run.pk}", tempfile.TemporaryFile(dir=django_settings.SITE_FOLDER / SCRATCH)  # noqa: SIM115
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as zipped:
         for path in sorted(run.folder.rglob("*")):

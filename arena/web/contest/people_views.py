@@ -8,9 +8,10 @@ from django.db import transaction
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 
+from arena.language import tr, trn
 from arena.tables import Rows, csv_bytes
-from arena.text import count
 from arena.web import forms
 from arena.web.accounts import access
 from arena.web.accounts import people as accounts
@@ -39,7 +40,7 @@ def people(request: SiteRequest) -> HttpResponse:
             role: accounts.Role = inviting.cleaned_data["role"] or "entrant"
             account = accounts.create_account(inviting.cleaned_data["name"], role=role)
             note(request.account, "invite", about=account, role=role)
-            messages.success(request, f"{account.name} has an account. Pass on the link below.")
+            messages.success(request, tr("{name} has an account. Pass on the link below.", name=account.name))
             return _page_of(request, account)
     if importing.is_valid():
         with importing.attempt():
@@ -65,9 +66,16 @@ def roster(request: SiteRequest) -> HttpResponse:
     """Once its preview is agreed to."""
     rows = roster_in(forms.SentAgain(request.POST).file())
     outcome = import_roster(rows, is_preview=False, with_deleted=bool(request.POST.get("with_deleted")))
-    if outcome.new or outcome.changed:
-        note(request.account, "roster", added=len(outcome.new), changed=len(outcome.changed))
-    messages.success(request, f"Added {count(len(outcome.new), 'entrant')}, and changed {len(outcome.changed):,}.")
+    added, changed = len(outcome.new), len(outcome.changed)
+    if added or changed:
+        note(request.account, "roster", added=added, changed=changed)
+    text = trn(
+        "Added {n:,} entrant, and changed {changed:,}.",
+        "Added {n:,} entrants, and changed {changed:,}.",
+        added,
+        changed=changed,
+    )
+    messages.success(request, text)
     return redirect("people")
 
 
@@ -117,6 +125,7 @@ def entrant(request: SiteRequest, pk: int, **sent: forms.SiteForm) -> HttpRespon
         versions=list(shown.versions_in(assignment).defer("steps", "warnings")),
         extended_to=None if until == assignment.deadline else until,
         copies=same_files(assignment).get(shown.name, []),
+        page_address=reverse("entrant", args=[pk]),
         **blank | sent,
     )
 
@@ -128,7 +137,7 @@ def extend(request: SiteRequest, pk: int) -> HttpResponse:
             until = form.cleaned_data["until"]
             organiser.extend(request.assignment, shown, until)
             note(request.account, "extend", request.assignment, shown, until=until)
-            messages.success(request, "The extension is saved." if until else "They have no extension now.")
+            messages.success(request, tr("The extension is saved.") if until else tr("They have no extension now."))
             return redirect("entrant", pk)
     return entrant(request, pk, extending=form)
 
@@ -139,7 +148,7 @@ def upload_for(request: SiteRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         with form.attempt():
             if not shown.members_in(request.assignment).exists():
-                raise Denial("No one plays for this entrant in this assignment.", HTTPStatus.CONFLICT)
+                raise Denial(tr("No one plays for this entrant in this assignment."), HTTPStatus.CONFLICT)
             file, by = form.cleaned_data["file"], access.member(request)
             version = add_version(request.contest, request.assignment, shown, file.name, file.read(), by)
             note(by, "upload", request.assignment, shown, version=version.number)
@@ -158,7 +167,7 @@ def rename(request: SiteRequest, pk: int) -> HttpResponse:
             else:
                 teams.rename_person(first, form.cleaned_data["name"])
             note(request.account, "rename", about=shown, old=old)
-            messages.success(request, "The name is changed.")
+            messages.success(request, tr("The name is changed."))
             return redirect("entrant", pk)
     return entrant(request, pk, naming=form)
 
@@ -192,7 +201,7 @@ def rename_account(request: SiteRequest, pk: int) -> HttpResponse:
             old = account.name
             teams.rename_person(account, form.cleaned_data["name"])
             note(request.account, "rename", about=account, old=old)
-            messages.success(request, "The name is changed.")
+            messages.success(request, tr("The name is changed."))
             return _page_of(request, account)
     return show(request, "rename.html", form.status, form=form, person=account)
 
@@ -201,7 +210,7 @@ def reset_login(request: SiteRequest, pk: int) -> HttpResponse:
     account = _someone_else(request, pk)
     accounts.reset_login(account)
     note(request.account, "reset", about=account)
-    messages.success(request, f"{account.name} is logged out everywhere. Pass on the new link below.")
+    messages.success(request, tr("{name} is logged out everywhere. Pass on the new link below.", name=account.name))
     return _page_of(request, account)
 
 
@@ -213,13 +222,15 @@ def remove_account(request: SiteRequest, pk: int) -> HttpResponse:
     with transaction.atomic():
         note(request.account, "delete", about=account)
         deletion.delete_person(account)
-    messages.success(request, "The account is removed." if account.is_staff else "They are deleted, with their data.")
+    messages.success(
+        request, tr("The account is removed.") if account.is_staff else tr("They are deleted, with their data.")
+    )
     return redirect("people")
 
 
 def _someone_else(request: SiteRequest, pk: int) -> Account:
     if pk == access.member(request).pk:
-        raise Denial("That is your own account. Another organiser can do this, or `arena invite --reset`.")
+        raise Denial(tr("That is your own account. Another organiser can do this, or `arena invite --reset`."))
     return get_object_or_404(Account, pk=pk)
 
 
@@ -245,12 +256,12 @@ def team(request: SiteRequest) -> HttpResponse:
     if naming.is_valid():
         with naming.attempt():
             teams.name_team(request.contest, own, naming.cleaned_data["team"])
-            messages.success(request, f"Your bot will play as {own.name}.")
+            messages.success(request, tr("Your bot will play as {name}.", name=own.name))
             return redirect("team")
     if joining.is_valid():
         with joining.attempt(), guess(request):
             teams.join_team(request.contest, access.member(request), joining.cleaned_data["code"])
-            messages.success(request, "You are in the team.")
+            messages.success(request, tr("You are in the team."))
             return redirect("team")
     return show(
         request,

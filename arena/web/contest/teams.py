@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from http import HTTPStatus
-from itertools import count as count_from
+from itertools import count
 
 import msgspec
 from django.db import transaction
 from django.db.models import Max, Q, QuerySet
 from msgspec import structs
 
-from arena.text import count
+from arena.language import tr, trn
 from arena.web.accounts.people import as_code, clean_name, free_name, is_taken, name_key
 from arena.web.contest import queue, relabel
 from arena.web.contest.forget import rename_entrant
@@ -41,18 +41,23 @@ def join_team(contest: Contest, account: Account, code: str) -> None:
     if team == own and own.members.count() > 1:  # As after a double click.
         return
     if team is None or team == own:
-        raise Denial("No other team has that code.", HTTPStatus.NOT_FOUND)
+        raise Denial(tr("No other team has that code."), HTTPStatus.NOT_FOUND)
     if own.is_withdrawn or team.is_withdrawn:
-        raise Denial("A withdrawn entrant cannot join a team, or be joined.", HTTPStatus.FORBIDDEN)
+        raise Denial(tr("A withdrawn entrant cannot join a team, or be joined."), HTTPStatus.FORBIDDEN)
     if own.members.count() > 1:
         raise Denial(
-            "You have teammates already, so the others must join you. Give them your code.", HTTPStatus.CONFLICT
+            tr("You have teammates already, so the others must join you. Give them your code."), HTTPStatus.CONFLICT
         )
     if team.members.count() >= contest.team_size:
-        raise Denial(f"That team is full: it may have {count(contest.team_size, 'member')}.", HTTPStatus.CONFLICT)
+        text = trn(
+            "That team is full: it may have {n:,} member.",
+            "That team is full: it may have {n:,} members.",
+            contest.team_size,
+        )
+        raise Denial(text, HTTPStatus.CONFLICT)
     settled = [each for each in Assignment.objects.all() if _is_settled(each, own, team)]
     if len(settled) == Assignment.objects.count():
-        raise Denial("The deadline has passed, so teams stay as they are.", HTTPStatus.FORBIDDEN)
+        raise Denial(tr("The deadline has passed, so teams stay as they are."), HTTPStatus.FORBIDDEN)
     for assignment in settled:
         account.memberships.get_or_create(assignment=assignment, defaults={"entrant": own})
     account.entrant = team
@@ -141,7 +146,7 @@ def members_by_entrant(assignment: Assignment) -> dict[Entrant, list[Account]]:
 
 def _check_teams(contest: Contest) -> None:
     if contest.team_size == 1:
-        raise Denial("This contest has no teams.", HTTPStatus.FORBIDDEN)
+        raise Denial(tr("This contest has no teams."), HTTPStatus.FORBIDDEN)
 
 
 # Names
@@ -156,9 +161,9 @@ def may_name(entrant: Entrant) -> bool:
 def name_team(contest: Contest, entrant: Entrant, written: str) -> None:
     _check_teams(contest)
     if all(each.is_over_for(entrant) for each in Assignment.objects.all()):
-        raise Denial("The deadline has passed, so teams stay as they are.", HTTPStatus.FORBIDDEN)
+        raise Denial(tr("The deadline has passed, so teams stay as they are."), HTTPStatus.FORBIDDEN)
     if not may_name(entrant):
-        raise Denial("The name cannot change once a bot is entered under it.", HTTPStatus.CONFLICT)
+        raise Denial(tr("The name cannot change once a bot is entered under it."), HTTPStatus.CONFLICT)
     rename_bot(entrant, written)
 
 
@@ -204,7 +209,7 @@ def unused_name(wanted: str, owners: Sequence[Account] = (), mark: str = "") -> 
     is_an_owners = any(each.key == name_key(wanted) for each in owners)
     if not is_taken(wanted) or (is_an_owners and not Entrant.objects.filter(key=name_key(wanted)).exists()):
         return wanted
-    marks = filter(None, (mark[:20] if number == 1 else str(number) for number in count_from(1)))
+    marks = filter(None, (mark[:20] if number == 1 else str(number) for number in count(1)))
     return next(name for each in marks if not is_taken(name := f"{wanted[: LONGEST_NAME - len(each) - 3]} ({each})"))
 
 
