@@ -8,6 +8,10 @@ from babel.messages import Catalog
 from babel.messages.extract import extract_from_file
 from babel.messages.pofile import read_po, write_po
 
+from arena.game.rules.cards import Card
+from arena.game.view import Seat, View
+from arena.web.reference import documented
+
 ROOT = Path(__file__).parents[1]
 FOLDER = ROOT / "arena" / "locale"
 _JINJA = "jinja2.ext:babel_extract"
@@ -39,6 +43,9 @@ def template() -> Catalog:
         place = [(file.relative_to(ROOT).as_posix(), None)]
         for text, context, comments in marked_in(file):
             marked.add(text, locations=place, auto_comments=comments, context=context)
+    for kind in (View, Seat, Card):  # The site shows the docstrings of their fields to bots' authors.
+        for text in documented(kind).values():
+            marked.add(text, locations=[("arena/web/reference.py", None)])
     return marked
 
 

@@ -75,8 +75,8 @@ def broken(request: HttpRequest) -> HttpResponse:
     if is_disk_full(sys.exception()):
         status = HTTPStatus.INSUFFICIENT_STORAGE
         if request.path_info.startswith("/api/"):
-            return JsonResponse({"detail": DISK_FULL}, status=status)
-        return HttpResponse(DISK_FULL, content_type=_PLAIN, status=status)
+            return JsonResponse({"detail": tr(DISK_FULL)}, status=status)
+        return HttpResponse(tr(DISK_FULL), content_type=_PLAIN, status=status)
     text = tr("Something went wrong on the site. Tell the organiser: the server's output has the cause.")
     return HttpResponse(text, content_type=_PLAIN, status=HTTPStatus.INTERNAL_SERVER_ERROR)
 

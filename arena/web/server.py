@@ -19,7 +19,7 @@ from django.template.loader import get_template
 from waitress.server import BaseWSGIServer, create_server
 
 from arena.errors import ArenaError
-from arena.language import ENGLISH, retell, tr
+from arena.language import ENGLISH, tr
 from arena.league.folder import locked
 from arena.league.report.render import compile_templates
 from arena.league.trust import TrustBots
@@ -91,8 +91,8 @@ def _greeting(contest: Contest) -> str:
     if lack := missing_sandbox(contest, Assignment.objects.latest("id")):
         lines.append(
             tr(
-                "Uploads are refused, because {reason}. If you trust every entrant, add --trust-uploads.",
-                reason=retell(lack),
+                "Uploads are refused. {reason} If you trust every entrant, add --trust-uploads.",
+                reason=lack,
             )
         )
     if path := first_path():

@@ -101,7 +101,7 @@ def test_an_assistant_grants_one_entrant_an_extension_and_the_log_says_so(site):
     ana, ben, teacher = site.member("ana"), site.member("ben"), site.organiser()
     helper, page = site.member("Helper", "assistant"), f"/a/1/organiser/people/{ana.account.entrant_id}/"
     add_week_2(site, teacher)
-    assert "ends after the deadline" in helper.post(f"{page}extend/", 400, until=in_hours(-2))
+    assert "must end after the deadline" in helper.post(f"{page}extend/", 400, until=in_hours(-2))
     helper.post(f"{page}extend/", until=in_hours(2))
     assert [each.upload(stands(4))["assignment"] for each in (ana, ben)] == ["Week 1", "Week 2"]
     assert "Your extension" in ana.get("/bot/") and "may still upload: ana" in teacher.get("/a/1/organiser/closing/")

@@ -109,7 +109,7 @@ def test_a_mistake_in_the_league_file_changes_nothing(site):
     write_league(site.club, variants={"other": {"game": "poker"}})
     assert "poker" in teacher.post("/organiser/league/", 409)
     write_league(site.club, [stands_at(4, "Ana")], {"other": BANK})
-    assert "so is an entrant" in teacher.post("/organiser/league/", 400)
+    assert "an entrant has that name too" in teacher.post("/organiser/league/", 400)
     assert "<b>v</b>" in teacher.get("/rules/")
     write_league(site.club, variants={"other": BANK})
     teacher.post("/organiser/league/")
