@@ -10,6 +10,7 @@ from django.utils import timezone
 from ninja import Field, File, NinjaAPI, Schema, Status, UploadedFile
 from ninja.security import HttpBearer
 
+from arena.language import tr
 from arena.web.accounts import access
 from arena.web.accounts.access import SiteRequest
 from arena.web.accounts.people import name_key, token_account
@@ -53,7 +54,8 @@ def _named(request: SiteRequest, wanted: str) -> Assignment:
     if found := ({str(each.pk): each for each in request.assignments} | by_name).get(name_key(wanted)):
         return found
     names = ", ".join(each.name for each in request.assignments)
-    raise Denial(f"No assignment is named {wanted!r}. The site has: {names}.", HTTPStatus.NOT_FOUND)
+    text = tr("No assignment is named {name!r}. The site has: {names}.", name=wanted, names=names)
+    raise Denial(text, HTTPStatus.NOT_FOUND)
 
 
 api = NinjaAPI(
@@ -62,7 +64,8 @@ api = NinjaAPI(
     description="Make a token on your account's page, and send it as `Authorization: Bearer TOKEN`. "
     "A route means the earliest assignment that is still open to you, or else the last. "
     "Add `?assignment=NAME` to choose another. "
-    'A refusal is `{"detail": "why"}`, with a status from 400 to 429.',
+    'A refusal is `{"detail": "why"}`, with a status from 400 to 429. '
+    "Refusals follow `Accept-Language`; everything else is the same in every language.",
     auth=_Token(),
     urls_namespace="api",
 )
@@ -175,7 +178,7 @@ def me(request: SiteRequest) -> Caller:
         upload_mb=contest.upload_mb,
         uploads_left=uploads.uploads_left(contest, own) if own else 0,
         practices_left=uploads.practices_left(contest, own) if own else 0,
-        refusal=uploads.upload_refusal(contest, assignment, own) if own else access.NO_BOT,
+        refusal=uploads.upload_refusal(contest, assignment, own) if own else tr(access.NO_BOT),
     )
 
 
@@ -209,7 +212,7 @@ def practise(request: SiteRequest, order: PracticeOrder) -> Status[PracticeState
     own = access.entrant(request)
     chosen = access.own_version(request, order.version) if order.version else own.playing_in(request.assignment)
     if chosen is None:
-        raise Denial("Upload a bot first.", HTTPStatus.CONFLICT)
+        raise Denial(tr("Upload a bot first."), HTTPStatus.CONFLICT)
     variant = order.variant or house_league(request.assignment).variants[0].name
     run = uploads.ask_practice(request.contest, chosen, order.rival, variant)
     return Status(HTTPStatus.ACCEPTED, practice(request, run.pk))

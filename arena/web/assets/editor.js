@@ -1,4 +1,6 @@
 // Keeps unsent changes in the browser, and puts Ace in the place of the text area where there is a keyboard.
+import { tr } from "./words.js";
+
 const form = document.getElementById("editing");
 const area = document.getElementById("source");
 const restored = document.getElementById("restored");
@@ -61,7 +63,7 @@ if (!matchMedia("(pointer: coarse)").matches) {
     fontSize: 14,
     showPrintMargin: false,
     enableKeyboardAccessibility: true,
-    textInputAriaLabel: "Your bot's code",
+    textInputAriaLabel: tr("Your bot's code"),
   });
   editor.renderer.setScrollMargin(8, 8);
   editor.on("change", () => {

@@ -8,14 +8,16 @@ from django.core.files.uploadedfile import SimpleUploadedFile, UploadedFile
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import redirect
 
-from arena.coach.check import CheckedStep, failure_context
-from arena.coach.init import STARTER
+from arena.coach.check import NOT_RUNNING, CheckedStep, failure_context, step_title
+from arena.coach.init import starter
+from arena.language import tr
 from arena.runner.snapshot import decode_source
+from arena.runner.wording import situation_text
 from arena.web import forms
 from arena.web.accounts import access
 from arena.web.accounts.access import SiteRequest
 from arena.web.contest.board import board_of, bot_status, current_ladder
-from arena.web.contest.chart import python_of
+from arena.web.contest.chart import is_python_of, python_of
 from arena.web.contest.chart_views import chart_in, kept_chart
 from arena.web.contest.uploads import (
     ask_practice,
@@ -31,9 +33,6 @@ from arena.web.models import Entrant, QueuedJob, Version, VersionFiles, house_le
 from arena.web.once import once
 from arena.web.reference import reference
 from arena.web.templating import show, whole_page
-
-_STARTER = STARTER[STARTER.index("import arena") :]
-"""Less its first lines, which speak of the terminal."""
 
 
 @once
@@ -74,12 +73,12 @@ def editor(request: SiteRequest) -> HttpResponse:
         start = None if wanted in ("starter", "chart") else playing or versions.first()
     chart = chart_in(request, request.GET) if wanted == "chart" else None
     source = python_of(chart) if chart else _source_of(start) if start else None
-    form = forms.EditorForm(request.POST or None, initial={"source": source or _STARTER})
+    form = forms.EditorForm(request.POST or None, initial={"source": source or starter(for_editor=True)})
     if form.is_valid():
         with form.attempt():
             typed = form.cleaned_data["source"].replace("\r\n", "\n")
             file = SimpleUploadedFile("bot.py", typed.encode())
-            return _take(request, file, is_from_chart=chart is not None and typed == source)
+            return _take(request, file, is_from_chart=chart is not None and is_python_of(chart, typed))
     return show(
         request,
         "editor.html",
@@ -110,6 +109,9 @@ def version(request: SiteRequest, pk: int) -> HttpResponse:
         standing=bot_status(current_ladder(shown.assignment), shown.entrant, pk) if playing == shown else None,
         steps=msgspec.convert(shown.steps, list[CheckedStep]),
         failure_context=failure_context,
+        step_title=step_title,
+        situation_text=situation_text,
+        not_running=NOT_RUNNING,
         check=jobs[QueuedJob.Kind.CHECK],
         ahead=checks.filter(pk__lt=jobs[QueuedJob.Kind.CHECK].pk).count(),
         feedback=jobs.get(QueuedJob.Kind.FEEDBACK),
@@ -135,7 +137,7 @@ def feedback(request: SiteRequest, pk: int) -> HttpResponse:
 def choose(request: SiteRequest, pk: int) -> HttpResponse:
     chosen = access.own_version(request, pk)
     choose_version(chosen)
-    messages.success(request, f"Version {chosen.number} plays from now on.")
+    messages.success(request, tr("Version {number} plays from now on.", number=chosen.number))
     return redirect("my_bot")
 
 

@@ -8,8 +8,9 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 
+from arena.language import tr, trn
 from arena.runner.snapshot import sha256
-from arena.text import count, one_spelling
+from arena.text import one_spelling
 from arena.web.contest import queue
 from arena.web.contest.league_file import missing_sandbox, playing_entries
 from arena.web.denial import Denial
@@ -60,7 +61,7 @@ def add_version(
     if len(data) > contest.upload_mb * 2**20:
         raise too_large(contest)
     if not data:
-        raise Denial("That file is empty.")
+        raise Denial(tr("That file is empty."))
     version = entrant.versions.create(
         assignment=assignment,
         number=next_number(assignment, entrant),
@@ -91,16 +92,17 @@ def upload_refusal(contest: Contest, assignment: Assignment, entrant: Entrant) -
 def _check_may_upload(contest: Contest, assignment: Assignment, entrant: Entrant) -> None:
     _check_open(assignment, entrant)
     check_sandbox(contest, assignment)
-    _check_quota(entrant, _Kind.CHECK, contest.uploads_a_day, "upload")
+    _check_quota(entrant, _Kind.CHECK, contest.uploads_a_day)
 
 
 def check_sandbox(contest: Contest, assignment: Assignment) -> None:
     if lack := missing_sandbox(contest, assignment):
-        raise Denial(f"The site takes no uploads, because {lack}. Tell the organiser.", HTTPStatus.FORBIDDEN)
+        raise Denial(tr("The site takes no uploads. {reason} Tell the organiser.", reason=lack), HTTPStatus.FORBIDDEN)
 
 
 def too_large(contest: Contest) -> Denial:
-    return Denial(f"That is too large. An upload may have {contest.upload_mb} MB.", HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+    text = tr("That is too large. An upload may have {mb} MB.", mb=contest.upload_mb)
+    return Denial(text, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
 
 
 @transaction.atomic
@@ -122,13 +124,13 @@ def ask_practice(contest: Contest, version: Version, rival: str, variant: str) -
     assignment, entrant = version.assignment, version.entrant
     _check_present(entrant)
     _check_accepted(version)
-    _check_quota(entrant, _Kind.PRACTICE, contest.practices_a_day, "practice match", "practice matches")
+    _check_quota(entrant, _Kind.PRACTICE, contest.practices_a_day)
     rival, variant = one_spelling(rival), one_spelling(variant)
     league, other = house_league(assignment), rivals_of(assignment, entrant).filter(entrant__name=rival).first()
     if other is None and all(bot.name != rival for bot in league.bots):
-        raise Denial(f"No rival is named {rival!r}.", HTTPStatus.NOT_FOUND)
+        raise Denial(tr("No rival is named {name!r}.", name=rival), HTTPStatus.NOT_FOUND)
     if all(each.name != variant for each in league.variants):
-        raise Denial(f"No variant is named {variant!r}.", HTTPStatus.NOT_FOUND)
+        raise Denial(tr("No variant is named {name!r}.", name=variant), HTTPStatus.NOT_FOUND)
     run = assignment.runs.create(
         kind=SiteRun.Kind.PRACTICE,
         version=version,
@@ -169,28 +171,37 @@ def _last_day(entrant: Entrant, kind: QueuedJob.Kind) -> QuerySet[QueuedJob]:
     return jobs.exclude(kind=_Kind.CHECK, version__sent_by__in=Account.objects.filter(entrant=None))
 
 
-def _check_quota(entrant: Entrant, kind: QueuedJob.Kind, most: int, noun: str, plural: str = "") -> None:
+def _check_quota(entrant: Entrant, kind: QueuedJob.Kind, most: int) -> None:
+    if not most and kind == _Kind.CHECK:
+        raise Denial(tr("The organiser allows no uploads for now."), HTTPStatus.FORBIDDEN)
     if not most:
-        raise Denial(f"The organiser allows no {plural or noun + 's'} for now.", HTTPStatus.FORBIDDEN)
+        raise Denial(tr("The organiser allows no practice matches for now."), HTTPStatus.FORBIDDEN)
     if oldest := _last_day(entrant, kind).order_by("-created")[most - 1 :].first():
-        raise Denial(
-            f"You have had your {count(most, noun, plural)} in 24 hours. "
-            f"The next is allowed on {moment_text(oldest.created + _DAY + timedelta(minutes=1))}.",
-            HTTPStatus.TOO_MANY_REQUESTS,
-        )
+        if kind == _Kind.CHECK:
+            used = trn(
+                "You have had your {n:,} upload in 24 hours.", "You have had your {n:,} uploads in 24 hours.", most
+            )
+        else:
+            used = trn(
+                "You have had your {n:,} practice match in 24 hours.",
+                "You have had your {n:,} practice matches in 24 hours.",
+                most,
+            )
+        again = tr("The next is allowed on {moment}.", moment=moment_text(oldest.created + _DAY + timedelta(minutes=1)))
+        raise Denial(f"{used} {again}", HTTPStatus.TOO_MANY_REQUESTS)
 
 
 def _check_open(assignment: Assignment, entrant: Entrant) -> None:
     _check_present(entrant)
     if (deadline := assignment.deadline_for(entrant)) and timezone.now() > deadline:
-        raise Denial(f"The deadline passed on {moment_text(deadline)}.", HTTPStatus.FORBIDDEN)
+        raise Denial(tr("The deadline passed on {moment}.", moment=moment_text(deadline)), HTTPStatus.FORBIDDEN)
 
 
 def _check_present(entrant: Entrant) -> None:
     if entrant.is_withdrawn:
-        raise Denial("The organiser has withdrawn you from the contest.", HTTPStatus.FORBIDDEN)
+        raise Denial(tr("The organiser has withdrawn you from the contest."), HTTPStatus.FORBIDDEN)
 
 
 def _check_accepted(version: Version) -> None:
     if version.state != Version.State.ACCEPTED:
-        raise Denial(f"Version {version.number} has not passed the check.", HTTPStatus.CONFLICT)
+        raise Denial(tr("Version {number} has not passed the check.", number=version.number), HTTPStatus.CONFLICT)

@@ -17,6 +17,7 @@ from arena.classroom.files import Refusal
 from arena.classroom.handin import read_handin
 from arena.coach.check import CheckedStep, CheckResult, check_bot
 from arena.errors import ArenaError
+from arena.language import tr_kept
 from arena.league.config.choice import conditions_of
 from arena.league.config.file import check_playable, new_seed
 from arena.league.job import Notice, Progress
@@ -141,7 +142,7 @@ def play_practice(running: RunningJob) -> None:
     if run.rival_version:
         rival, entrants[run.rival] = bot_of(run.rival_version.pk), run.rival_version.entrant_id
     if rival is None or all(variant.name != run.variant for variant in league.variants):
-        raise ArenaError("The league file no longer has this rival or this variant.")
+        raise ArenaError(tr_kept("The league file no longer has this rival or this variant."))
     league = practice_league(league, run.variant, bot, rival)
     with site_job(running.report) as job, job.workers(league, 1, running.cluster) as workers:
         result = play_into(job, run.folder, league, workers)
