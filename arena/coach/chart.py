@@ -6,7 +6,6 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from arena.game.rules.arrays import Floats
-from arena.game.rules.cards import points_text
 from arena.game.rules.hands import SEVEN_AND_A_HALF
 from arena.game.solver.decisions import Decision, Role, RoleName
 from arena.game.solver.lattice import KIND_HALVES, KING, Kinds
@@ -15,10 +14,6 @@ MATTA = SEVEN_AND_A_HALF
 """In place of a total, for cards that include the matta."""
 TURNED_UP = MATTA + 1
 """In place of a total, for a player's 7½ that the bank has been shown."""
-LEGEND = "H: hit. S: stand. A number: hit that many times in 100, depending on the cards or on chance."
-_CORNERS = {"player": "face down", "bank": "face up"}
-_WORDS = {"matta": "matta", "any": "", "0": "nothing"}
-_AS_GOOD_AS_ALWAYS = 0.975
 
 
 class Cell(NamedTuple):
@@ -69,22 +64,3 @@ def _halves(cards: Kinds) -> int:
 
 def chart_key(halves: int) -> str:
     return {MATTA: "matta", TURNED_UP: "7.5"}.get(halves, f"{halves / 2:g}")
-
-
-def chart_lines(chart: Chart) -> list[str]:
-    columns = [chart_key(total) for total in range(1, MATTA + 1)]
-    columns = [column for column in columns if any(column in row for row in chart.rows.values())]
-    lines = [[_CORNERS.get(chart.role, ""), *("M" if key == "matta" else label(key) for key in columns)]]
-    for known, row in chart.rows.items():
-        lines.append([label(known), *(_move(row[key]) if key in row else "" for key in columns)])
-    return [f"  {first:>9} {''.join(f'{cell:>4}' for cell in cells)}".rstrip() for first, *cells in lines]
-
-
-def label(key: str) -> str:
-    return _WORDS[key] if key in _WORDS else points_text(float(key))
-
-
-def _move(chance: float) -> str:
-    if max(chance, 1 - chance) >= _AS_GOOD_AS_ALWAYS:
-        return "H" if chance > 0.5 else "S"
-    return f"{100 * chance:.0f}"

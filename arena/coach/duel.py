@@ -9,6 +9,8 @@ import numpy as np
 from msgspec import Struct, structs
 
 from arena.errors import ArenaError, UsageError
+from arena.game.wording import unit_a_game
+from arena.language import retell, tr, trn
 from arena.league.config.bots import AnyBot, find_any_bot
 from arena.league.config.choice import RuleChanges, VariantChoice, choose_one, conditions_of
 from arena.league.config.document import Config
@@ -25,7 +27,7 @@ from arena.league.workers.executors import Workers
 from arena.runner.bot import Bot
 from arena.runner.house import shipped
 from arena.runner.snapshot import take_snapshot
-from arena.tables import TextTable, paragraph, record_table
+from arena.tables import TextTable, paragraph
 from arena.values import read_whole, read_within
 
 _BUDGET = 50_000
@@ -52,8 +54,7 @@ class DuelResult(Struct, Result, kw_only=True):
         return render_duel(self)
 
     def _tables(self) -> dict[str, TextTable]:
-        columns = ["a", "b", "verdict", "winner", "lead", "low", "high", "unit", "games"]
-        return {f"A duel at {self.variant}": record_table([self], columns)}
+        return {_verdict(self): TextTable([], [[sentence] for sentence in _evidence(self)])}
 
 
 class Disqualified(ArenaError):
@@ -63,7 +64,8 @@ class Disqualified(ArenaError):
         self.reason = reason
 
     def __str__(self) -> str:
-        return f"{self.bot} is disqualified: {self.reason}\n`arena check` says more about it."
+        why = tr("{bot} is disqualified: {reason}", bot=self.bot, reason=retell(self.reason))
+        return "\n".join([why, tr("`arena check` says more about it.")])
 
 
 def duel(
@@ -101,7 +103,7 @@ def duel(
         usual = league.variants[0].default_margin
         margin = usual if margin is None else argument("margin", margin, read_within, 0, 10**18)
         if deals is not None and max_deals is not None:
-            raise UsageError("--deals plays just so many deals, so it cannot go with --max-deals.")
+            raise UsageError(tr("--deals plays exactly that many deals, so it cannot go with --max-deals."))
         most = argument("max_deals", _BUDGET if max_deals is None else max_deals, read_whole, 1, 10**9)
         most = most if deals is None else argument("deals", deals, read_whole, 1, 10**9)
         bots = find_any_bot(a, file), find_any_bot(b, file)
@@ -174,19 +176,42 @@ def duel_table(variant: Variant, a: Bot, b: Bot) -> tuple[Bot, ...]:
 
 
 def render_duel(duel: DuelResult, was_interrupted: bool = False) -> str:
-    why = (
-        "it was interrupted." if was_interrupted else "the budget has ended. Raise --max-deals, or --deals, to play on."
+    return "\n".join(map(paragraph, [_verdict(duel, was_interrupted), *_evidence(duel)]))
+
+
+def _verdict(duel: DuelResult, was_interrupted: bool = False) -> str:
+    if duel.verdict in ("a", "b"):
+        winner, loser = (duel.a, duel.b) if duel.verdict == "a" else (duel.b, duel.a)
+        return tr("{winner} is better than {loser} at {variant}.", winner=winner, loser=loser, variant=duel.variant)
+    if duel.verdict == "close":
+        return tr(
+            "{a} and {b} are within {margin:g} {unit} at {variant}.",
+            a=duel.a,
+            b=duel.b,
+            margin=duel.margin,
+            unit=unit_a_game(duel.unit),
+            variant=duel.variant,
+        )
+    if was_interrupted:
+        return tr("Undecided at {variant}: it was interrupted.", variant=duel.variant)
+    return tr(
+        "Undecided at {variant}: the deals ran out. Raise --max-deals, or --deals, to play on.", variant=duel.variant
     )
-    verdict = {
-        "a": f"{duel.a} is better than {duel.b} at {duel.variant}.",
-        "b": f"{duel.b} is better than {duel.a} at {duel.variant}.",
-        "close": f"{duel.a} and {duel.b} are within {duel.margin:g} {duel.unit} a game at {duel.variant}.",
-        "undecided": f"Undecided at {duel.variant}: {why}",
-    }[duel.verdict]
-    interval = "too few deals for an interval" if duel.low is None else f"95%: {duel.low:+z.3f} to {duel.high:+z.3f}"
-    sentences = [
-        verdict,
-        f"{duel.a} against {duel.b}: {duel.lead:+z.3f} {duel.unit} a game ({interval}), over {duel.games:,} games.",
-        *(f"{bot} had {n:,} faults. `arena check` explains them." for bot, n in duel.faults.items() if n),
-    ]
-    return "\n".join(map(paragraph, sentences))
+
+
+def _evidence(duel: DuelResult) -> Iterator[str]:
+    facts = structs.asdict(duel) | {"unit": unit_a_game(duel.unit)}
+    if duel.low is None:
+        yield tr("{a} against {b}: {lead:+z.3f} {unit} (too few deals for an interval), over {games:,} games.", **facts)
+    else:
+        yield tr(
+            "{a} against {b}: {lead:+z.3f} {unit} (95%: {low:+z.3f} to {high:+z.3f}), over {games:,} games.", **facts
+        )
+    for bot, faults in duel.faults.items():
+        if faults:
+            yield trn(
+                "{bot} had {n:,} fault. `arena check` explains it.",
+                "{bot} had {n:,} faults. `arena check` explains them.",
+                faults,
+                bot=bot,
+            )

@@ -9,6 +9,7 @@ from msgspec import structs
 
 from arena.coach.judge.choice import judge_of
 from arena.coach.judge.judge import Judge
+from arena.coach.wording import give_or_take, section
 from arena.game.moves import HIT, STAND
 from arena.game.packer import pack_views
 from arena.game.review import CardLuck, Move, Review, ReviewedDecision, Unit
@@ -19,6 +20,7 @@ from arena.game.rules.options import Rules
 from arena.game.rules.transcript import Transcript
 from arena.game.steps import BETS, Steps, steps_of
 from arena.game.view import Setting, describe, views
+from arena.language import tr, tr_later, tr_number, trc
 from arena.league.folder import with_games
 from arena.league.job import Result, explained
 from arena.league.match import MatchRecord
@@ -34,6 +36,7 @@ _HANDS_FOR_COSTS, _HANDS_FOR_LUCK = 600_000, 400_000
 """How many the rollouts of a game may play. Each is about a second's work."""
 _ROUNDING = 1e-9
 _LUCKIEST = 5
+_CARDS_IN_A_LINE = 4
 
 
 class ReviewResult(Review, Result, kw_only=True):
@@ -52,7 +55,7 @@ class ReviewResult(Review, Result, kw_only=True):
         return review_text(self)
 
     def _tables(self) -> dict[str, TextTable]:
-        return {f"Game {self.game_id}": _totals(self), "Decisions": _decisions(self)}
+        return {_heading(self): _totals(self), tr("Decisions"): _decisions(self)}
 
 
 def review(
@@ -184,23 +187,26 @@ def _judged(judge: Judge, steps: Steps, rows: Ints, hands: int) -> Iterator[Revi
 # The wording
 
 _UNITS = {
-    "chips": "Figures are in chips.",
-    "points": "Figures are in points.",
-    "wins": "Figures are in chance of winning the game.",
+    "chips": tr_later("Figures are in chips."),
+    "points": tr_later("Figures are in points."),
+    "wins": tr_later("Figures are in chance of winning the game."),
 }
 
 
 def review_text(result: ReviewResult) -> str:
-    heading = f"Game {result.game_id} of {result.variant}. {_UNITS[result.unit]}"
-    totals, decisions, cards = _totals(result), _decisions(result), _luckiest(result)
     parts = [
-        paragraph(heading),
-        grid(totals.headers, totals.rows),
-        f"== Decisions ==\n{grid(decisions.headers, decisions.rows, names=2)}",
-        f"== The cards that mattered most ==\n{grid(cards.headers, cards.rows)}",
+        paragraph(_heading(result)),
+        grid(*_totals(result)),
+        section(tr("Decisions"), grid(*_decisions(result))),
+        section(tr("The cards that mattered most"), grid(*_luckiest(result))),
         paragraph(" ".join(_method(result))),
     ]
     return "\n\n".join(parts)
+
+
+def _heading(result: ReviewResult) -> str:
+    game = tr("Game {game_id} of {variant}.", game_id=result.game_id, variant=result.variant)
+    return " ".join([game, tr(_UNITS[result.unit])])
 
 
 def _totals(result: ReviewResult) -> TextTable:
@@ -213,22 +219,35 @@ def _totals(result: ReviewResult) -> TextTable:
             rows.append(
                 [str(seat), printable(bot), str(len(costs)), *figures, _figure(result, result.expected[-1][seat])]
             )
-    return TextTable(["seat", "bot", "mistakes", "their cost", "luck of its cards", "result"], rows)
+    headers = [
+        trc("column", "seat"),
+        trc("column", "bot"),
+        trc("column", "mistakes"),
+        trc("column", "their cost"),
+        trc("column", "luck of its cards"),
+        trc("column", "result"),
+    ]
+    return TextTable(headers, rows)
 
 
 def _decisions(result: ReviewResult) -> TextTable:
-    rows = [
-        [
-            str(each.round),
-            printable(result.bots[each.seat]),
-            " ".join(each.cards),
-            f"{_move(each.did)} (fault)" if each.is_fault else _move(each.did),
-            _move(each.better) if each.cost else "",
-            _figure(result, each.cost, each.error) if each.cost else "",
-        ]
-        for each in result.decisions
+    """A long hand goes on in the next row, so that the table fits a terminal."""
+    rows = []
+    for each in result.decisions:
+        held = [" ".join(each.cards[at : at + _CARDS_IN_A_LINE]) for at in range(0, len(each.cards), _CARDS_IN_A_LINE)]
+        did = tr("{move} (fault)", move=_move(each.did)) if each.is_fault else _move(each.did)
+        advice = [_move(each.better), _figure(result, each.cost, each.error)] if each.cost else ["", ""]
+        rows.append([str(each.round), printable(result.bots[each.seat]), "".join(held[:1]), did, *advice])
+        rows += [["", "", more, "", "", ""] for more in held[1:]]
+    headers = [
+        trc("column", "round"),
+        trc("column", "bot"),
+        trc("column", "holds"),
+        trc("column", "did"),
+        trc("column", "better"),
+        trc("column", "cost"),
     ]
-    return TextTable(["round", "bot", "holds", "did", "better", "cost"], rows)
+    return TextTable(headers, rows)
 
 
 def _luckiest(result: ReviewResult) -> TextTable:
@@ -237,26 +256,33 @@ def _luckiest(result: ReviewResult) -> TextTable:
         [str(card.round), printable(result.bots[card.seat]), card.card, _figure(result, card.luck, card.error, "+")]
         for card in cards
     ]
-    return TextTable(["round", "bot", "card", "luck"], rows)
+    return TextTable([trc("column", "round"), trc("column", "bot"), trc("column", "card"), trc("column", "luck")], rows)
 
 
 def _move(move: Move) -> str:
-    return f"bet {move:,}" if isinstance(move, int) else move
+    if isinstance(move, int):
+        return trc("a move in a narrow column", "bet {chips:,}", chips=move)
+    return trc("a move in a narrow column", "hit") if move == HIT else trc("a move in a narrow column", "stand")
 
 
 def _figure(result: ReviewResult, figure: float, error: float = 0, sign: str = "") -> str:
     scale, mark = (100, "%") if result.unit == "wins" else (1, "")
-    return f"{scale * figure:{sign}z,.2f}{mark}" + (f" ± {scale * error:,.2f}" if scale * error >= 0.005 else "")
+    return give_or_take(tr_number(scale * figure, f"{sign}z,.2f") + mark, scale * error, digits=2)
 
 
 def _method(result: ReviewResult) -> Iterator[str]:
-    yield "Each move is judged on what its seat could see."
+    yield tr("Each move is judged on what its seat could see.")
     if result.is_exact:
-        yield "The costs are the solver's, with best play on all sides to follow."
+        yield tr("The solver worked out the costs, supposing that everyone plays best from then on.")
     else:
-        yield "The solver does not cover this variant, so each move was played out many times, on the same cards."
-        yield "After it, all seats played well for the score."
-        yield "A move is called better only if it gains more than its 95% error."
-    yield "A card's luck is what it did to the expected result of the seat that got it."
+        yield tr(
+            "The solver does not cover this variant, so each move was tried many times, on the same cards. "
+            "After it, all seats played well for the score. "
+            "A move is called better only if it gains more than luck can explain."
+        )
+    yield tr("A card's luck is how much it changed the expected result of the seat that got it.")
     if result.has_unmarked_faults:
-        yield "This game had faults that were not kept in full, so a stand or a least bet may be the referee's."
+        yield tr(
+            "Not all the faults of this game were kept. "
+            "So the referee, and not the bot, may have chosen a stand or a smallest bet here."
+        )

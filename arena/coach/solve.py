@@ -9,8 +9,9 @@ from typing import Any
 from msgspec import Struct
 
 from arena.coach import win_charts
-from arena.coach.chart import LEGEND, Chart, chart_lines, label, make_chart
+from arena.coach.chart import MATTA, Chart, chart_key, make_chart
 from arena.coach.win_charts import WholeGame
+from arena.coach.wording import section
 from arena.errors import UsageError
 from arena.game.rules.arrays import Floats
 from arena.game.rules.cards import points_text
@@ -26,19 +27,16 @@ from arena.game.solver.tables import table_name, table_text
 from arena.game.solver.wins import MOST_ROUNDS
 from arena.game.view import Setting, View, views
 from arena.game.wording import describe_rules
+from arena.language import tr, tr_later, tr_number, trc
 from arena.league.config.choice import RuleChanges, VariantChoice, choose, with_rules
 from arena.league.config.document import Config
 from arena.league.config.file import LeagueFile
 from arena.league.job import Job, Listener, Result, new_job
 from arena.league.model import League, Variant
-from arena.tables import TextTable, grid, paragraph, record_table
+from arena.tables import TextTable, grid, paragraph
 
 _THRESHOLDS = [halves / 2 for halves in range(6, 15)]
-_TITLES = {"player": "The player", "bank": "The bank", "round": "In a round", "extra_play": "In an extra play"}
-_NEAREST = {
-    "seats": ("at two seats", "--rule seats=2"),
-    "rounds": (f"in {MOST_ROUNDS} rounds", f"--rule rounds={MOST_ROUNDS}"),
-}
+_AS_GOOD_AS_ALWAYS = 0.975
 
 
 def solve(
@@ -105,11 +103,11 @@ class SolveResult(Struct, Result, kw_only=True):
         if self.unsolved:
             raise UsageError(_no_best_play(self))
         if (view.game, len(view.seats)) != (rules.game, rules.seats) or view.round > rules.rounds:
-            raise UsageError(f"That view does not fit what was solved: {describe_rules(rules)}.")
+            raise UsageError(tr("That view does not fit what was solved: {rules}.", rules=describe_rules(rules)))
         if view.is_bank and rules.bank_stands_at is not None:
             return float(view.total < rules.bank_stands_at)
         if (advice := hint(next(views(Setting(rules, self.rank_by), pack_situations([view]))))) is None:
-            raise UsageError(f"There is no choice between hitting and standing in {view!r}.")
+            raise UsageError(tr("There is no choice between hitting and standing in {view!r}.", view=view))
         return advice.hit_chance
 
     def __str__(self) -> str:
@@ -124,13 +122,12 @@ class SolveResult(Struct, Result, kw_only=True):
         if whole := self.whole_game:
             charts = {win_charts.title(chart): win_charts.text_table(whole, chart) for chart in whole.charts}
             return {self._title(): TextTable([_wins_summary(self, whole)], []), **charts}
-        tables = {self._title(): record_table([self], ["value", "bank_edge", "exploitability"])}
-        for chart in self.charts:
-            totals = sorted({total for row in chart.rows.values() for total in row})
-            rows = [[known, *(f"{row[t]:g}" if t in row else "" for t in totals)] for known, row in chart.rows.items()]
-            bet = "" if chart.bet is None else f", at a bet of {chart.bet}"
-            tables[f"The chance of hitting, by total: {chart.role}{bet}"] = TextTable(["knows", *totals], rows)
-        return tables | {"Standing at a fixed total": record_table(self.thresholds, ["stand_at", "value"])}
+        tables = {self._title(): TextTable([_score_summary(self)], [])}
+        if self.high_bets:
+            tables[tr("The bet")] = _bets(self.high_bets)
+        tables |= {_chart_title(chart): _chart_table(chart) for chart in self.charts}
+        tables[trc("of a chart", "Key")] = TextTable([_legend(self.rules)], [])
+        return tables | {tr("Standing at a fixed total"): _thresholds(self)}
 
 
 @lru_cache(maxsize=4)
@@ -152,7 +149,8 @@ def first_variant(job: Job, league: League, rule: RuleChanges | None) -> Variant
     first, *others = league.variants
     changed = with_rules(first, rule)
     if others:
-        job.notice(f"This is {first.name}. --variant chooses another: {', '.join(v.name for v in others)}")
+        names = ", ".join(each.name for each in others)
+        job.notice(tr("This is {variant}. --variant chooses another: {others}", variant=first.name, others=names))
     return changed
 
 
@@ -232,12 +230,11 @@ def _text(play: SolveResult, title: str) -> str:
         pictures = [win_charts.picture(whole, chart) for chart in whole.charts]
         legend = win_charts.legend(GAMES[play.rules["game"]].has_bank)
         return "\n\n".join([paragraph(title), paragraph(_wins_summary(play, whole)), *pictures, paragraph(legend)])
-    is_points = play.bank_edge is None
-    parts = [paragraph(title), paragraph(_points_summary(play) if is_points else " ".join(_bank_summary(play)))]
+    parts = [paragraph(title), paragraph(_score_summary(play))]
     if play.high_bets:
-        rows = [["most bet, times in 100", *(f"{100 * chance:.0f}" for chance in play.high_bets.values())]]
-        parts.append("== The bet ==\n" + grid(["face down", *map(label, play.high_bets)], rows, names=0))
-    return "\n\n".join([*parts, charts_text(play.charts, play.rules), _thresholds(play)])
+        parts.append(section(tr("The bet"), grid(*_bets(play.high_bets), names=0)))
+    thresholds = section(tr("Standing at a fixed total"), grid(*_thresholds(play), names=0))
+    return "\n\n".join([*parts, charts_text(play.charts, play.rules), thresholds])
 
 
 def _wins_summary(play: SolveResult, whole: WholeGame) -> str:
@@ -245,67 +242,152 @@ def _wins_summary(play: SolveResult, whole: WholeGame) -> str:
 
 
 def _no_best_play(play: SolveResult) -> str:
-    return f"There is no best play to show. {why_unsolved(play.unsolved, play.rules)} {how_to_solve(play.unsolved)}"
+    options = {"seats": "--rule seats=2", "rounds": f"--rule rounds={MOST_ROUNDS}"}
+    added = " ".join(options[reason] for reason in play.unsolved)
+    advice = tr("For the nearest variant that has one, add {options}.", options=added)
+    return " ".join([tr("There is no best play to show."), why_unsolved(play.unsolved, play.rules), advice])
 
 
 def why_unsolved(reasons: Collection[str], rules: Mapping[str, Any]) -> str:
     sentences = {
-        "seats": f"This table has {rules['seats']} seats, and the solver knows this variant only at two.",
-        "rounds": f"This game has {rules['rounds']:,} rounds, and the solver plays to win at most {MOST_ROUNDS}.",
+        "seats": tr(
+            "This table has {seats} seats, and the solver knows this variant only at two.", seats=rules["seats"]
+        ),
+        "rounds": tr(
+            "This game has {rounds:,} rounds, and the solver can play for the win in at most {most}.",
+            rounds=rules["rounds"],
+            most=MOST_ROUNDS,
+        ),
     }
     return " ".join(sentences[reason] for reason in reasons)
 
 
-def how_to_solve(reasons: Collection[str]) -> str:
-    """The options that turn the variant into the nearest one that is solved."""
-    games, options = zip(*(_NEAREST[reason] for reason in reasons), strict=True)
-    return f"For the same rules {' and '.join(games)}, add {' '.join(options)}."
-
-
-def charts_text(charts: Sequence[Chart], rules: Mapping[str, Any]) -> str:
-    matta = " M: a total of 7 with the matta." if rules.get("matta", "none") != "none" else ""
-    return "\n\n".join([*(_chart(chart) for chart in charts), paragraph(LEGEND + matta)])
-
-
-def _points_summary(play: SolveResult) -> str:
-    return (
-        f"Best play scores {play.value:.6f} points a round, extra plays included. That is for a seat "
-        "that looks at its own cards alone, and plays for its average score."
+def _score_summary(play: SolveResult) -> str:
+    if play.bank_edge is not None:
+        return " ".join(_bank_summary(play, play.bank_edge))
+    return tr(
+        "Best play scores {value:.6f} points a round, extra plays included. That is for a seat "
+        "that looks at its own cards alone, and plays for its average score.",
+        value=play.value,
     )
 
 
-def _bank_summary(play: SolveResult) -> Iterator[str]:
-    assert play.value is not None
+def _bank_summary(play: SolveResult, edge: float) -> Iterator[str]:
     stands_at = play.rules["bank_stands_at"]
-    side = "bank" if play.value <= 0 else "player"
-    if stands_at is None:
-        yield f"With best play on both sides, the {side}'s edge is {abs(play.value):.3%} of the chips bet."
+    if stands_at is None and edge >= 0:
+        yield tr("With best play on both sides, the bank's edge is {edge:.3%} of the chips bet.", edge=edge)
+    elif stands_at is None:
+        yield tr("With best play on both sides, the player's edge is {edge:.3%} of the chips bet.", edge=-edge)
+    elif edge >= 0:
+        yield tr(
+            "Against best play, with a bank that stands at {total}, the bank's edge is {edge:.3%} of the chips bet.",
+            total=points_text(stands_at),
+            edge=edge,
+        )
     else:
-        yield f"Against best play, with a bank that stands at {points_text(stands_at)},"
-        yield f"the {side}'s edge is {abs(play.value):.3%} of the chips bet."
+        yield tr(
+            "Against best play, with a bank that stands at {total}, the player's edge is {edge:.3%} of the chips bet.",
+            total=points_text(stands_at),
+            edge=-edge,
+        )
     if play.mean_bet is not None:
-        yield f"The player bets the least or the most, {play.mean_bet:,.1f} chips on average."
+        yield tr("The player bets the least or the most, {chips:,.1f} chips on average.", chips=play.mean_bet)
     if stands_at is None:
-        yield f"The best rival would win {play.exploitability:.4%} of a bet a round from this strategy."
-        yield "The solver's bank ignores the order of the face-up cards: a rival that used it would win"
-        yield f"{play.exploitability_with_order:.3%}."
+        yield tr(
+            "The best rival would win {gain:.4%} of a bet a round from this strategy. "
+            "The solver's bank ignores the order of the face-up cards: "
+            "a rival that used it would win {with_order:.3%}.",
+            gain=play.exploitability,
+            with_order=play.exploitability_with_order,
+        )
 
 
-def _chart(chart: Chart) -> str:
-    bet = "" if chart.bet is None else f", at a bet of {chart.bet:,}"
-    known = {"player": " and face-down card", "bank": " and the player's face-up cards"}.get(chart.role, "")
-    return "\n".join([f"== {_TITLES[chart.role]}{bet}: by total{known} ==", *chart_lines(chart)])
+def _bets(high_bets: Mapping[str, float]) -> TextTable:
+    row = [trc("column", "bets the most (%)"), *(f"{100 * chance:.0f}" for chance in high_bets.values())]
+    return TextTable([trc("column", "face down"), *map(_label, high_bets)], [row])
 
 
-def _thresholds(play: SolveResult) -> str:
+def _thresholds(play: SolveResult) -> TextTable:
     if play.bank_edge is None:
-        headers, form = ["points a round"], ".6f"
+        headers, form = [trc("column", "points a round")], ".6f"
     elif play.rules["bank_stands_at"] is None:
-        headers, form = ["against the bank above", "against the best reply"], "+.3%"
+        headers, form = [trc("column", "against the bank above"), trc("column", "against the best reply")], "+.3%"
     else:
-        headers, form = ["gain per chip bet"], "+.3%"
+        headers, form = [trc("column", "gain per chip bet")], "+.3%"
     rows = [
-        [points_text(row.stand_at), *(f"{x:{form}}" for x in (row.value, row.worst_value) if x is not None)]
+        [points_text(row.stand_at), *(tr_number(x, form) for x in (row.value, row.worst_value) if x is not None)]
         for row in play.thresholds
     ]
-    return "== Standing at a fixed total ==\n" + grid(["stands at", *headers], rows, names=0)
+    return TextTable([trc("column", "stands at"), *headers], rows)
+
+
+# The charts of moves
+
+_TITLES = {
+    "player": tr_later("The player: by total and face-down card"),
+    "bank": tr_later("The bank: by total and the player's face-up cards"),
+    "round": tr_later("In a round: by total"),
+    "extra_play": tr_later("In an extra play: by total"),
+}
+_TITLES_AT_A_BET = {
+    "player": tr_later("The player, at a bet of {bet:,}: by total and face-down card"),
+    "bank": tr_later("The bank, at a bet of {bet:,}: by total and the player's face-up cards"),
+}
+
+
+def charts_text(charts: Sequence[Chart], rules: Mapping[str, Any]) -> str:
+    pictures = [section(_chart_title(chart), _picture(_chart_table(chart))) for chart in charts]
+    return "\n\n".join([*pictures, paragraph(_legend(rules))])
+
+
+def _chart_title(chart: Chart) -> str:
+    return tr((_TITLES if chart.bet is None else _TITLES_AT_A_BET)[chart.role], bet=chart.bet)
+
+
+def _chart_table(chart: Chart) -> TextTable:
+    totals = [key for key in map(chart_key, range(1, MATTA + 1)) if any(key in row for row in chart.rows.values())]
+    corner = {"player": trc("column", "face down"), "bank": trc("column", "face up")}.get(chart.role, "")
+    return TextTable(
+        [corner, *(_letters()["matta"] if key == "matta" else _label(key) for key in totals)],
+        [
+            [_label(known), *(_move(row[key]) if key in row else "" for key in totals)]
+            for known, row in chart.rows.items()
+        ],
+    )
+
+
+def _picture(table: TextTable) -> str:
+    lines = [table.headers, *table.rows]
+    width = max(9, *(len(first) for first, *_ in lines))
+    return "\n".join(
+        f"  {first:>{width}} {''.join(f'{cell:>4}' for cell in cells)}".rstrip() for first, *cells in lines
+    )
+
+
+def _letters() -> dict[str, str]:
+    return {
+        "hit": trc("in a chart, a letter for hit", "H"),
+        "stand": trc("in a chart, a letter for stand", "S"),
+        "matta": trc("in a chart, up to three letters for the matta", "M"),
+    }
+
+
+def _legend(rules: Mapping[str, Any]) -> str:
+    key = tr(
+        "{hit}: hit. {stand}: stand. A number: hit that many times in 100, depending on the cards or on chance.",
+        **_letters(),
+    )
+    if rules.get("matta", "none") == "none":
+        return key
+    return " ".join([key, tr("{matta}: a total of 7 with the matta.", **_letters())])
+
+
+def _label(key: str) -> str:
+    words = {"matta": trc("a chart's row", "matta"), "any": "", "0": trc("a chart's row", "nothing")}
+    return words[key] if key in words else points_text(float(key))
+
+
+def _move(chance: float) -> str:
+    if max(chance, 1 - chance) >= _AS_GOOD_AS_ALWAYS:
+        return _letters()["hit" if chance > 0.5 else "stand"]
+    return f"{100 * chance:.0f}"

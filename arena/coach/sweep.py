@@ -3,8 +3,9 @@
 import base64
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
+from html import escape
 from itertools import combinations, islice
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from msgspec import Struct, structs
 from arena.coach.duel import Disqualified, play_blocks
 from arena.errors import ArenaError, UsageError
 from arena.game.rules.arrays import Floats
+from arena.game.wording import unit_a_game
+from arena.language import retell, tr, tr_number, trc, trn
 from arena.league.config.bots import AnyBot, find_any_bot
 from arena.league.config.choice import RuleChanges, VariantChoice, choose_one
 from arena.league.config.document import Config, Node, free_value, python_document
@@ -26,11 +29,10 @@ from arena.league.ranking.tally import deal_scores
 from arena.league.workers.executors import Workers
 from arena.runner.bot import Bot
 from arena.tables import Rows, TextTable, csv_bytes, grid, paragraph
-from arena.text import count, printable, shorten
+from arena.text import printable, shorten
 from arena.values import parse_number, read_whole
 
 MOST_VALUES = 200
-_FORMS = "KEY=VALUES, such as stand_at=4,5,6 or stand_at=2.5:7:0.5"
 _PLOT_WIDTH = 56
 
 
@@ -77,7 +79,8 @@ class SweepResult(Struct, Result, kw_only=True):
 
     def _repr_html_(self) -> str:
         picture = base64.b64encode(_picture(self).encode()).decode()
-        return f'{super()._repr_html_()}<img alt="The lead at each value" src="data:image/svg+xml;base64,{picture}">'
+        alt = escape(tr("The lead at each value"))
+        return f'{super()._repr_html_()}<img alt="{alt}" src="data:image/svg+xml;base64,{picture}">'
 
 
 def sweep(
@@ -112,7 +115,9 @@ def sweep(
     with new_job(progress) as job:
         (key, values), deals = read_sweep(params), argument("deals", deals, read_whole, 1, 10**6)
         if plot is not None and (Path(plot).suffix.lower() != ".svg" or not Path(plot).parent.is_dir()):
-            raise UsageError(f"--plot takes a file that ends in .svg, in a folder that exists, and not {plot}.")
+            raise UsageError(
+                tr("--plot takes a file that ends in .svg, in a folder that exists, and not {file}.", file=plot)
+            )
         file = LeagueFile(config)
         league = choose_one(file, variant, rule, seed)
         bots = find_any_bot(bot, file), find_any_bot(against, file)
@@ -134,7 +139,12 @@ def read_sweep(wanted: str | Mapping[str, Iterable[Any] | str]) -> tuple[str, li
     elif isinstance(wanted, str) and "=" in wanted.strip()[1:]:
         key, _, given = (part.strip() for part in wanted.partition("="))
     else:
-        raise UsageError(f"A sweep takes one {_FORMS}, and not {wanted!r}.")
+        raise UsageError(
+            tr(
+                "A sweep takes one KEY=VALUES, such as stand_at=4,5,6 or stand_at=2.5:7:0.5, and not {given!r}.",
+                given=wanted,
+            )
+        )
     if isinstance(given, str):
         written = _range(given) if ":" in given else [part.strip() for part in given.split(",")]
         values = [free_value(Node(text, "", "", is_plain=True)) for text in written if text]
@@ -143,7 +153,9 @@ def read_sweep(wanted: str | Mapping[str, Iterable[Any] | str]) -> tuple[str, li
     else:
         values = []
     if not 1 <= len(values) <= MOST_VALUES:
-        raise UsageError(f"A sweep takes from 1 to {MOST_VALUES} values, as {_FORMS}.")
+        raise UsageError(
+            tr("A sweep takes from 1 to {most} values, such as stand_at=4,5,6 or stand_at=2.5:7:0.5.", most=MOST_VALUES)
+        )
     return str(key), values
 
 
@@ -151,10 +163,20 @@ def _range(written: str) -> list[str]:
     """First, last and step, in decimals, so that 0.1:0.3:0.1 ends at 0.3."""
     numbers = [parse_number(part) for part in written.split(":")]
     if len(numbers) > 3 or None in numbers:
-        raise UsageError(f"A range is FIRST:LAST:STEP in numbers, such as 2.5:7:0.5, and not {written!r}.")
+        raise UsageError(
+            tr("A range is FIRST:LAST:STEP in numbers, such as 2.5:7:0.5, and not {given!r}.", given=written)
+        )
     first, last, step = (Decimal(str(number)) for number in (*numbers, 1)[:3])
     if not step or (last - first) * step < 0:
-        raise UsageError(f"In {written}, steps of {step} do not lead from {first} to {last}.")
+        raise UsageError(
+            tr(
+                "In {given}, steps of {step} do not lead from {first} to {last}.",
+                given=written,
+                step=step,
+                first=first,
+                last=last,
+            )
+        )
     return [f"{first + number * step:f}" for number in range(min(MOST_VALUES, int((last - first) / step)) + 1)]
 
 
@@ -191,7 +213,10 @@ def _play(
             by_name = np.concatenate(scores)
             leads[number] = by_name[:, 0] - by_name[:, 1:].mean(axis=1)
     if not leads:
-        raise ArenaError(f"{bot.name} is disqualified with every value of {key}: {rows[0].disqualified}")
+        reason = retell(rows[0].disqualified or "")
+        raise ArenaError(
+            tr("{bot} is disqualified with every value of {key}: {reason}", bot=bot.name, key=key, reason=reason)
+        )
     best = _compare(rows, leads, unseen_event(variant))
     return SweepResult(
         bot=bot.name,
@@ -226,32 +251,57 @@ def _estimate(by_deal: Floats, unseen: float) -> Estimate:
 
 
 def _title(sweep: SweepResult) -> str:
-    return f"{sweep.bot} against {sweep.against} at {sweep.variant}, on the same {count(sweep.deals, 'deal')}"
+    return trn(
+        "{bot} against {rival} at {variant}, on the same {n:,} deal",
+        "{bot} against {rival} at {variant}, on the same {n:,} deals",
+        sweep.deals,
+        bot=sweep.bot,
+        rival=sweep.against,
+        variant=sweep.variant,
+    )
 
 
 def _table(sweep: SweepResult) -> TextTable:
     def figures(mean: float | None, low: float | None, high: float | None) -> list[str]:
-        return ["-" if mean is None else f"{mean:+z.3f}", "-" if low is None else f"{low:+z.3f} to {high:+z.3f}"]
+        interval = "-" if low is None else trc("an interval", "{low:+z.3f} to {high:+z.3f}", low=low, high=high)
+        return ["-" if mean is None else tr_number(mean, "+z.3f"), interval]
 
     rows = [
         [_label(r), *figures(r.lead, r.low, r.high), *figures(r.gap, r.gap_low, r.gap_high), "*" if r.is_worse else ""]
         for r in sweep.rows
     ]
-    return TextTable([shorten(printable(sweep.key), 12), "lead", "95% interval", "to the best", "paired 95%", ""], rows)
+    interval = trc("column", "95% interval")
+    headers = [trc("column", "lead"), interval, trc("column", "to the best"), interval, ""]
+    return TextTable([shorten(printable(sweep.key), 12), *headers], rows)
+
+
+def _notes(sweep: SweepResult) -> Iterator[str]:
+    yield tr(
+        "The best is {key} = {value}. Figures are {unit}, with luck taken out. "
+        "* marks a value that is really worse than the best.",
+        key=sweep.key,
+        value=_label(SweptValue(value=sweep.best)),
+        unit=unit_a_game(sweep.unit),
+    )
+    for row in sweep.rows:
+        if row.disqualified:
+            yield tr("With {value} it is disqualified: {reason}", value=_label(row), reason=retell(row.disqualified))
+        elif row.faults:
+            yield trn(
+                "With {value} it had {n:,} fault.", "With {value} it had {n:,} faults.", row.faults, value=_label(row)
+            )
+    played = _played(sweep)
+    if len(played) > 1 and len({(row.lead, row.high) for row in played}) == 1:
+        yield tr("Warning: every value played alike. Does the bot read view.params[{key!r}]?", key=sweep.key)
+
+
+def _played(sweep: SweepResult) -> list[SweptValue]:
+    return [row for row in sweep.rows if row.lead is not None]
 
 
 def _text(sweep: SweepResult) -> str:
-    played = [row for row in sweep.rows if row.lead is not None]
-    notes = [
-        f"The best is {sweep.key} = {_label(SweptValue(value=sweep.best))}. Figures are {sweep.unit} a game, "
-        "with luck taken out. * marks a value that is really worse than the best.",
-        *(f"With {_label(row)} it is disqualified: {row.disqualified}" for row in sweep.rows if row.disqualified),
-        *(f"With {_label(row)} it had {count(row.faults, 'fault')}." for row in played if row.faults),
-    ]
-    if len(played) > 1 and len({(row.lead, row.high) for row in played}) == 1:
-        notes.append(f"Warning: every value played alike. Does the bot read view.params[{sweep.key!r}]?")
-    parts = [paragraph(_title(sweep)), grid(*_table(sweep), names=0), _plot(played)]
-    return "\n\n".join([*parts, "\n".join(map(paragraph, notes))])
+    parts = [paragraph(_title(sweep)), grid(*_table(sweep), names=0), _plot(_played(sweep))]
+    return "\n\n".join([*parts, "\n".join(map(paragraph, _notes(sweep)))])
 
 
 def _picture(sweep: SweepResult) -> str:
@@ -259,10 +309,10 @@ def _picture(sweep: SweepResult) -> str:
 
     return interval_chart(
         [Point(shorten(printable(_label(row)), 12), None if row.lead is None else _ends(row)) for row in sweep.rows],
-        _span([row for row in sweep.rows if row.lead is not None]),
+        _span(_played(sweep)),
         title=_title(sweep),
         x_title=sweep.key,
-        y_title=f"lead in {sweep.unit} a game, with its 95% interval",
+        y_title=tr("lead in {unit}, with its 95% interval", unit=unit_a_game(sweep.unit)),
     )
 
 
@@ -286,5 +336,5 @@ def _plot(rows: list[SweptValue]) -> str:
         low, lead, high = (round((_PLOT_WIDTH - 1) * (end - least) / (most - least)) for end in _ends(row))
         bar = " " * low + "-" * (lead - low) + "o" + "-" * (high - lead)
         lines.append(f"{shorten(printable(_label(row)), 12):>12} |{bar}")
-    left, right = f"{least:+z.3g}", f"{most:+z.3g}"
+    left, right = tr_number(least, "+z.3g"), tr_number(most, "+z.3g")
     return "\n".join([*lines, f"{'':12} +{'-' * _PLOT_WIDTH}", f"{'':14}{left}{right:>{_PLOT_WIDTH - len(left)}}"])

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
+from arena.coach.wording import section
 from arena.game.rules.arrays import Floats, Ints
 from arena.game.rules.cards import points_text
 from arena.game.rules.hands import SEVEN_AND_A_HALF
@@ -14,7 +15,8 @@ from arena.game.rules.options import Rules
 from arena.game.solver.lattice import KIND_HALVES, Kinds
 from arena.game.solver.wins import Chances, best_play, best_reply_wins
 from arena.game.wording import amount_text
-from arena.tables import WIDTH, TextTable, paragraph
+from arena.language import tr, tr_later, trc, trn
+from arena.tables import WIDTH, TextTable
 
 _LEADS_IN_LIMITS = (0.2, 0.5, 1, 1.5, 2, 3, 4)
 _LEADS_IN_PRIZES = (0.1, 0.2, 0.4, 0.6, 1, 1.5, 2)
@@ -113,56 +115,71 @@ def _stands_at(best: Chances, is_dealer: bool, round: int, lead: float) -> float
 # The wording
 
 _TITLES = {
-    ("chance", "player"): "Your chance of winning, in 100, when you are about to bet",
-    ("chance", "first"): "Your chance of winning, in 100, when you play first",
-    ("bet", "player"): "What to bet",
-    ("stands_at", "player"): "Where the player stands, after the best bet",
-    ("stands_at", "bank"): "Where the bank stands, against a player who took no card",
-    ("stands_at", "first"): "Where to stand when you play first",
-    ("stands_at", "dealer"): "Where to stand as dealer, against a rival that took no card",
+    ("chance", "player"): tr_later("Your chance of winning, in 100, when you are about to bet"),
+    ("chance", "first"): tr_later("Your chance of winning, in 100, when you play first"),
+    ("bet", "player"): tr_later("What to bet"),
+    ("stands_at", "player"): tr_later("Where the player stands, after the best bet"),
+    ("stands_at", "bank"): tr_later("Where the bank stands, against a player who took no card"),
+    ("stands_at", "first"): tr_later("Where to stand when you play first"),
+    ("stands_at", "dealer"): tr_later("Where to stand as dealer, against a rival that took no card"),
 }
-_CORNER = "your lead"
 _METHODS = {
-    "exact": "The chances and the bets are exact, to the digits shown.",
-    "equilibria": "The chances are close, not exact: each round is played by the nearest of a few equilibria.",
-    "unread_bets": "The chances are rough, not exact: the solver's bank reads nothing into a bet.",
-    "totals": "The chances are close, not exact: the solver tells hands apart by their totals, and counts no cards.",
+    "exact": tr_later("The chances and the bets are exact, to the digits shown."),
+    "equilibria": tr_later(
+        "The chances are close, not exact: in each round, the solver picks one of a few strategies."
+    ),
+    "unread_bets": tr_later(
+        "The chances are rough, not exact: the solver's bank does not guess the player's card from the bet."
+    ),
+    "totals": tr_later(
+        "The chances are close, not exact: the solver tells hands apart by their totals, and counts no cards."
+    ),
 }
 
 
 def summary(whole: WholeGame, has_bank: bool) -> Iterator[str]:
+    share = 1 - whole.first_wins
     if has_bank:
-        yield f"With best play on both sides, the seat that is the bank first wins {1 - whole.first_wins:.1%} of games."
+        yield tr(
+            "With best play on both sides, the seat that is the bank first wins {share:.1%} of games.", share=share
+        )
     else:
-        yield f"With best play on both sides, the seat that deals first wins {1 - whole.first_wins:.1%} of games."
+        yield tr("With best play on both sides, the seat that deals first wins {share:.1%} of games.", share=share)
     if whole.method != "exact" or not whole.is_coarse:
-        yield _METHODS[whole.method]
+        yield tr(_METHODS[whole.method])
     if whole.is_coarse:
-        yield "These rules have too many leads or bets to try them all, so some figures are interpolated, not exact."
+        yield tr(
+            "These rules have too many leads or bets to try them all, so some figures are interpolated, not exact."
+        )
     if whole.best_reply_wins is not None:
-        yield f"A rival that knew this strategy would win {whole.best_reply_wins:.2%} of games, where 50% is perfect."
+        yield tr(
+            "A rival that knew this strategy would win {share:.2%} of games. Against a perfect one, it would win half.",
+            share=whole.best_reply_wins,
+        )
 
 
 def legend(has_bank: bool) -> str:
-    common = (
-        "Your lead is your score less your rival's, and the rounds left include this one. Darker is higher. "
-        "A dot: that choice hardly matters, or the player cannot bet. Draw below the total shown, which is "
-        "the one nearest to best play."
+    common = tr(
+        "Your lead is your score minus your rival's, and the rounds left include this one. Darker is higher. "
+        "A dot means that the choice hardly matters, or that the player cannot bet. "
+        "Where a chart gives a total, hit below it: no other total comes nearer to best play."
     )
     if not has_bank:
         return common
-    return f"{common} A bet is the least that comes within {_AS_GOOD:.1%} of the best chance."
+    bets = tr("Each bet is the smallest whose chance of winning is within {gap:.1%} of the best.", gap=_AS_GOOD)
+    return f"{common} {bets}"
 
 
 def title(chart: WinChart) -> str:
     if chart.face_down is not None:
-        return f"What to bet with a {points_text(chart.face_down)} face down"
-    return _TITLES[chart.shows, chart.role]
+        return tr("What to bet with a {card} face down", card=points_text(chart.face_down))
+    return tr(_TITLES[chart.shows, chart.role])
 
 
 def text_table(whole: WholeGame, chart: WinChart) -> TextTable:
     rows = [[_lead(lead), *(_figure(chart, cell) for cell in row)] for lead, row in chart.rows.items()]
-    return TextTable(["lead", *(f"{n} left" for n in whole.rounds_left)], rows)
+    left = [trn("{n:,} round left", "{n:,} rounds left", n) for n in whole.rounds_left]
+    return TextTable([trc("column", "your lead"), *left], rows)
 
 
 def picture(whole: WholeGame, chart: WinChart) -> str:
@@ -170,7 +187,8 @@ def picture(whole: WholeGame, chart: WinChart) -> str:
     figures = [cell for row in chart.rows.values() for cell in row if cell is not None] or [0]
     low, high = {"chance": (0, 1), "stands_at": (2, 7.5)}.get(chart.shows, (min(figures), max(figures)))
     digits = max(3, *(len(_figure(chart, cell)) for cell in figures))
-    first = max(map(len, [_CORNER, *map(_lead, chart.rows)]))
+    corner = trc("column", "your lead")
+    first = max(map(len, [corner, *map(_lead, chart.rows)]))
     shown = slice(-((WIDTH - first) // (digits + 3)), None)  # Huge bets leave room for only the last rounds.
 
     def shaded(cell: float | None) -> str:
@@ -178,11 +196,11 @@ def picture(whole: WholeGame, chart: WinChart) -> str:
         return f" {_figure(chart, cell):>{digits}}" + 2 * _SHADES[round(share * (len(_SHADES) - 1))]
 
     lines = [
-        f"{'':{first}} rounds left",
-        f"{_CORNER:>{first}}" + "".join(f" {n:>{digits}}  " for n in whole.rounds_left[shown]),
+        " " * (first + 1) + trc("column", "rounds left"),
+        f"{corner:>{first}}" + "".join(f" {n:>{digits}}  " for n in whole.rounds_left[shown]),
         *(f"{_lead(lead):>{first}}" + "".join(map(shaded, row[shown])) for lead, row in chart.rows.items()),
     ]
-    return "\n".join([paragraph(f"== {title(chart)} =="), *(line.rstrip() for line in lines)])
+    return section(title(chart), *(line.rstrip() for line in lines))
 
 
 def _lead(lead: str) -> str:

@@ -51,7 +51,13 @@ def test_a_named_entry_against_a_fixed_bank(club):
     assert result["bank_value"] is None
     text = club.arena("analyze", "four\x1b[2J", "--config", config).stdout
     assert max(map(len, text.split("\n"))) <= 80 and "\x1b" not in text
-    for expected in ("-13.16%", "(Kd), it stands. Better: hit.", "chips a game", "Held fixed: 2 seats", "are exact"):
+    for expected in (
+        "-13.16%",
+        "7 with the matta. The bot stands. Better: hit.",
+        "chips a game",
+        "Held fixed: 2 seats",
+        "are exact",
+    ):
         assert expected in words(text)
 
 

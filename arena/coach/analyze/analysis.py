@@ -13,7 +13,7 @@ import numpy as np
 from msgspec import structs
 
 from arena.coach.analyze.in_play import Played, play_for_lead
-from arena.coach.analyze.interview import Advance, Interview, fault_line, is_worth_keeping
+from arena.coach.analyze.interview import Advance, Interview, is_worth_keeping
 from arena.coach.analyze.judges import BankJudge, PointsJudge
 from arena.coach.analyze.mistake import Mistake
 from arena.coach.analyze.plans import plan_of
@@ -280,7 +280,7 @@ def _add_faults(subject: AnalysisResult | Rival, decisions: int, faults: int, ex
     for fault in examples:
         if is_worth_keeping(fault, subject.first_faults):
             subject.first_faults.append(structs.replace(fault, game=None))
-            subject.first_fault = subject.first_fault or fault_line(fault)
+            subject.first_fault = subject.first_fault or f"{fault.message} ({fault.situation})"
 
 
 def _judged(analysis: AnalysisResult, judge: PointsJudge | BankJudge, answers: Sequence[Answers]) -> AnalysisResult:

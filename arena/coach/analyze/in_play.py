@@ -8,6 +8,7 @@ import numpy as np
 
 from arena.coach.analyze.interview import Advance, refuse
 from arena.coach.duel import duel_table
+from arena.language import tr
 from arena.league.model import Variant
 from arena.league.ranking.statistics import FIRST_LOOK, Comparison, critical
 from arena.league.ranking.tally import deal_scores
@@ -55,7 +56,7 @@ def play_for_lead(
         comparison.add(gaps)
         leads.append(gaps.mean())
         if progress:
-            progress(f"Playing {pair[0]} against {pair[1]}", comparison.deals, deals)
+            progress(tr("Playing {bot} against {rival}", bot=pair[0], rival=pair[1]), comparison.deals, deals)
     assert comparison.high is not None
     error = comparison.high - comparison.lead
     if len(leads) >= _FEWEST_BLOCKS:  # What a bot has learned is shared by all the deals of a match.

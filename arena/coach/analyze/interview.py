@@ -20,16 +20,24 @@ from arena.game.situation import pack_situations, situation
 from arena.game.solver.decisions import Decision, RoleName
 from arena.game.solver.lattice import KIND_HALVES, KING, Kinds, kinds_of
 from arena.game.view import PackedViews, Setting, View, describe
+from arena.language import retell, tr, tr_later, trn
 from arena.league.model import RankBy
 from arena.league.seats import MatchCutShort, Player, Seats, meaning_of
 from arena.league.workers.inline import seated
 from arena.runner.bot import Bot, Conditions, Fault, SeatRecord
 from arena.runner.player import MOST_PACKED
+from arena.runner.wording import situation_text
 from arena.text import printable, shorten
 
 Advance = Callable[[str, int, int], None]
 """Takes what is being asked, how many of those questions are answered, and how many there are."""
 _MOST_FAULTS = 5
+_ASKING = {
+    "player": tr_later("Asking {bot} as player"),
+    "bank": tr_later("Asking {bot} as bank"),
+    "round": tr_later("Asking {bot} about a round"),
+    "extra_play": tr_later("Asking {bot} about an extra play"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,12 +148,12 @@ def is_worth_keeping(fault: Fault, kept: Sequence[Fault]) -> bool:
     return len(kept) < _MOST_FAULTS or all(other.kind != fault.kind for other in kept)
 
 
-def fault_line(fault: Fault) -> str:
-    return f"{fault.message} ({fault.situation})"
+def fault_in_place(fault: Fault) -> str:
+    return f"{retell(fault.message)} ({situation_text(fault.situation)})"
 
 
 def refuse(bot: str, reason: str) -> NoReturn:
-    raise ArenaError(printable(f"{bot} cannot be analyzed: {reason}"))
+    raise ArenaError(printable(tr("{bot} cannot be analyzed: {reason}", bot=bot, reason=retell(reason))))
 
 
 class Overheard:
@@ -203,9 +211,7 @@ class Interview(ExitStack):
         first_cards = {decisions[index].cards[0] for index in views} if role == "player" else set()
         betting = {first: context.bet_view(first) for first in first_cards}
         hits, faults = np.zeros((2, len(decisions)), dtype=int)
-        for batch in self._batches(
-            np.repeat(np.arange(len(decisions)), times), f"Asking {self._bot.name} as {role.replace('_', ' ')}"
-        ):
+        for batch in self._batches(np.repeat(np.arange(len(decisions)), times), tr(_ASKING[role], bot=self._bot.name)):
             if betting:  # As in a game, so that `play` finds whatever `bet` has remembered.
                 self.bets([betting[decisions[index].cards[0]] for index in batch])
             questions = [views[index] for index in batch]
@@ -250,11 +256,14 @@ class Interview(ExitStack):
         except MatchCutShort:
             refuse(self._bot.name, record.disqualified_for)
         if not self._conditions.limits.allows_faults(record.faults, record.decisions):
-            refuse(
-                self._bot.name,
-                f"{record.faults:,} of its {record.decisions:,} answers were faults. "
-                f"The first: {fault_line(record.first_faults[0])}",
+            how_many = trn(
+                "{n:,} of its {answers:,} answers was a fault.",
+                "{n:,} of its {answers:,} answers were faults.",
+                record.faults,
+                answers=record.decisions,
             )
+            first = tr("The first fault: {reason}", reason=fault_in_place(record.first_faults[0]))
+            refuse(self._bot.name, f"{how_many} {first}")
 
     def _batches(self, questions: Ints, title: str) -> Iterator[list[int]]:
         for start in range(0, len(questions), MOST_PACKED):

@@ -3,34 +3,36 @@
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from arena.coach.analyze.interview import fault_line
+from arena.coach.analyze.interview import fault_in_place
 from arena.coach.analyze.mistake import Mistake as Mistake
+from arena.coach.analyze.mistake import better_text, did_text, situation_text
 from arena.coach.analyze.strategy import varies_in_a_game
 from arena.coach.chart import Chart
 from arena.coach.solve import charts_text
+from arena.coach.wording import give_or_take, section
 from arena.game.review import Unit
 from arena.game.rules.facts import GAMES
 from arena.game.rules.options import make_rules
 from arena.game.solver.wins import can_solve
-from arena.game.wording import describe_rules
+from arena.game.wording import describe_rules, unit_a_game
+from arena.language import tr, tr_later, tr_number, trc, trn
 from arena.league.job import Result
 from arena.runner.bot import Fault
-from arena.tables import TextTable, grid, paragraph, record_table
-from arena.text import count
+from arena.runner.wording import kind_name
+from arena.tables import TextTable, grid, paragraph
 
 LEAST_COST = 0.005
 """In points or chips a game, or in wins in 100 games. A smaller cost would be shown as 0.00."""
 _SHOWN = 8
-_ROLES = {"player": "As player,", "bank": "As bank,", "round": "In a round,", "extra_play": "In an extra play,"}
 _DEPENDENCE = {
-    "round": "the round",
-    "scores": "the scores",
-    "rivals_cards": "its place at the table, or its rivals' cards",
-    "bet": "the size of the bet",
-    "order": "the order or the suits of the cards",
-    "memory": "what it remembers of earlier rounds",
+    "round": tr_later("The play of {bot} can depend on the round."),
+    "scores": tr_later("The play of {bot} can depend on the scores."),
+    "rivals_cards": tr_later("The play of {bot} can depend on its place at the table, or on its rivals' cards."),
+    "bet": tr_later("The play of {bot} can depend on the size of the bet."),
+    "order": tr_later("The play of {bot} can depend on the order or the suits of the cards."),
+    "memory": tr_later("The play of {bot} can depend on what it remembers of earlier rounds."),
 }
 
 
@@ -132,17 +134,24 @@ class AnalysisResult(Figures, Result, kw_only=True):
         return self.text()
 
     def _title(self) -> str:
-        return f"{self.bot} in {self.variant}: {describe_rules(make_rules(**self.rules))}"
+        rules = describe_rules(make_rules(**self.rules))
+        return tr("{bot} in {variant}: {rules}", bot=self.bot, variant=self.variant, rules=rules)
 
     def _tables(self) -> dict[str, TextTable]:
-        figures = [name for name in Figures.__struct_fields__ if getattr(self, name) is not None]
-        tables = {". ".join([self._title(), *scope(self)]): record_table([self], [*figures, "faults"])}
+        summary = [[text] for text in (*scope(self), *_win_chances(self), *_lead(self))]
+        tables = {self._title(): TextTable([], summary)}
+        if self.value is not None:
+            tables[" ".join(_meaning(self))] = _figures(self)
         if self.first_faults:
-            tables["Faults"] = record_table(self.first_faults, ["kind", "message", "situation"])
-        columns = ["role", "situation", "did", "better", "cost", "error"]
-        return tables | {
-            f"Costliest mistakes, in {self.unit} a game": record_table(worth_showing(self)[:_SHOWN], columns)
-        }
+            tables[fault_summary(self)] = TextTable(
+                [], [[kind_name(each.kind), fault_in_place(each)] for each in self.first_faults]
+            )
+        headers = [trc("column", "situation"), trc("column", "did"), trc("column", "better"), trc("column", "cost")]
+        rows = [
+            [situation_text(each), did_text(each), better_text(each), cost_text(self, each)]
+            for each in worth_showing(self)[:_SHOWN]
+        ]
+        return tables | {tr("Costliest mistakes"): TextTable(headers, rows)}
 
 
 def worth_showing(analysis: AnalysisResult) -> list[Mistake]:
@@ -157,34 +166,29 @@ def worth_showing(analysis: AnalysisResult) -> list[Mistake]:
 def analysis_text(analysis: AnalysisResult, title: str, most_mistakes: int) -> str:
     parts = [paragraph(title), *map(paragraph, scope(analysis))]
     if analysis.value is not None:
-        parts += [_figures(analysis), paragraph(" ".join(_meaning(analysis)))]
+        parts += [grid(*_figures(analysis), names=0), paragraph(" ".join(_meaning(analysis)))]
     parts += map(paragraph, [*_win_chances(analysis), *_lead(analysis)])
     parts += _faults(analysis)
     if most_mistakes:
-        parts.append("\n".join(["== Costliest mistakes ==", *_mistakes(analysis, most_mistakes)]))
+        parts.append(section(tr("Costliest mistakes"), *_mistakes(analysis, most_mistakes)))
     if analysis.against and analysis.against.best_reply:
-        heading = paragraph(f"The best reply to {analysis.against.bot}:")
+        heading = paragraph(tr("The best reply to {rival}:", rival=analysis.against.bot))
         parts += [heading, charts_text(analysis.against.best_reply, analysis.rules)]
     return "\n\n".join([*parts, paragraph(" ".join([*_asked(analysis), *_played(analysis)]))])
 
 
 def scope(analysis: AnalysisResult) -> Iterator[str]:
     """For a bot that does not play every round alike: the round that the figures are about."""
-    if analysis.value is None:
-        return
-    bots = [("Its", analysis.depends_on)]
-    if analysis.against:
-        bots.append((f"{analysis.against.bot}'s", analysis.against.depends_on))
     sentences = [
-        f"{whose} play can depend on {', and on '.join(_DEPENDENCE[name] for name in names if name in _DEPENDENCE)}."
-        for whose, names in bots
-        if varies_in_a_game(names)
+        tr(_DEPENDENCE[name], bot=each.bot)
+        for each in (analysis, analysis.against)
+        if each is not None and varies_in_a_game(each.depends_on)
+        for name in each.depends_on
+        if name in _DEPENDENCE
     ]
-    if sentences:
-        yield (
-            f"{' '.join(sentences)} So the table is about the first round of a match ({_held_fixed(analysis)}), "
-            "and a loss is for a game of such rounds."
-        )
+    if sentences and analysis.value is not None:
+        about = tr("So the table is about the first round of a match, and a loss is for a game of such rounds.")
+        yield " ".join([*sentences, about])
 
 
 def _is_points(analysis: AnalysisResult) -> bool:
@@ -192,46 +196,52 @@ def _is_points(analysis: AnalysisResult) -> bool:
 
 
 def _unit(analysis: AnalysisResult) -> str:
-    return GAMES[analysis.rules["game"]].currency
+    return unit_a_game(GAMES[analysis.rules["game"]].currency)
 
 
 def _figure(analysis: AnalysisResult, name: str) -> str:
     sign = "+" if name.endswith(("value", "lead")) else ""
     figure, error = getattr(analysis, name), getattr(analysis.errors, name, None) or 0
     if name.endswith(("per_game", "lead")):
-        return f"{figure:{sign}z,.2f}" + (f" ± {error:,.2f}" if error >= 0.005 else "")
+        return give_or_take(tr_number(figure, f"{sign}z,.2f"), error, digits=2)
     if _is_points(analysis):
-        return f"{figure:.4f}" + (f" ± {error:.4f}" if error >= 5e-5 else "")
-    return f"{figure:{sign}.2%}" + (f" ± {100 * error:.2f}" if error >= 5e-5 else "")
+        return give_or_take(tr_number(figure, ".4f"), error, digits=4)
+    return give_or_take(tr_number(figure, f"{sign}.2%"), 100 * error, digits=2)
 
 
-def _figures(analysis: AnalysisResult) -> str:
-    names = {"value": "value", "best_value": "best play"}
-    roles = {"": "points a round" if _is_points(analysis) else "as player"}
+def _figures(analysis: AnalysisResult) -> TextTable:
+    names = {"value": trc("column", "value"), "best_value": trc("column", "best play")}
+    roles = {"": trc("column", "points a round") if _is_points(analysis) else trc("column", "as player")}
     if analysis.bank_value is not None:
-        names["worst_value"], roles["bank_"] = "worst case", "as bank"
-    names["loss_per_game"] = "loss a game"
+        names["worst_value"], roles["bank_"] = trc("column", "worst case"), trc("column", "as bank")
+    names["loss_per_game"] = trc("column", "loss a game")
     rows = [[role, *(_figure(analysis, prefix + name) for name in names)] for prefix, role in roles.items()]
-    return grid(["", *names.values()], rows, names=0)
+    return TextTable(["", *names.values()], rows)
 
 
 def _meaning(analysis: AnalysisResult) -> Iterator[str]:
     if _is_points(analysis):
-        yield "Best play is for the highest average score. The loss is how much more it would make."
+        yield tr("Best play is for the highest average score. The loss is how many more points a game it would make.")
         return
     if analysis.bank_value is None:
-        yield "Values are gains per chip bet, against the fixed bank."
+        yield tr("Values are gains per chip bet, against the fixed bank.")
     else:
-        yield f"Values are gains per chip bet, against {analysis.against.bot if analysis.against else 'perfect play'}."
-        yield "The worst case is against a rival that knows this bot's habits."
-    yield "The loss is how many more chips a game best play would make, with its own bets."
-    yield f"Exploitability: {_figure(analysis, 'exploitability')} of a bet."
-    yield "The best rival wins that much a round, if each is the bank half of the time."
+        if analysis.against:
+            yield tr("Values are gains per chip bet, against {rival}.", rival=analysis.against.bot)
+        else:
+            yield tr("Values are gains per chip bet, against perfect play.")
+        yield tr("The worst case is against a rival that knows this bot's habits.")
+    yield tr("The loss is how many more chips a game best play would make, with its own bets.")
+    yield tr(
+        "Exploitability: {share} of a bet. "
+        "That is what the best rival would win from this bot in a round, if each is the bank half of the time.",
+        share=_figure(analysis, "exploitability"),
+    )
 
 
 def _share(analysis: AnalysisResult, name: str) -> str:
     share, error = getattr(analysis, name), getattr(analysis.errors, name, None)
-    return f"{share:.2%}" if error is None else f"{share:.1%} ± {100 * error:.1f}"
+    return tr_number(share, ".2%") if error is None else give_or_take(tr_number(share, ".1%"), 100 * error, digits=1)
 
 
 def _win_chances(analysis: AnalysisResult) -> Iterator[str]:
@@ -239,18 +249,24 @@ def _win_chances(analysis: AnalysisResult) -> Iterator[str]:
         return
     rival, own = analysis.against, _share(analysis, "win_chance")
     if rival is None:
-        sentences = [f"It wins {own} of its games against {_others(analysis)}."]
-    else:
-        sentences = [f"It wins {own} of its games against {rival.bot}."]
-    if rival and analysis.best_win_chance is not None:
+        if _has_best_play(analysis):
+            yield tr("It wins {share} of its games against best play.", share=own)
+        else:
+            yield tr("It wins {share} of its games against rivals that play well for the score.", share=own)
+        return
+    sentences = [tr("It wins {share} of its games against {rival}.", share=own, rival=rival.bot)]
+    if analysis.best_win_chance is not None:
         best = _share(analysis, "best_win_chance")
         if rival.has_best_reply:
-            sentences.append(f"The best reply would win {best}.")
+            sentences.append(tr("The best reply would win {share}.", share=best))
         else:
-            sentences.append(f"Best play wins {best} against it, and a reply to its habits might win more.")
-    if computed := [name for name in ("win_chance", "best_win_chance") if rival and _is_computed(analysis, name)]:
-        which = "Both are" if len(computed) > 1 else "The best reply's is"
-        sentences.append(f"{which} worked out from the answers given, over every round and lead.")
+            sentences.append(
+                tr("Best play wins {share} against that rival. A bot that knew its habits might win more.", share=best)
+            )
+    if _is_computed(analysis, "win_chance"):
+        sentences.append(tr("Both figures are worked out from the bots' answers, for every round and lead."))
+    elif _is_computed(analysis, "best_win_chance"):
+        sentences.append(tr("That figure is worked out from the rival's answers, for every round and lead."))
     yield " ".join(sentences)
 
 
@@ -258,114 +274,148 @@ def _is_computed(analysis: AnalysisResult, name: str) -> bool:
     return getattr(analysis, name) is not None and getattr(analysis.errors, name, None) is None
 
 
-def _others(analysis: AnalysisResult) -> str:
-    is_solved = can_solve(make_rules(**analysis.rules)) if analysis.unit == "wins" else analysis.rules["seats"] == 2
-    return "best play" if is_solved else "seats that play well for the score"
+def _has_best_play(analysis: AnalysisResult) -> bool:
+    return can_solve(make_rules(**analysis.rules)) if analysis.unit == "wins" else analysis.rules["seats"] == 2
 
 
 def _lead(analysis: AnalysisResult) -> Iterator[str]:
     if analysis.against is None:
         return
+    rival, unit = analysis.against.bot, _unit(analysis)
     if analysis.lead_in_wins is None:
-        lead = f"{_figure(analysis, 'lead')} {_unit(analysis)} a game"
+        sentences = [
+            tr("Its lead over {rival} is {lead} {unit}.", rival=rival, lead=_figure(analysis, "lead"), unit=unit)
+        ]
     else:
-        error = analysis.errors and analysis.errors.lead_in_wins
-        lead = f"{100 * analysis.lead_in_wins:+z.1f}{f' ± {100 * error:.1f}' if error else ''} wins in 100 games"
-    sentences = [f"Its lead over {analysis.against.bot} is {lead}."]
+        error = getattr(analysis.errors, "lead_in_wins", None) or 0
+        lead = give_or_take(tr_number(100 * analysis.lead_in_wins, "+z.1f"), 100 * error, digits=1)
+        sentences = [tr("Its lead over {rival} is {lead} wins in 100 games.", rival=rival, lead=lead)]
     if analysis.lead_deals:
-        others = ", with the other seats standing at 5" if analysis.rules["seats"] > 2 else ""
-        deals = count(analysis.lead_deals, "deal")
-        sentences.append(f"That is measured in play, over {deals}{others}, and has a 95% error.")
+        sentences.append(
+            trn("That was measured in {n:,} deal.", "That was measured in {n:,} deals.", analysis.lead_deals)
+        )
+        if analysis.rules["seats"] > 2:
+            sentences.append(tr("The other seats stood at 5."))
+        sentences.append(tr("The true lead is very likely (95%) within the ±."))
     if analysis.best_lead is not None:
-        best = f"best reply would lead by {_figure(analysis, 'best_lead')}."
+        best = _figure(analysis, "best_lead")
         if _is_points(analysis) or (not analysis.lead_deals and analysis.best_bet == analysis.rules["min_bet"]):
-            sentences.append(f"The {best}")
+            sentences.append(tr("The best reply would lead by {lead}.", lead=best))
         else:
-            sentences.append(f"With endless chips and the bank shared evenly, the {best}")
+            sentences.append(
+                tr("With endless chips and the bank shared evenly, the best reply would lead by {lead}.", lead=best)
+            )
     yield " ".join(sentences)
 
 
 def _faults(analysis: AnalysisResult) -> Iterator[str]:
     if analysis.faults:
-        lines = ["== Faults ==", paragraph(fault_summary(analysis))]
-        for fault in analysis.first_faults:
-            lines.append(paragraph(f"- {fault.kind}: {fault_line(fault)}", "  "))
-        yield "\n".join(lines)
+        lines = [
+            paragraph(f"- {kind_name(fault.kind)}: {fault_in_place(fault)}", "  ") for fault in analysis.first_faults
+        ]
+        yield section(tr("Faults"), paragraph(fault_summary(analysis)), *lines)
     if (rival := analysis.against) and rival.faults:
-        yield paragraph(f"{rival.bot} made {count(rival.faults, 'fault')}. The first: {rival.first_fault}")
+        sentences = [trn("{bot} made {n:,} fault.", "{bot} made {n:,} faults.", rival.faults, bot=rival.bot)]
+        sentences += [tr("The first fault: {reason}", reason=fault_in_place(fault)) for fault in rival.first_faults[:1]]
+        yield paragraph(" ".join(sentences))
 
 
 def fault_summary(analysis: AnalysisResult) -> str:
-    summary = (
-        f"It made {count(analysis.faults, 'fault')} in {count(analysis.decisions, 'decision')}. "
-        "At a fault the referee stands, or bets the minimum."
-    )
-    cost = analysis.fault_cost_per_game or 0
-    return f"{summary} That costs {cost:,.2f} {_unit(analysis)} a game." if cost >= LEAST_COST else summary
+    sentences = [
+        trn(
+            "It made {n:,} fault in {decisions:,} decisions.",
+            "It made {n:,} faults in {decisions:,} decisions.",
+            analysis.faults,
+            decisions=analysis.decisions,
+        ),
+        tr("At a fault the referee stands for it, or bets the minimum."),
+    ]
+    if (cost := analysis.fault_cost_per_game or 0) >= LEAST_COST:
+        sentences.append(tr("That costs {cost:,.2f} {unit}.", cost=cost, unit=_unit(analysis)))
+    return " ".join(sentences)
 
 
 def _mistakes(analysis: AnalysisResult, most: int) -> Iterator[str]:
     costly = worth_showing(analysis)
     for number, mistake in enumerate(costly[:most], 1):
-        yield paragraph(f"{number}. {mistake_sentence(mistake)}", "   ")
-        yield f"   {cost_text(analysis, mistake)}"
-    if costly[most:]:
-        yield f"There are {len(costly[most:]):,} more. --mistakes N shows N."
+        yield paragraph(f"{number}. {situation_text(mistake)}", "   ")
+        yield paragraph(f"   {did_text(mistake)} {better_text(mistake)}", "   ")
+        yield paragraph("   " + " ".join([cost_text(analysis, mistake), *_example(mistake)]), "   ")
+    if more := len(costly[most:]):
+        yield trn("There is {n:,} more. --mistakes N shows N.", "There are {n:,} more. --mistakes N shows N.", more)
     elif analysis.games and not costly:
-        yield "No simple change gained more than chance can explain."
+        yield paragraph(tr("No simple change gained more than chance can explain."))
     elif not costly:
-        yield f"None costs as much as {LEAST_COST} {_unit(analysis)} a game."
+        yield paragraph(tr("None costs as much as {cost:g} {unit}.", cost=LEAST_COST, unit=_unit(analysis)))
 
 
 def cost_text(analysis: AnalysisResult, mistake: Mistake) -> str:
     scale = 100 if analysis.unit == "wins" else 1
-    error = f" ± {scale * mistake.error:,.2f}" if scale * mistake.error >= LEAST_COST else ""
+    cost = give_or_take(tr_number(scale * mistake.cost, ",.2f"), scale * mistake.error, digits=2)
     if analysis.unit == "wins":
-        return f"Costs {100 * mistake.cost:.2f}{error} wins in 100 games."
-    return f"Costs {mistake.cost:,.2f}{error} {_unit(analysis)} a game."
+        return tr("Costs {cost} wins in 100 games.", cost=cost)
+    return tr("Costs {cost} {unit}.", cost=cost, unit=_unit(analysis))
 
 
-def mistake_sentence(mistake: Mistake) -> str:
-    cards = " ".join(mistake.cards)
-    if mistake.rival_hidden or mistake.rival_cards:
-        cards += " against " + " ".join(["?"] * mistake.rival_hidden + mistake.rival_cards)
-    example = f" ({cards})" if cards else ""
-    return f"{_ROLES[mistake.role]} {mistake.situation}{example}, it {mistake.did}. Better: {mistake.better}."
+def _example(mistake: Mistake) -> Iterator[str]:
+    cards, rivals = " ".join(mistake.cards), " ".join(["?"] * mistake.rival_hidden + mistake.rival_cards)
+    if cards and rivals:
+        yield tr("Example: {cards} against {rivals_cards}.", cards=cards, rivals_cards=rivals)
+    elif cards:
+        yield tr("Example: {cards}.", cards=cards)
 
 
 def _played(analysis: AnalysisResult) -> Iterator[str]:
-    if not analysis.games:
-        yield "A mistake's cost is what mending it alone would gain."
+    if not (games := analysis.games):
+        yield tr("A mistake's cost is what the bot would gain by fixing just that.")
         return
-    rival = _others(analysis) if analysis.against is None else analysis.against.bot
-    yield f"Its mistakes were found in {count(analysis.games, 'game')} against {rival}."
-    yield "A cost is what it gained on the same cards with just that mended, and has a 95% error."
-    yield "--samples plays more games."
+    if analysis.against:
+        yield trn(
+            "Its mistakes were found in {n:,} game against {rival}.",
+            "Its mistakes were found in {n:,} games against {rival}.",
+            games,
+            rival=analysis.against.bot,
+        )
+    elif _has_best_play(analysis):
+        yield trn(
+            "Its mistakes were found in {n:,} game against best play.",
+            "Its mistakes were found in {n:,} games against best play.",
+            games,
+        )
+    else:
+        yield trn(
+            "Its mistakes were found in {n:,} game against rivals that play well for the score.",
+            "Its mistakes were found in {n:,} games against rivals that play well for the score.",
+            games,
+        )
+    yield tr(
+        "A cost is what it gained on the same cards with just that fixed. "
+        "The true cost is very likely (95%) within the ±. --samples plays more games."
+    )
 
 
 def _asked(analysis: AnalysisResult) -> Iterator[str]:
     if analysis.value is None:
         return
-    yield f"It was asked about all {analysis.situations:,} situations of a round."
-    is_first_round_only = any(scope(analysis))
-    if analysis.randomises:
-        yield f"Its answers vary, so the figures are estimates from {analysis.decisions:,} answers,"
-        yield "with 95% errors. --samples narrows them."
-    elif analysis.against and analysis.against.randomises:
-        yield f"{analysis.against.bot}'s answers vary, so the figures are estimates,"
-        yield "with 95% errors. --samples narrows them."
-    elif not (is_first_round_only or analysis.lead_deals or analysis.games):
-        yield "Its answers did not vary, so the figures are exact."
-    if not is_first_round_only:
-        yield f"Held fixed: {_held_fixed(analysis)}."
+    yield tr("It was asked about all {situations:,} situations of a round.", situations=analysis.situations)
+    if varying := [each.bot for each in (analysis, analysis.against) if each is not None and each.randomises]:
+        yield tr(
+            "{bot} does not always give the same answer, so the figures are estimates. "
+            "Each true figure is very likely (95%) within its ±, which --samples narrows.",
+            bot=varying[0],
+        )
+    elif not (any(scope(analysis)) or analysis.lead_deals or analysis.games):
+        yield tr("Its answers did not vary, so the figures are exact.")
+    yield _held_fixed(analysis)
     if not _is_points(analysis):
-        yield "A game there is one in which it is the bank half of the time, and its chips last."
+        yield tr("The figures for a game suppose that it is the bank half of the time, and never runs out of chips.")
 
 
 def _held_fixed(analysis: AnalysisResult) -> str:
-    fixed = analysis.held_fixed
-    assert fixed
-    table = f"{count(fixed.seats, 'seat')}, round {fixed.round}"
+    assert analysis.held_fixed
+    fixed = structs.asdict(analysis.held_fixed)
     if _is_points(analysis):
-        return f"{table}, no points scored yet, and the bot plays first"
-    return f"{table}, {fixed.score:,} chips each" + ("" if fixed.bet is None else f", a bet of {fixed.bet:,}")
+        return tr("Held fixed: {seats} seats, round {round}, no points scored yet, and the bot plays first.", **fixed)
+    if fixed["bet"] is None:
+        return tr("Held fixed: {seats} seats, round {round}, {score:,} chips each.", **fixed)
+    return tr("Held fixed: {seats} seats, round {round}, {score:,} chips each, a bet of {bet:,}.", **fixed)

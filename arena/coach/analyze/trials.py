@@ -26,6 +26,7 @@ from arena.game.rules.table import Round
 from arena.game.rules.transcript import Recorder, Transcript
 from arena.game.steps import Decisions, steps_of
 from arena.game.view import Setting
+from arena.language import tr
 from arena.league.model import Variant
 from arena.league.ranking.statistics import ALPHA, critical
 from arena.league.referee import less_luck
@@ -217,7 +218,7 @@ def tried_mistakes(
         if cost > least and np.count_nonzero(np.abs(gains) > 1e-9) >= _LEAST_CHANGED:
             yield suspect.mistake(*mean_and_error(gains))
         if progress:
-            progress("Trying mends", number, tries)
+            progress(tr("Trying fixes"), number, tries)
 
 
 def _suspects(sparring: Sparring, judge: Judge, outcome: Outcome, tries: int, samples: int) -> Sequence[Suspect]:

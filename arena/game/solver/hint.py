@@ -88,10 +88,6 @@ def out_of_reach(rules: Rules, rank_by: str) -> list[Unsolved]:
     return reasons
 
 
-def bet_hint(view: View) -> str | None:
-    return found.text if (found := best_bet(view)) else None
-
-
 def best_bet(view: View) -> BetHint | None:
     """None unless I am to bet, in a variant that is solved for the win."""
     if view.rank_by != "wins" or out_of_reach(view.rules, view.rank_by):

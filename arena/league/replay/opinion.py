@@ -1,7 +1,7 @@
 """A second opinion: one seat's stored decisions, put to another bot in its real sandboxed process."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from arena.game.rules.options import Rules
 from arena.game.rules.transcript import Playback, Transcript
 from arena.game.view import GAME_HANDLE, PackedViews, Setting, View, views
 from arena.game.wording import amount_text
+from arena.language import retell, tr, trc, trn
 from arena.league.common_cards import common_specs
 from arena.league.config.choice import conditions_of
 from arena.league.match import MatchRecord, MatchSpec, unpack_transcript
@@ -24,13 +25,8 @@ from arena.league.schedule.matches import block_specs
 from arena.league.seats import meaning_of
 from arena.runner.bot import Bot, Fault
 from arena.runner.player import BotPlayer
+from arena.runner.wording import kind_name
 from arena.tables import grid, paragraph
-from arena.text import count
-
-_NO_MEMORY = (
-    "memory of the match is missing: it was started afresh and shown only this game. A bot that learns from other "
-    "games, or takes chance from anywhere but view.rng, can answer differently for that reason alone."
-)
 
 
 class Opinion(NamedTuple):
@@ -56,21 +52,51 @@ def second_opinions(league: League, match: MatchRecord, game: int, seat: int, bo
 
 
 def render_opinions(replay: Replay, seat: int, bot: str, opinions: Sequence[Opinion], *, is_unchanged: bool) -> str:
-    heading = paragraph(f"Game {replay.game_id}: the decisions of {replay.bots[seat]} in seat {seat}, put to {bot}.")
+    heading = tr(
+        "Game {game_id}: the decisions of {player} in seat {seat}, put to {bot}.",
+        game_id=replay.game_id,
+        player=replay.bots[seat],
+        seat=seat,
+        bot=bot,
+    )
     rows = [
-        [str(view.round), _situation(view), then, now, "differs" if then != now else ""]
-        for view, then, now, _ in opinions
+        [
+            str(view.round),
+            _situation(view),
+            then,
+            kind_name(now) if fault else now,
+            trc("of two answers", "differs") if then != now else "",
+        ]
+        for view, then, now, fault in opinions
         if then
     ]
-    faults = dict.fromkeys(f"Fault in round {view.round}: {fault}" for view, _, _, fault in opinions if fault)
+    faults = dict.fromkeys(
+        tr("Fault in round {round}: {message}", round=view.round, message=retell(fault))
+        for view, _, _, fault in opinions
+        if fault
+    )
     changed = sum(bool(row[-1]) for row in rows)
-    summary = f"{count(len(rows), 'decision')}, {changed:,} answered differently."
-    if changed:
-        summary += " Each is asked in the game as it was played, whatever the new answers before it."
-        summary += f" {'This is the very bot that played, but its' if is_unchanged else 'Its'} {_NO_MEMORY}"
-    table = [grid(["round", "situation", "then", "now", ""], rows)] if rows else []
-    return "\n\n".join(
-        [heading, *table, "\n".join([*(paragraph(fault, "  ") for fault in faults), paragraph(summary)])]
+    summary = [
+        trn(
+            "{n:,} decision, {changed:,} answered differently.",
+            "{n:,} decisions, {changed:,} answered differently.",
+            len(rows),
+            changed=changed,
+        ),
+        *(_why_they_may_differ(is_unchanged=is_unchanged) if changed else ()),
+    ]
+    headers = [trc("column", "round"), trc("column", "situation"), trc("column", "then"), trc("column", "now"), ""]
+    notes = [*(paragraph(fault, "  ") for fault in faults), paragraph(" ".join(summary))]
+    return "\n\n".join([paragraph(heading), *([grid(headers, rows)] if rows else []), "\n".join(notes)])
+
+
+def _why_they_may_differ(*, is_unchanged: bool) -> Iterator[str]:
+    yield tr("Each is asked in the game as it was played, whatever the new answers before it.")
+    if is_unchanged:
+        yield tr("This is the very bot that played, but its memory of the match is missing.")
+    yield tr(
+        "The bot was started afresh and shown only this game. A bot that learns from other games, "
+        "or takes random numbers from anywhere but view.rng, can answer differently for that reason alone."
     )
 
 
@@ -119,7 +145,13 @@ def _opinion(player: BotPlayer, setting: Setting, packed: PackedViews, then: str
     default = view.min_bet if packed.ask == "bet" else None
     answers = player.answer(packed) if packed.ask in player.asks else [default]
     if player.record.disqualified_for:
-        raise ArenaError(f"{player.record.bot} would be disqualified: {player.record.disqualified_for}")
+        raise ArenaError(
+            tr(
+                "{bot} would be disqualified: {reason}",
+                bot=player.record.bot,
+                reason=retell(player.record.disqualified_for),
+            )
+        )
     answer = meaning_of(packed.ask, answers[0], view.min_bet, view.max_bet)
     if isinstance(answer, Fault):
         return Opinion(view, then, answer.kind, answer.message)
@@ -130,7 +162,7 @@ def _situation(view: View) -> str:
     mine = view.seats[view.seat]
     hand = [f"{' '.join(map(str, view.cards))} = {amount_text(view.total)}"] if view.cards else []
     if mine.status != "playing":
-        return ", ".join([f"bet, with {count(int(mine.score), 'chip')}", *hand])
+        return ", ".join([trn("bet, with {n:,} chip", "bet, with {n:,} chips", int(mine.score)), *hand])
     shown = [str(card) for number, seat in enumerate(view.seats) if number != view.seat for card in seat.cards]
-    role = "bank, " if view.is_bank else "extra play, " if view.is_extra_play else ""
-    return role + ", ".join([*hand, *([f"sees {' '.join(shown)}"] if shown else [])])
+    role = [trc("a seat's role", "bank")] if view.is_bank else [tr("extra play")] if view.is_extra_play else []
+    return ", ".join([*role, *hand, *([tr("sees {cards}", cards=" ".join(shown))] if shown else [])])

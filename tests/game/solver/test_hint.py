@@ -3,7 +3,7 @@ import pytest
 
 import arena
 from arena import situation
-from arena.game.solver.hint import bet_hint, hint
+from arena.game.solver.hint import best_bet, hint
 
 
 def test_points_hint_counts_the_cards_on_the_table():
@@ -65,8 +65,8 @@ def test_by_wins_it_draws_on_seven_where_only_seven_and_a_half_will_do():
 
 def test_by_wins_the_last_bet_is_just_enough_to_pass_the_rival():
     view = situation(rank_by="wins", rounds=2, round=2, bank_stands_at=5, scores=[470, 530])
-    assert bet_hint(view).startswith("Bet 31: ")
-    assert bet_hint(situation()) is None
+    assert best_bet(view).text.startswith("Bet 31: ")
+    assert best_bet(situation()) is None
 
 
 @pytest.mark.parametrize(
