@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from tabulate import tabulate
 from wcwidth import wcswidth, wrap
 
+from arena.language import tr_number
 from arena.text import printable
 
 WIDTH = 80
@@ -122,7 +123,7 @@ def _pieces(name: str, width: int) -> Iterator[str]:
 
 
 def _cell(value: object) -> str:
-    return "-" if value is None else f"{value:z.5g}" if isinstance(value, float) else str(value)
+    return "-" if value is None else tr_number(value, "z.5g") if isinstance(value, float) else str(value)
 
 
 def _row(tag: str, cells: Sequence[str]) -> str:

@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Collection
 from pathlib import Path
 
+from arena.language import tr
+
 _ENCODINGS = {"utf_8": 0, "utf_16": 0, "cp1252": 1, "utf_16_be": 2, "utf_16_le": 2}
 """Those that editors and spreadsheets save, each with its rank where several fit. The last two have no BOM."""
 _UNSEEN = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
@@ -21,7 +23,7 @@ def decode_file(data: bytes) -> str:
     # On a few lines, the library's own order takes some UTF-8 for cp1252, and its usual threshold refuses accents.
     matches = from_bytes(data, cp_isolation=list(_ENCODINGS), threshold=2.0, preemptive_behaviour=False)
     if not matches:
-        raise ValueError("its encoding is unknown. Save it as UTF-8")
+        raise ValueError(tr("its encoding is unknown. Save it as UTF-8"))
     return plain_newlines(str(min(matches, key=lambda match: _ENCODINGS[match.encoding])))
 
 

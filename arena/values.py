@@ -10,6 +10,7 @@ from decimal import Decimal
 from typing import Any
 
 from arena.errors import suggest
+from arena.language import tr
 
 TRUE, FALSE = ("true", "yes", "on"), ("false", "no", "off")
 THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
@@ -31,7 +32,9 @@ def parse_number(written: str) -> int | float | None:
 def read_number(key: str, value: object) -> int | float:
     """A whole number comes back as an int."""
     if isinstance(value, str) and THOUSANDS.fullmatch(value.strip()) and not key.endswith("_seconds"):
-        raise ValueError(f"{key}: {value} could be thousands or a fraction. Write it without a separator.")
+        raise ValueError(
+            tr("{key}: {value} could be thousands or a fraction. Write it without a separator.", key=key, value=value)
+        )
     if isinstance(value, str):
         number = parse_number(value)
     elif isinstance(value, numbers.Real) and not isinstance(value, bool):
@@ -39,20 +42,30 @@ def read_number(key: str, value: object) -> int | float:
     else:
         number = None
     if number is None:
-        raise ValueError(f"{key} must be a number, not {value!r}.")
+        raise ValueError(tr("{key} must be a number, not {value!r}.", key=key, value=value))
     return number
 
 
 def read_whole(key: str, value: object, low: int, high: int) -> int:
     number = read_number(key, value)
     if not isinstance(number, int) or not low <= number <= high:
-        raise ValueError(f"{key} must be a whole number from {low:,} to {high:,}, not {value}.")
+        raise ValueError(
+            tr(
+                "{key} must be a whole number from {low:,} to {high:,}, not {value}.",
+                key=key,
+                low=low,
+                high=high,
+                value=value,
+            )
+        )
     return number
 
 
 def read_within(key: str, value: object, low: float, high: float) -> float:
     if not low <= (number := read_number(key, value)) <= high:
-        raise ValueError(f"{key} must be from {low:,} to {high:,}, not {value}.")
+        raise ValueError(
+            tr("{key} must be from {low:,} to {high:,}, not {value}.", key=key, low=low, high=high, value=value)
+        )
     return float(number)
 
 
@@ -63,12 +76,12 @@ def read_choice(key: str, value: object, choices: Collection[str]) -> Any:
     if word in TRUE and "any" in choices:
         word = "any"
     if word not in choices:
-        raise ValueError(f"{key} cannot be {value!r}. {suggest(word, choices)}")
+        raise ValueError(tr("{key} cannot be {value!r}. {hint}", key=key, value=value, hint=suggest(word, choices)))
     return word
 
 
 def read_flag(key: str, value: object) -> bool:
     word = str(value).strip().lower()
     if word not in TRUE + FALSE:
-        raise ValueError(f"{key} must be true or false, not {value!r}.")
+        raise ValueError(tr("{key} must be true or false, not {value!r}.", key=key, value=value))
     return word in TRUE

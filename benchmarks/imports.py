@@ -1,4 +1,4 @@
-"""What a heavy library adds to a one-job league of 20 matches, in units of one import of it. Linux only."""
+"""What a language adds to the command's start, and a heavy library to a one-job league of 20 matches. Linux only."""
 
 import argparse
 import os
@@ -12,7 +12,7 @@ from statistics import median
 
 from tabulate import tabulate
 
-from benchmarks.measure import moves_in, run_cost
+from benchmarks.measure import cost, moves_in, run_cost
 from tests.support import Club, stands_at
 
 IMPORTS = {
@@ -39,18 +39,34 @@ def league_seconds(club, line):
     return spent.seconds
 
 
+def start_rows(club, repeats):
+    """The languages take turns, so that a busy moment slows them alike."""
+    rows = []
+    for command in (["--help"], ["check", "threshold"]):
+        samples = [[cost(club, "--lang", code, *command).seconds for code in ("en", "es")] for _ in range(3 * repeats)]
+        english, spanish = (median(column) for column in zip(*samples, strict=True))
+        rows.append((" ".join(["arena", *command]), f"{english:.2f}", f"{spanish:.2f}", f"{spanish / english:.1f}"))
+    return rows
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=3)
-    repeats = parser.parse_args().repeats
+    parser.add_argument("--languages", action="store_true", help="Leave out the libraries.")
+    given = parser.parse_args()
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         club = Club(Path(folder))
+        headers = ["command", "English, s", "Spanish, s", "Spanish over English"]
+        print(tabulate(start_rows(club, given.repeats), headers, disable_numparse=True), end="\n\n")
+        if given.languages:
+            return
         for library in filter(find_spec, IMPORTS):
             line = IMPORTS[library]
             samples = [
-                (import_seconds(line), league_seconds(club, line) - league_seconds(club, "")) for _ in range(repeats)
+                (import_seconds(line), league_seconds(club, line) - league_seconds(club, ""))
+                for _ in range(given.repeats)
             ]
             once, added = (median(column) for column in zip(*samples, strict=True))
             rows.append((library, f"{once:.2f}", f"{added:.2f}", f"{added / once:.1f}"))

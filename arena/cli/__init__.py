@@ -7,20 +7,22 @@ import io
 import logging
 import os
 import sys
+import unicodedata
 from collections.abc import Iterator
 from typing import NoReturn
 
 import click
 
 from arena.cli.interrupts import INTERRUPTED, interruptible
-from arena.errors import ArenaError, suggest
-from arena.language import language_of, languages, speak
+from arena.cli.languages import choose_language, translated
+from arena.errors import ArenaError, UsageError, refused
+from arena.language import CatalogueError, tr, tr_later
 from arena.runner.system import program
 from arena.text import printable_lines
 
 _GROUPS = ("league", "coach", "classroom", "site")
 """The modules that have commands. The help lists them in this order, and each one's as it defines them."""
-_PLAIN_FORMS = {"½": ".5", "–": "-", "−": "-", "×": "x", "±": "+-"}
+_PLAIN_FORMS = {"½": ".5", "–": "-", "−": "-", "×": "x", "±": "+-", "«": '"', "»": '"', "¿": "", "¡": ""}
 
 
 class _Commands(click.Group):
@@ -28,7 +30,7 @@ class _Commands(click.Group):
         return [name for name, _ in _commands()]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return next((command for name, command in _commands() if name == cmd_name), None)
+        return next((translated(command) for name, command in _commands() if name == cmd_name), None)
 
 
 def _commands() -> Iterator[tuple[str, click.Command]]:
@@ -38,27 +40,25 @@ def _commands() -> Iterator[tuple[str, click.Command]]:
                 yield member.name, member
 
 
-def _speak(context: click.Context, option: click.Parameter, name: str | None) -> None:
-    if name:
-        if (code := language_of(name)) is None:
-            raise click.BadParameter(suggest(name, languages()))
-        speak(code)
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["--help", "-h"]},
+    help=tr_later("Tournaments for bots that play seven and a half."),
+)
 @click.version_option(package_name="sette-arena")
-@click.option("--lang", envvar="ARENA_LANG", metavar="en|es|it", expose_value=False, is_eager=True, callback=_speak)
 def arena() -> None:
-    """Tournaments for bots that play seven and a half."""
+    """`main` runs it in the reader's language."""
 
 
 def main() -> NoReturn:
     _prepare_process()
     try:
-        # Not `arena.main()`, which would turn a closed pipe into a failure.
-        with interruptible(), arena.make_context("arena", sys.argv[1:]) as context:
-            arena.invoke(context)
-            sys.stdout.flush()
+        with interruptible():
+            choose_language(sys.argv[1:])
+            # Not `arena.main()`, which would turn a closed pipe into a failure.
+            with translated(arena).make_context("arena", sys.argv[1:]) as context:
+                context.command.invoke(context)
+                sys.stdout.flush()
         status = 0
     except click.exceptions.Exit as leaving:
         status = leaving.exit_code
@@ -66,14 +66,16 @@ def main() -> NoReturn:
         error.show()
         status = error.exit_code
     except (click.Abort, KeyboardInterrupt):
-        status = _fail("Interrupted.", INTERRUPTED)
+        status = _fail(tr("Interrupted."), INTERRUPTED)
     except ArenaError as error:
-        status = _fail(f"Error: {error}", error.exit_status)
+        status = _fail(tr("Error: {message}", message=error), error.exit_status)
+    except CatalogueError as error:  # In English, since the reader's language may be the broken one.
+        status = _fail(f"Error: {error}", UsageError.exit_status)
     except BrokenPipeError:  # Whatever reads our output, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 0
     except OSError as error:
-        status = _fail(f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}.", 1)
+        status = _fail(tr("Error: {message}", message=refused(error)), 1)
     gc.freeze()  # Otherwise the exit spends a tenth of a second collecting the libraries.
     sys.exit(status)
 
@@ -85,10 +87,12 @@ def _fail(message: str, status: int) -> int:
 
 def _prepare_process() -> None:
     program.use_utf8()
+    codecs.register(_only_ascii)
     codecs.register_error("plain", _plain_form)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="plain")
+            is_ascii = codecs.lookup(stream.encoding).name == "ascii"
+            stream.reconfigure(encoding="only_ascii" if is_ascii else None, errors="plain")
     program.keep_exit_statuses()
     # numpy's linear algebra would start a thread for each core, in every worker.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -96,6 +100,28 @@ def _prepare_process() -> None:
     gc.set_threshold(20_000)  # Imports make many objects and no garbage.
 
 
+def _only_ascii(name: str) -> codecs.CodecInfo | None:
+    """ASCII by another name. Under its own, click takes it for a mistake, and writes UTF-8."""
+    if name != "only_ascii":
+        return None
+    same = codecs.lookup("ascii")
+    return codecs.CodecInfo(
+        same.encode,
+        same.decode,
+        incrementalencoder=same.incrementalencoder,
+        incrementaldecoder=same.incrementaldecoder,
+        name=name,
+    )
+
+
 def _plain_form(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
-    return "".join(_PLAIN_FORMS.get(c, "?") for c in error.object[error.start : error.end]), error.end
+    return "".join(map(_plain_character, error.object[error.start : error.end])), error.end
+
+
+def _plain_character(character: str) -> str:
+    """A letter loses its accent."""
+    if character in _PLAIN_FORMS:
+        return _PLAIN_FORMS[character]
+    bare = "".join(part for part in unicodedata.normalize("NFKD", character) if not unicodedata.combining(part))
+    return bare if bare.isascii() else "?"

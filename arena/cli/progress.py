@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import click
 
-from arena.text import count, printable
+from arena.language import tr, trn
+from arena.text import printable
 
 if TYPE_CHECKING:
     from arena.league.job import Notice, Progress
@@ -55,7 +56,8 @@ class Display:
 
         if self._bar is None or event.task != self._task:
             self.__exit__()
-            layout = "{percentage:3.0f}% |{bar}| {elapsed} gone, {remaining} left"
+            times = tr("{elapsed} gone, {remaining} left", elapsed="{elapsed}", remaining="{remaining}")
+            layout = "{percentage:3.0f}% |{bar}| " + times
             self._bar = tqdm(total=1, bar_format=layout, leave=False, smoothing=0, miniters=0, delay=self._delay)
             self._task = event.task
         self._bar.update(min(1.0, event.share) - self._bar.n)
@@ -77,14 +79,23 @@ class _Log:
         if now < self._due or not 0 < event.share < 1:
             return
         left = (now - self._task_began) * (1 - event.share) / event.share
-        cause = f" {event.slow_bot} takes most of the time." if event.slow_bot else ""
-        line = f"{event.task}: {int(100 * event.share)}% done, about {_duration(left)} left.{cause}"
+        line = f"{event.task}: {_how_far(int(100 * event.share), left)}"
+        if event.slow_bot:
+            line += " " + tr("{bot} takes most of the time.", bot=event.slow_bot)
         click.echo(printable(line), err=True)
         self._pause = min(2 * self._pause, _LONGEST_PAUSE_SECONDS)
         self._due = now + self._pause
 
 
-def _duration(seconds: float) -> str:
-    if seconds < 120:
-        return count(max(1, round(seconds)), "second")
-    return count(round(seconds / 60), "minute") if seconds < 7200 else count(round(seconds / 3600), "hour")
+def _how_far(done: int, left: float) -> str:
+    """`done` is a percentage, and `left` is in seconds."""
+    seconds, minutes, hours = max(1, round(left)), round(left / 60), round(left / 3600)
+    if left < 120:
+        return trn(
+            "{done}% done, about {n:,} second left.", "{done}% done, about {n:,} seconds left.", seconds, done=done
+        )
+    if left < 7200:
+        return trn(
+            "{done}% done, about {n:,} minute left.", "{done}% done, about {n:,} minutes left.", minutes, done=done
+        )
+    return trn("{done}% done, about {n:,} hour left.", "{done}% done, about {n:,} hours left.", hours, done=done)

@@ -6,24 +6,37 @@ from typing import Any
 import click
 
 from arena.cli import options
+from arena.language import tr, tr_later
 from arena.text import printable
 
 
-@click.command("serve")
+@click.command(
+    "serve",
+    help=tr_later("Run a contest site for a league folder, until Ctrl-C.\n\nIt keeps all that it has in DIR/site/."),
+)
 @click.argument("folder", metavar="[DIR]", type=options.PATH, default=".")
-@click.option("--config", type=options.PATH, metavar="FILE", help="The league file. Default: DIR/configs/league.yaml.")
-@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines in.")
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free one.")
-@click.option("--url", help="The address that people use, such as https://arena.example.org behind a proxy.")
-@click.option("--trust-uploads", is_flag=True, help="Take uploads even without the full sandbox.")
+@click.option(
+    "--config", type=options.PATH, metavar="FILE", help=tr_later("The league file. Default: DIR/configs/league.yaml.")
+)
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help=tr_later("The address to listen on. 0.0.0.0 lets other machines in."),
+)
+@click.option(
+    "--port",
+    type=options.Whole(0, 65535),
+    default=8000,
+    show_default=True,
+    help=tr_later("The port to listen on. 0 takes a free one."),
+)
+@click.option("--url", help=tr_later("The address that people use, such as https://arena.example.org behind a proxy."))
+@click.option("--trust-uploads", is_flag=True, help=tr_later("Take uploads even without the full sandbox."))
 @options.trust_bots
 @options.jobs
 @options.cluster
 def serve(folder: Path, config: Path | None, host: str, url: str | None, **given: Any) -> None:
-    """Run a contest site for a league folder, until Ctrl-C.
-
-    It keeps all that it has in DIR/site/.
-    """
     from arena.web.database import open_site
     from arena.web.folder import league_file
 
@@ -34,14 +47,16 @@ def serve(folder: Path, config: Path | None, host: str, url: str | None, **given
     serve(config, host=host, **given, say=click.echo)
 
 
-@click.command("backup")
+@click.command(
+    "backup",
+    help=tr_later(
+        "Back up a contest site, also while it runs.\n\n"
+        "Unpacked, the zip is a league folder that `arena serve` starts as it was."
+    ),
+)
 @click.argument("folder", metavar="[DIR]", type=options.PATH, default=".")
-@click.option("--out", type=options.PATH, metavar="FILE.zip", required=True, help="The file to write.")
+@click.option("--out", type=options.PATH, metavar="FILE.zip", required=True, help=tr_later("The file to write."))
 def backup(folder: Path, out: Path) -> None:
-    """Back up a contest site, also while it runs.
-
-    Unpacked, the zip is a league folder that `arena serve` starts as it was.
-    """
     from arena.web.database import open_site
     from arena.web.folder import check_has_site
 
@@ -50,28 +65,33 @@ def backup(folder: Path, out: Path) -> None:
     from arena.web.contest.backup import save_backup
 
     save_backup(out)
-    click.echo(f"The backup is {printable(str(out))}. It holds the seeds and everyone's code, so keep it private.")
+    file = printable(str(out))
+    click.echo(tr("The backup is {file}. It holds the seeds and everyone's code, so keep it private.", file=file))
 
 
-@click.command("invite")
+@click.command(
+    "invite",
+    help=tr_later(
+        "Make an account on the contest site.\n\n"
+        "Its link sets a password, once. Its token is for `arena submit --server`."
+    ),
+)
 @click.argument("name")
-@click.option("--dir", "folder", type=options.PATH, default=".", metavar="DIR", help="The league folder. Default: .")
-@click.option("--organiser", is_flag=True, help="Make an organiser, and not an entrant.")
-@click.option("--assistant", is_flag=True, help="Make an assistant, who sees all and may grant extensions.")
-@click.option("--reset", is_flag=True, help="End an account's logins, and give it a new link and token.")
+@click.option(
+    "--dir", "folder", type=options.PATH, default=".", metavar="DIR", help=tr_later("The league folder. Default: .")
+)
+@click.option("--organiser", is_flag=True, help=tr_later("Make an organiser, and not an entrant."))
+@click.option("--assistant", is_flag=True, help=tr_later("Make an assistant, who sees all and may grant extensions."))
+@click.option("--reset", is_flag=True, help=tr_later("End an account's logins, and give it a new link and token."))
 @options.output_format("table", "json")
 def invite(name: str, folder: Path, organiser: bool, assistant: bool, reset: bool, output: str) -> None:
-    """Make an account on the contest site.
-
-    Its link sets a password, once. Its token is for `arena submit --server`.
-    """
     from msgspec import structs
 
     from arena.web.database import open_site
     from arena.web.folder import check_is_league
 
     if organiser and assistant:
-        raise click.UsageError("An account is an organiser's or an assistant's. Give one of the two.")
+        raise click.UsageError(tr("Give --organiser or --assistant, but not both."))
     check_is_league(folder)
     open_site(folder)
     from arena.web.accounts.people import Role, invite
@@ -81,4 +101,5 @@ def invite(name: str, folder: Path, organiser: bool, assistant: bool, reset: boo
     if output == "json":
         options.echo_json(invitation)
     else:
-        click.echo("\n".join(f"{key:<6} {printable(value)}" for key, value in invitation.items()))
+        shown = {key: printable(value) for key, value in invitation.items()}
+        click.echo(tr("name   {name}\nlink   {link}\ntoken  {token}", **shown))

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from arena.errors import ArenaError
+from arena.language import tr
 from arena.runner.bot import Bot
 from arena.runner.snapshot import default_name
 
@@ -51,7 +52,13 @@ def remember_authors(run: Path, bots: Iterable[Bot]) -> None:
 
 
 def damaged_ledger(path: Path, error: Exception) -> ArenaError:
-    return ArenaError(f"{path} is damaged ({error}). Restore it, or remove it and run `arena intake` again.")
+    return ArenaError(
+        tr(
+            "{path} is damaged ({error}). Restore it, or remove it and run `arena intake` again.",
+            path=path,
+            error=error,
+        )
+    )
 
 
 def _receipts(folder: Path) -> list[_Receipt]:

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from arena.errors import ArenaError, UsageError
+from arena.errors import ArenaError, UsageError, cause_of
+from arena.language import tr
 from arena.runner.snapshot import STORE_FILE
 from arena.runner.system import program
 from arena.text import file_name
@@ -23,7 +24,9 @@ _LOCK_PATIENCE = 2.0
 def latest_run() -> Path:
     runs = list(RESULTS.glob(f"*/{STORE_FILE}"))
     if not runs:
-        raise UsageError(f"There is no run in {RESULTS}/. Name a run's folder, or start one with `arena run`.")
+        raise UsageError(
+            tr("There is no run in {folder}/. Name a run's folder, or start one with `arena run`.", folder=RESULTS)
+        )
     return max(runs, key=lambda path: (path.stat().st_mtime_ns, path)).parent
 
 
@@ -40,12 +43,23 @@ def new_run(league_name: str, out: Path | None) -> Iterator[Path]:
         folder = out or _unused_folder(league_name)
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise ArenaError(f"Cannot make the folder {error.filename}: {error.strerror}.") from error
+        raise ArenaError(
+            tr("Cannot make the folder {folder}: {reason}.", folder=error.filename, reason=cause_of(error))
+        ) from error
     with locked(folder):
-        for name in (STORE_FILE, CONFIG_FILE, SNAPSHOTS, LOGS, REPORT_FILE):
+        if os.path.lexists(folder / STORE_FILE):
+            raise UsageError(
+                tr("{folder} already holds a run, and arena never overwrites. Use another --out.", folder=folder)
+            )
+        for name in (CONFIG_FILE, SNAPSHOTS, LOGS, REPORT_FILE):
             if os.path.lexists(folder / name):
-                found = "a run" if name == STORE_FILE else name
-                raise UsageError(f"{folder} already holds {found}, and arena never overwrites. Use another --out.")
+                raise UsageError(
+                    tr(
+                        "{folder} already holds {file}, and arena never overwrites. Use another --out.",
+                        folder=folder,
+                        file=name,
+                    )
+                )
         yield folder
 
 
@@ -59,7 +73,7 @@ def locked(folder: Path) -> Iterator[None]:
                 yield
                 return
         if time.monotonic() > give_up:
-            raise ArenaError(f"Another arena is writing {folder}. Wait for it to end, or stop it.")
+            raise ArenaError(tr("Another arena is writing {folder}. Wait for it to end, or stop it.", folder=folder))
         time.sleep(0.05)
 
 

@@ -10,7 +10,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import msgspec
 
-from arena.errors import ArenaError, UsageError
+from arena.errors import UsageError, refused
+from arena.language import trn
 from arena.league import trust
 from arena.league.model import League
 from arena.league.trust import TrustBots
@@ -21,7 +22,7 @@ from arena.runner.bot import Bot
 from arena.runner.house import shipped
 from arena.runner.launcher import launching
 from arena.tables import TextTable, html_tables
-from arena.text import count, printable
+from arena.text import printable
 from arena.values import read_whole
 
 MOST_JOBS = 1024
@@ -132,8 +133,13 @@ class Job:
             self.notice(text)
         cores, fitting = machine.usable_cores(), jobs_that_fit(league)
         if fitting < (jobs or cores):
-            tables = count(fitting, "table")
-            self.notice(f"If every bot used its memory_mb, memory would hold {tables} at once. --jobs sets how many.")
+            self.notice(
+                trn(
+                    "If every bot used its memory_mb, memory would hold {n:,} table at once. --jobs sets how many.",
+                    "If every bot used its memory_mb, memory would hold {n:,} tables at once. --jobs sets how many.",
+                    fitting,
+                )
+            )
         has_builds = any(bot.build for bot in (*league.bots, *bots))
         with local_workers(league, jobs or max(1, min(cores, fitting)), has_builds) as workers:
             yield workers
@@ -168,7 +174,7 @@ def explained() -> Iterator[None]:
     except BrokenPipeError:  # The reader of the caller's output has left, which is the caller's to judge.
         raise
     except OSError as error:
-        raise ArenaError(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.") from error
+        raise refused(error) from error
 
 
 def argument(

@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec import structs
 
 from arena.errors import ArenaError, UsageError
+from arena.language import retell, tr, tr_later, trn
 from arena.league.authors import remember_authors
 from arena.league.config.bots import BotChoice, find_bot
 from arena.league.config.choice import conditions_of
@@ -29,13 +30,22 @@ from arena.league.workers.executors import Workers
 from arena.league.workers.inline import has_functions
 from arena.runner.bot import SeatRecord
 from arena.runner.system import program
-from arena.text import count
 
 _NOT_RESUMABLE = {
-    "debug": "with --debug, which has no clock",
-    "functions": "with functions from the caller's process, which a run cannot store",
+    "debug": tr_later(
+        "{folder} was played with --debug, which has no clock, so it can be neither resumed nor reused. "
+        "Its results still open; to play it again, run its config.yaml."
+    ),
+    "functions": tr_later(
+        "{folder} was played with functions from the caller's process, which a run cannot store, "
+        "so it can be neither resumed nor reused. Its results still open; to play it again, call arena.run again."
+    ),
+    "": tr_later(
+        "{folder} was played by another release, so it can be neither resumed nor reused. "
+        "Its results still open; to play it again, run its config.yaml."
+    ),
 }
-"""How a run was played, by what follows the engine's number in its store."""
+"""By what follows the engine's number in its store."""
 _MOST_OF_THE_TIME = 0.6
 """Well over half, so that neither of two equally slow bots is singled out."""
 
@@ -71,7 +81,7 @@ def run(
     """
     with new_job(progress, trust_bots) as job, ExitStack() as stack:
         if debug and cluster:
-            raise UsageError("--debug needs this terminal, so it cannot go with --cluster.")
+            raise UsageError(tr("--debug needs this terminal, so it cannot go with --cluster."))
         file = LeagueFile(league, takes_functions=True)
         loaded = with_seed(file.league, seed)
         for text in file.entries.skip_notices():
@@ -85,9 +95,9 @@ def run(
             _check_reusable(earlier)
             check_hidden(loaded, None, earlier.folder)
             if seed is not None and loaded.seed != earlier.league.seed:
-                raise UsageError("--reuse takes over the earlier run's seed, and --seed gives another. Drop one.")
+                raise UsageError(tr("--reuse takes over the earlier run's seed, and --seed gives another. Drop one."))
             loaded = structs.replace(loaded, seed=earlier.league.seed)
-            job.notice(f"The seed is that of {earlier.folder}, in place of any in the config.")
+            job.notice(tr("The seed is that of {folder}, in place of any in the config.", folder=earlier.folder))
         with job.workers(loaded, jobs, cluster, debug=debug) as workers:
             folder = stack.enter_context(new_run(loaded.name, None if out is None else Path(out)))
             store = stack.enter_context(Store.create(folder, loaded, _engine(loaded, debug=debug)))
@@ -130,13 +140,16 @@ def play_league(
     """Play every match that the store lacks, or copy it from `earlier`. The caller holds the folder's lock."""
     write_resolved(league, store.folder)
     job.notice(_size_text(league, workers.jobs))
-    job.notice(f"Results go to {store.folder}")
+    job.notice(tr("Results go to {folder}", folder=store.folder))
     try:
         conditions, watcher = conditions_of(league, debug=debug), LeagueProgress(league, job)
         Scheduler(league, conditions, store, workers, watcher, earlier=earlier).play()
     except KeyboardInterrupt:
-        how = f" To go on: arena resume {program.quoted(str(store.folder))}" if store.engine == ENGINE else ""
-        job.notice(f"Finished matches are kept.{how}")
+        if store.engine == ENGINE:
+            folder = program.quoted(str(store.folder))
+            job.notice(tr("Finished matches are kept. To go on: arena resume {folder}", folder=folder))
+        else:
+            job.notice(tr("Finished matches are kept."))
         raise
     finally:
         with suppress(OSError, ArenaError):  # On a full disk, the first error is the one to show.
@@ -152,8 +165,13 @@ def check_engine(store: Store) -> None:
         for seat in match.seats:
             if seat.sandbox is None and (match.variant, seat.bot) in given:  # Both came with the same release.
                 raise ArenaError(
-                    f"{store.folder} cannot be resumed: {seat.bot} played {match.variant} without the table for its "
-                    "rules, which it now gets. Its results still open; to finish it, run its config.yaml with --reuse."
+                    tr(
+                        "{folder} cannot be resumed: {bot} played {variant} without the table for its rules, which it "
+                        "now gets. Its results still open; to finish it, run its config.yaml with --reuse.",
+                        folder=store.folder,
+                        bot=seat.bot,
+                        variant=match.variant,
+                    )
                 )
 
 
@@ -176,16 +194,35 @@ class LeagueProgress:
 
     def disqualified(self, out: Disqualification) -> None:
         self._thinking.pop(out.bot, None)
-        self._job.notice(f"{out.bot} is out of {out.variant}: {out.reason}")
+        self._job.notice(
+            tr("{bot} is out of {variant}: {reason}", bot=out.bot, variant=out.variant, reason=retell(out.reason))
+        )
 
     def reinstated(self, variant: str, bot: str) -> None:
-        self._job.notice(f"{bot} is back in {variant}: the matches that put it out no longer count.")
+        self._job.notice(
+            tr("{bot} is back in {variant}: the matches that put it out no longer count.", bot=bot, variant=variant)
+        )
 
     def planned_again(self, variant: str, matches: int) -> None:
-        self._job.notice(f"{variant} is planned again, which takes {count(matches, 'more match', 'more matches')}.")
+        self._job.notice(
+            trn(
+                "{variant} is planned again, which takes {n:,} more match.",
+                "{variant} is planned again, which takes {n:,} more matches.",
+                matches,
+                variant=variant,
+            )
+        )
 
     def reused(self, variant: str, copied: int, matches: int) -> None:
-        self._job.notice(f"{variant}: reused {copied:,} of {matches:,} matches.")
+        self._job.notice(
+            trn(
+                "{variant}: reused {copied:,} of {n:,} match.",
+                "{variant}: reused {copied:,} of {n:,} matches.",
+                matches,
+                variant=variant,
+                copied=copied,
+            )
+        )
 
     def planned(self, variant: str, matches: int) -> None:
         self._left[variant] = matches
@@ -209,13 +246,34 @@ class LeagueProgress:
 
 def _size_text(league: League, jobs: int) -> str:
     size = league_size(league)
-    parts = [count(len(league.bots), "bot"), count(size.matches, "match", "matches"), count(size.rounds, "round")]
-    text = f"{league.name}: {', '.join(parts)}, on {count(jobs, 'job')}"
-    finals = " A final adds what it needs." if any(variant.final for variant in league.variants) else ""
-    if (seconds := size.seconds / jobs) < 120:
-        return f"{text}.{finals}"
-    time = f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:,.0f} hours"
-    return f"{text}: roughly {time} with quick bots, and {size.megabytes:,} MB.{finals}"
+    parts = [
+        trn("{n:,} bot", "{n:,} bots", len(league.bots)),
+        trn("{n:,} match", "{n:,} matches", size.matches),
+        trn("{n:,} round", "{n:,} rounds", size.rounds),
+        trn("on {n:,} job", "on {n:,} jobs", jobs),
+    ]
+    text = f"{league.name}: {', '.join(parts)}"
+    seconds = size.seconds / jobs
+    text += "." if seconds < 120 else f": {_cost_text(seconds, size.megabytes)}"
+    if any(variant.final for variant in league.variants):
+        text += " " + tr("A final adds what it needs.")
+    return text
+
+
+def _cost_text(seconds: float, megabytes: int) -> str:
+    if seconds < 7200:
+        return trn(
+            "roughly {n:,} minute with quick bots, and {size:,} MB.",
+            "roughly {n:,} minutes with quick bots, and {size:,} MB.",
+            round(seconds / 60),
+            size=megabytes,
+        )
+    return trn(
+        "roughly {n:,} hour with quick bots, and {size:,} MB.",
+        "roughly {n:,} hours with quick bots, and {size:,} MB.",
+        round(seconds / 3600),
+        size=megabytes,
+    )
 
 
 def _engine(league: League, *, debug: bool) -> str:
@@ -226,12 +284,8 @@ def _engine(league: League, *, debug: bool) -> str:
 
 def _check_reusable(store: Store) -> None:
     if store.engine != ENGINE:
-        kind = store.engine.partition("-")[2]
-        again = "call arena.run again" if kind == "functions" else "run its config.yaml"
-        raise ArenaError(
-            f"{store.folder} was played {_NOT_RESUMABLE.get(kind, 'by another release')}, "
-            f"so it can be neither resumed nor reused. Its results still open; to play it again, {again}."
-        )
+        refusal = _NOT_RESUMABLE.get(store.engine.partition("-")[2], _NOT_RESUMABLE[""])
+        raise ArenaError(tr(refusal, folder=store.folder))
 
 
 def _with_report(folder: Path) -> Run:

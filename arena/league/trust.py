@@ -13,6 +13,7 @@ from msgspec import structs
 
 from arena.cache import cache_folder
 from arena.errors import UsageError
+from arena.language import tr, trn
 from arena.league.authors import handed_in
 from arena.league.schedule.matches import derive
 from arena.league.workers.inline import InlineBot
@@ -43,15 +44,18 @@ def strangers(bots: Iterable[Bot], run: Path | None = None) -> list[Bot]:
 def get_consent(bots: Sequence[Bot], lack: str, trust_bots: TrustBots) -> None:
     """Raise, unless the user lets these strangers run. `lack` is a sentence that says what the machine lacks."""
     names = list(dict.fromkeys(printable(bot.name) for bot in bots))
-    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-    danger = f"{lack}\nThe code of {', '.join(names[:_MOST_NAMED])}{more} could harm this machine or cheat."
+    danger = f"{lack}\n{_danger_text(names)}"
     if callable(trust_bots):
-        if not trust_bots(f"{danger}\nDo you trust {'it' if len(names) == 1 else 'them all'}?"):
-            raise UsageError("No bot was run. Run bots that you do not trust on Linux, with the full sandbox.")
+        question = tr("Do you trust it?") if len(names) == 1 else tr("Do you trust them all?")
+        if not trust_bots(f"{danger}\n{question}"):
+            raise UsageError(tr("No bot was run. Run bots that you do not trust on Linux, with the full sandbox."))
     elif trust_bots is not True:
         raise UsageError(
-            f"No bot was run. {danger}\nIf you trust that code, add --trust-bots (in Python, trust_bots=True). "
-            "If not, run it on Linux, with the full sandbox."
+            tr(
+                "No bot was run. {reason}\nIf you trust that code, add --trust-bots (in Python, trust_bots=True). "
+                "If not, run it on Linux, with the full sandbox.",
+                reason=danger,
+            )
         )
     for bot in bots:
         if bot.place and not is_handed_in(bot):
@@ -62,8 +66,11 @@ def check_rivals(bots: Iterable[Bot], trust_bots: bool) -> None:
     """For bots that are to run in the caller's own process. Naming one is a yes, unless `intake` brought it."""
     if trust_bots is not True and (bot := next(filter(is_handed_in, strangers(bots)), None)):
         raise UsageError(
-            f"{printable(bot.name)} is a hand-in, and a rival runs in your own process, with no sandbox. "
-            "If you trust its code, add trust_bots=True."
+            tr(
+                "{bot} is a hand-in, and a rival runs in your own process, with no sandbox. "
+                "If you trust its code, add trust_bots=True.",
+                bot=printable(bot.name),
+            )
         )
 
 
@@ -98,6 +105,18 @@ def is_house_bot(bot: Bot) -> bool:
 def is_handed_in(bot: Bot) -> bool:
     """Whether `intake` put it where it is."""
     return bool(bot.place) and _is_in(bot.place, handed_in)
+
+
+def _danger_text(names: Sequence[str]) -> str:
+    named = ", ".join(names[:_MOST_NAMED])
+    if len(names) <= _MOST_NAMED:
+        return tr("The code of {bots} could harm this machine or cheat.", bots=named)
+    return trn(
+        "The code of {bots} and {n:,} more could harm this machine or cheat.",
+        "The code of {bots} and {n:,} more could harm this machine or cheat.",
+        len(names) - _MOST_NAMED,
+        bots=named,
+    )
 
 
 @cache

@@ -7,6 +7,7 @@ from types import ModuleType
 from typing import Any
 
 from arena.errors import UsageError, suggest
+from arena.language import tr
 from arena.league.config.document import python_document
 from arena.league.config.entries import Entries
 from arena.league.config.file import LeagueFile
@@ -39,7 +40,8 @@ def find_bot(wanted: BotChoice, file: LeagueFile | None = None) -> Bot:
     at_hand = {default_name(each): each for folder in folders for each in sorted(folder.iterdir()) if is_bot(each)}
     if name in at_hand or path.exists():
         return take_snapshot(at_hand.get(name, path))
-    raise UsageError(f"There is no bot at {name}, and none of that name. {suggest(path.stem, [*listed, *at_hand])}")
+    hint = suggest(path.stem, [*listed, *at_hand])
+    raise UsageError(tr("There is no bot at {name}, and none of that name. {hint}", name=name, hint=hint))
 
 
 def find_any_bot(wanted: AnyBot, file: LeagueFile | None = None) -> Bot:

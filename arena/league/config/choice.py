@@ -10,6 +10,7 @@ from msgspec import structs
 
 from arena.errors import UsageError, suggest
 from arena.game.rules.options import OptionError, make_rules, read_option
+from arena.language import tr
 from arena.league.config.document import python_document, read_document
 from arena.league.config.file import LeagueFile, read_variant, with_seed
 from arena.league.model import League, RankBy, Variant
@@ -31,14 +32,16 @@ def choose(file: LeagueFile, variant: VariantChoice | None) -> League:
     if variant is None:
         return league
     if isinstance(variant, Mapping):
-        chosen = read_variant(str(variant.get("game")), python_document(variant, "The variant"), {})
+        chosen = read_variant(str(variant.get("game")), python_document(variant, tr("The variant")), {})
         return structs.replace(league, variants=(chosen,))
     by_name = {each.name: each for each in league.variants}
     if not file.is_given:
         by_name |= {each.rules.game: each for each in league.variants}
     if (name := one_spelling(str(variant))) not in by_name:
-        where = f"{file.name} has" if file.is_given else "Without --config there is"
-        raise UsageError(f"{where} no variant {name!r}. {_where_to_find(name, by_name, file)}")
+        hint = _where_to_find(name, by_name, file)
+        if file.is_given:
+            raise UsageError(tr("{file} has no variant {name!r}. {hint}", file=file.name, name=name, hint=hint))
+        raise UsageError(tr("Without --config there is no variant {name!r}. {hint}", name=name, hint=hint))
     return structs.replace(league, variants=(by_name[name],))
 
 
@@ -62,10 +65,12 @@ def with_rules(variant: Variant, changes: RuleChanges | None) -> Variant:
         del kept["rounds"]  # The default follows the number of seats.
     try:
         if read_option("", "game", wanted.pop("game", rules.game)) != rules.game:
-            raise UsageError(f"--rule cannot change the game of {variant.name}. Choose another with --variant.")
+            raise UsageError(
+                tr("--rule cannot change the game of {variant}. Choose another with --variant.", variant=variant.name)
+            )
         return structs.replace(variant, rules=make_rules(**kept | wanted))
     except OptionError as error:
-        raise UsageError(f"--rule, in {variant.name}: {error}") from None
+        raise UsageError(tr("--rule, in {variant}: {error}", variant=variant.name, error=error)) from None
 
 
 def conditions_of(league: League, debug: bool = False) -> Conditions:
@@ -78,7 +83,7 @@ def _ranked_by(variant: Variant, written: object) -> Variant:
     try:
         rank_by = read_choice("rank_by", written, get_args(RankBy))
     except ValueError as error:
-        raise UsageError(f"--rule, in {variant.name}: {error}") from None
+        raise UsageError(tr("--rule, in {variant}: {error}", variant=variant.name, error=error)) from None
     if rank_by == variant.rank_by:
         return variant
     return structs.replace(variant, name=f"{variant.name} (by {rank_by})", rank_by=rank_by)
@@ -92,13 +97,13 @@ def _where_to_find(name: str, known: Collection[str], file: LeagueFile) -> str:
     at_hand = _files_by_variant(folders)
     if name in at_hand:
         first, *others = at_hand[name]
-        also = f" It is also in {', '.join(map(str, others))}." if others else ""
-        return f"Use --config {first}, which has it.{also}"
+        also = " " + tr("It is also in {files}.", files=", ".join(map(str, others))) if others else ""
+        return tr("Use --config {file}, which has it.", file=first) + also
     if files := _files_by_variant([shipped("configs")]).get(name):
-        return f"`arena init` writes configs/{files[0].name}, which has it. Give that file to --config."
+        return tr("`arena init` writes configs/{file}, which has it. Give that file to --config.", file=files[0].name)
     for near in get_close_matches(name.lower(), [*known, *at_hand], n=1):
         if near not in known:
-            return f"Did you mean {near!r}, with --config {at_hand[near][0]}?"
+            return tr("Did you mean {nearest!r}, with --config {file}?", nearest=near, file=at_hand[near][0])
     return suggest(name, known)
 
 
@@ -122,6 +127,6 @@ def _by_name(changes: RuleChanges) -> dict[str, Any]:
     for change in [changes] if isinstance(changes, str) else changes:
         key, equals, written = str(change).partition("=")
         if not equals:
-            raise UsageError(f"--rule takes KEY=VALUE, such as matta=none, and not {change!r}.")
+            raise UsageError(tr("--rule takes KEY=VALUE, such as matta=none, and not {value!r}.", value=change))
         wanted[key.strip().lower()] = written.strip()
     return wanted

@@ -18,18 +18,21 @@ from typing import Any, Concatenate, NoReturn, ParamSpec, TypeVar
 
 import yaml
 
-from arena.errors import UsageError, suggest
+from arena.errors import UsageError, cause_of, suggest
+from arena.language import tr, tr_later
 from arena.text import decode_file, one_spelling, shorten
 from arena.values import FALSE, THOUSANDS, TRUE, parse_number
 
 MOST_BYTES = 2**20
 MOST_DEPTH = 20
 MOST_VALUES = 50_000
-_TOO_DEEP = f"nested too deeply: the limit is {MOST_DEPTH} levels"
+_TOO_DEEP = tr_later("nested too deeply: the limit is {most} levels.")
 _PASTED = {
-    "\t": "a tab. Use spaces",
-    "\xa0": "a no-break space, as text from a web page often does. Type a plain space in its place",
-    "```": "a Markdown fence. Remove it",
+    "\t": tr_later("this line has a tab. Use spaces."),
+    "\xa0": tr_later(
+        "this line has a no-break space, as text from a web page often does. Type a plain space in its place."
+    ),
+    "```": tr_later("this line has a Markdown fence (```). Remove it."),
 }
 _Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _LONGEST_NAME = 100
@@ -68,16 +71,19 @@ def read_document(path: Path) -> Node:
         with path.open("rb") as file:
             data = file.read(MOST_BYTES + 1)
     except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+        raise UsageError(tr("Cannot read {path}: {reason}.", path=path, reason=cause_of(error))) from error
     if len(data) > MOST_BYTES:
-        raise UsageError(f"{path} is too large: the limit for a config is 1 MB.")
+        raise UsageError(tr("{path} is too large: the limit for a config is 1 MB.", path=path))
     try:
         text = decode_file(data)
         return _Builder(str(path), yaml.parse(text, _Parser)).document()
     except yaml.MarkedYAMLError as error:
-        raise UsageError(f"{path}, {_explain(error, text)}.") from error
+        line, cause = _explain(error, text)
+        raise UsageError(f"{path}, {_line(line)}: {cause}") from error
     except (yaml.YAMLError, ValueError) as error:
-        raise UsageError(f"{path} is not a YAML text: {str(error).splitlines()[0]}.") from error
+        raise UsageError(
+            tr("{path} is not a YAML text: {reason}.", path=path, reason=str(error).splitlines()[0])
+        ) from error
 
 
 def python_document(value: object, what: str, *, code_at: str | None = None, place: str = "", depth: int = 0) -> Node:
@@ -91,7 +97,7 @@ def python_document(value: object, what: str, *, code_at: str | None = None, pla
 
     here = Node("", what, place)
     if depth > MOST_DEPTH:
-        here.fail(f"{_TOO_DEEP}.")
+        here.fail(tr(_TOO_DEEP, most=MOST_DEPTH))
     if isinstance(value, Mapping):
         return replace(here, value={str(k): part(v, f"{place}.{k}" if place else str(k)) for k, v in value.items()})
     if isinstance(value, list | tuple):
@@ -111,11 +117,11 @@ def python_document(value: object, what: str, *, code_at: str | None = None, pla
 
 def text(node: Node, key: str) -> str:
     if node.is_null and not node.value:
-        node.fail(f"{key} has no value.")
+        node.fail(tr("{key} has no value.", key=key))
     if not isinstance(node.value, str):
-        node.fail(f"{key} must be one value, not a list or a mapping.")
+        node.fail(tr("{key} must be one value, not a list or `key: value` pairs.", key=key))
     if "\0" in node.value:
-        node.fail(f"{key} holds a NUL character.")
+        node.fail(tr("{key} holds a NUL character.", key=key))
     return node.value
 
 
@@ -123,7 +129,14 @@ def check_name(node: Node, name: str) -> str:
     """Returns it in its one spelling."""
     name = one_spelling(name)
     if not name.strip() or len(name) > _LONGEST_NAME:
-        node.fail(f"a name must have 1 to {_LONGEST_NAME} characters, and {name[:40]!r} has {len(name.strip())}.")
+        node.fail(
+            tr(
+                "a name must have 1 to {most} characters, and {name!r} has {length}.",
+                most=_LONGEST_NAME,
+                name=name[:40],
+                length=len(name.strip()),
+            )
+        )
     return name
 
 
@@ -147,10 +160,12 @@ def mapping(node: Node, what: str, keys: Collection[str] | None = None) -> dict[
     if node.is_null:
         return {}
     if not isinstance(node.value, dict):
-        node.fail(f"{what} must be a mapping, written as `key: value` with a space after the colon.")
+        # Translators: {what} is a key, "a league file", "the variant 'x'" or "a bot's entry".
+        node.fail(tr("{what} must be written as `key: value` pairs, with a space after each colon.", what=what))
     for key, item in node.value.items():
         if keys is not None and key not in keys:
-            item.fail(f"{key!r} is not a key of {what}. {suggest(key, keys)}")
+            # Translators: {what} is a key, "a league file", "the variant 'x'" or "a bot's entry".
+            item.fail(tr("{key!r} is not a key of {what}. {hint}", key=key, what=what, hint=suggest(key, keys)))
     return dict(node.value)
 
 
@@ -172,17 +187,24 @@ def free_value(node: Node) -> Any:
     return float(value) if "." in node.value else value
 
 
-def _explain(error: yaml.MarkedYAMLError, text: str) -> str:
+def _explain(error: yaml.MarkedYAMLError, text: str) -> tuple[int, str]:
     """The line and the cause. The parser may stumble only on the line after the one that is wrong."""
     line = error.problem_mark.line + 1 if error.problem_mark else 1
     if "nesting depth" in str(error.problem):  # It reads ahead, and may reach a limit of its own first.
-        return f"line {line}: {_TOO_DEEP}"
+        return line, tr(_TOO_DEEP, most=MOST_DEPTH)
     lines = dict(enumerate(text.split("\n"), 1))
     for number in (line, line - 1):
         for mark, cause in _PASTED.items():
             if mark in lines.get(number, "").partition("#")[0]:
-                return f"line {number}: this line has {cause}"
-    return f"line {line}: not valid YAML: {error.problem}"
+                return number, tr(cause)
+    return line, tr(
+        "not valid YAML: {problem}. Check the indentation, colons, brackets and quotes here and just above.",
+        problem=error.problem,
+    )
+
+
+def _line(number: int) -> str:
+    return tr("line {number}", number=number)
 
 
 class _Builder:
@@ -197,31 +219,33 @@ class _Builder:
             if isinstance(event, yaml.NodeEvent):
                 roots.append(self._node(event, 0))
                 if len(roots) > 1 and not roots.pop().is_null:
-                    self._at(event).fail("a second document starts here. A config is one document.")
-        return roots[0] if roots else Node("", self._file, "line 1", is_plain=True)
+                    self._at(event).fail(tr("a second document starts here, after `---`. A config is one document."))
+        return roots[0] if roots else Node("", self._file, _line(1), is_plain=True)
 
     def _at(self, event: yaml.Event) -> Node:
-        return Node("", self._file, f"line {event.start_mark.line + 1 if event.start_mark else 1}")
+        return Node("", self._file, _line(event.start_mark.line + 1 if event.start_mark else 1))
 
     def _node(self, event: yaml.NodeEvent, depth: int) -> Node:
         here = self._at(event)
         if isinstance(event, yaml.AliasEvent):
-            node = self._anchors.get(event.anchor) or here.fail(f"there is no anchor {event.anchor!r} above.")
+            node = self._anchors.get(event.anchor) or here.fail(
+                tr("there is no anchor {name!r} above. Put text that starts with * in quotes.", name=event.anchor)
+            )
         elif (tag := getattr(event, "tag", None)) and not tag.endswith((":str", ":int", ":float", ":bool")):
-            here.fail(f"tags such as {tag} are not allowed.")
+            here.fail(tr("tags such as {tag} are not allowed.", tag=tag))
         elif isinstance(event, yaml.ScalarEvent):
             is_plain = not (tag or "").endswith(":str") and not event.style
             node = Node(event.value, here.file, here.place, is_plain, characters=len(event.value))
         else:
             node = self._collection(event, here, depth)
         if depth + node.depth > MOST_DEPTH:
-            here.fail(f"{_TOO_DEEP}.")
+            here.fail(tr(_TOO_DEEP, most=MOST_DEPTH))
         self._anchors[event.anchor] = node
         return node
 
     def _collection(self, start: yaml.NodeEvent, here: Node, depth: int) -> Node:
         if depth >= MOST_DEPTH:
-            here.fail(f"{_TOO_DEEP}.")
+            here.fail(tr(_TOO_DEEP, most=MOST_DEPTH))
         items: list[Node] = []
         values, characters = 1, 0
         while isinstance(event := next(self._events), yaml.NodeEvent):
@@ -229,7 +253,9 @@ class _Builder:
             values += items[-1].values
             characters += items[-1].characters
             if values > MOST_VALUES or characters > MOST_BYTES:
-                here.fail(f"too large: the limit is {MOST_VALUES:,} values and 1 MB, with aliases written out.")
+                here.fail(
+                    tr("too large: the limit is {most:,} values and 1 MB, with aliases written out.", most=MOST_VALUES)
+                )
         value = items if isinstance(start, yaml.SequenceStartEvent) else _mapping(items)
         height = 1 + max((item.depth for item in items), default=0)
         return Node(value, here.file, here.place, False, values, characters, height)
@@ -241,13 +267,13 @@ def _mapping(items: list[Node]) -> dict[str, Node]:
     merged: dict[str, Node] = {}
     for key, node in zip(items[::2], items[1::2], strict=True):
         if not isinstance(key.value, str):
-            key.fail("a key must be a word or a number.")
+            key.fail(tr("a key must be a word or a number."))
         if key.value in own:
-            key.fail(f"{key.value!r} is repeated. It is also on {own[key.value].place}.")
+            key.fail(tr("{key!r} is repeated. It is also on {place}.", key=key.value, place=own[key.value].place))
         if key.value == "<<" and key.is_plain:
             for source in node.value if isinstance(node.value, list) else [node]:
                 if not isinstance(source.value, dict):
-                    key.fail("<< must merge a mapping.")
+                    key.fail(tr("<< must merge `key: value` pairs."))
                 merged = source.value | merged
         else:
             own[key.value] = replace(node, place=key.place)

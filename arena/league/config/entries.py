@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import get_args
 
 from arena.errors import UsageError, suggest
+from arena.language import tr, trn
 from arena.league.authors import LEDGER_FILE
 from arena.league.config.document import Node, check_name, free_value, mapping, read, sequence, text
 from arena.league.workers.inline import inline_bot, own_name, with_source
@@ -46,7 +47,10 @@ class Entries:
         skipped = _skip_texts([path for path in self.paths if Path(os.path.realpath(path)) not in used])
         return [
             *skipped,
-            *(f"No bot in {folder} is entered for its latest assignment." for folder in self.empty_classes),
+            *(
+                tr("No bot in {folder} is entered for its latest assignment.", folder=folder)
+                for folder in self.empty_classes
+            ),
         ]
 
     def _read_all(self, nodes: Sequence[Node]) -> dict[str, Bot]:
@@ -55,29 +59,44 @@ class Entries:
             for bot in [_function_bot(node, usual_name)] if _function_of(node) else self._read(node):
                 if check_name(node, bot.name) in found:
                     other = found[bot.name][1].place
-                    node.fail(f"two bots are named {bot.name!r}; the other is on {other}. Give one a `name`.")
+                    node.fail(
+                        tr(
+                            "two bots are named {name!r}; the other is on {place}. Give one a `name`.",
+                            name=bot.name,
+                            place=other,
+                        )
+                    )
                 found[bot.name] = bot, node
                 if len(found) > MOST_BOTS:
-                    node.fail(f"too many bots: the limit is {MOST_BOTS:,}.")
+                    node.fail(tr("too many bots: the limit is {most:,}.", most=MOST_BOTS))
         return {name: found[name][0] for name in sorted(found)}
 
     def _read(self, node: Node) -> list[Bot]:
-        entry = {"path": node} if isinstance(node.value, str) else mapping(node, "a bot's entry", _KEYS)
+        entry = {"path": node} if isinstance(node.value, str) else mapping(node, tr("a bot's entry"), _KEYS)
         name, params = _name(node, entry), _params(entry)
         command: list[str] = []
         if entry.keys() & {"path", "command", "dir"} == {"path"}:
             paths = self._bots_at(entry["path"])
             if name and len(paths) > 1:
-                node.fail(f"{len(paths)} bots match this path, and they cannot all be named {name!r}.")
+                node.fail(
+                    trn(
+                        "{n:,} bot matches this path, and it cannot be named {name!r}.",
+                        "{n:,} bots match this path, and they cannot all be named {name!r}.",
+                        len(paths),
+                        name=name,
+                    )
+                )
         elif entry.keys() & {"path", "command", "dir"} == {"command", "dir"}:
             command = _command(entry["command"])
             paths = [_literal(text(entry["dir"], "dir"), self._base)]
         else:
-            node.fail("a bot's entry needs either `path`, or `command` and `dir` (the folder of its files).")
+            node.fail(tr("a bot's entry needs either `path`, or `command` and `dir` (the folder of its files)."))
         transport: TransportName = "zmq"
         if "transport" in entry:
             if not command:
-                node.fail("transport goes with `command`. A bot.yaml bot always uses stdio, and a Python bot ZeroMQ.")
+                node.fail(
+                    tr("transport goes with `command`. A bot.yaml bot always uses stdio, and a Python bot ZeroMQ.")
+                )
             transport = read(entry["transport"], "transport", read_choice, get_args(TransportName))
         self.paths |= dict.fromkeys(paths, True)
         try:
@@ -92,27 +111,34 @@ class Entries:
         if os.path.lexists(path):
             if path.is_dir() and not is_bot(path):
                 whole = f"{written.rstrip('/')}/*"
-                node.fail(f"{written} has no bot.py or bot.yaml. For all the bots in it, write {whole}.")
+                node.fail(
+                    tr(
+                        "{path} has no bot.py or bot.yaml. For all the bots in it, write {pattern}.",
+                        path=written,
+                        pattern=whole,
+                    )
+                )
             return [path]
         if not any(mark in written for mark in "*?["):
             if house_bot := [each for each in house_paths() if default_name(each) == written]:
                 return house_bot
             nearby = [other.name for other in path.parent.glob("*") if is_bot(other)]
             hint = suggest(path.name, sorted(nearby)) if nearby else self._where_paths_start()
-            node.fail(f"{written} does not exist. {hint}")
+            node.fail(tr("{path} does not exist. {hint}", path=written, hint=hint))
         found = {match: is_bot(match) for match in _expand(written, self._base)}
         folder = _literal(os.path.dirname(_forward(written)), self._base)  # noqa: PTH120 - it is still text
         if not any(found.values()) and (folder / LEDGER_FILE).is_file():
             self.empty_classes.append(folder)
         elif not any(found.values()):
             skipped = _skip_texts(list(found)[:5])
-            node.fail(" ".join([f"{written} matches no bot. {self._where_paths_start()}", *skipped]))
+            node.fail(" ".join([tr("{path} matches no bot.", path=written), self._where_paths_start(), *skipped]))
         self.paths |= found
         return [match for match in found if found[match]]
 
     def _where_paths_start(self) -> str:
-        start = "the config file, in" if self._file else "the working folder,"
-        return f"Paths are relative to {start} {self._base.resolve()}."
+        if self._file:
+            return tr("Paths are relative to the config file, in {folder}.", folder=self._base.resolve())
+        return tr("Paths are relative to the working folder, {folder}.", folder=self._base.resolve())
 
 
 def _name(node: Node, entry: dict[str, Node]) -> str | None:
@@ -146,7 +172,9 @@ def _function_names(nodes: Sequence[Node]) -> Iterator[str]:
 def _function_bot(node: Node, usual_name: str) -> Bot:
     entry = mapping(node, "a function's entry", _FUNCTION_KEYS) if node.code is None else {"function": node}
     if entry["function"].code is None:
-        node.fail("`function` takes a function or class itself, so only a dict that is given to arena.run can have it.")
+        node.fail(
+            tr("`function` takes a function or class itself, so only a dict that is given to arena.run can have it.")
+        )
     name, params = _name(node, entry) or check_name(node, usual_name), _params(entry)
     try:
         return with_source(inline_bot(entry["function"].code, name, params), entry["function"].code)
@@ -157,11 +185,11 @@ def _function_bot(node: Node, usual_name: str) -> Bot:
 def _command(node: Node) -> list[str]:
     try:
         words = shlex.split(text(node, "command")) if isinstance(node.value, str) else None
-    except ValueError as error:
-        node.fail(f"command: {error}.")
+    except ValueError:
+        node.fail(tr("command has a quotation mark that is not closed, or ends with a backslash."))
     words = words if words is not None else [text(word, "command") for word in sequence(node)]
     if not words or len(" ".join(words)) > 8000:
-        node.fail("command must name a program, in at most 8,000 characters: [node, bot.js].")
+        node.fail(tr("command must name a program, in at most 8,000 characters: [node, bot.js]."))
     return words
 
 
@@ -190,10 +218,18 @@ def _skip_texts(paths: Sequence[Path]) -> Iterator[str]:
     for path in (Path(os.path.normpath(path)) for path in paths):
         command = f"arena submit {shlex.quote(str(path))} --to {shlex.quote(str(path.parent))}"
         if path.is_dir():
-            yield f"Skipped {path}: it has no bot.py or bot.yaml at its top. To enter it: {command} --replace"
+            yield tr(
+                "Skipped {path}: it has no bot.py or bot.yaml at its top. To enter it: {command} --replace",
+                path=path,
+                command=command,
+            )
         elif path.name.lower().endswith(_PACKED):
-            yield f"Skipped {path}: a league opens no archive or notebook. To enter it: {command}, then remove it."
+            yield tr(
+                "Skipped {path}: a league opens no archive or notebook. To enter it: {command}, then remove it.",
+                path=path,
+                command=command,
+            )
         else:
             others.append(str(path))
     if others:
-        yield f"Skipped {', '.join(others)}: a bot is a .py file, or a folder with bot.py or bot.yaml."
+        yield tr("Skipped {paths}: a bot is a .py file, or a folder with bot.py or bot.yaml.", paths=", ".join(others))

@@ -11,7 +11,7 @@ from msgspec import structs
 
 from arena.errors import UsageError, suggest
 from arena.game.rules.options import OPTIONS, OptionError, Rules, check_option_name, make_rules, read_option
-from arena.language import language_of, languages
+from arena.language import catalogue, language_of, languages, speaking, tr, trn
 from arena.league.config.document import (
     Config,
     Node,
@@ -58,7 +58,7 @@ class LeagueFile:
     def __init__(self, config: Config | None, *, takes_functions: bool = False) -> None:
         """`takes_functions` lets a dict have the caller's own functions and classes among its `bots`."""
         self.is_given = config is not None
-        self.name = "The league" if isinstance(config, Mapping) else str(config)
+        self.name = tr("The league") if isinstance(config, Mapping) else str(config)
         """For messages."""
         self.path_as_given = Path(config) if isinstance(config, str | os.PathLike) else None
         self.path = self.path_as_given and self.path_as_given.resolve()
@@ -71,11 +71,14 @@ class LeagueFile:
         """With its bots."""
         settings, top = self.settings, self._top
         if "bots" not in top:
-            self._root.fail("the key `bots` is missing. List the bots' files under it, such as `- ../bots/*`.")
+            self._root.fail(tr("the key `bots` is missing. List the bots' files under it, such as `- ../bots/*`."))
         bots = self.entries.bots
         gauntlet = one_spelling(text(top["gauntlet"], "gauntlet")) if "gauntlet" in top else None
         if gauntlet is not None and gauntlet not in bots:
-            top["gauntlet"].fail(f"no bot is named {gauntlet!r}. {suggest(gauntlet, bots)}")
+            top["gauntlet"].fail(tr("no bot is named {name!r}. {hint}", name=gauntlet, hint=suggest(gauntlet, bots)))
+        if settings.language:
+            with speaking(settings.language):
+                catalogue()  # A broken one is refused now, and not after the play.
         return structs.replace(settings, bots=tuple(bots.values()), gauntlet=gauntlet)
 
     @cached_property
@@ -97,7 +100,7 @@ class LeagueFile:
 
     @cached_property
     def _top(self) -> dict[str, Node]:
-        return mapping(self._root, "a league file", _KEYS)
+        return mapping(self._root, tr("a league file"), _KEYS)
 
     @cached_property
     def _root(self) -> Node:
@@ -113,13 +116,17 @@ class LeagueFile:
 def check_playable(league: League, file_name: str | Path) -> None:
     """Refuse a league with too few bots or too many matches."""
     for variant in league.variants:
-        where = f"{file_name}, variant {variant.name!r}"
+        where = tr("{file}, variant {name!r}", file=file_name, name=variant.name)
         if len(league.bots) < variant.rules.seats:
-            raise UsageError(
-                f"{where}: it has {variant.rules.seats} seats, and `bots` gives only {len(league.bots)}. "
-                "Add bots, or lower `seats`."
+            problem: str | None = trn(
+                "it has {n:,} seat, and `bots` gives only {bots}. Add bots, or lower `seats`.",
+                "it has {n:,} seats, and `bots` gives only {bots}. Add bots, or lower `seats`.",
+                variant.rules.seats,
+                bots=len(league.bots),
             )
-        if problem := check_size(league, variant):
+        else:
+            problem = check_size(league, variant)
+        if problem:
             raise UsageError(f"{where}: {problem}")
 
 
@@ -139,10 +146,10 @@ def _canonical_seed(written: str) -> str:
 
 
 def read_variant(name: str, node: Node, shared: Mapping[str, Any]) -> Variant:
-    given = mapping(node, f"the variant {name!r}", (*_ALL_OPTIONS, *SHARED_KEYS))
+    given = mapping(node, tr("the variant {name!r}", name=name), (*_ALL_OPTIONS, *SHARED_KEYS))
     settings = {**shared, **{key: reader(given.pop(key)) for key, reader in SHARED_KEYS.items() if key in given}}
     if "game" not in given:
-        node.fail(f"the variant {name!r} needs `game: bank` or `game: points`.")
+        node.fail(tr("the variant {name!r} needs `game: bank` or `game: points`.", name=name))
     rules = _rules(node, given)
     if settings.get("max_tables") is None and rules.seats > 2:
         settings["max_tables"] = DEFAULT_MAX_TABLES
@@ -158,12 +165,22 @@ def _settings(root: Node, top: dict[str, Node], usual_name: str) -> League:
     listed = mapping(top["variants"], "variants") if "variants" in top else {}
     if not 1 <= len(listed) <= MOST_VARIANTS:
         top.get("variants", root).fail(
-            f"`variants` must name from 1 to {MOST_VARIANTS} variants, such as `sette-e-mezzo: {{game: bank}}`."
+            tr(
+                "`variants` must name from 1 to {most} variants, such as `{example}`.",
+                most=MOST_VARIANTS,
+                example="sette-e-mezzo: {game: bank}",
+            )
         )
     named: dict[str, Node] = {}
     for written, node in listed.items():
         if (other := named.setdefault(one_spelling(written), node)) is not node:
-            node.fail(f"two variants are named {one_spelling(written)!r}; the other is on {other.place}.")
+            node.fail(
+                tr(
+                    "two variants are named {name!r}; the other is on {place}.",
+                    name=one_spelling(written),
+                    place=other.place,
+                )
+            )
     return League(
         check_name(top.get("name", root), name),
         seed,

@@ -136,7 +136,7 @@ def test_an_editors_encoding_changes_neither_config_nor_bot(club, save):
         ("seed: 7", "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(12)), "50,000"),
         ("seed: 7", "seed: &loop [*loop]", "no anchor 'loop'"),
         (CLEAN, "", "`variants` must name"),
-        (CLEAN, "- a list", "must be a mapping"),
+        (CLEAN, "- a list", "must be written as `key: value` pairs"),
     ],
     ids=lambda value: value[:20],
 )
