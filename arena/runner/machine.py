@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, cause_of
 from arena.language import tr, tr_later, trn
 from arena.runner.bot import Fault
 from arena.runner.launch import MOST_WRITTEN_BYTES
@@ -74,7 +74,7 @@ def blamed(folder: Path) -> Iterator[None]:
 
 
 def failure(error: OSError, folder: Path) -> ArenaError:
-    cause, remedy = error.strerror or str(error), _REMEDIES.get(error.errno or 0, "")
+    cause, remedy = cause_of(error), _REMEDIES.get(error.errno or 0, "")
     text = tr("Cannot run bots in {folder}: {cause}. No bot is to blame.", folder=folder, cause=cause)
     return ArenaError(" ".join([text, tr(remedy)]) if remedy else text)
 

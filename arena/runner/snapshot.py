@@ -14,7 +14,7 @@ from typing import Any
 
 from msgspec import structs
 
-from arena.errors import UsageError
+from arena.errors import UsageError, cause_of
 from arena.language import retell, tr, tr_kept, tr_later
 from arena.runner.bot import Bot, TransportName
 from arena.text import one_spelling, plain_newlines, shorten
@@ -73,7 +73,7 @@ def enter_bot(
         blank = Bot(name=name or default_name(path), fingerprint="", snapshot="", params=dict(params or {}))
     except OSError as error:
         raise UsageError(
-            tr("Cannot read {path}: {error}.", path=error.filename or path, error=error.strerror)
+            tr("Cannot read {path}: {error}.", path=error.filename or path, error=cause_of(error))
         ) from error
     blank = structs.replace(blank, place=place_of(path))
     try:

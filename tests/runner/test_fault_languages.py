@@ -151,10 +151,12 @@ def test_every_kind_of_bot_may_answer_in_them(club):
 
 @pytest.mark.quick
 def test_so_may_a_rival_in_training():
-    from arena.env import make
+    import gymnasium
 
     def rewards(hit, stand):
-        env = make(variant=POINTS, rivals=[lambda view: hit if view.total < 5 else stand])
+        env = gymnasium.make(
+            "arena.env:SevenAndAHalf-v0", variant=POINTS, rivals=[lambda view: hit if view.total < 5 else stand]
+        )
         env.reset(seed=1)
         found, is_over = [], False
         while not is_over:

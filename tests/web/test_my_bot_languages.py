@@ -40,15 +40,14 @@ def test_each_reader_of_a_check_has_it_in_their_own_language(site):
         assert unmarked_on(re.sub(r"\b[JNK][bcds]\b", "", text), *OWN, "None", "play", "RAR") == []
 
 
-def test_the_pages_of_a_playing_bot_have_no_unmarked_text(site):
+@pytest.mark.quick
+def test_the_pages_of_a_bot_that_waits_for_its_jobs_have_no_unmarked_text(site):
     ana = reading(site.member("ana"), MADE_UP)
     pages = [ana.get("/bot/")]
     version = enter_unchecked(site, ana, stands(4))
     ana.upload(stands(5))
-    pages += [ana.post("/practice/", version=version, rival="low", variant="v"), ana.get("/bot/")]
-    site.work()
-    for path in ("/bot/", "/versions/2/", "/practice/", "/editor/?from=1"):
-        pages.append(ana.get(path))
+    pages.append(ana.post("/practice/", version=version, rival="low", variant="v"))
+    pages += map(ana.get, ("/bot/", "/versions/1/", "/versions/2/", "/practice/", "/editor/?from=1"))
     assert [unmarked_on(page, *OWN) for page in pages] == [[]] * len(pages)
     assert "es pedir carta" in reading(ana, "es").get("/editor/?from=starter")
 

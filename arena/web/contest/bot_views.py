@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.core.files.uploadedfile import SimpleUploadedFile, UploadedFile
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import redirect
+from django.template.defaultfilters import filesizeformat
 
 from arena.coach.check import NOT_RUNNING, CheckedStep, failure_context, step_title
 from arena.coach.init import starter
@@ -19,6 +20,7 @@ from arena.web.accounts.access import SiteRequest
 from arena.web.contest.board import board_of, bot_status, current_ladder
 from arena.web.contest.chart import is_python_of, python_of
 from arena.web.contest.chart_views import chart_in, kept_chart
+from arena.web.contest.feedback import feedback_page
 from arena.web.contest.uploads import (
     ask_practice,
     choose_version,
@@ -105,6 +107,7 @@ def version(request: SiteRequest, pk: int) -> HttpResponse:
         request,
         "version.html",
         version=shown,
+        size=filesizeformat(shown.size),
         playing=playing,
         standing=bot_status(current_ladder(shown.assignment), shown.entrant, pk) if playing == shown else None,
         steps=msgspec.convert(shown.steps, list[CheckedStep]),
@@ -128,10 +131,8 @@ def download(request: SiteRequest, pk: int) -> FileResponse:
 def feedback(request: SiteRequest, pk: int) -> HttpResponse:
     if not access.own_version(request, pk).has_feedback:
         raise Http404
-    page = VersionFiles.objects.values_list("feedback", flat=True).get(pk=pk)
-    if 'class="back-link"' not in page:  # The first release stored its pages without one.
-        page = page.replace("<header>", '<header><p><a class="back-link" href="../">← Back to the site</a></p>', 1)
-    return whole_page(page)
+    stored = VersionFiles.objects.values_list("feedback", flat=True).get(pk=pk)
+    return whole_page(feedback_page(stored, "../"))
 
 
 def choose(request: SiteRequest, pk: int) -> HttpResponse:

@@ -25,6 +25,7 @@ from arena.league.trust import placeless
 from arena.runner.bot import Bot
 from arena.web.contest import queue
 from arena.web.contest.board import stored_fields
+from arena.web.contest.feedback import feedback_facts
 from arena.web.contest.league_file import (
     bot_of,
     league_with,
@@ -36,7 +37,6 @@ from arena.web.contest.league_file import (
 from arena.web.contest.marks import grade_run
 from arena.web.contest.reviews import review_practice
 from arena.web.contest.runs import (
-    feedback_page,
     holds_run,
     jobs_beside_a_site,
     play_into,
@@ -123,8 +123,8 @@ def write_feedback(running: RunningJob) -> None:
     league = league_with(version.assignment, [bot])
     check = CheckResult(bot=bot.name, passed=True, steps=steps, warnings=version.warnings)
     with site_job() as job, job.workers(league, 1, running.cluster) as workers:
-        page = feedback_page(workers, league, bot, check, usual_baselines(version.assignment))
-    VersionFiles.objects.filter(pk=version.pk).update(feedback=page)
+        facts = feedback_facts(workers, league, bot, check, usual_baselines(version.assignment))
+    VersionFiles.objects.filter(pk=version.pk).update(feedback=facts)
     Version.objects.filter(pk=version.pk).update(has_feedback=True)
 
 
