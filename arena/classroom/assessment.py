@@ -18,6 +18,7 @@ from arena.coach.review import review_stored
 from arena.errors import ArenaError
 from arena.game.review import Review
 from arena.game.rules.arrays import Floats
+from arena.language import ENGLISH, speaking, tr_kept
 from arena.league.common_cards import common_specs
 from arena.league.config.choice import conditions_of
 from arena.league.match import MatchRecord, unpack_results
@@ -35,7 +36,6 @@ PairVerdict = Literal["beats", "loses", "close", "undecided", "disqualified", "v
 """`void` means that the baseline was disqualified."""
 _VERDICTS: dict[str, PairVerdict] = {"a": "beats", "b": "loses", "close": "close", "undecided": "undecided"}
 GradeStatus = Literal["graded", "disqualified", "refused", "missing", "not graded"]
-_VOID = "It has no mark, since the top baseline failed against it in {variant}."
 _MOST_FAULTS = 5
 _SAMPLES = 20_000
 """Further answers from a bot that randomises: enough to order its costliest mistakes."""
@@ -81,6 +81,7 @@ class Grade(Struct, kw_only=True):
     faults: int = 0
     late: bool = False
     reason: str = ""
+    """In English."""
     code: str | None = None
     """The hash of the files that played."""
     feedback: str = ""
@@ -143,7 +144,7 @@ class Assessment:
     reviews: dict[int, Review] = field(default_factory=dict)
     """Of the bot's own seat, by place among the kept games."""
     analyses: dict[str, AnalysisResult | str] = field(default_factory=dict)
-    """By variant, or why there is none."""
+    """By variant, or why there is none, in English."""
 
 
 class Meeting:
@@ -231,7 +232,8 @@ def with_advice(bot: Bot, terms: GradeTerms, found: Assessment, check: CheckResu
         found.reviews[place] = review_stored(variants[kept.match.variant], kept.match, kept.game, kept.match.rotation)
     for variant in variants.values():
         try:
-            found.analyses[variant.name] = analysis_of(bot, variant, conditions, _SAMPLES)
+            with speaking(ENGLISH):  # A refusal is stored.
+                found.analyses[variant.name] = analysis_of(bot, variant, conditions, _SAMPLES)
         except ArenaError as error:
             found.analyses[variant.name] = str(error)
     return found
@@ -240,8 +242,11 @@ def with_advice(bot: Bot, terms: GradeTerms, found: Assessment, check: CheckResu
 def with_results(grade: Grade, found: Assessment) -> Grade:
     """A blank row of the gradebook, filled in."""
     out = [pairing for pairing in found.pairings if pairing.verdict == "disqualified"]
-    reasons = dict.fromkeys(f"Disqualified from {pairing.variant}: {pairing.reason}" for pairing in out)
-    reasons |= dict.fromkeys(_VOID.format(variant=each.variant) for each in found.marks if each.place == "void")
+    voids = [each.variant for each in found.marks if each.place == "void"]
+    reasons = [
+        *(tr_kept("Disqualified from {variant}: {reason}", variant=each.variant, reason=each.reason) for each in out),
+        *(tr_kept("It has no mark, since the top baseline failed against it in {variant}.", variant=v) for v in voids),
+    ]
     mark, low, high = overall_mark(found.marks)
     return structs.replace(
         grade,
@@ -253,7 +258,7 @@ def with_results(grade: Grade, found: Assessment) -> Grade:
         beaten=sum(pairing.verdict == "beats" for pairing in found.pairings),
         pairings=found.pairings,
         faults=found.fault_counts.total(),
-        reason=" ".join([grade.reason, *reasons]).strip(),
+        reason=" ".join([grade.reason, *dict.fromkeys(reasons)]).strip(),
     )
 
 

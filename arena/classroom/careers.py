@@ -10,6 +10,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from arena.classroom.people import Person, doubt_text, match, merged, words
+from arena.language import retell
 
 _MARKED = re.compile(r"(?P<name>.+?)(?:-\d{1,2}| \((?P<mark>[^()]+)\))")
 """How `intake` and the site name a second namesake."""
@@ -44,7 +45,7 @@ def follow(weeks: Sequence[Sequence[Entry]], notice: Callable[[int, str], object
         people = [entry.person.lasting() if entry.person else _named_by(entry.bot, sharers) for entry in entries]
         pairs, doubts = _pair(entries, people, careers)
         for doubt in doubts:
-            notice(week, doubt)
+            notice(week, retell(doubt))
         for place, (entry, person) in enumerate(zip(entries, people, strict=True)):
             if place not in pairs:
                 careers.append(Career(person))

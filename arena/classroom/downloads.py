@@ -13,6 +13,7 @@ from arena.classroom.files import Member, Refusal, is_archive, is_clutter, list_
 from arena.classroom.handin import SOURCE_ENDING, handin_name, is_manifest, says_entry
 from arena.classroom.people import Person, letters, words
 from arena.errors import UsageError
+from arena.language import retell, tr, tr_kept, tr_later, trn_kept
 from arena.text import one_spelling
 
 _LARGEST_CLASS = 100
@@ -35,6 +36,7 @@ class Parcel:
     reply_to: str = ""
     """The name under which the platform takes feedback on it."""
     notes: list[str] = field(default_factory=list)
+    """In English, since they are stored."""
 
 
 class _Placed(NamedTuple):
@@ -95,7 +97,7 @@ _LAYOUTS = (
         "canvas-anonymous",
         rf"(?P<late>LATE_)?(?P<name>anon_(?P<number>[^\W_]{{5}}))_{_CANVAS_FILE}",
         reply_to="anon_{number}_{upload}",
-        note="Canvas does not say whose this is while grading is anonymous, so no sheet can take its mark.",
+        note=tr_later("Canvas does not say whose this is while grading is anonymous, so no sheet can take its mark."),
     ),
     _Layout(
         "blackboard",
@@ -131,7 +133,7 @@ def open_download(
         assignment: Which one to take, from a download that has several.
     """
     if not path.exists():
-        raise UsageError(f"{path} does not exist.")
+        raise UsageError(tr("{path} does not exist.", path=path))
     if path.is_dir():
         yield split_download(list_path(path, leave_out), roster, assignment)
         return
@@ -139,7 +141,9 @@ def open_download(
         try:
             members = list_archive(file, str(path), scale=_LARGEST_CLASS)
         except Refusal as refusal:
-            raise UsageError(f"{refusal} A download is an archive or a folder of all the hand-ins.") from None
+            raise UsageError(
+                tr("{reason} A download is an archive or a folder of all the hand-ins.", reason=retell(str(refusal)))
+            ) from None
         yield split_download(members, roster, assignment)
 
 
@@ -228,7 +232,9 @@ def _of_one_assignment(placed: list[_Placed], wanted: str | None) -> list[_Place
     titles = sorted({each.facts["title"] for each in placed})
     chosen = titles if len(titles) == 1 else [title for title in titles if letters(title) == letters(wanted or "")]
     if len(chosen) != 1:
-        raise UsageError(f"The download has several assignments. Name one with --assignment: {', '.join(titles)}")
+        raise UsageError(
+            tr("The download has several assignments. Name one with --assignment: {titles}", titles=", ".join(titles))
+        )
     return [each for each in placed if each.facts["title"] == chosen[0]]
 
 
@@ -236,7 +242,11 @@ def _parcel(layout: _Layout, placed: list[_Placed]) -> Parcel:
     notes = [layout.note] if layout.note else []
     attempts = sorted({each.facts["attempt"] for each in placed}, key=lambda attempt: (len(attempt), attempt))
     if len(attempts) > 1:
-        notes.append(f"Of {len(attempts)} attempts, only the latest counts.")
+        notes.append(
+            trn_kept(
+                "Of {n:,} attempt, only the latest counts.", "Of {n:,} attempts, only the latest counts.", len(attempts)
+            )
+        )
     placed = [each for each in placed if each.facts["attempt"] == attempts[-1]]
     receipts = [each.member for each in placed if each.facts["receipt"]]
     # Canvas shows feedback under the name of the file that it answers, and only Python's will open as text.
@@ -291,7 +301,9 @@ def _with_own_names(uploads: list[tuple[str, Member]], notes: list[str]) -> list
             is_taken = any(member.parts == other.parts for other in members)
             members.append(member.at((f"{upload}_{member.parts[0]}", *member.parts[1:])) if is_taken else member)
         if older and says_entry(name):
-            notes.append(f"{latest.parts[0]} counts as {name}, since it was uploaded last.")
+            notes.append(
+                tr_kept("{file} counts as {name}, since it was uploaded last.", file=latest.parts[0], name=name)
+            )
     return members
 
 
@@ -306,7 +318,7 @@ def _plain(tops: dict[str, list[Member]]) -> list[Parcel]:
             files = [member.at(member.parts[1:]) for member in inside if member.parts[1:]]
             parcels.append(Parcel(Person(one_spelling(top)), inside if top == ".." else files))
         elif _is_code(top):
-            notes = [f"The name {top} does not say whose it is."] if _is_no_ones(top) else []
+            notes = [tr_kept("The name {file} does not say whose it is.", file=top)] if _is_no_ones(top) else []
             parcels.append(Parcel(Person(handin_name(top)), inside, notes=notes))
         else:
             papers.append(Parcel(Person(one_spelling(PurePosixPath(top).stem)), inside))
@@ -323,8 +335,11 @@ def _named(parcels: list[Parcel]) -> list[Parcel]:
     nameless = [parcel.members[0].parts for parcel in parcels if parcel.notes]
     if nameless and 2 * len(nameless) >= len(parcels):
         raise UsageError(
-            f"The download's files do not say whose they are: {listed(nameless)}. "
-            "Name each after its entrant, as in `Ana Ruiz - bot.py`, or put it in a folder with their name."
+            tr(
+                "The download's files do not say whose they are: {files}. "
+                "Name each after its entrant, as in `Ana Ruiz - bot.py`, or put it in a folder with their name.",
+                files=listed(nameless),
+            )
         )
     return parcels
 

@@ -12,6 +12,7 @@ from arena.classroom.people import LASTING, Person, match, merged, plain_key, wo
 from arena.classroom.roll import class_list
 from arena.coach.check import CheckResult
 from arena.errors import UsageError, suggest
+from arena.language import tr, tr_kept
 from arena.league.config.file import LeagueFile
 from arena.runner.bot import Bot
 from arena.runner.snapshot import code_hash, enter_bot
@@ -55,7 +56,7 @@ def find_entrants(
     codes = {bot.name: code_hash(bot) for bot in bots}
     rows = [_blank_row(each, codes.get(each.bot), is_baseline=each.bot in baselines) for each in listed.rows]
     if not rows:
-        raise UsageError("There is no one to grade: every bot of the league is a baseline.")
+        raise UsageError(tr("There is no one to grade: every bot of the league is a baseline."))
     trials = listed.trials
     tried = {bot.name for bot in bots if bot.name in trials and trials[bot.name].fingerprint == bot.fingerprint}
     tried |= {row.bot for row in rows if row.status == "refused"}
@@ -100,10 +101,14 @@ def _blank_row(receipt: Receipt, code: str | None, *, is_baseline: bool) -> Grad
     if receipt.status != "accepted" and code in (None, receipt.code):
         row.status, row.reason = receipt.status, receipt.reason
         if code:
-            row.reason = f"The results are those of an earlier version. {receipt.reason}"
+            row.reason = tr_kept("The results are those of an earlier version. {reason}", reason=receipt.reason)
     elif code is None:
         row.status = "not graded"
-        row.reason = "It is a baseline." if is_baseline else "It was accepted, but the league does not list it."
+        row.reason = (
+            tr_kept("It is a baseline.")
+            if is_baseline
+            else tr_kept("It was accepted, but the league does not list it.")
+        )
     return row
 
 
@@ -126,9 +131,18 @@ def _places_of(wanted: str, receipts: Sequence[Receipt]) -> list[int]:
     for fits in tests:
         places = [place for place, row in enumerate(receipts) if fits(row)]
         if len({receipts[place].bot for place in places}) > 1:
-            choices = "; ".join(f"{receipts[at].person.label}, with the bot {receipts[at].bot}" for at in places)
-            raise UsageError(f"--only {wanted!r} fits several: {choices}. Give an email, an id or a bot's name.")
+            rows = [receipts[place] for place in places]
+            choices = "; ".join(tr("{person}, with the bot {bot}", person=r.person.label, bot=r.bot) for r in rows)
+            raise UsageError(
+                tr(
+                    "--only {name!r} fits several: {choices}. Give an email, an id or a bot's name.",
+                    name=wanted,
+                    choices=choices,
+                )
+            )
         if places:
             return places
     names = list(dict.fromkeys(row.name or row.bot for row in receipts))
-    raise UsageError(f"--only: the class has no person, group or bot {wanted!r}. {suggest(wanted, names)}")
+    raise UsageError(
+        tr("--only: the class has no person, group or bot {name!r}. {hint}", name=wanted, hint=suggest(wanted, names))
+    )

@@ -13,16 +13,17 @@ from msgspec import structs
 from arena.classroom import gradebook
 from arena.classroom.assessment import Assessment, Grade, GradeTerms, assess, with_advice, with_results
 from arena.classroom.entrants import Entrants, find_entrants, joined, one_for_each_bot
-from arena.classroom.feedback import page_names, write_feedback
+from arena.classroom.feedback import facts_file, feedback_of, page_names, write_feedback
 from arena.classroom.grades import GradeResult, gradebook_csv, read_grades
 from arena.classroom.intake import check_reason
 from arena.classroom.ledger import Receipt
 from arena.classroom.marking import Marker
-from arena.classroom.marks import read_marks
+from arena.classroom.marks import EXAMPLE, read_marks
 from arena.classroom.people import Person
 from arena.classroom.roster import read_roster
 from arena.coach.check import CheckResult, check_bot
 from arena.errors import ArenaError, UsageError
+from arena.language import retell, speaking, tr, trn
 from arena.league.config.bots import BotChoice, find_bot
 from arena.league.config.choice import conditions_of
 from arena.league.config.document import Config
@@ -140,12 +141,15 @@ def grade_bots(
     out: Path,
     checks: Mapping[str, CheckResult] | None = None,
 ) -> GradeResult:
-    """`grades` has a blank row for each person, with or without a bot. `checks` need not be run again."""
+    """For the site, which also gets each page's facts.
+
+    `grades` has a blank row for each person, with or without a bot. `checks` need not be run again.
+    """
     entrants = Entrants(rows=list(grades), pages=one_for_each_bot(grades), bots=list(bots), checks=dict(checks or {}))
     found = _assessments(job, workers, terms, bots, entrants.checks)
     out.mkdir(parents=True, exist_ok=True)
     with locked(out):
-        result = _graded(found, terms, entrants, out)
+        result = _graded(found, terms, entrants, out, keeps_facts=True)
         _write_gradebook(result, out)
     return result
 
@@ -157,7 +161,13 @@ def _check_is_free(out: Path) -> None:
     ours = (GRADEBOOK, GRADES_FILE, gradebook.UPLOAD_SHEET, gradebook.UPLOAD_FEEDBACK, f"{GAMES}/{STORE_FILE}")
     for name in ours:
         if os.path.lexists(out / name):
-            raise UsageError(f"{out} already holds {name}, and arena never overwrites. Use another --out.")
+            raise UsageError(
+                tr(
+                    "{folder} already holds {file}, and arena never overwrites. Use another --out.",
+                    folder=out,
+                    file=name,
+                )
+            )
 
 
 def _unused(parent: Path, row: Grade) -> Path:
@@ -170,8 +180,11 @@ def _unused(parent: Path, row: Grade) -> Path:
 def _tell_of_other_code(job: Job, row: Grade, first_time: GradeResult) -> None:
     if any(each.bot == row.bot and each.code not in (None, row.code) for each in first_time.grades):
         job.notice(
-            f"The code of {row.bot} is not what was graded the first time. "
-            "If it is another week's, name the right one with --assignment."
+            tr(
+                "The code of {bot} is not what was graded the first time. "
+                "If it is another week's, name the right one with --assignment.",
+                bot=row.bot,
+            )
         )
 
 
@@ -185,11 +198,14 @@ def _terms(
     match_deals: int | None,
 ) -> GradeTerms:
     if marks is not None and baselines is not None:
-        raise UsageError("--marks names the baselines, so leave out --baselines.")
+        raise UsageError(tr("--marks names the baselines, so leave out --baselines."))
     if marks is None and baselines is None:
         raise UsageError(
-            "Name the baselines, each with its mark, such as: --marks random=2,threshold=5,nash=10. "
-            "For verdicts without marks, use --baselines."
+            tr(
+                "Name the baselines, each with its mark, such as: {example}. "
+                "For verdicts without marks, use --baselines.",
+                example=EXAMPLE,
+            )
         )
     scale = {} if marks is None else read_marks(marks)
     bots = _find_baselines(list(scale) if baselines is None else baselines, file)
@@ -197,7 +213,13 @@ def _terms(
     most = usual if max_deals is None else argument("max_deals", max_deals, read_whole, 1, 10**9)
     if scale and most < FIRST_LOOK:
         most = FIRST_LOOK
-        job.notice(f"A mark needs at least {most} deals, so --max-deals is raised to that.")
+        job.notice(
+            trn(
+                "A mark needs at least {n:,} deal, so --max-deals is raised to that.",
+                "A mark needs at least {n:,} deals, so --max-deals is raised to that.",
+                most,
+            )
+        )
     return GradeTerms(
         league=structs.replace(league, bots=()),
         baselines=bots,
@@ -219,25 +241,27 @@ def _find_baselines(wanted: str | Sequence[BotChoice], file: LeagueFile) -> tupl
         if listed.get(bot.name, bot).fingerprint != bot.fingerprint:
             bot = structs.replace(bot, name=f"{bot.name} (baseline)")
         if bot.name in found:
-            raise UsageError(f"Two baselines are named {bot.name!r}. List each once, under a name of its own.")
+            raise UsageError(
+                tr("Two baselines are named {bot!r}. List each once, under a name of its own.", bot=bot.name)
+            )
         found[bot.name] = bot
     if not found:
-        raise UsageError("Name at least one baseline, such as: --baselines random,threshold")
+        raise UsageError(tr("Name at least one baseline, such as: --baselines random,threshold"))
     return tuple(found.values())
 
 
 def _read_sheet(path: _PathLike | None, column: str | None, terms: GradeTerms) -> gradebook.Sheet | None:
     if path is None:
         if column is not None:
-            raise UsageError("--column goes with --sheet.")
+            raise UsageError(tr("--column goes with --sheet."))
         return None
     if not terms.marks:
-        raise UsageError("--sheet needs marks to fill in. In place of --baselines, give --marks.")
+        raise UsageError(tr("--sheet needs marks to fill in. In place of --baselines, give --marks."))
     try:
         with Path(path).open("rb") as file:
             return gradebook.read_sheet(file.read(gradebook.MOST_BYTES + 1), column, str(path))
     except OSError as error:
-        raise UsageError(f"Cannot read the sheet {path}: {error.strerror}.") from error
+        raise UsageError(tr("Cannot read the sheet {path}: {error}.", path=path, error=error.strerror)) from error
 
 
 def _listed_people(roster: _PathLike | None, sheet: gradebook.Sheet | None) -> list[Person] | None:
@@ -251,9 +275,9 @@ def _listed_people(roster: _PathLike | None, sheet: gradebook.Sheet | None) -> l
 def _check_baselines(job: Job, terms: GradeTerms, workers: Workers) -> None:
     try_out = partial(check_bot, league=terms.league, conditions=conditions_of(terms.league), with_its_variants=True)
     calls = {bot.name: partial(try_out, bot) for bot in terms.baselines}
-    for name, check in as_they_end(job, "Checking the baselines", workers, calls):
+    for name, check in as_they_end(job, tr("Checking the baselines"), workers, calls):
         if not check.passed:
-            raise ArenaError(f"{name} cannot be a baseline. {check_reason(check)}")
+            raise ArenaError(tr("{bot} cannot be a baseline. {reason}", bot=name, reason=retell(check_reason(check))))
 
 
 def _assessments(
@@ -263,13 +287,13 @@ def _assessments(
     if not terms.marks:
         in_a_worker = partial(assess, processes_at_once=workers.processes_at_once)
         calls = {bot.name: partial(in_a_worker, bot, terms, checks.get(bot.name)) for bot in bots}
-        return _telling_of_voids(job, terms, as_they_end(job, "Grading", workers, calls))
+        return _telling_of_voids(job, terms, as_they_end(job, tr("Grading"), workers, calls))
     marker = Marker(job, workers, terms)
     marker.check_order()
 
     def with_feedback() -> Iterator[tuple[str, Assessment]]:
         calls = {b.name: partial(with_advice, b, terms, found, checks.get(b.name)) for b, found in marker.mark(bots)}
-        yield from as_they_end(job, "Writing feedback", workers, calls)
+        yield from as_they_end(job, tr("Writing feedback"), workers, calls)
 
     return _telling_of_voids(job, terms, with_feedback())
 
@@ -281,7 +305,15 @@ def _telling_of_voids(
     met = {baseline.name for baseline in (terms.baselines[-1:] if terms.marks else terms.baselines)}
     for name, found in assessments:
         for void in (each for each in found.pairings if each.verdict == "void" and each.baseline in met):
-            job.notice(f"{void.baseline} was disqualified against {name} in {void.variant}: {void.reason}")
+            job.notice(
+                tr(
+                    "{baseline} was disqualified against {bot} in {variant}: {reason}",
+                    baseline=void.baseline,
+                    bot=name,
+                    variant=void.variant,
+                    reason=retell(void.reason),
+                )
+            )
         yield name, found
 
 
@@ -289,7 +321,12 @@ def _telling_of_voids(
 
 
 def _graded(
-    assessments: Iterator[tuple[str, Assessment]], terms: GradeTerms, entrants: Entrants, out: Path
+    assessments: Iterator[tuple[str, Assessment]],
+    terms: GradeTerms,
+    entrants: Entrants,
+    out: Path,
+    *,
+    keeps_facts: bool = False,
 ) -> GradeResult:
     """Writes the pages and the games."""
     (out / FEEDBACK).mkdir(exist_ok=True)
@@ -299,7 +336,11 @@ def _graded(
     results: dict[str, Assessment] = {}
     matches: list[MatchRecord] = []
     for name, found in chain(assessments, blanks):
-        write_feedback(pages[name], _filled(entrants.pages[name], found, terms, pages[name]), found, terms)
+        feedback = feedback_of(_filled(entrants.pages[name], found, terms, pages[name]), found, terms)
+        with speaking(terms.league.page_language):
+            write_feedback(pages[name], feedback)
+        if keeps_facts:
+            facts_file(pages[name]).write_bytes(msgspec.json.encode(feedback))
         results[name] = Assessment(pairings=found.pairings, marks=found.marks, fault_counts=found.fault_counts)
         matches += found.matches
     (out / GAMES).mkdir(exist_ok=True)

@@ -14,6 +14,7 @@ from msgspec import Struct
 from arena.classroom import roster
 from arena.classroom.people import Person, letters, match
 from arena.errors import UsageError
+from arena.language import tr, tr_later
 from arena.runner.snapshot import BotFile, zip_files
 from arena.text import decode_file, one_spelling, plain_newlines, shorten
 
@@ -90,19 +91,19 @@ class Sheet:
 # Reading the sheet
 
 
-def read_sheet(data: bytes, column: str | None = None, name: str = "The sheet") -> Sheet:
+def read_sheet(data: bytes, column: str | None = None, name: str = "") -> Sheet:
     """Raises `UsageError` for any sheet that cannot be filled in, or that its platform would not take back.
 
     Args:
         data: The CSV file, as the platform exported it or a spreadsheet saved it.
         column: The title of the column for the marks. Canvas's needs one if it has several assignments.
-        name: What messages call the sheet.
+        name: What messages call the sheet, such as its path.
     """
     try:
         if len(data) > MOST_BYTES:
-            raise ValueError(f"it is larger than {MOST_BYTES >> 20} MB")
+            raise ValueError(tr("it is larger than {limit} MB", limit=MOST_BYTES >> 20))
         if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-            raise ValueError("it is a workbook. Give the CSV file that the platform exported")
+            raise ValueError(tr("it is a workbook. Give the CSV file that the platform exported"))
         text = decode_file(data)
         platform, separator, rows = _table(text)
         place = _canvas_column(rows[0], column) if platform == "canvas" else _moodle_column(rows[0], column)
@@ -111,7 +112,9 @@ def read_sheet(data: bytes, column: str | None = None, name: str = "The sheet") 
             _check_identifiers(rows, people)
         top = _canvas_maximum(rows, place, people) if platform == "canvas" else _moodle_maximum(rows, people)
     except ValueError as error:
-        raise UsageError(f"{name} cannot be filled in: {error}.") from None
+        raise UsageError(
+            tr("{sheet} cannot be filled in: {error}.", sheet=name or tr("The sheet"), error=error)
+        ) from None
     # An English Moodle reads 7,5 as 7. Every Moodle and Canvas reads 7.5, but a Spanish spreadsheet does not.
     likes_commas = separator == ";" and (platform == "canvas" or letters(rows[0][place]) not in ("grade", "mark"))
     return Sheet(
@@ -135,13 +138,15 @@ def _table(text: str) -> tuple[Literal["moodle", "canvas"], str, list[list[str]]
             keys = [letters(cell) for cell in next(csv.reader([line[:10_000]], delimiter=separator), [])]
             if keys[:2] == ["student", "id"] or keys[:3] == ["lastname", "firstname", "id"]:
                 if "section" not in keys:
-                    raise ValueError("Canvas takes no gradebook without the column Section. Export it again")
+                    raise ValueError(tr("Canvas takes no gradebook without the column Section. Export it again"))
                 return "canvas", separator, _rows(lines, start, separator)
             if not _IDENTIFIER.isdisjoint(keys) and not _GRADE.isdisjoint(keys):
                 return "moodle", separator, _rows(lines, start, separator)
     raise ValueError(
-        "it is neither Moodle's grading worksheet, with the columns Identifier and Grade, nor Canvas's gradebook, "
-        "which starts with Student and ID. Give the file as the platform exported it"
+        tr(
+            "it is neither Moodle's grading worksheet, with the columns Identifier and Grade, nor Canvas's gradebook, "
+            "which starts with Student and ID. Give the file as the platform exported it"
+        )
     )
 
 
@@ -152,10 +157,10 @@ def _rows(lines: list[str], start: int, separator: str) -> list[list[str]]:
         for row in filter(lambda row: "".join(row).strip(), reader):
             width = len(rows[0]) if rows else max(place for place, cell in enumerate(row, 1) if cell.strip())
             if "".join(row[width:]).strip():
-                raise ValueError(f"line {start + reader.line_num} has more cells than the header")
+                raise ValueError(tr("line {line} has more cells than the header", line=start + reader.line_num))
             rows.append((row + [""] * width)[:width])
     except csv.Error as error:
-        raise ValueError(f"line {start + reader.line_num} is not CSV: {error}") from None
+        raise ValueError(tr("line {line} is not CSV: {error}", line=start + reader.line_num, error=error)) from None
     return rows
 
 
@@ -165,7 +170,7 @@ def _people(rows: list[list[str]]) -> dict[int, Person]:
     found = {place: roster.person_of(row, columns) for place, row in enumerate(rows) if row != rows[0]}
     people = {place: person for place, person in found.items() if person and person.has_keys}
     if not people:
-        raise ValueError("it lists no one below its header")
+        raise ValueError(tr("it lists no one below its header"))
     return people
 
 
@@ -173,25 +178,32 @@ def _moodle_column(header: list[str], wanted: str | None) -> int:
     keys = list(map(letters, header))
     place = next(place for place, key in enumerate(keys) if key in _GRADE)
     if wanted is not None and letters(wanted) != keys[place]:
-        raise ValueError(f"Moodle reads marks only from the column {header[place]!r}. Leave out --column")
+        raise ValueError(
+            tr("Moodle reads marks only from the column {title!r}. Leave out --column", title=header[place])
+        )
     if not _SCALE.isdisjoint(keys):
-        raise ValueError("its assignment is graded on a scale of words. In Moodle, set its grade's type to Point")
+        raise ValueError(tr("its assignment is graded on a scale of words. In Moodle, set its grade's type to Point"))
     if not any(letters(title.partition("(")[2]) in _GRADE for title in header):
-        raise ValueError("Moodle takes no worksheet without the column 'Last modified (grade)'. Download it again")
+        raise ValueError(tr("Moodle takes no worksheet without the column 'Last modified (grade)'. Download it again"))
     return place
 
 
 def _check_identifiers(rows: list[list[str]], people: dict[int, Person]) -> None:
     for place, person in people.items():
         if not _participant(rows, place):
-            raise ValueError(f"the row of {person.label} has no identifier like 'Participant 11'. Download it again")
+            raise ValueError(
+                tr(
+                    "the row of {person} has no identifier like 'Participant 11'. Download it again",
+                    person=person.label,
+                )
+            )
 
 
 def _moodle_maximum(rows: list[list[str]], people: dict[int, Person]) -> str:
     place = next((place for place, title in enumerate(rows[0]) if _MAXIMUM.search(letters(title))), None)
     cells = sorted({rows[row][place].strip() for row in people} - {""}) if place is not None else []
     if len(set(map(_number, cells))) > 1:
-        raise ValueError(f"its rows differ in their maximum grade: {cells[0]} and {cells[-1]}")
+        raise ValueError(tr("its rows differ in their maximum grade: {one} and {other}", one=cells[0], other=cells[-1]))
     return cells[0] if cells else ""
 
 
@@ -210,10 +222,12 @@ def _canvas_column(header: list[str], wanted: str | None) -> int:
         return fitting[0]
     listed = ", ".join(repr(titles[place][0]) for place in fitting or titles)
     if not titles:
-        raise ValueError("it has no assignment's column, such as 'Bot 1 (4711)'. Publish one, and export it again")
+        raise ValueError(tr("it has no assignment's column, such as 'Bot 1 (4711)'. Publish one, and export it again"))
     if fitting:
-        raise ValueError(f"it has several assignments. Name one with --column: {listed}")
-    raise ValueError(f"it has no assignment {wanted!r}. Name one of these with --column: {listed}")
+        raise ValueError(tr("it has several assignments. Name one with --column: {titles}", titles=listed))
+    raise ValueError(
+        tr("it has no assignment {name!r}. Name one of these with --column: {titles}", name=wanted, titles=listed)
+    )
 
 
 def _canvas_maximum(rows: list[list[str]], column: int, people: dict[int, Person]) -> str:
@@ -230,7 +244,9 @@ def _number(cell: str) -> float | None:
     if not cell:
         return None
     if not re.fullmatch(r"\d{1,6}([.,]\d+)?", cell) or not (number := float(cell.replace(",", "."))):
-        raise ValueError(f"its maximum is {shorten(cell, 30)!r}, and must be a number above 0, such as 10.00")
+        raise ValueError(
+            tr("its maximum is {cell!r}, and must be a number above 0, such as 10.00", cell=shorten(cell, 30))
+        )
     return number
 
 
@@ -243,21 +259,24 @@ def _participant(rows: list[list[str]], row: int) -> str:
 # Filling it in
 
 
-def check_sheet(sheet: Sheet, reply_tos: Sequence[str], name: str = "The sheet") -> None:
+def check_sheet(sheet: Sheet, reply_tos: Sequence[str], name: str = "") -> None:
     """Raises `UsageError` if the sheet is that of another assignment than the hand-ins.
 
     Args:
         sheet: From `read_sheet`.
         reply_tos: Those of all the assignment's hand-ins.
-        name: What messages call the sheet.
+        name: What messages call the sheet, such as its path.
     """
     numbers = {each.split("_")[1] for each in reply_tos if each.endswith(_MOODLE_FOLDER)}
     if sheet.platform != "moodle" or not numbers or _has_groups(sheet):
         return
     if numbers.isdisjoint(_participant(sheet.rows, row) for row in sheet.people):
         raise UsageError(
-            f"{name} is the worksheet of another assignment: it has none of the hand-ins' participant numbers. "
-            "Download the worksheet from the assignment that they came from."
+            tr(
+                "{sheet} is the worksheet of another assignment: it has none of the hand-ins' participant numbers. "
+                "Download the worksheet from the assignment that they came from.",
+                sheet=name or tr("The sheet"),
+            )
         )
 
 
@@ -410,11 +429,11 @@ def upload_lines(sheet: Sheet, upload: Upload) -> list[str]:
     """
     lines = []
     if sheet.maximum is None:
-        lines.append(f"The sheet gives no maximum for {sheet.title!r}, so the marks are not scaled.")
+        lines.append(tr("The sheet gives no maximum for {title!r}, so the marks are not scaled.", title=sheet.title))
     if sheet.platform == "moodle" and sheet.separator == ";":
-        lines.append("In Moodle's form for the upload, set the separator to Semicolon.")
+        lines.append(tr("In Moodle's form for the upload, set the separator to Semicolon."))
     if sheet.platform == "moodle" and sheet.separator == "\t":
-        lines.append("In Moodle's form for the upload, set the separator to Tab.")
+        lines.append(tr("In Moodle's form for the upload, set the separator to Tab."))
     return lines + list(map(remark_sentence, upload.remarks))
 
 
@@ -425,11 +444,13 @@ def remark_sentence(remark: Remark) -> str:
         remark: From an `Upload`.
     """
     sentences: dict[Reason, str] = {
-        "not_listed": "{name} is not in the sheet, so their mark is not either.",
-        "unsure": "The sheet does not say which row is that of {name}. Enter their mark by hand.",
-        "excused": "{name} is excused in the sheet, and stays so.",
-        "closed": "The platform does not let the mark of {name} be changed, so it stays as it was.",
-        "replaced": "{name} had the mark {cell} in the sheet, which the new one replaces.",
-        "no_feedback": "The platform has no hand-in of {name} to attach feedback to. Send their page yourself.",
+        "not_listed": tr_later("{name} is not in the sheet, so their mark is not either."),
+        "unsure": tr_later("The sheet does not say which row is that of {name}. Enter their mark by hand."),
+        "excused": tr_later("{name} is excused in the sheet, and stays so."),
+        "closed": tr_later("The platform does not let the mark of {name} be changed, so it stays as it was."),
+        "replaced": tr_later("{name} had the mark {cell} in the sheet, which the new one replaces."),
+        "no_feedback": tr_later(
+            "The platform has no hand-in of {name} to attach feedback to. Send their page yourself."
+        ),
     }
-    return sentences[remark.reason].format(name=remark.name, cell=remark.cell)
+    return tr(sentences[remark.reason], name=remark.name, cell=remark.cell)

@@ -11,6 +11,7 @@ from arena.classroom.assessment import Grade
 from arena.classroom.gradebook import Remark
 from arena.classroom.marks import VariantMark
 from arena.errors import ArenaError
+from arena.language import retell, tr, tr_later, tr_list, tr_number, trc
 from arena.league.folder import GRADES_FILE
 from arena.league.job import Result
 from arena.runner.bot import SandboxLevel
@@ -19,7 +20,15 @@ from arena.text import printable
 
 _OF_A_PAIRING = ("verdict", "lead", "low", "high", "deals")
 _SIGNS = {"beats": "+", "loses": "-", "close": "=", "undecided": "?", "disqualified": "x", "void": "!"}
-_KEY = "+ beats, - loses, = close, ? undecided, x disqualified, ! the baseline failed"
+_HOW_IT_CAME_ABOUT = {
+    "bottom": tr_later("{variant}: {mark}. Over {deals:,} deals it did worse than {above}."),
+    "between": tr_later(
+        "{variant}: {mark}. Over {deals:,} deals it did as well as {below} or better, but not {above}."
+    ),
+    "top": tr_later("{variant}: {mark}. Over {deals:,} deals it did as well as {below} or better."),
+    "disqualified": tr_later("{variant}: {mark}. It was disqualified."),
+    "void": tr_later("{variant}: no mark. The top baseline was disqualified against it."),
+}
 
 
 class GradeResult(Struct, Result, kw_only=True):
@@ -49,13 +58,13 @@ class GradeResult(Struct, Result, kw_only=True):
 
     def __str__(self) -> str:
         reasons = dict.fromkeys(
-            paragraph(f"{grade.bot}: {grade.reason}", "  ") for grade in self.grades if grade.reason
+            paragraph(f"{grade.bot}: {retell(grade.reason)}", "  ") for grade in self.grades if grade.reason
         )
         parts = [*(_marks_text(self) if self.marks else _verdicts_text(self)), "\n".join(reasons), _files_text(self)]
         return "\n\n".join(filter(None, parts))
 
     def _tables(self) -> dict[str, TextTable]:
-        return {"Grades": _marks_table(self) if self.marks else _verdicts_table(self)}
+        return {tr("Grades"): _marks_table(self) if self.marks else _verdicts_table(self)}
 
 
 def read_grades(folder: Path) -> GradeResult:
@@ -63,7 +72,7 @@ def read_grades(folder: Path) -> GradeResult:
     try:
         return msgspec.json.decode(path.read_bytes(), type=GradeResult)
     except (msgspec.DecodeError, UnicodeError) as error:
-        raise ArenaError(f"{path} is damaged: {error}.") from error
+        raise ArenaError(tr("{path} is damaged: {error}.", path=path, error=error)) from error
 
 
 def gradebook_csv(result: GradeResult) -> bytes:
@@ -90,11 +99,57 @@ def _cells(grade: Grade, width: int) -> list[str | float]:
     return cells or [""] * width
 
 
+def status_text(status: str) -> str:
+    """Of a hand-in or a grade."""
+    return {
+        "accepted": trc("a hand-in", "accepted"),
+        "refused": trc("a hand-in", "refused"),
+        "missing": trc("a hand-in", "missing"),
+        "graded": trc("a hand-in", "graded"),
+        "not graded": trc("a hand-in", "not graded"),
+        "disqualified": trc("a hand-in", "disqualified"),
+    }[status]
+
+
+def class_columns(*keys: str) -> list[str]:
+    """The headers of a table of a class."""
+    headers = {
+        "name": trc("a column of a class", "name"),
+        "bot": trc("a column of a class", "bot"),
+        "id": trc("a column of a class", "id"),
+        "group": trc("a column of a class", "group"),
+        "status": trc("a column of a class", "status"),
+        "mark": trc("a column of a class", "mark"),
+        # Translators: how many baselines the bot has beaten.
+        "beaten": trc("a column of a class", "beaten"),
+        "verdicts": trc("a column of a class", "verdicts"),
+        "reason": trc("a column of a class", "reason"),
+        "plays like": trc("a column of a class", "plays like"),
+    }
+    return [headers[key] for key in keys]
+
+
 def _verdicts_table(result: GradeResult) -> TextTable:
     pairs = [" ".join(words) for words in product(result.variants, result.baselines)]
-    grades, blank = result.grades, [""] * len(pairs)
-    rows = [[g.bot, g.id, g.status, str(g.beaten), *([str(p.verdict) for p in g.pairings] or blank)] for g in grades]
-    return TextTable(["bot", "id", "status", "beaten", *pairs], rows)
+    verdicts = {
+        "beats": trc("a verdict against a baseline", "beats"),
+        "loses": trc("a verdict against a baseline", "loses"),
+        "close": trc("a verdict against a baseline", "close"),
+        "undecided": trc("a verdict against a baseline", "undecided"),
+        "disqualified": trc("a verdict against a baseline", "disqualified"),
+        "void": trc("a verdict against a baseline", "void"),
+    }
+    rows = [
+        [
+            g.bot,
+            g.id,
+            status_text(g.status),
+            str(g.beaten),
+            *([verdicts[p.verdict] for p in g.pairings] or [""] * len(pairs)),
+        ]
+        for g in result.grades
+    ]
+    return TextTable([*class_columns("bot", "id", "status", "beaten"), *pairs], rows)
 
 
 def _verdicts_text(result: GradeResult) -> list[str]:
@@ -104,51 +159,55 @@ def _verdicts_text(result: GradeResult) -> list[str]:
         return " ".join("".join(_SIGNS[p.verdict] for p in grade.pairings if p.variant == name) for name in variants)
 
     bots = {grade.bot: grade for grade in result.grades}
-    rows = [[grade.bot, grade.status, str(grade.beaten), signs(grade).strip()] for grade in bots.values()]
-    key = f"Verdicts are against {', '.join(baselines)}, in {' and then in '.join(variants)}: {_KEY}."
-    return [grid(["bot", "status", "beaten", "verdicts"], rows, names=0), paragraph(key)]
+    rows = [[grade.bot, status_text(grade.status), str(grade.beaten), signs(grade).strip()] for grade in bots.values()]
+    key = tr(
+        "Verdicts are against {baselines}, in {variants}, in that order: "
+        "+ beats, - loses, = close, ? undecided, x disqualified, ! the baseline failed.",
+        baselines=", ".join(baselines),
+        variants=tr_list(variants),
+    )
+    return [grid(class_columns("bot", "status", "beaten", "verdicts"), rows, names=0), paragraph(key)]
 
 
 def _marks_table(result: GradeResult) -> TextTable:
-    rows = [[g.name or g.bot, g.id, g.group, g.status, _mark_text(g.mark)] for g in result.grades]
-    headers = ["name", "id", "group", "status", "mark"]
-    shown = [n for n, header in enumerate(headers) if header == "mark" or any(row[n] for row in rows)]
-    return TextTable([headers[n] for n in shown], [[row[n] for n in shown] for row in rows])
+    rows = [[g.name or g.bot, g.id, g.group, status_text(g.status), _mark_text(g.mark)] for g in result.grades]
+    keys = ["name", "id", "group", "status", "mark"]
+    shown = [n for n, key in enumerate(keys) if key == "mark" or any(row[n] for row in rows)]
+    return TextTable(class_columns(*(keys[n] for n in shown)), [[row[n] for n in shown] for row in rows])
 
 
 def _marks_text(result: GradeResult) -> list[str]:
     table = _marks_table(result)
-    scale = ", ".join(f"{name} earns {mark:g}" for name, mark in result.marks.items())
-    lines = [f"Marks are out of {max(result.marks.values()):g}. Playing as well as {scale}."]
+    # Translators: an item of the list in "Playing as well as {scale}."
+    scale = ", ".join(tr("{baseline} earns {mark:g}", baseline=name, mark=mark) for name, mark in result.marks.items())
+    lines = [tr("Marks are out of {top:g}. Playing as well as {scale}.", top=max(result.marks.values()), scale=scale)]
     if result.only:
         lines += map(_how_it_came_about, result.grades[0].variant_marks)
     return [grid(table.headers, table.rows, names=0), "\n".join(paragraph(line, "  ") for line in lines)]
 
 
 def _mark_text(mark: float | None) -> str:
-    return "" if mark is None else f"{mark:.2f}"
+    return "" if mark is None else tr_number(mark, ".2f")
 
 
 def _how_it_came_about(mark: VariantMark) -> str:
-    sentences = {
-        "bottom": "{variant}: {mark}. Over {deals:,} deals it did worse than {above}.",
-        "between": "{variant}: {mark}. Over {deals:,} deals it did as well as {below} or better, but not {above}.",
-        "top": "{variant}: {mark}. Over {deals:,} deals it did as well as {below} or better.",
-        "disqualified": "{variant}: {mark}. It was disqualified.",
-        "void": "{variant}: no mark. The top baseline was disqualified against it.",
-    }
     below, above = (step.baseline if step else "" for step in (mark.reached, mark.next_step))
     places = {"variant": mark.variant, "mark": _mark_text(mark.mark), "deals": mark.deals}
-    return sentences[mark.place].format(**places, below=below, above=above)
+    return tr(_HOW_IT_CAME_ABOUT[mark.place], **places, below=below, above=above)
 
 
 def _files_text(result: GradeResult) -> str:
     """No line is wrapped, so that a path can be copied."""
     folder, pages = Path(result.gradebook).parent, Path(result.grades[0].feedback).parent
-    lines = [f"The gradebook is {result.gradebook}", f"Each entrant's own page is in {pages}"]
+    lines = [
+        tr("The gradebook is {path}", path=result.gradebook),
+        tr("Each entrant's own page is in {folder}", folder=pages),
+    ]
     if result.upload:
-        lines.append(f"For the platform, upload {result.upload} and then {result.feedback_zip}")
+        lines.append(
+            tr("For the platform, upload {sheet} and then {zip}", sheet=result.upload, zip=result.feedback_zip)
+        )
     if result.only and result.grades[0].pairings:
         where = f'"{folder}"' if " " in str(folder) else folder
-        lines.append(f"Every game is kept. For their ids: arena replay --list --run {where}")
+        lines.append(tr("Every game is kept. For their ids: arena replay --list --run {folder}", folder=where))
     return "\n".join(map(printable, lines))

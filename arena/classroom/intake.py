@@ -15,6 +15,7 @@ from msgspec import Struct, structs
 from arena.classroom.alike import GAMES, alike, answers_hash, known_bots, starter_code
 from arena.classroom.downloads import Parcel, open_download
 from arena.classroom.files import Refusal
+from arena.classroom.grades import class_columns, status_text
 from arena.classroom.handin import read_members
 from arena.classroom.ledger import (
     Assignment,
@@ -34,6 +35,7 @@ from arena.classroom.roster import read_roster
 from arena.classroom.submit import namesakes, new_version_folder, put_in_place
 from arena.coach.check import NOT_RUNNING, CheckResult, check_bot
 from arena.errors import UsageError
+from arena.language import ENGLISH, retell, speaking, tr, tr_kept, trc, trn
 from arena.league.authors import KEPT_FOLDER
 from arena.league.config.choice import choose, conditions_of
 from arena.league.config.document import Config
@@ -48,20 +50,12 @@ from arena.runner.bot import Bot
 from arena.runner.house import REPLACED
 from arena.runner.snapshot import code_hash, default_name, enter_bot, is_bot
 from arena.tables import TextTable, grid, paragraph
-from arena.text import count, one_spelling
+from arena.text import one_spelling
 
 _LONGEST_NAME = 100
 _MOST_NAMED = 8
 _OF_A_PATH = (errno.ENAMETOOLONG, errno.ENOENT, errno.EINVAL, errno.EILSEQ)
 """One hand-in's trouble, unlike a full disk. Windows reports a path that is too long as not found."""
-_STRAYS = (
-    "To credit a hand-in that is not on the roster, run this again with a roster that has its key or its group: "
-    "this assignment's grading worksheet in Moodle, or the gradebook or the list of groups in Canvas."
-)
-_ALIKE = (
-    f"The bots on one line have the same files, or gave the same answers throughout the same {GAMES} games of each "
-    "variant. That is no proof of copying: simple bots often agree."
-)
 
 
 def intake(
@@ -98,9 +92,11 @@ def intake(
     everyone = [*(people or ()), *(known.person for known in read_ledger(folder).people)]
     with new_job(progress, trust_bots) as job, open_download(source, roster_file, everyone, name) as parcels:
         if folder.resolve().is_relative_to(source.resolve()):
-            raise UsageError(f"The bots cannot go into the download itself, {source}. Name another folder with --to.")
+            raise UsageError(
+                tr("The bots cannot go into the download itself, {path}. Name another folder with --to.", path=source)
+            )
         if not parcels and not people:
-            raise UsageError(f"{source} holds no hand-ins.")
+            raise UsageError(tr("{path} holds no hand-ins.", path=source))
         league, known = choose(file, None), known_bots()
         check_hidden(league, file.path, folder, source)
         folder.mkdir(parents=True, exist_ok=True)
@@ -136,13 +132,15 @@ class IntakeResult(Struct, Result):
         return _text(self)
 
     def _tables(self) -> dict[str, TextTable]:
-        return {f"Hand-ins, in {self.folder}": _table(self.entrants)}
+        return {tr("Hand-ins, in {folder}", folder=self.folder): _table(self.entrants)}
 
 
 def _checked_name(assignment: str) -> str:
     name = one_spelling(str(assignment))
     if not (name.isprintable() and 0 < len(name) <= _LONGEST_NAME):
-        raise UsageError(f"An assignment's name has 1 to {_LONGEST_NAME} characters on one line, such as week1.")
+        raise UsageError(
+            tr("An assignment's name has 1 to {most} characters on one line, such as week1.", most=_LONGEST_NAME)
+        )
     return name
 
 
@@ -181,12 +179,13 @@ def _read(job: Job, parcels: Sequence[Parcel], works: Sequence[Work]) -> dict[st
     bots = {}
     for done, (parcel, work) in enumerate(zip(parcels, works, strict=True), 1):
         try:
-            bot, notes = read_members(parcel.members, work.bot)
+            with speaking(ENGLISH):  # The ledger keeps the notes, or the refusal.
+                bot, notes = read_members(parcel.members, work.bot)
             bots[work.bot] = placeless(bot)
             work.notes += notes
         except Refusal as refusal:
             work.status, work.reason = "refused", str(refusal)
-        job.advance("Reading the hand-ins", done, len(parcels))
+        job.advance(tr("Reading the hand-ins"), done, len(parcels))
     return bots
 
 
@@ -215,7 +214,7 @@ def _try_all(
         job.check_sandbox(league, [*bots.values()])
         return trials
     with job.workers(league, jobs, bots=[*bots.values()]) as workers:
-        return trials | dict(as_they_end(job, "Checking the bots", workers, calls))
+        return trials | dict(as_they_end(job, tr("Checking the bots"), workers, calls))
 
 
 def _try(bot: Bot, league: League, settings: str, *, with_its_variants: bool, is_checked: bool) -> Trial:
@@ -309,13 +308,13 @@ def _settle(task: Assignment, work: Work, bot: Bot, before: str | None, folder: 
         except OSError as error:
             if error.errno not in _OF_A_PATH:
                 raise
-            work.status, work.reason = (
-                "refused",
-                f"This disk does not take the name of one of its files: {error.strerror}.",
+            work.status = "refused"
+            work.reason = tr_kept(
+                "This disk does not take the name of one of its files: {error}.", error=error.strerror
             )
             return
     work.change = "new" if before is None else "unchanged" if code == before else "updated"
-    work.notes += [*check.warnings, *(["It is the starter, unchanged."] if code == starter_code() else [])]
+    work.notes += [*check.warnings, *([tr_kept("It is the starter, unchanged.")] if code == starter_code() else [])]
     task.codes[bot.name] = code
 
 
@@ -335,60 +334,90 @@ def _carry(ledger: Ledger, earlier: Assignment, task: Assignment, folder: Path) 
 
 
 def check_reason(check: CheckResult) -> str:
+    """In English."""
     step = next(step for step in check.steps if step.fault)
     assert step.fault
     where = NOT_RUNNING.get(step.fault.situation, step.title)
-    return f"It fails the check in {where}: {step.fault.message}"
+    return tr_kept("It fails the check in {step}: {message}", step=where, message=step.fault.message)
 
 
 def _ambiguous(absent: Sequence[str], latest: str, following: str) -> str:
-    names = ", ".join(absent[:_MOST_NAMED]) + (", …" if absent[_MOST_NAMED:] else "")
-    return (
-        f"This download has nothing from some whose work is entered: {names}. Nothing was changed.\n"
-        f'If it is late work for the same assignment, add --assignment "{latest}".\n'
-        f'If it is for a new assignment, give that a name, such as --assignment "{following}".'
+    return tr(
+        "Some who have a bot entered have no hand-in in this download: {names}. Nothing was changed.\n"
+        'If it is late work for the same assignment, add --assignment "{latest}".\n'
+        'If it is for a new assignment, give that a name, such as --assignment "{following}".',
+        names=", ".join(absent[:_MOST_NAMED]) + (", …" if absent[_MOST_NAMED:] else ""),
+        latest=latest,
+        following=following,
     )
 
 
 def _text(result: IntakeResult) -> str:
     rows = result.entrants
-    if any(row.group for row in rows):
-        parts = [grid(["name", "bot", "id", "status"], [[r.name, r.bot, r.id, _status(r)] for r in rows], names=0)]
-    else:
-        parts = [grid(["bot", "id", "status"], [[r.bot, r.id, _status(r)] for r in rows], names=0)]
+    first = 0 if any(row.group for row in rows) else 1
+    cells = [[r.name, r.bot, r.id, _status(r)][first:] for r in rows]
+    parts = [grid(class_columns("name", "bot", "id", "status")[first:], cells, names=0)]
     sections = {
-        "Refused": [f"{r.bot}: {r.reason}" for r in rows if r.status == "refused"],
-        "Notes": [f"{r.bot}: {' '.join(notes)}" for r in rows if (notes := list(_notes(r)))],
-        "Play alike": sorted({", ".join(sorted([r.bot, *r.plays_like])) for r in rows if r.plays_like}),
+        trc("hand-ins", "Refused"): [f"{r.bot}: {retell(r.reason)}" for r in rows if r.status == "refused"],
+        trc("hand-ins", "Notes"): [f"{r.bot}: {' '.join(notes)}" for r in rows if (notes := list(_notes(r)))],
+        trc("hand-ins", "Play alike"): sorted(
+            {", ".join(sorted([r.bot, *r.plays_like])) for r in rows if r.plays_like}
+        ),
     }
     for title, lines in sections.items():
         if lines:
             parts.append("\n".join([f"== {title} ==", *(paragraph(line, "  ") for line in dict.fromkeys(lines))]))
+    return "\n\n".join([*parts, *map(paragraph, _advice(rows)), "\n".join(map(paragraph, _ending(result)))])
+
+
+def _advice(rows: Sequence[Receipt]) -> Iterator[str]:
     if any(row.on_roster is False and row.status != "missing" for row in rows):
-        parts.append(paragraph(_STRAYS))
-    if sections["Play alike"]:
-        parts.append(paragraph(_ALIKE))
-    numbers = Counter(receipt.status for receipt in rows)
-    totals = f"{numbers['accepted']} accepted, {numbers['refused']} refused, {numbers['missing']} missing"
-    ending = [
-        f"{count(len(rows), 'entrant')}: {totals}. The bots are in {result.folder}.",
-        f'To add late work to this assignment, use --assignment "{result.assignment}".',
-    ]
-    return "\n\n".join([*parts, "\n".join(map(paragraph, ending))])
+        yield tr(
+            "To credit a hand-in that is not on the roster, run this again with a roster that has its id or its group: "
+            "this assignment's grading worksheet in Moodle, or the gradebook or the list of groups in Canvas."
+        )
+    if any(row.plays_like for row in rows):
+        yield tr(
+            "The bots on one line have the same files, or gave the same answers throughout the same {games} games of "
+            "each variant. That is no proof of copying: simple bots often agree.",
+            games=GAMES,
+        )
+
+
+def _ending(result: IntakeResult) -> Iterator[str]:
+    numbers = Counter(receipt.status for receipt in result.entrants)
+    yield trn(
+        "{n:,} entrant: {accepted} accepted, {refused} refused, {missing} missing. The bots are in {folder}.",
+        "{n:,} entrants: {accepted} accepted, {refused} refused, {missing} missing. The bots are in {folder}.",
+        len(result.entrants),
+        accepted=numbers["accepted"],
+        refused=numbers["refused"],
+        missing=numbers["missing"],
+        folder=result.folder,
+    )
+    yield tr('To add late work to this assignment, use --assignment "{assignment}".', assignment=result.assignment)
 
 
 def _table(entrants: Sequence[Receipt]) -> TextTable:
-    rows = [[r.name, r.id, r.bot, _status(r), r.reason, ", ".join(r.plays_like)] for r in entrants]
-    return TextTable(["name", "id", "bot", "status", "reason", "plays like"], rows)
+    rows = [[r.name, r.id, r.bot, _status(r), retell(r.reason), ", ".join(r.plays_like)] for r in entrants]
+    return TextTable(class_columns("name", "id", "bot", "status", "reason", "plays like"), rows)
 
 
 def _status(receipt: Receipt) -> str:
-    return ", ".join(filter(None, [receipt.status, receipt.change, "late" if receipt.late else ""]))
+    change = {
+        None: "",
+        "new": trc("a hand-in", "new"),
+        "updated": trc("a hand-in", "updated"),
+        "unchanged": trc("a hand-in", "unchanged"),
+    }[receipt.change]
+    return ", ".join(
+        filter(None, [status_text(receipt.status), change, trc("a hand-in", "late") if receipt.late else ""])
+    )
 
 
 def _notes(receipt: Receipt) -> Iterator[str]:
     if receipt.on_roster is False:
-        yield "Not on the roster."
+        yield tr("Not on the roster.")
     if receipt.code and receipt.status != "accepted":
-        yield "Its earlier version stays entered."
-    yield from receipt.notes
+        yield tr("Its earlier version stays entered.")
+    yield from map(retell, receipt.notes)

@@ -11,11 +11,11 @@ from arena.classroom.people import Kind, Person, doubt_text, merged
 from arena.classroom.submit import check_name
 from arena.coach.check import CheckResult
 from arena.errors import ArenaError, UsageError, suggest
+from arena.language import tr, tr_kept
 from arena.league.authors import KEPT_FOLDER, LEDGER_FILE, damaged_ledger
 from arena.text import file_name, one_spelling
 
 VERSION = 2
-NOTHING = "Nothing was handed in."
 Status = Literal["accepted", "refused", "missing"]
 Change = Literal["new", "updated", "unchanged"]
 
@@ -30,6 +30,7 @@ class Receipt(Struct, kw_only=True):
     """The name that is kept for this entrant's bot, also while there is none. The members of a group share one."""
     status: Status
     reason: str = ""
+    """In English, as the notes are."""
     plays_like: list[str] = []
     late: bool = False
     download_id: str = ""
@@ -133,7 +134,8 @@ class Ledger(Struct, kw_only=True):
     def known_assignment(self, name: str) -> Assignment:
         if found := self.assignment(name):
             return found
-        raise UsageError(f"The class has no assignment {name!r}. {suggest(name, [a.name for a in self.assignments])}")
+        hint = suggest(name, [each.name for each in self.assignments])
+        raise UsageError(tr("The class has no assignment {name!r}. {hint}", name=name, hint=hint))
 
     def person(self, place: int, assignment: Assignment) -> Person:
         seat = assignment.seats.get(place, Seat())
@@ -173,7 +175,7 @@ def read_ledger(folder: Path) -> Ledger:
     except (msgspec.DecodeError, UnicodeError, ArenaError, LookupError) as error:
         raise damaged_ledger(path, error) from None
     if is_newer:
-        raise ArenaError(f"{path} was written by a newer arena. Upgrade to open it.")
+        raise ArenaError(tr("{path} was written by a newer arena. Upgrade to open it.", path=path))
     return ledger
 
 
@@ -222,7 +224,7 @@ def receipts_by_place(ledger: Ledger, assignment: Assignment) -> Iterator[tuple[
     doubts: dict[int, list[str]] = {}
     for each in assignment.works:
         for place in each.unsure.among if each.unsure else ():
-            doubts.setdefault(place, []).append(f"The hand-in {each.bot} may be theirs.")
+            doubts.setdefault(place, []).append(tr_kept("The hand-in {bot} may be theirs.", bot=each.bot))
     credited = set()
     for place, seat in assignment.seats.items():
         work = own.get(place) or of_groups.get(seat.group)
@@ -234,7 +236,9 @@ def receipts_by_place(ledger: Ledger, assignment: Assignment) -> Iterator[tuple[
             row.on_roster, row.id = seat.on_roster, seat.shown_id or row.id
             row.notes += _doubt_notes(ledger, assignment, person, seat.unsure) + ([] if work else doubts.get(place, []))
             if place in own and seat.group in of_groups:
-                row.notes.append(f"Their own hand-in counts, and not that of their group, {seat.group}.")
+                row.notes.append(
+                    tr_kept("Their own hand-in counts, and not that of their group, {group}.", group=seat.group)
+                )
             credited.add(bot)
             yield place, row
     has_roster = any(seat.on_roster for seat in assignment.seats.values())
@@ -254,7 +258,7 @@ def _receipt(ledger: Ledger, assignment: Assignment, person: Person, bot: str, w
         person=person,
         bot=bot,
         status="missing",
-        reason=NOTHING,
+        reason=tr_kept("Nothing was handed in."),
         code=assignment.codes.get(bot),
     )
     if work:

@@ -12,13 +12,13 @@ from functools import partial
 from itertools import pairwise
 
 import msgspec
-import numpy as np
 from msgspec import structs
 
 from arena.classroom.assessment import Assessment, GradeTerms, Meeting, Pairing, pairing_of
 from arena.classroom.marks import TOLERANCE, Placing, VariantMark, deals_wanted
 from arena.errors import ArenaError, UsageError
 from arena.game.rules.arrays import Floats
+from arena.language import retell, tr, tr_later
 from arena.league.common_cards import common_specs
 from arena.league.config.choice import conditions_of
 from arena.league.job import Job, as_they_end
@@ -34,6 +34,11 @@ from arena.runner.snapshot import code_hash
 _FIRST_DEALS = 400
 _MOST_DEALS_FOR_ORDER = 6400
 """To place a bot between two baselines takes some 40 times the deals that tell them apart."""
+_BETTER = {
+    "chips": tr_later("{low} does better than {high}, by {lead:g} chips a game."),
+    "points": tr_later("{low} does better than {high}, by {lead:g} points a game."),
+    "wins": tr_later("{low} does better than {high}, by {lead:g} wins a game."),
+}
 Deals = Mapping[str, int]
 """By variant."""
 
@@ -80,7 +85,7 @@ class Marker:
     def check_order(self) -> None:
         """Play the baselines until each is surely ahead of the one with the next lower mark, in every variant."""
         while True:
-            self._play("Measuring the baselines", [], self._first)
+            self._play(tr("Measuring the baselines"), [], self._first)
             if not (unsure := [variant for variant in self._terms.variants if not self._is_in_order(variant)]):
                 return
             self._first |= {each.name: self._in_whole_matches(each, 2 * self._first[each.name]) for each in unsure}
@@ -95,7 +100,7 @@ class Marker:
         while playing:
             self._passes += 1
             reach = {name: max(wanted.get(name, 0) for _, wanted in playing) for name in self._first}
-            trials, playing = self._play(f"Marking, pass {self._passes}", playing, reach), []
+            trials, playing = self._play(tr("Marking, pass {number}", number=self._passes), playing, reach), []
             for trial in trials:
                 if trial.lacks(wanted := self._wanted(trial)):
                     playing.append((trial, wanted))
@@ -124,7 +129,12 @@ class Marker:
             for ended in (meeting.ended for meeting in trial.meetings.values() if meeting.ended):
                 name = baseline.name if ended.verdict == "disqualified" else ended.baseline
                 raise ArenaError(
-                    f"{name} cannot be a baseline. It was disqualified from {ended.variant}: {ended.reason}"
+                    tr(
+                        "{bot} cannot be a baseline. It was disqualified from {variant}: {reason}",
+                        bot=name,
+                        variant=ended.variant,
+                        reason=retell(ended.reason),
+                    )
                 )
         return trials
 
@@ -176,8 +186,12 @@ class Marker:
             doubts.append(placing.doubt)
         if (doubt := math.hypot(*doubts)) > self._allowed_doubt():
             self._job.notice(
-                f"After --max-deals ({self._terms.max_deals:,}), another seed could still move the mark of "
-                f"{trial.bot.name} by {doubt / len(self._terms.variants):.2g}."
+                tr(
+                    "After --max-deals ({deals:,}), another seed could still move the mark of {bot} by {doubt:.2g}.",
+                    deals=self._terms.max_deals,
+                    bot=trial.bot.name,
+                    doubt=doubt / len(self._terms.variants),
+                )
             )
         return found
 
@@ -215,11 +229,15 @@ def _mark_after(ended: Pairing) -> VariantMark:
 
 
 def _out_of_order(variant: Variant, lower: str, higher: str, gap: Comparison, terms: GradeTerms) -> str:
-    start = f"The baselines are not in the order of their marks in {variant.name}."
-    low, high = f"{lower}={terms.marks[lower]:g}", f"{higher}={terms.marks[higher]:g}"
+    start = tr("The baselines are not in the order of their marks in {variant}.", variant=variant.name)
+    pair = {"low": f"{lower}={terms.marks[lower]:g}", "high": f"{higher}={terms.marks[higher]:g}"}
     if gap.verdict == "b":
-        size = f"{-np.round(gap.lead, 3):g} {variant.unit}"
-        return f"{start} {low} does better than {high}, by {size} a game. Swap their marks, or leave one out."
-    if gap.verdict == "undecided" and gap.lead and gap.deals == terms.max_deals:
-        return f"{start} {gap.deals:,} deals could not tell {low} from {high}. Raise --max-deals, or leave one out."
-    return f"{start} {low} and {high} play about equally well, over {gap.deals:,} deals. Leave one out."
+        finding = tr(_BETTER[variant.unit], **pair, lead=-round(gap.lead, 3))
+        advice = tr("Swap their marks, or leave one out.")
+    elif gap.verdict == "undecided" and gap.lead and gap.deals == terms.max_deals:
+        finding = tr("{deals:,} deals could not tell {low} from {high}.", **pair, deals=gap.deals)
+        advice = tr("Raise --max-deals, or leave one out.")
+    else:
+        finding = tr("{low} and {high} play about equally well, over {deals:,} deals.", **pair, deals=gap.deals)
+        advice = tr("Leave one out.")
+    return f"{start} {finding} {advice}"

@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from arena.errors import UsageError
 from arena.game.rules.arrays import Floats
+from arena.language import tr
 from arena.league.job import argument
 from arena.league.model import Variant
 from arena.league.ranking.statistics import FIRST_LOOK, critical, unseen_event
@@ -28,7 +29,7 @@ _MOST_GROWTH = 4
 _SPARE = 1.1
 """So that the next look is usually the last."""
 _ENTRY = re.compile(r"[\s,;]*(?P<baseline>[^=]+?)\s*=\s*(?P<mark>[-+]?(?:\d+(?:[.,]\d+)?|\.\d+))(?:\s*[,;]|\s|$)")
-_EXAMPLE = "--marks random=2,threshold=5,nash=10"
+EXAMPLE = "--marks random=2,threshold=5,nash=10"
 
 
 class Step(Struct, frozen=True):
@@ -80,15 +81,24 @@ def read_marks(given: str | Mapping[str, float | str]) -> dict[str, float]:
     marks: dict[str, float] = {}
     for baseline, mark in pairs:
         if (name := str(baseline)) in marks:
-            raise UsageError(f"--marks names {name!r} twice. Give each baseline one mark.")
+            raise UsageError(tr("--marks names {baseline!r} twice. Give each baseline one mark.", baseline=name))
         number = mark.replace(",", ".") if isinstance(mark, str) else mark
-        marks[name] = float(argument(f"The mark of {name}", number, read_within, 0, 10**6))
+        marks[name] = float(argument(tr("The mark of {baseline}", baseline=name), number, read_within, 0, 10**6))
     if len(marks) < 2:
-        raise UsageError(f"--marks needs two baselines or more, each with its mark, such as: {_EXAMPLE}")
+        raise UsageError(
+            tr("--marks needs two baselines or more, each with its mark, such as: {example}", example=EXAMPLE)
+        )
     in_order = sorted(marks, key=marks.__getitem__)
     for one, other in pairwise(in_order):
         if marks[one] == marks[other]:
-            raise UsageError(f"{one} and {other} both have the mark {marks[one]:g}. Give each a mark of its own.")
+            raise UsageError(
+                tr(
+                    "{one} and {other} both have the mark {mark:g}. Give each a mark of its own.",
+                    one=one,
+                    other=other,
+                    mark=marks[one],
+                )
+            )
     return {name: marks[name] for name in in_order}
 
 
@@ -97,7 +107,11 @@ def _entries(text: str) -> Iterable[tuple[str, str]]:
         found = _ENTRY.match(text)
         if not found or "," in found["baseline"]:
             raise UsageError(
-                f"--marks cannot read {text.strip(' ,;')!r}. Give each baseline a number, as in: {_EXAMPLE}"
+                tr(
+                    "--marks cannot read {text!r}. Give each baseline a number, as in: {example}",
+                    text=text.strip(" ,;"),
+                    example=EXAMPLE,
+                )
             )
         yield found["baseline"], found["mark"]
         text = text[found.end() :]

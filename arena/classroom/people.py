@@ -11,6 +11,8 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct, structs
 
+from arena.language import tr_kept
+
 Kind = Literal["id", "email", "login", "user_id", "number"]
 LASTING: tuple[Kind, ...] = ("id", "email", "login", "user_id")
 KINDS: tuple[Kind, ...] = (*LASTING, "number")
@@ -274,17 +276,17 @@ def _pair(matching: Matching, taken: set[int], links: Sequence[tuple[int, int]])
 
 
 def doubt_text(why: str, row: Person, among: Sequence[Person]) -> str:
-    """A `Doubt` in words."""
-    others = ", ".join(person.label for person in among)
+    """A `Doubt` in English, since a receipt's notes are the same in every language."""
+    places = {"person": row.label, "others": ", ".join(person.label for person in among)}
     if why == "number":
-        return f"{row.label} has a key of {others}, but another name, and so is not taken for them."
+        return tr_kept("{person} has an id of {others}, but another name, and so is not taken for them.", **places)
     if why == "group":
-        return f"{row.label} has the name of a group, but is not surely the group of {others}."
+        return tr_kept("{person} has the name of a group, but is not surely the group of {others}.", **places)
     if why == "keys":
-        return f"{row.label} has the keys of several people: {others}. Correct the roster."
+        return tr_kept("{person} has the ids or emails of several people: {others}. Correct the roster.", **places)
     if len(among) == 1:
-        return f"{row.label} is one of several who could be {others}, and nothing says which."
-    return f"{row.label} could be any of these, and nothing says which: {others}."
+        return tr_kept("{person} is one of several who could be {others}, and nothing says which.", **places)
+    return tr_kept("{person} could be any of these, and nothing says which: {others}.", **places)
 
 
 # A bot's name

@@ -23,6 +23,7 @@ from arena.classroom.ledger import (
 )
 from arena.classroom.people import Kind, Person, letters, match, merged, new_bot_name, plain_key
 from arena.errors import UsageError
+from arena.language import tr
 
 _SHOWN_FIRST: tuple[Kind, ...] = ("user_id", "id", "number", "login", "email")
 
@@ -58,7 +59,9 @@ def class_list(
     found = [(folder, ledger, each) for folder, ledger in ledgers if (each := ledger.assignment(assignment))]
     if assignment is not None and not found:
         if not ledgers:
-            raise UsageError(f"There is no assignment {assignment!r}: `arena intake` has brought none of these bots.")
+            raise UsageError(
+                tr("There is no assignment {name!r}: `arena intake` has brought none of these bots.", name=assignment)
+            )
         ledgers[0][1].known_assignment(assignment)
     result = ClassList(found[0][2].name if found else None)
     result.is_current = all(each is ledger.assignments[-1] for _, ledger, each in found)

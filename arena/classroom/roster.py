@@ -10,6 +10,7 @@ from msgspec import structs
 
 from arena.classroom.people import Person, letters, merged, plain_key, words
 from arena.errors import UsageError
+from arena.language import tr
 from arena.text import decode_file, one_spelling
 
 MOST_BYTES = 10 * 2**20
@@ -60,15 +61,21 @@ def read_roster(path: Path) -> list[Person]:
         with path.open("rb") as file:
             data = file.read(MOST_BYTES + 1)
     except OSError as error:
-        raise UsageError(f"Cannot read the roster {path}: {error.strerror}.") from error
+        raise UsageError(tr("Cannot read the roster {path}: {error}.", path=path, error=error.strerror)) from error
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise UsageError(f"{path} is not a CSV file of a class. In a spreadsheet, save it as CSV.")
+        raise UsageError(tr("{path} is not a CSV file of a class. In a spreadsheet, save it as CSV.", path=path))
     if len(data) > MOST_BYTES:
-        raise UsageError(f"The roster {path} is over the limit of {MOST_BYTES >> 20} MB. Keep only its names and ids.")
+        raise UsageError(
+            tr(
+                "The roster {path} is over the limit of {limit} MB. Keep only its names and ids.",
+                path=path,
+                limit=MOST_BYTES >> 20,
+            )
+        )
     try:
         return parse_roster(decode_file(data))
     except ValueError as error:
-        raise UsageError(f"The roster {path}: {error}") from None
+        raise UsageError(tr("The roster {path}: {error}", path=path, error=error)) from None
 
 
 def parse_roster(text: str) -> list[Person]:
@@ -80,11 +87,13 @@ def parse_roster(text: str) -> list[Person]:
         if line <= header_line or row == header or (row and row[0].startswith(("# ", "```"))):
             continue
         if any(row[len(header) :]):
-            raise ValueError(f'line {line} has more cells than the header. Put "quotes" around a name with a comma.')
+            raise ValueError(
+                tr('line {line} has more cells than the header. Put "quotes" around a name with a comma.', line=line)
+            )
         if person := person_of(row, columns):
             _add(person, line, people, places)
     if not people:
-        raise ValueError("it lists no one below its header.")
+        raise ValueError(tr("it lists no one below its header."))
     return _with_groups_respelled(people)
 
 
@@ -109,9 +118,25 @@ def _add(person: Person, line: int, people: list[Person], places: dict[tuple[str
         if letters(other.name) != letters(person.name) or any(
             getattr(other, kind) and plain_key(getattr(other, kind)) != plain_key(value) for kind, value in ids.items()
         ):
-            raise ValueError(f"line {line} gives {person.name} the id {keys[key]}, as {other.name} has.")
+            raise ValueError(
+                tr(
+                    "line {line} gives {person} the id {id}, as {other} has.",
+                    line=line,
+                    person=person.name,
+                    id=keys[key],
+                    other=other.name,
+                )
+            )
         if other.group and person.group and other.group != person.group:
-            raise ValueError(f"line {line} puts {person.name} in {person.group}, and another line in {other.group}.")
+            raise ValueError(
+                tr(
+                    "line {line} puts {person} in {group}, and another line in {other}.",
+                    line=line,
+                    person=person.name,
+                    group=person.group,
+                    other=other.group,
+                )
+            )
     places.update(dict.fromkeys(keys, place))
     people[place : place + 1] = [merged(person, people[place]) if place < len(people) else person]
 
@@ -121,9 +146,11 @@ def _rows(text: str, delimiter: str, *, strict: bool = False) -> list[tuple[int,
     try:
         rows = [(reader.line_num, row) for row in reader]
     except csv.Error as error:
-        raise ValueError(f"line {reader.line_num} is not CSV: {error}.") from None
+        raise ValueError(tr("line {line} is not CSV: {error}.", line=reader.line_num, error=error)) from None
     if strict and rows and "\n" in "".join(rows[-1][1][-1:]).strip() and text.count('"') % 2:
-        raise ValueError(f"a quote that opens after line {rows[-2][0] if rows[1:] else 0} is never closed.")
+        raise ValueError(
+            tr("a quote that opens after line {line} is never closed.", line=rows[-2][0] if rows[1:] else 0)
+        )
     return [(line, [" ".join(one_spelling(cell).split()) for cell in row]) for line, row in rows]
 
 
@@ -139,7 +166,7 @@ def _find_header(text: str) -> tuple[str, int, list[str]]:
 
     best = max(rows, key=merit, default=None)
     if best is None or not merit(best)[0]:
-        raise ValueError("it has no header for names or ids. Start it with a line such as: name,id")
+        raise ValueError(tr("it has no header for names or ids. Start it with a line such as: name,id"))
     return best
 
 

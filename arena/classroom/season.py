@@ -19,6 +19,7 @@ from arena.classroom.people import Person
 from arena.classroom.season_marks import BY_MARK, MarkRow, marks_rows, marks_table, marks_text_table
 from arena.errors import UsageError
 from arena.game.rules.arrays import Bools
+from arena.language import tr, tr_later, tr_number, trc, trn
 from arena.league.authors import AUTHORS_FILE
 from arena.league.folder import GRADES_FILE
 from arena.league.job import Job, Listener, Result, argument, new_job
@@ -28,16 +29,16 @@ from arena.league.report import wording
 from arena.league.store import Store
 from arena.runner.snapshot import STORE_FILE
 from arena.tables import Rows, TextTable, csv_bytes, escaped, grid, paragraph, ranked_table
-from arena.text import count, one_spelling
+from arena.text import one_spelling
 from arena.values import read_choice, read_within
 
 _FIRST = 100
-BY_RATING = (
+BY_RATING = tr_later(
     "A bot's rating is the weighted mean of its overall ratings in the runs, and sets the order. "
     "100% is a clear win against every rival, and 50% is level with them. "
     "A missed run earns 0. A range of ranks means too close to call."
 )
-BY_POINTS = (
+BY_POINTS = tr_later(
     "Not every run was ranked by rating, so places count. First place overall in a run earns 100 points, and each "
     "place lower 100/n less, where n bots played. A range of places earns their mean. "
     "A missed run earns 0. The total is the weighted sum. Its range is what the worst and the best ranks that "
@@ -62,16 +63,22 @@ def season(
     """
     folders = [os.fspath(run) for each in runs for run in ([each] if isinstance(each, str | os.PathLike) else each)]
     if not folders:
-        raise UsageError("A season needs at least one run.")
+        raise UsageError(tr("A season needs at least one run."))
     given = [1] * len(folders) if weights is None else weights.split(",") if isinstance(weights, str) else weights
     if len(given) != len(folders):
         raise UsageError(
-            f"There are {count(len(given), 'weight')} for {count(len(folders), 'run')}. "
-            "Give one for each, with commas between and a point for fractions: --weights 1,1,2.5"
+            trn(
+                "There is {n:,} weight, and the season needs {runs:,}. Give one for each run, with commas between "
+                "and a point for fractions: --weights 1,1,2.5",
+                "There are {n:,} weights, and the season needs {runs:,}. Give one for each run, with commas between "
+                "and a point for fractions: --weights 1,1,2.5",
+                len(given),
+                runs=len(folders),
+            )
         )
-    numbers = [argument("a weight", weight, read_within, 0, 10**6) for weight in given]
+    numbers = [argument(tr("a weight"), weight, read_within, 0, 10**6) for weight in given]
     if not any(numbers):
-        raise UsageError("At least one weight must be above 0.")
+        raise UsageError(tr("At least one weight must be above 0."))
     graded = [each for each in folders if Path(each, GRADES_FILE).is_file() and not Path(each, STORE_FILE).exists()]
     with new_job(progress) as job:
         if graded == folders:
@@ -79,7 +86,12 @@ def season(
             return SeasonResult(runs=folders, weights=numbers, rule=BY_MARK, standings=rows, ranked_by="mark")
         ranked = [_ranked(job, folder) for folder in folders if folder not in graded]
         if graded:
-            raise UsageError(f"A season adds up runs or grades, but not both, and {graded[0]} is a folder of grades.")
+            raise UsageError(
+                tr(
+                    "A season adds up runs or grades, but not both, and {folder} is a folder of grades.",
+                    folder=graded[0],
+                )
+            )
         finishes = _by_entrant(job, folders, ranked)
     by_rating = all(run.is_by_rating for run, weight in zip(ranked, numbers, strict=True) if weight)
     return SeasonResult(
@@ -115,7 +127,7 @@ class SeasonResult(Struct, Result, kw_only=True):
     runs: list[str]
     weights: list[float]
     rule: str
-    """How the table is worked out, in words."""
+    """How the table is worked out, in English."""
     standings: Sequence[SeasonRow | MarkRow]
     """`MarkRow`s if it is ranked by mark."""
     ranked_by: Literal["rating", "total", "mark"]
@@ -134,15 +146,15 @@ class SeasonResult(Struct, Result, kw_only=True):
         if format == "csv":
             return b"".join(csv_bytes(_csv_rows(self))).decode()
         if format == "markdown":
-            notes = " ".join(_run_lines(self)), self.rule
-            return "\n\n".join([ranked_table(self._tables()["Season"]), *map(escaped, notes)]) + "\n"
+            notes = " ".join(_run_lines(self)), tr(self.rule)
+            return "\n\n".join([ranked_table(_table(self, len(self.runs))), *map(escaped, notes)]) + "\n"
         return _text(self) + "\n"
 
     def __str__(self) -> str:
         return self.text().rstrip("\n")
 
     def _tables(self) -> dict[str, TextTable]:
-        return {"Season": _table(self, len(self.runs))}
+        return {tr("Season"): _table(self, len(self.runs))}
 
 
 # Each run's finishes
@@ -178,13 +190,21 @@ def _ranked(job: Job, folder: str) -> _Ranked:
     with Store(Path(folder)) as store:
         result, bots = rank_league(store), store.league.bots
     if result.gauntlet is not None:
-        raise UsageError(f"{folder} is a gauntlet, in which most bots never met. A season needs whole leagues.")
+        raise UsageError(
+            tr("{folder} is a gauntlet, in which most bots never met. A season needs whole leagues.", folder=folder)
+        )
     if not result.complete:
-        raise UsageError(f"{folder} has not finished. `arena resume` finishes it.")
+        raise UsageError(tr("{folder} has not finished. `arena resume` finishes it.", folder=folder))
     if not result.overall:
-        job.notice(f"In {folder} no game counts, so it earns no one anything.")
+        job.notice(tr("In {folder} no game counts, so it earns no one anything.", folder=folder))
     elif out := {each.bot for each in result.disqualified}:
-        job.notice(f"In {folder}, a disqualification counts as last place in its variant: {', '.join(sorted(out))}.")
+        job.notice(
+            tr(
+                "In {folder}, a disqualification counts as last place in its variant: {bots}.",
+                folder=folder,
+                bots=", ".join(sorted(out)),
+            )
+        )
     finishes = {p.bot: Finish(*p.rank_range, p.rating, p.rating_low, p.rating_high) for p in result.overall}
     codes = {b.name: (result.code_hashes[b.name], b.command, json.dumps(b.params, sort_keys=True)) for b in bots}
     return _Ranked(_respelled(job, folder, with_copies_level(finishes, codes)), result.is_by_rating, _authors(folder))
@@ -195,7 +215,9 @@ def _authors(folder: str) -> dict[str, list[Person]]:
     try:
         return msgspec.json.decode(path.read_bytes(), type=dict[str, list[Person]]) if path.exists() else {}
     except (msgspec.DecodeError, UnicodeError) as error:
-        raise UsageError(f"{path} is damaged ({error}). Without it, the run's bots go by their names.") from None
+        raise UsageError(
+            tr("{path} is damaged ({error}). Without it, the run's bots go by their names.", path=path, error=error)
+        ) from None
 
 
 def _by_entrant(job: Job, folders: Sequence[str], runs: Sequence[_Ranked]) -> list[dict[str, Finish]]:
@@ -214,7 +236,14 @@ def _respelled(job: Job, folder: str, finishes: dict[str, Finish]) -> dict[str, 
     respelled = {}
     for bot in sorted(finishes, key=lambda bot: (bot != one_spelling(bot), bot)):
         if (name := one_spelling(bot)) in respelled:
-            job.notice(f"{folder} has more than one bot named {name}. The one spelled {bot!a} has a row of its own.")
+            job.notice(
+                tr(
+                    "{folder} has more than one bot named {name}. The one spelled {bot!a} has a row of its own.",
+                    folder=folder,
+                    name=name,
+                    bot=bot,
+                )
+            )
             name = bot
         respelled[name] = finishes[bot]
     return respelled
@@ -330,7 +359,7 @@ def _surely_above(runs: Sequence[Finishes], weights: Sequence[float], bots: Sequ
 
 def _text(season: SeasonResult) -> str:
     table = _table(season, len(season.runs) if len(season.runs) <= _MOST_RUNS_SHOWN else 0)
-    return "\n\n".join([grid(*table), "\n".join(map(paragraph, _run_lines(season))), paragraph(season.rule)])
+    return "\n\n".join([grid(*table), "\n".join(map(paragraph, _run_lines(season))), paragraph(tr(season.rule))])
 
 
 def _table(season: SeasonResult, runs: int) -> TextTable:
@@ -339,27 +368,37 @@ def _table(season: SeasonResult, runs: int) -> TextTable:
         return marks_text_table([row for row in season.standings if isinstance(row, MarkRow)], runs)
     standings, by_rating = [row for row in season.standings if isinstance(row, SeasonRow)], season.ranked_by == "rating"
     has_missed = any(None in row.points for row in standings)
-    headers = ["rank", "bot", *(("rating", "95% interval") if by_rating else ("total", "range"))]
+    headers = [trc("column", "rank"), trc("column", "bot")]
+    if by_rating:
+        headers += [trc("column", "rating"), tr("95% interval")]
+    else:
+        headers += [trc("a column of a season", "total"), trc("a column of a season", "range")]
     rows = []
     for row in standings:
         if by_rating:
             low, high = row.rating_low, row.rating_high
-            interval = "-" if low is None or high is None else f"{100 * low:.1f} to {100 * high:.1f}"
-            cells = [wording.percent(row.rating), interval]
+            cells = [wording.percent(row.rating), "-" if low is None or high is None else _span(100 * low, 100 * high)]
             each_run = ["-" if rating is None else f"{rating:.0%}" for rating in row.ratings]
         else:
-            cells = [f"{row.total:.1f}", f"{row.low:.1f} to {row.high:.1f}"]
+            cells = [tr_number(row.total, ".1f"), _span(row.low, row.high)]
             each_run = ["-" if points is None else f"{points:.0f}" for points in row.points]
         if has_missed:
             cells.append(str(row.points.count(None)))
         rows.append(["–".join(map(str, dict.fromkeys(row.rank_range))), row.bot, *cells, *each_run[:runs]])
     if has_missed:
-        headers.append("missed")
+        headers.append(trc("a column of a season", "missed"))
     return TextTable([*headers, *(f"#{n}" for n in range(1, runs + 1))], rows)
 
 
+def _span(low: float, high: float) -> str:
+    return trc("a range in a table", "{low:.1f} to {high:.1f}", low=low, high=high)
+
+
 def _run_lines(season: SeasonResult) -> list[str]:
-    return [f"#{n} is {folder}, with weight {season.weights[n - 1]:g}." for n, folder in enumerate(season.runs, 1)]
+    return [
+        tr("#{number} is {folder}, with weight {weight:g}.", number=number, folder=folder, weight=weight)
+        for number, (folder, weight) in enumerate(zip(season.runs, season.weights, strict=True), 1)
+    ]
 
 
 def _csv_rows(season: SeasonResult) -> Rows:

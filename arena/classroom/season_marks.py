@@ -8,13 +8,15 @@ import msgspec
 from msgspec import Struct
 
 from arena.classroom.careers import Entry, follow
+from arena.classroom.grades import class_columns
 from arena.classroom.people import Person
 from arena.errors import UsageError
+from arena.language import tr, tr_later, tr_number, trc
 from arena.league.folder import GRADES_FILE
 from arena.league.job import Job
 from arena.tables import Rows, TextTable
 
-BY_MARK = "A person's mark is the weighted mean of their marks. An assignment with no mark counts as 0."
+BY_MARK = tr_later("A person's mark is the weighted mean of their marks. An assignment with no mark counts as 0.")
 
 
 class MarkRow(Struct, kw_only=True):
@@ -55,7 +57,13 @@ class _Grades(Struct):
 def marks_table(job: Job, folders: Sequence[str], weights: Sequence[float]) -> list[MarkRow]:
     weeks = [_read(folder) for folder in folders]
     if len(tops := sorted({max(week.marks.values()) for week in weeks})) > 1:
-        job.notice(f"The marks are on different scales, out of {tops[0]:g} and of {tops[-1]:g}, and are not rescaled.")
+        job.notice(
+            tr(
+                "The marks are on different scales, out of {one:g} and of {other:g}, and are not rescaled.",
+                one=tops[0],
+                other=tops[-1],
+            )
+        )
     entries = [[grade.entry() for grade in week.grades] for week in weeks]
     rows = []
     for career in follow(entries, lambda week, doubt: job.notice(f"{folders[week]}: {doubt}")):
@@ -82,27 +90,34 @@ def _read(folder: str) -> _Grades:
     try:
         week = msgspec.json.decode(path.read_bytes(), type=_Grades)
     except (msgspec.DecodeError, UnicodeError) as error:
-        raise UsageError(f"{path} is damaged ({error}). Grade that assignment again.") from None
+        raise UsageError(
+            tr("{path} is damaged ({error}). Grade that assignment again.", path=path, error=error)
+        ) from None
     if not week.marks:
-        raise UsageError(f"{folder} has no marks. Grade that assignment again with --marks.")
+        raise UsageError(tr("{folder} has no marks. Grade that assignment again with --marks.", folder=folder))
     if week.only is not None:
-        raise UsageError(f"{folder} has only the grade of {week.only}. A season needs the whole class's.")
+        raise UsageError(
+            tr(
+                "{folder} has only the grade of {name}. A season needs the whole class's.",
+                folder=folder,
+                name=week.only,
+            )
+        )
     return week
 
 
 def marks_text_table(standings: Sequence[MarkRow], weeks: int) -> TextTable:
     """With the marks of the first `weeks` assignments."""
     rows = [
-        [
-            str(r.rank),
-            r.bot,
-            r.id,
-            f"{r.mark:.2f}",
-            *("-" if mark is None else f"{mark:.2f}" for mark in r.marks[:weeks]),
-        ]
+        [str(r.rank), r.bot, r.id, *("-" if m is None else tr_number(m, ".2f") for m in (r.mark, *r.marks[:weeks]))]
         for r in standings
     ]
-    return TextTable(["rank", "entrant", "id", "mark", *(f"#{n}" for n in range(1, weeks + 1))], rows)
+    headers = [
+        trc("column", "rank"),
+        trc("a column of a class", "entrant"),
+        *class_columns("id", "mark"),
+    ]
+    return TextTable([*headers, *(f"#{n}" for n in range(1, weeks + 1))], rows)
 
 
 def marks_rows(standings: Sequence[MarkRow], weeks: int) -> Rows:

@@ -8,7 +8,7 @@ import pytest
 
 import arena
 from arena.classroom.assessment import Assessment, Grade, GradeTerms, Pairing, with_results
-from arena.classroom.feedback import feedback_html
+from arena.classroom.feedback import feedback_of, render_feedback
 from arena.classroom.marks import Step, VariantMark
 from arena.league.model import League, Variant
 from tests.support import BANK, POINTS, Club
@@ -43,7 +43,7 @@ def test_on_a_phone_it_all_wraps_cards_are_drawn_and_users_text_stays_text(feedb
     assert page.locator(".verdict").inner_text() == "Your bot is behind threshold."
     assert page.eval_on_selector_all("html, pre, p, li", "all => all.filter(e => e.scrollWidth > e.clientWidth)") == []
     assert page.locator("details:not([open]) summary").all_text_contents() == ["The rules"]
-    assert re.search(r"on 5, your bot hits\. Better: stand\.", page.locator(".mistakes > li").first.inner_text())
+    assert "the bot has 5. The bot hits. Better: stand." in page.locator(".mistakes > li").first.inner_text()
     for where, total in ((".mistakes > li", 5), ("#own-faults .shown > div", 6.5)):
         cards = page.locator(where).first.get_by_role("img").all()
         assert sum(WORTH[card.get_attribute("data-code")[0]] for card in cards) == total
@@ -83,7 +83,7 @@ def test_it_says_how_the_mark_came_about_and_what_would_raise_it(unit, place, le
         pairings=[Pairing(variant="v", baseline="c", unit=unit, verdict="loses")],
         marks=[VariantMark(variant="v", unit=unit, place=place, mark=mark, low=2, high=10, lead=lead, steps=steps)],
     )
-    page = feedback_html(with_results(Grade(bot="mine"), found), found, terms)
+    page = render_feedback(feedback_of(with_results(Grade(bot="mine"), found), found, terms), "../")
     assert f"{mark} out of 10" in words(page) and says in words(page)
     assert re.findall(r"<li[^>]*><b>([\d.]+)</b>", page) == order.split()
     assert '<a class="back-link" href="../">' in page
@@ -107,5 +107,5 @@ def test_a_page_has_only_the_advice_that_holds_and_a_fault_is_no_mistake(club):
     sections = dict(re.findall(r'<section id="([\w-]+)">(.*?)</section>', page, re.DOTALL))
     # It loses 12.49% of each chip that it bets, and would bet 90 fewer in each of 5 rounds.
     assert "Better: bet 10" in sections["variant-1"] and "56.20 chips a game" in sections["variant-1"]
-    assert "with the matta, your bot stands" not in page and "KeyError" in sections["own-faults"]
+    assert "with the matta. The bot stands" not in page and "KeyError" in sections["own-faults"]
     assert "chips a game" not in sections["variant-2"] and "of 100 games" in sections["variant-2"]

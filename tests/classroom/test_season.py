@@ -107,7 +107,7 @@ def test_a_season_of_real_runs_in_every_format(club):
     assert r"=twin\|" in result.text("markdown")
     assert "A missed run earns 0" in " ".join(str(result).split())
     for weights, why in [
-        ("1", "1 weight for 2 runs"),
+        ("1", "1 weight, and the season needs 2"),
         ("1,x", "must be a number"),
         ("1,-1", "from 0"),
         ("0,0", "above"),

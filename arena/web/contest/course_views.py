@@ -9,12 +9,14 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from arena.classroom.season import BY_POINTS, BY_RATING
+from arena.language import tr
 from arena.tables import Rows, csv_bytes
 from arena.web import forms
 from arena.web import log as staff_log
 from arena.web.accounts import access
 from arena.web.accounts.access import SiteRequest
 from arena.web.contest import marks, organiser
+from arena.web.contest.feedback import feedback_page, stored_beside
 from arena.web.contest.organiser_views import say_if_frozen
 from arena.web.models import Account, Assignment, Mark, SiteRun, StaffAct
 from arena.web.templating import attachment, show, whole_page
@@ -40,7 +42,7 @@ def course(request: SiteRequest) -> HttpResponse:
         results=results,
         standings=standings,
         by_rating=by_rating,
-        rule=BY_RATING if by_rating else BY_POINTS,
+        rule=tr(BY_RATING if by_rating else BY_POINTS),
     )
 
 
@@ -63,9 +65,7 @@ def mark_page(request: SiteRequest, pk: int, person: int) -> HttpResponse:
     is_theirs = mark.account == reader and mark.run.is_published and mark.value is not None
     if not ((reader.is_staff or is_theirs) and marks.page_of(mark).is_file()):
         raise Http404
-    # The stored page also goes to the platform, and so has no link of its own.
-    back = f'<header><a class="back-link" href="{mark.run.assignment.address}">← Back to the site</a>'
-    return whole_page(marks.page_of(mark).read_text("utf-8").replace("<header>", back, 1))
+    return whole_page(feedback_page(stored_beside(marks.page_of(mark)), mark.run.assignment.address))
 
 
 def add_assignment(request: SiteRequest) -> HttpResponse:
@@ -97,7 +97,7 @@ def _edit(request: SiteRequest, assignment: Assignment) -> HttpResponse:
                 staff_log.note(request.account, "settings", assignment, changes=changed)
                 if "config" in changed:
                     say_if_frozen(request)
-            messages.success(request, "The assignment is saved.")
+            messages.success(request, tr("The assignment is saved."))
             return redirect(assignment.address + "organiser/")
     return show(request, "assignment.html", form.status, form=form, is_new=is_new)
 
@@ -111,7 +111,7 @@ def delete_assignment(request: SiteRequest) -> HttpResponse:
         raise Http404
     organiser.delete_assignment(assignment)
     staff_log.note(request.account, "delete assignment", assignment)
-    messages.success(request, "The assignment is deleted.")
+    messages.success(request, tr("The assignment is deleted."))
     return redirect("/")
 
 

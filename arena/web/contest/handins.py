@@ -20,6 +20,7 @@ from arena.classroom.people import Person
 from arena.classroom.roll import call_roll
 from arena.coach.init import STARTER
 from arena.errors import UsageError
+from arena.language import retell, tr
 from arena.runner.snapshot import BotFile, sha256, zip_files
 from arena.web.contest.roster import Roll, site_roll
 from arena.web.contest.teams import entrant_for, members_by_entrant
@@ -62,7 +63,7 @@ def parcels_in(file: IO[bytes], assignment: Assignment, roster: Sequence[Person]
         except Denial:
             raise
         except UsageError as error:
-            raise Denial(str(error).replace(str(path), "That file")) from None
+            raise Denial(str(error).replace(str(path), tr("That file"))) from None
 
 
 def import_download(
@@ -72,7 +73,7 @@ def import_download(
     check_sandbox(contest, assignment)
     roll, outcome = site_roll(), DownloadImport()
     if not parcels:
-        raise Denial("The download holds no hand-ins.")
+        raise Denial(tr("The download holds no hand-ins."))
     _seat_teams(roll, assignment)
     works = [Work(sender=structs.replace(parcel.person, late=parcel.is_late)) for parcel in parcels]
     call_roll(roll.record, roll.task, roster, works, ())
@@ -94,7 +95,7 @@ def import_download(
             try:
                 outcome.taken.append(_take(contest, assignment, parcel, members, work.group, by, is_late=is_late))
             except (Refusal, Denial) as refusal:
-                outcome.left_out.append(f"{work.sender.label}: {refusal}")
+                outcome.left_out.append(f"{work.sender.label}: {retell(str(refusal))}")
     outcome.absent = [account.name for account in roll.accounts if account not in credited]
     return outcome
 

@@ -14,12 +14,15 @@ from arena.classroom.grade import FEEDBACK, GRADEBOOK, MAX_DEALS, MAX_DEALS_FOR_
 from arena.classroom.season import Finish, SeasonRow, season_table, with_copies_level
 from arena.classroom.season_marks import mean_mark
 from arena.errors import ArenaError
+from arena.language import current_language, speaking, tr, tr_kept
 from arena.league.config.file import new_seed
 from arena.league.job import Job
+from arena.league.store import Store
 from arena.league.workers.executors import Workers
 from arena.runner.snapshot import code_hash
 from arena.web.contest.board import board_of
-from arena.web.contest.runs import GRADES, stored_league
+from arena.web.contest.feedback import feedback_page, stored_beside
+from arena.web.contest.runs import GRADES, holds_run, stored_league
 from arena.web.contest.teams import members_by_entrant
 from arena.web.models import Account, Assignment, Entrant, Mark, SiteRun, Version
 
@@ -31,7 +34,9 @@ def grade_run(job: Job, workers: Workers, run: SiteRun) -> None:
     league, out = stored_league(run.folder), run.folder / GRADES
     bots = {bot.name: bot for bot in league.bots}
     if gone := set(run.baselines) - bots.keys():
-        raise ArenaError(f"The league file no longer has the baseline {min(gone)!r}. Start another closing run.")
+        raise ArenaError(
+            tr("The league file no longer has the baseline {name!r}. Start another closing run.", name=min(gone))
+        )
     terms = GradeTerms(
         league=structs.replace(league, bots=(), seed=new_seed()),
         baselines=tuple(bots[name] for name in run.baselines),
@@ -73,13 +78,17 @@ def _blank_row(run: SiteRun, entrant: Entrant, bot: str | None, codes: dict[str,
         playing = entrant.playing_in(run.assignment)
         return Grade(bot=bot, code=codes[bot], late=bool(playing and playing.is_late))
     if entrant.is_withdrawn:
-        return Grade(bot=entrant.name, status="not graded", reason="Withdrawn by the organiser.")
+        return Grade(bot=entrant.name, status="not graded", reason=tr_kept("Withdrawn by the organiser."))
     sent = entrant.versions_in(run.assignment).filter(created__lte=run.created)
     if sent.exclude(state=Version.State.REFUSED).exists():  # A run waits for all checks but those that failed.
-        return Grade(bot=entrant.name, status="not graded", reason="The site had failed to check an upload in time.")
+        return Grade(
+            bot=entrant.name, status="not graded", reason=tr_kept("The site had failed to check an upload in time.")
+        )
     if sent.exists():
-        return Grade(bot=entrant.name, status="refused", reason="No upload had passed the check when the run began.")
-    return Grade(bot=entrant.name, status="missing", reason="Nothing was uploaded.")
+        return Grade(
+            bot=entrant.name, status="refused", reason=tr_kept("No upload had passed the check when the run began.")
+        )
+    return Grade(bot=entrant.name, status="missing", reason=tr_kept("Nothing was uploaded."))
 
 
 def page_of(mark: Mark) -> Path:
@@ -92,17 +101,35 @@ def page_of(mark: Mark) -> Path:
 def filled_in(run: SiteRun, sheet: gradebook.Sheet) -> gradebook.Upload:
     reply_tos = dict(run.assignment.entries.values_list("entrant", "reply_to"))
     gradebook.check_sheet(sheet, list(reply_tos.values()))
+    language = _page_language(run)
     teams = {member: team.pk for team, members in members_by_entrant(run.assignment).items() for member in members}
     marks = [
         gradebook.Mark(
             mark.account.person,
             mark.value,
-            page_of(mark).read_text("utf-8") if page_of(mark).is_file() else "",
+            _page_in(language, page_of(mark)) if page_of(mark).is_file() else "",
             reply_tos.get(teams[mark.account], ""),
         )
         for mark in run.given.select_related("account")
     ]
     return gradebook.fill_in(sheet, marks, max(run.marks.values()))
+
+
+def _page_language(run: SiteRun) -> str:
+    """The league file's, or else that of the teacher who asks."""
+    if not holds_run(run.folder):
+        return current_language()
+    with Store(run.folder) as store:
+        return store.league.page_language
+
+
+def _page_in(language: str, page: Path) -> str:
+    """To draw a whole class's pages takes seconds, so one that the run wrote in this language serves as it is."""
+    written = page.read_text("utf-8")
+    if f'<html lang="{language}">' in written[:100]:
+        return written
+    with speaking(language):
+        return feedback_page(stored_beside(page))
 
 
 # Over all assignments

@@ -14,11 +14,13 @@ from django.db.models import QuerySet
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import escape
 
+from arena.classroom.feedback import facts_file, with_names_changed
 from arena.classroom.grade import FEEDBACK, GRADEBOOK
 from arena.classroom.people import KINDS
 from arena.league.folder import GRADES_FILE
 from arena.tables import cell_text
 from arena.text import file_name
+from arena.web.contest.feedback import is_facts
 from arena.web.contest.runs import GRADES
 from arena.web.models import DELETED, Account, SiteRun, Version, VersionFiles
 
@@ -40,7 +42,7 @@ def person_in_grades(account: Account, name: str | None) -> None:
             return
         row["name"] = written(_TEAM.join(name or DELETED if each == account.name else each for each in names))
         if page := _page_of(row, pages):
-            _write(page, in_page(page.read_text("utf-8"), account.name, name or DELETED).encode())
+            _move_page(page, page, account.name, name or DELETED)
         if name is None:
             others = (each for each in row["id"].split(_TEAM) if names[1:] and each not in keys)
             row["id"] = _TEAM.join(others)
@@ -78,10 +80,7 @@ def _bot_in(run: SiteRun, old: str, new: str, *, erases: bool) -> None:
             row["group"] = "" if erases else written(new)
         moved = "" if erases else f"{file_name(new)}.html"
         if page := _page_of(row, pages):
-            if moved:
-                _write(pages / moved, in_page(page.read_text("utf-8"), old, new).encode())
-            if page.name != moved:
-                page.unlink()
+            _move_page(page, pages / moved if moved else None, old, new)
             run.given.filter(page=page.name).update(page=moved)
         if "feedback" in row:
             row["feedback"] = moved and str(pages / moved)
@@ -122,6 +121,16 @@ def _page_of(row: _Row, pages: Path) -> Path | None:
     return page if page.is_file() else None
 
 
+def _move_page(page: Path, target: Path | None, old: str, new: str) -> None:
+    """With its facts, which go first, since a second try looks for the page. With no target, both are deleted."""
+    for source, moved in ((facts_file(page), target and facts_file(target)), (page, target)):
+        if source.is_file():
+            if moved:
+                _write(moved, in_page(source.read_text("utf-8"), old, new).encode())
+            if moved != source:
+                source.unlink()
+
+
 def _write(path: Path, data: bytes) -> None:
     (draft := path.with_name(".draft")).write_bytes(data)
     draft.replace(path)
@@ -139,7 +148,12 @@ def in_versions(versions: QuerySet[Version], old: str, new: str) -> None:
 
 
 def in_page(page: str, old: str, new: str) -> str:
-    """In its text, and as a value in the data of its games. A name may be any word, so the markup is left alone."""
+    """In a page's facts; or in its text, and as a value in the data of its games.
+
+    A name may be any word, so the markup is left alone.
+    """
+    if is_facts(page):
+        return with_names_changed(page, lambda text: _in_text(text, old, new))
 
     def changed(parts: list[str]) -> Iterable[str]:
         for number, part in enumerate(parts):

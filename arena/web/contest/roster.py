@@ -11,6 +11,7 @@ from arena.classroom import ledger, people
 from arena.classroom.people import Person
 from arena.classroom.roll import call_roll
 from arena.classroom.roster import parse_roster
+from arena.language import retell, tr
 from arena.text import decode_file
 from arena.web.accounts.people import MOST_ACCOUNTS, create_account, name_key
 from arena.web.contest.deletion import was_deleted
@@ -28,7 +29,8 @@ class Roll:
     task: ledger.Assignment
 
     def doubt(self, row: Person, unsure: ledger.Unsure) -> str:
-        return people.doubt_text(unsure.why, row, [self.record.person(place, self.task) for place in unsure.among])
+        among = [self.record.person(place, self.task) for place in unsure.among]
+        return retell(people.doubt_text(unsure.why, row, among))
 
 
 def site_roll() -> Roll:
@@ -40,13 +42,15 @@ def site_roll() -> Roll:
 
 def roster_in(data: bytes) -> list[Person]:
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise Denial("That is not a CSV file. In a spreadsheet, save it as CSV.")
+        raise Denial(tr("That is not a CSV file. In a spreadsheet, save it as CSV."))
     try:
         rows = parse_roster(decode_file(data))
     except ValueError as error:
-        raise Denial(f"That file cannot be a roster: {error}") from None
+        raise Denial(tr("That file cannot be a roster: {error}", error=error)) from None
     if len(rows) > MOST_ACCOUNTS:
-        raise Denial(f"That roster has {len(rows):,} people, and a site takes {MOST_ACCOUNTS}.")
+        raise Denial(
+            tr("That roster has {people:,} people, and a site takes {most}.", people=len(rows), most=MOST_ACCOUNTS)
+        )
     return rows
 
 
