@@ -16,7 +16,6 @@ from arena import cache
 from arena.game.rules.arrays import Floats
 from arena.game.rules.options import Rules
 from arena.game.solver.bank import BankRound, PlayerStrategy, bank_round
-from arena.game.solver.lattice import Turn
 
 _STEPS = 400
 _MOST_STEPS = 1000
@@ -75,9 +74,11 @@ def _solve(game: BankRound) -> Solution:
 
 def find_equilibrium(game: BankRound, steps: int | None = None) -> tuple[PlayerStrategy, Floats]:
     """In just so many `steps`, or else in as many as it takes to come close."""
-    raises = Choice(game.first_chances.shape)
-    player, bank = Choice(game.player_shape), Choice(game.bank_shape)
-    stands = game.bank_turn.stands(game.bank_turn.legal(bank.chance))
+    raises, player = Choice(game.first_chances.shape), Choice(game.player_shape)
+    free = np.flatnonzero(game.bank_turn.free)  # The bank's arrays are the large ones, and half its hands are 7½.
+    bank = Choice((len(free), *game.bank_shape[1:]))
+    bank_draws = game.bank_turn.legal(np.full(game.bank_shape, 0.5))
+    stands = game.bank_turn.stands(bank_draws)
     step = 0
     while True:
         step += 1
@@ -87,16 +88,22 @@ def find_equilibrium(game: BankRound, steps: int | None = None) -> tuple[PlayerS
         raises.learn(step, gains[-1] - gains[0])
         raises.record(step, 1.0)
         player.learn(step, prospects.drawing - prospects.standing)
-        stands = _play(game.player_turn, player, step, game.stakes(raises.chance))
-        stands += game.slips / step**2
+        draws = game.player_turn.legal(player.chance)
+        reach = game.player_turn.reach(draws, game.stakes(raises.chance))
+        player.record(step, reach)
+        stands = reach * (1 - draws) + game.slips / step**2
 
         standing = game.bank_standing(stands)
-        prospects = game.bank_turn.prospects(standing, game.bank_turn.legal(bank.chance))
-        bank.learn(step, prospects.drawing - prospects.standing)
-        stands = _play(game.bank_turn, bank, step, 1.0)
+        bank.learn(step, game.bank_turn.prospects(standing, bank_draws).drawing[free] - standing[free])
+        bank_draws[free] = bank.chance
+        reach = game.bank_turn.reach(bank_draws)
+        bank.record(step, reach[free])
+        stands = reach * (1 - bank_draws)
 
         if step == steps or (steps is None and step >= _STEPS and step % 100 == 0):
-            found = _tidy(game, raises.average(), player.average(), bank.average())
+            average = bank_draws.copy()
+            average[free] = bank.average()
+            found = _tidy(game, raises.average(), player.average(), average)
             if step in (steps, _MOST_STEPS) or game.gap(*found) < _CLOSE_ENOUGH:
                 return found
 
@@ -115,27 +122,22 @@ class Choice:
         self._regrets[0] -= self.chance * advantage
         self._regrets[1] += (1 - self.chance) * advantage
         weight = step * math.sqrt(step)  # Unlike a power, a root is rounded alike on every machine.
-        self._regrets *= np.where(self._regrets > 0, weight / (weight + 1), 0.5)
+        # A positive regret keeps that share, and a negative one half. Either way it is the greater of the two.
+        np.maximum(self._regrets * (weight / (weight + 1)), self._regrets * 0.5, out=self._regrets)
         first, second = np.maximum(self._regrets, 0)
         both = first + second
         np.divide(second, both, out=self.chance, where=both > 0)
 
     def record(self, step: int, reach: Floats | float) -> None:
-        self._met += step**3 * reach
-        self._taken += step**3 * reach * self.chance
+        weighted = step**3 * reach
+        self._met += weighted
+        self._taken += weighted * self.chance
 
     def average(self) -> Floats:
         """It is the average that converges, not the latest choice."""
         average = self.chance.copy()
         np.divide(self._taken, self._met, out=average, where=self._met > 0)
         return average
-
-
-def _play(turn: Turn, choice: Choice, step: int, start: Floats | float) -> Floats:
-    draws = turn.legal(choice.chance)
-    reach = turn.reach(draws, start)
-    choice.record(step, reach)
-    return reach * (1 - draws)
 
 
 def _tidy(game: BankRound, raises: Floats, draws: Floats, bank: Floats) -> tuple[PlayerStrategy, Floats]:

@@ -32,6 +32,10 @@ EMPTY = 0
 Kinds = tuple[int, ...]
 """Cards, by their kind."""
 
+# glibc gives large blocks back to the system as soon as they are free, unless it has seen a larger one go. Fetching
+# the sweeps' arrays anew, page by page, would take as long as the sweeps. This block is untouched, and costs nothing.
+np.empty(16 * 2**20, dtype=np.uint8)
+
 
 @dataclass(frozen=True, slots=True)
 class HandGraph:
@@ -87,11 +91,12 @@ class Lattice:
             children[parent].append(child)
             parents[child].append(parent)
         starts = np.cumsum([0, *np.bincount([len(kinds) for kinds in cards])]).tolist()
-        self.layers = [
-            (nodes, self._padded(parents[nodes]), self._padded(children[nodes]))
-            for nodes in (slice(*ends) for ends in pairwise(starts))
-        ]
-        """The nodes of each size, with their parents and children. A spare node pads those lists."""
+        self.layers: list[tuple[slice, Ints, Ints, Ints]] = []
+        """The nodes of each size, their parents, those that have children, and the children. A spare node pads."""
+        for start, end in pairwise(starts):
+            inner = [node for node in range(start, end) if children[node]] or [start]
+            below = self._padded([children[node] for node in inner])
+            self.layers.append((slice(start, end), self._padded(parents[start:end]), np.array(inner), below))
 
     def __len__(self) -> int:
         return len(self.cards)
@@ -141,7 +146,7 @@ class Turn:
         """How often the strategy comes to each node, summed over the orders of its cards."""
         reach = np.empty_like(draws)
         onward = np.zeros((len(draws) + 1, *draws.shape[1:]))
-        for size, (nodes, parents, _) in enumerate(self.lattice.layers):
+        for size, (nodes, parents, _, _) in enumerate(self.lattice.layers):
             reach[nodes] = onward[parents].sum(axis=0) if size else start
             onward[nodes] = reach[nodes] * draws[nodes]
         return reach
@@ -156,10 +161,10 @@ class Turn:
         Where busts are not all worth the same, `busting` is what those that follow each node add up to.
         """
         values = np.zeros((len(standing) + 1, *standing.shape[1:]))
-        drawing = np.empty_like(standing)
+        drawing = np.zeros_like(standing)
         chosen = np.empty_like(standing) if draws is None else draws
-        for nodes, _, children in reversed(self.lattice.layers):
-            drawing[nodes] = values[children].sum(axis=0)
+        for nodes, _, inner, children in reversed(self.lattice.layers):
+            drawing[inner] = values[children].sum(axis=0)
             if busting is not None:
                 drawing[nodes] += busting[nodes]
             gain = drawing[nodes] - standing[nodes]
