@@ -1,6 +1,8 @@
 """A contest site for a test: in this process, with its jobs done on demand; or as the real command."""
 
 import contextlib
+import copy
+import functools
 import json
 import re
 import shutil
@@ -161,6 +163,16 @@ def unpack_stored_site(club, migration=1):
     return json.loads((club.folder / "expected.json").read_text("utf-8"))
 
 
+@functools.cache
+def _handler():
+    """Visitors copy it and so share its middleware, as on a server. To load that lists every static file."""
+    from django.test.client import ClientHandler
+
+    handler = ClientHandler(enforce_csrf_checks=False)
+    handler.load_middleware()
+    return handler
+
+
 class Visitor:
     """One person's browser, and their token."""
 
@@ -170,6 +182,7 @@ class Visitor:
         from arena.web.accounts import people as accounts
 
         self.account, self.client = account, Client(SERVER_NAME="localhost")
+        self.client.handler = copy.copy(_handler())
         self.token = account and accounts.new_token(account)
         if account:
             self.client.force_login(account)
