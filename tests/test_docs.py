@@ -58,9 +58,9 @@ def keys_in(name, heading):
     return [key for row in table(name, heading) for key in re.findall(r"`(\w+)`", row[0])]
 
 
-def follow_the_tutorial(club, but=()):
+def follow_the_tutorial(club, but=(), page="first-bot.md"):
     """A Python block is the file that its first line names. A text block is lines of the last output."""
-    steps = blocks("first-bot.md", "python", "sh", "text")
+    steps = blocks(page, "python", "sh", "text")
     folder = club.folder
     for (language, content), (next_language, next_content) in zip(steps, [*steps[1:], ("", "")], strict=True):
         if language == "python":
@@ -70,7 +70,7 @@ def follow_the_tutorial(club, but=()):
             done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=False)
             said, shown = done.stdout.splitlines(), next_content.splitlines() if next_language == "text" else []
             assert [line for line in shown if line not in said] == [], done.stdout
-            assert done.returncode == any(line.startswith("Error:") for line in shown), done.stdout
+            assert done.returncode == any(line.startswith(("Error:", "Errore:")) for line in shown), done.stdout
             folder = folder if done.returncode else Path(said[-1])
     assert (folder / "bots/careful.py").read_bytes() == (folder / "my_bot.py").read_bytes()
 
@@ -188,6 +188,7 @@ def test_every_league_key_and_rule_option_exists():
         "seed": 1,
         "sandbox": "auto",
         "gauntlet": "bold",
+        "language": "es",
     }
     league = LeagueFile({key: values[key] for key in keys_in("config.md", "key")} | {"limits": limits}).league
     assert league.limits == type(league.limits)()
