@@ -132,6 +132,16 @@ def situation_call(view: View) -> str:
     return f"arena.situation({', '.join(arguments)})"
 
 
+def with_cards(view: View, hands: Mapping[int, bytes]) -> View:
+    """A situation again, with other cards in these seats. It checks nothing, and every seat keeps its status."""
+    packed, places = view._packed, bytearray(view._packed.places)
+    for seat, hand in hands.items():
+        PLACE.pack_into(places, seat * PLACE.size, *view._place(seat)[:3], len(hand), hand)
+    total = bytes([total_of(hands[packed.seat], view.rules)])
+    changed = PackedViews(packed.ask, packed.seat, packed.games, packed.rounds, total, bytes(places))
+    return next(views(view._setting, changed))
+
+
 def pack_situations(situations: Sequence[View]) -> PackedViews:
     """Views of one seat and kind of decision as one batch, each in a game of its own."""
     return PackedViews.joined([view._packed.part(view._row, view._row + 1) for view in situations])

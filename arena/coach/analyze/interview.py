@@ -13,10 +13,10 @@ from arena.errors import ArenaError
 from arena.game.moves import HIT, STAND
 from arena.game.protocol import Answer
 from arena.game.rules.arrays import Bools, Floats, Ints
-from arena.game.rules.cards import CODES, DECK
+from arena.game.rules.cards import CODES, DECK, FACE_DOWN, INDEX
 from arena.game.rules.hands import Ask
 from arena.game.rules.options import Rules
-from arena.game.situation import pack_situations, situation
+from arena.game.situation import pack_situations, situation, with_cards
 from arena.game.solver.decisions import Decision, RoleName
 from arena.game.solver.lattice import KIND_HALVES, KING, Kinds, kinds_of
 from arena.game.view import PackedViews, Setting, View, describe
@@ -62,14 +62,25 @@ class Context:
 
     def view(self, role: RoleName, decision: Decision) -> View:
         mine, shown = self.codes(role, decision)
+        if role != "bank":
+            return self._situation(role, decision.level, mine, shown)
+        # The bank has some 50,000 decisions, which differ only in their cards.
+        theirs = [INDEX[code] for code in shown]
+        hands = {
+            0: bytes(theirs if decision.shows_all else [FACE_DOWN, *theirs]),
+            self.rules.seats - 1: bytes([INDEX[code] for code in mine]),
+        }
+        return with_cards(_as_bank(self, decision.level), hands)
+
+    def _situation(self, role: RoleName, level: int, mine: list[str], shown: list[str]) -> View:
         rules, others = self.rules, self.rules.seats - 2
         rivals: list[list[str]] = []
         bets = None
         if role == "bank":
-            rivals = [shown if decision.shows_all else ["?", *shown]] + [[]] * others
-            bets = [self.bets[decision.level]] + [0] * (others + 1)
+            rivals = [["?", *shown]] + [[]] * others
+            bets = [self.bets[level]] + [0] * (others + 1)
         elif role == "player":
-            bets = [self.bets[decision.level]] + [rules.min_bet] * others + [0]
+            bets = [self.bets[level]] + [rules.min_bet] * others + [0]
         elif role == "round" and self.rivals_show is not None:
             rivals = [["?", *shown]] + [["?"]] * others
         return situation(
@@ -107,6 +118,11 @@ class Context:
 @lru_cache(maxsize=64)
 def _built(context: Context, role: RoleName) -> dict[Decision, View]:
     return {}
+
+
+@lru_cache(maxsize=64)
+def _as_bank(context: Context, level: int) -> View:
+    return context._situation("bank", level, [CODES[0]], [])
 
 
 @cache
