@@ -32,7 +32,7 @@ class Step:
             return _to_oneself(self.event, rules)
         step = step_of(self.event, rules, is_dealer=self.event.seat == self.state["dealer"])
         assert step
-        return f"{step.text}." if step.seat is None else f"{names[step.seat]} {step.told_to(watcher)}."
+        return step.sentence("" if step.seat is None else names[step.seat], rules, watcher)
 
 
 @dataclass(slots=True)

@@ -11,6 +11,7 @@ from arena.game.moves import HIT, STAND
 from arena.game.rules.cards import CODES
 from arena.game.rules.options import Rules
 from arena.game.steps import BETS, Steps, steps_of
+from arena.language import tr
 from arena.league.match import MatchRecord, unpack_results, unpack_transcript
 from arena.league.store import Store
 
@@ -23,9 +24,9 @@ def stored_steps(rules: Rules, match: MatchRecord, games: Sequence[int]) -> Step
     try:
         steps = steps_of(rules, transcript)
         if (steps.results != unpack_results(match.results, rules.seats)[list(games)]).any():
-            raise ValueError("its draws and decisions do not give its stored results")
+            raise ValueError(tr("its draws and decisions do not give its stored results"))
     except (ValueError, IndexError) as error:
-        raise ArenaError(f"Match {match.key[:12]} is damaged: {error}.") from error
+        raise ArenaError(tr("Match {key} is damaged: {error}.", key=match.key[:12], error=error)) from error
     return steps
 
 

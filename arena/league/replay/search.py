@@ -11,6 +11,7 @@ import numpy as np
 from arena.errors import UsageError, suggest
 from arena.game.rules.options import Rules
 from arena.game.wording import amount_text
+from arena.language import tr, tr_later, trc
 from arena.league.match import MatchRecord, unpack_results
 from arena.league.store import Store
 from arena.tables import grid, paragraph
@@ -54,34 +55,33 @@ def find_games(store: Store, wanted: Filter) -> dict[str, list[Found]]:
 
 def render_list(games: Sequence[Mapping[str, Any]]) -> str:
     """Each variant has its own table, since chips and points do not compare."""
-    parts = []
+    parts, headers = [], [trc("column", "game"), trc("column", "swing"), trc("column", "results, best first")]
     for variant, its_games in groupby(games, key=lambda game: game["variant"]):
         rows = [[game["game_id"], amount_text(game["swing"]), _results(game)] for game in its_games]
-        parts.append(
-            f"{paragraph(f'== {variant} ==')}\n{grid(['game', 'swing', 'results, best first'], rows, names=2)}"
-        )
-    return "\n\n".join(parts) or "No stored game fits."
+        parts.append(f"{paragraph(f'== {variant} ==')}\n{grid(headers, rows, names=2)}")
+    return "\n\n".join(parts) or tr("No stored game fits.")
 
 
 def _checked(store: Store, wanted: Filter) -> Filter:
     """With its names as the run spells them."""
 
-    def known(kind: str, name: str | None, valid: list[str]) -> str | None:
+    def known(refusal: str, name: str | None, valid: list[str]) -> str | None:
         if name is not None and (name := as_listed(str(name), valid)) not in valid:
-            raise UsageError(f"The run has no {kind} {name!r}. {suggest(name, valid)}")
+            raise UsageError(tr(refusal, name=name) + " " + suggest(name, valid))
         return name
 
+    no_variant, no_bot = tr_later("The run has no variant {name!r}."), tr_later("The run has no bot {name!r}.")
     bots = [bot.name for bot in store.league.bots]
     wanted = replace(
         wanted,
-        variant=known("variant", wanted.variant, [variant.name for variant in store.league.variants]),
-        bot=known("bot", wanted.bot, bots),
-        rival=known("bot", wanted.rival, bots),
+        variant=known(no_variant, wanted.variant, [variant.name for variant in store.league.variants]),
+        bot=known(no_bot, wanted.bot, bots),
+        rival=known(no_bot, wanted.rival, bots),
     )
     if wanted.lost and wanted.bot is None:
-        raise UsageError("--lost needs --bot, to say who lost.")
+        raise UsageError(tr("--lost needs --bot, to say who lost."))
     if wanted.rival is not None and wanted.rival == wanted.bot:
-        raise UsageError("--rival must be another bot than --bot: no bot meets itself.")
+        raise UsageError(tr("--rival must be another bot than --bot: no bot meets itself."))
     return wanted
 
 
@@ -120,6 +120,6 @@ def _games(match: MatchRecord, rules: Rules, wanted: Filter, least_swing: float)
 def _results(game: Mapping[str, Any]) -> str:
     parts = []
     for bot, result in sorted(game["results"].items(), key=lambda item: -item[1]):
-        fault = " (fault)" if bot in game["at_fault"] else ""
-        parts.append(f"{bot} {amount_text(result, signed=game['unit'] == 'chips')}{fault}")
+        part = f"{bot} {amount_text(result, signed=game['unit'] == 'chips')}"
+        parts.append(tr("{result} (fault)", result=part) if bot in game["at_fault"] else part)
     return ", ".join(parts)

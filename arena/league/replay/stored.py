@@ -18,6 +18,7 @@ from arena.game.rules.options import Rules
 from arena.game.rules.state import Event, Games
 from arena.game.rules.table import Round
 from arena.game.rules.transcript import Playback, Transcript, TranscriptError
+from arena.language import tr
 from arena.league.match import MatchRecord, unpack_results, unpack_transcript
 from arena.league.store import Store
 
@@ -226,7 +227,7 @@ class _StoredGames(Playback):
     def rounds(self) -> Iterator[Round]:
         yield from super().rounds()
         if (self.state.table.scores != self._scores).any():
-            raise TranscriptError("its draws and decisions do not give its stored results")
+            raise TranscriptError(tr("its draws and decisions do not give its stored results"))
 
 
 @contextmanager
@@ -235,8 +236,8 @@ def _damage_to(matches: Sequence[MatchRecord]) -> Iterator[None]:
     try:
         yield
     except (ValueError, IndexError) as error:
-        keys = " or ".join(dict.fromkeys(match.key[:12] for match in matches))
-        raise ArenaError(f"Match {keys} is damaged: {error}.") from error
+        keys = " / ".join(dict.fromkeys(match.key[:12] for match in matches))
+        raise ArenaError(tr("Match {key} is damaged: {error}.", key=keys, error=error)) from error
 
 
 class Witness:

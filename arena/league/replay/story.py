@@ -1,4 +1,7 @@
-"""A stored game told step by step, for the terminal and for the page's viewer."""
+"""A stored game told step by step, for the terminal and for the page's viewer.
+
+A `Replay` holds facts alone. Its steps are worded when they are shown, here or by playback.js.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,12 +11,14 @@ from typing import Literal
 from msgspec import Struct, field
 
 from arena.game.rules.options import Rules
-from arena.game.wording import amount_text, card_name
+from arena.game.wording import amount_text, card_name, unit_name
+from arena.language import retell, tr, tr_later, tr_list, trc, trn
 from arena.league.match import MatchRecord
 from arena.league.replay.stored import GameEvent, RoundOfEvents, game_events
 from arena.runner.bot import Fault
+from arena.runner.wording import kind_name
 from arena.tables import grid, paragraph
-from arena.text import count, printable
+from arena.text import printable
 
 _REVIEWED = ("bets", "decides", "is_dealt", "draws")
 """The events that a `Review` counts as its steps."""
@@ -22,29 +27,63 @@ _SITUATION = re.compile(
     r"(; holds (?P<cards>[^(]+) \(total (?P<total>[\d.]+)\))?"
 )
 _SHOWS = re.compile(r"; seat (\d+) shows ([^;]+)")
-_STOPPED = {"play": "is asked to hit or stand", "bet": "is asked to bet", "round_over": "is told how the round ended"}
+_SENTENCES = {
+    "is_bank": tr_later("{bot} is the bank."),
+    "deals": tr_later("{bot} deals."),
+    "sits_out": tr_later("{bot} sits out, short of the minimum bet."),
+    "is_dealt": tr_later("{bot} is dealt {card}, face down."),
+    "is_dealt_unseen": tr_later("{bot} is dealt a card, face down."),
+    "draws": tr_later("{bot} draws {card}: {total}."),
+    "draws_unseen": tr_later("{bot} draws {card}."),
+    "turns_up": tr_later("{bot} turns up {card}: {total}."),
+    "stands": tr_later("{bot} stands on {total}."),
+    "stands_unseen": tr_later("{bot} stands."),
+    "stands_shows": tr_later("{bot} stands on {total}, and shows {card}."),
+    "bust": tr_later("{bot} is bust with {total}."),
+    "bust_shows": tr_later("{bot} is bust with {total}, and shows {card}."),
+    "exact": tr_later("{bot} has 7½."),
+    "exact_shows": tr_later("{bot} has 7½, and shows {card}."),
+    "reale": tr_later("{bot} has a reale."),
+    "reale_shows": tr_later("{bot} has a reale, and shows {card}."),
+    "extra": tr_later("{bot} plays an extra hand alone, from a fresh shuffle."),
+    "showdown": tr_later("Showdown: every card is turned up."),
+    "void": tr_later("No one can bet, so the round is void."),
+    "settled": tr_later("The bets are settled."),
+    "scored": tr_later("The points go on the sheet."),
+    "asked_play": tr_later("{bot} is asked to hit or stand."),
+    "asked_bet": tr_later("{bot} is asked to bet."),
+    "asked_round_over": tr_later("{bot} is told how the round ended."),
+}
+"""All but that of a bet, which has a plural."""
 
 
 class ReplayStep(Struct, omit_defaults=True):
     """One thing that happens at the table. A seat's first card lies face down until a step `shows` it."""
 
     kind: Literal["round", "bet", "card", "status", "showdown", "extra", "score", "fault"]
-    text: str
-    """It follows the name of the seat's bot, where there is a seat."""
+    says: str
+    """Which sentence tells it."""
     seat: int | None = None
     public: str = ""
-    """What the other seats are told, where `text` would give away a face-down card."""
+    """The one for the other seats, where that would give away a face-down card."""
     card: str = ""
-    card_name: str = ""
+    first_card: str = ""
+    """The face-down one, if the sentence names it."""
     total: str = ""
+    bet: int = 0
     status: str = ""
     public_status: str = ""
     shows: bool = False
     reviewed: int = 0
     """How many of a review's steps have happened by now."""
 
-    def told_to(self, viewer: int | None) -> str:
-        return self.public if self.public and viewer not in (None, self.seat) else self.text
+    def sentence(self, bot: str, rules: Rules, viewer: int | None) -> str:
+        """As the seat `viewer` is told it. `bot` is the name of the step's seat."""
+        if self.kind == "bet":
+            return trn("{bot} bets {n:,} chip.", "{bot} bets {n:,} chips.", self.bet, bot=bot)
+        says = self.public if self.public and viewer not in (None, self.seat) else self.says
+        card = self.card or self.first_card
+        return tr(_SENTENCES[says], bot=bot, card=card and card_name(card, rules), total=self.total)
 
 
 class ReplayRound(Struct):
@@ -64,8 +103,6 @@ class Replay(Struct, kw_only=True):
     bots: list[str]
     rounds: list[ReplayRound] = field(name="scenes")
     results: list[float]
-    faults: list[ReplayStep]
-    """Whole sentences."""
     is_cut_short: bool = False
     """There is only what one seat saw at a fault."""
 
@@ -86,6 +123,11 @@ class Situation(Struct, kw_only=True):
     total: float
     others: dict[int, list[str | None]]
     """By seat, with None for a card that lay face down."""
+
+
+def sentences() -> dict[str, str]:
+    """For playback.js, which fills in their places."""
+    return {says: tr(text, bot="{bot}", card="{card}", total="{total}") for says, text in _SENTENCES.items()}
 
 
 def situation_at(fault: Fault) -> Situation | None:
@@ -114,7 +156,7 @@ def stopped_replay(rules: Rules, match: MatchRecord, seen: Situation) -> Replay:
         steps += [ReplayStep("card", "", seat, card=card or "", shows=None not in cards) for card in cards]
     total = amount_text(seen.total)
     steps += [ReplayStep("card", "", seen.seat, card=card, total=total, shows=seen.is_bank) for card in seen.cards]
-    steps.append(ReplayStep("fault", _STOPPED[seen.ask], seen.seat))
+    steps.append(ReplayStep("fault", f"asked_{seen.ask}", seen.seat))
     return Replay(
         game_id="",
         deal_id="",
@@ -123,7 +165,6 @@ def stopped_replay(rules: Rules, match: MatchRecord, seen: Situation) -> Replay:
         bots=[seat.bot for seat in match.seats],
         rounds=[ReplayRound(seen.round, seen.seat if seen.is_bank else None, [], [], [], steps)],
         results=[],
-        faults=[],
         is_cut_short=True,
     )
 
@@ -139,19 +180,19 @@ def replays(rules: Rules, games: Sequence[tuple[MatchRecord, int]]) -> list[Repl
             bots=[seat.bot for seat in match.seats],
             rounds=list(_told_rounds(rounds, rules)),
             results=[score - rules.starting_score for score in rounds[-1].scores],
-            faults=list(_faults(match, game)),
         )
         for (match, game), rounds in zip(games, game_events(rules, games), strict=True)
     ]
 
 
-def render_replay(replay: Replay, viewer: int | None, only_round: int | None) -> str:
+def render_replay(replay: Replay, match: MatchRecord, game: int, viewer: int | None, only_round: int | None) -> str:
     """With a `viewer`, only what that seat could see at the time."""
-    seen = "All cards are shown." if viewer is None else f"As {replay.bots[viewer]} saw it."
+    seats = tr("Seats: {seats}.", seats=", ".join(f"{seat} {bot}" for seat, bot in enumerate(replay.bots)))
+    seen = tr("All cards are shown.") if viewer is None else tr("As {bot} saw it.", bot=replay.bots[viewer])
     heading = [
-        f"Game {replay.game_id} of {replay.variant}, deal {replay.deal_id}.",
-        f"Seats: {', '.join(f'{seat} {bot}' for seat, bot in enumerate(replay.bots))}. {seen}",
-        *(fault.told_to(viewer) for fault in replay.faults),
+        tr("Game {game} of {variant}, deal {deal}.", game=replay.game_id, variant=replay.variant, deal=replay.deal_id),
+        f"{seats} {seen}",
+        *map(printable, _faults(match, game, viewer)),
     ]
     parts = ["\n".join(paragraph(line, "  ") for line in heading)]
     parts += [
@@ -160,20 +201,23 @@ def render_replay(replay: Replay, viewer: int | None, only_round: int | None) ->
     return "\n\n".join([*parts, _ending(replay)])
 
 
-def _faults(match: MatchRecord, game: int) -> Iterator[ReplayStep]:
+def _faults(match: MatchRecord, game: int, viewer: int | None) -> Iterator[str]:
     """A bot's message may print its cards, so the other seats get only the kind."""
     for number, seat in enumerate(match.seats):
         kept = [fault for fault in seat.first_faults if fault.game == game]
         for fault in kept:
-            what = f"Fault of {seat.bot} in round {fault.round} ({fault.kind})"
-            yield ReplayStep("fault", printable(f"{what}: {fault.message}"), number, public=printable(f"{what}."))
+            what = tr("Fault of {bot} in round {round}", bot=seat.bot, round=fault.round)
+            ending = f": {retell(fault.message)}" if viewer in (None, number) else "."
+            yield f"{what} ({kind_name(fault.kind)}){ending}"
         if game in seat.fault_games and (not kept or seat.faults > len(seat.first_faults)):
-            had = "may have had more faults" if kept else "had a fault"
-            text = f"{seat.bot} {had} in this game. Only a match's first faults are kept in full."
-            yield ReplayStep("fault", printable(text))
+            had = (
+                tr("{bot} may have had more faults in this game.", bot=seat.bot)
+                if kept
+                else tr("{bot} had a fault in this game.", bot=seat.bot)
+            )
+            yield had + " " + tr("Only a match's first faults are kept in full.")
     if any(game in seat.fault_games for seat in match.seats):
-        text = "At a fault the referee stands, or bets the minimum, and the replay shows that as the bot's move."
-        yield ReplayStep("fault", text)
+        yield tr("At a fault the referee stands, or bets the minimum, and the replay shows that as the bot's move.")
 
 
 def _told_rounds(rounds: Sequence[RoundOfEvents], rules: Rules) -> Iterator[ReplayRound]:
@@ -192,90 +236,92 @@ def step_of(event: GameEvent, rules: Rules, *, is_dealer: bool) -> ReplayStep | 
     seat, has_bank = event.seat, rules.facts.has_bank
     match event.kind:
         case "starts_round":
-            return ReplayStep("round", "is the bank" if has_bank else "deals", seat)
+            return ReplayStep("round", "is_bank" if has_bank else "deals", seat)
         case "sits_out":
-            return ReplayStep("status", "sits out, short of the minimum bet", seat, status="out")
+            return ReplayStep("status", "sits_out", seat, status="out")
         case "bets":
-            return ReplayStep("bet", f"bets {count(event.bet, 'chip')}", seat)
+            return ReplayStep("bet", "bets", seat, bet=event.bet)
         case "is_dealt" | "draws":
-            return _card(event, rules)
+            return _card(event)
         case "ends_turn":
             return _end_of_turn(event, rules, is_bank=is_dealer and has_bank)
         case "turns_up":
-            text = f"turns up {card_name(event.cards[0], rules)}: {amount_text(event.hand.total / 2)}"
-            return ReplayStep("status", text, seat, shows=True)
+            total = amount_text(event.hand.total / 2)
+            return ReplayStep("status", "turns_up", seat, first_card=event.cards[0], total=total, shows=True)
         case "starts_extra_play":
-            return ReplayStep("extra", "plays an extra hand alone, from a fresh shuffle", seat)
+            return ReplayStep("extra", "extra", seat)
         case "showdown":
-            return ReplayStep("showdown", "Showdown: every card is turned up")
+            return ReplayStep("showdown", "showdown")
         case "void":
-            return ReplayStep("score", "No one can bet, so the round is void")
+            return ReplayStep("score", "void")
         case "settled":
-            return ReplayStep("score", "The bets are settled" if has_bank else "The points go on the sheet")
+            return ReplayStep("score", "settled" if has_bank else "scored")
     return None
 
 
-def _card(event: GameEvent, rules: Rules) -> ReplayStep:
-    card, total = event.cards[-1], amount_text(event.hand.total / 2)
-    name = card_name(card, rules)
-    if event.kind == "is_dealt":
-        text, public = f"is dealt {name}, face down", "is dealt a card, face down"
-    else:
-        text, public = f"draws {name}: {total}", "" if event.is_face_up else f"draws {name}"
-    return ReplayStep("card", text, event.seat, public=public, card=card, card_name=name, total=total)
+def _card(event: GameEvent) -> ReplayStep:
+    public = "" if event.kind == "draws" and event.is_face_up else f"{event.kind}_unseen"
+    total = amount_text(event.hand.total / 2)
+    return ReplayStep("card", event.kind, event.seat, public=public, card=event.cards[-1], total=total)
 
 
 def _end_of_turn(event: GameEvent, rules: Rules, *, is_bank: bool) -> ReplayStep:
-    hand, total = event.hand, amount_text(event.hand.total / 2)
+    hand = event.hand
     if hand.is_bust:
-        text, status = f"is bust with {total}", "bust"
+        says, status = "bust", "bust"
     elif not hand.is_exact:
-        text, status = f"stands on {total}", "stood"
+        says, status = "stands", "stood"
     else:
-        text, status = ("has a reale", "reale") if rules.facts.has_bank and hand.is_reale else ("has 7½", "stood")
+        says, status = ("reale", "reale") if rules.facts.has_bank and hand.is_reale else ("exact", "stood")
+    step = ReplayStep("status", says, event.seat, total=amount_text(hand.total / 2), status=status)
     if event.is_face_up and not is_bank:
-        text += f", and shows {card_name(event.cards[0], rules)}"
+        step.says, step.first_card = f"{says}_shows", event.cards[0]
     if event.is_face_up and (hand.is_bust or not is_bank):
-        return ReplayStep("status", text, event.seat, status=status, shows=True)
-    public = "" if event.is_face_up else "stands"
-    return ReplayStep("status", text, event.seat, public=public, status=status, public_status="stood")
+        step.shows = True
+    else:
+        step.public, step.public_status = "" if event.is_face_up else "stands_unseen", "stood"
+    return step
 
 
 def _round(replay: Replay, played: ReplayRound, viewer: int | None) -> Iterator[str]:
-    yield f"== Round {played.number} of {replay.rules.rounds} =="
+    rules = replay.rules
+    yield "== " + tr("Round {round} of {rounds}", round=played.number, rounds=rules.rounds) + " =="
     face_down: dict[int, str] = {}
     totals: dict[int, str] = {}
     for step in played.steps:
+        yield paragraph(step.sentence("" if step.seat is None else replay.bots[step.seat], rules, viewer), "    ")
         if step.seat is not None:
-            yield paragraph(f"{replay.bots[step.seat]} {step.told_to(viewer)}.", "    ")
             if step.card:
-                face_down.setdefault(step.seat, step.card_name)
+                face_down.setdefault(step.seat, step.card)
                 totals[step.seat] = step.total
             if step.shows:
                 totals.pop(step.seat)
-            continue
-        yield f"{step.text}."
-        if step.kind == "showdown":
+        elif step.kind == "showdown":
             for seat, total in totals.items():
-                yield paragraph(f"  {replay.bots[seat]} shows {face_down[seat]}: {total}.", "    ")
+                card = card_name(face_down[seat], rules)
+                shows = tr("{bot} shows {card}: {total}.", bot=replay.bots[seat], card=card, total=total)
+                yield paragraph(f"  {shows}", "    ")
     rows = [
         [bot, amount_text(gain, signed=True), amount_text(score)]
         for bot, gain, score in zip(replay.bots, played.gains, played.scores, strict=True)
     ]
-    yield grid(["bot", "gain", replay.rules.facts.currency], rows, names=0)
+    yield grid([trc("column", "bot"), trc("column", "gain"), unit_name(rules.facts.currency)], rows, names=0)
 
 
 def _ending(replay: Replay) -> str:
-    facts = replay.rules.facts
+    facts, winners = replay.rules.facts, replay.winners
     rows = [
         [bot, amount_text(result, signed=facts.has_bank)]
         for bot, result in zip(replay.bots, replay.results, strict=True)
     ]
-    outcome = f"{' and '.join(replay.winners)} {'wins' if len(replay.winners) == 1 else 'share the win'}."
+    if len(winners) == 1:
+        outcome = tr("{bot} wins.", bot=winners[0])
+    else:
+        outcome = tr("{bots} share the win.", bots=tr_list(winners))
     return "\n".join(
         [
-            f"== After {count(replay.rules.rounds, 'round')} ==",
-            grid(["bot", facts.result_name], rows, names=0),
-            paragraph(f"{outcome} The rules give the stored result."),
+            "== " + trn("After {n:,} round", "After {n:,} rounds", replay.rules.rounds) + " ==",
+            grid([trc("column", "bot"), unit_name(facts.result_name)], rows, names=0),
+            paragraph(outcome + " " + tr("The rules give the stored result.")),
         ]
     )

@@ -11,6 +11,7 @@ from pathlib import Path
 from msgspec import structs
 
 from arena.errors import ArenaError
+from arena.language import speaking, tr
 from arena.league.match import MatchRecord
 from arena.league.model import Plan
 from arena.league.store import Store
@@ -31,7 +32,9 @@ def make_aliases(folder: Path, names: Iterable[str]) -> dict[str, str]:
         with open(folder / KEY_FILE, "wb", opener=_owner_only) as key:
             key.writelines(csv_bytes(Rows(("bot", "alias"), aliases.items())))
     except OSError as error:
-        raise ArenaError(f"Cannot keep the key to the aliases in {folder}: {error.strerror}.") from error
+        raise ArenaError(
+            tr("Cannot keep the key to the aliases in {folder}: {why}.", folder=folder, why=error.strerror)
+        ) from error
     return aliases
 
 
@@ -39,7 +42,7 @@ def _secret(path: Path) -> bytes:
     with suppress(FileExistsError), open(path, "x", encoding="ascii", opener=_owner_only) as file:
         file.write(secrets.token_hex(_LEAST_SECRET))
     if len(secret := path.read_bytes().strip()) < _LEAST_SECRET:
-        raise ArenaError(f"{path} is too short to keep the aliases secret. Delete it, to draw new ones.")
+        raise ArenaError(tr("{path} is too short to keep the aliases secret. Delete it, to draw new ones.", path=path))
     return secret
 
 
@@ -71,11 +74,13 @@ class AliasedStore(Store):
     def __init__(self, folder: Path, aliases: Mapping[str, str]) -> None:
         super().__init__(folder)
         league, self._aliases = self.league, aliases
-        self._titles = {variant.name: f"Variant {number}" for number, variant in enumerate(league.variants, 1)}
+        with speaking(league.page_language):
+            name = tr("League")
+            self._titles = {each.name: tr("Variant {number}", number=n) for n, each in enumerate(league.variants, 1)}
         bots = (structs.replace(bot, name=aliases[bot.name]) for bot in league.bots)
         self.league = structs.replace(
             league,
-            name="League",
+            name=name,
             bots=tuple(sorted(bots, key=lambda bot: bot.name)),
             variants=tuple(structs.replace(each, name=self._titles[each.name]) for each in league.variants),
             gauntlet=league.gauntlet and aliases[league.gauntlet],

@@ -15,7 +15,8 @@ from msgspec import Struct, structs
 from arena.errors import ArenaError, UsageError, suggest
 from arena.game.rules.game import WIN, wins
 from arena.game.rules.options import Rules
-from arena.game.wording import amount_text
+from arena.game.wording import amount_text, unit_name
+from arena.language import speaking, tr, tr_later, trc, trn
 from arena.league.config.choice import conditions_of
 from arena.league.folder import latest_run
 from arena.league.job import Job, Listener, Result, argument, check_hidden, new_job
@@ -23,7 +24,7 @@ from arena.league.match import MatchRecord, unpack_results
 from arena.league.model import League, Plan
 from arena.league.ranking.overall import rank_league
 from arena.league.ranking.standings import VariantResult
-from arena.league.replay.story import replays
+from arena.league.replay.story import replays, sentences
 from arena.league.report.render import card_sprite, check_free, write_page
 from arena.league.report.viewer import for_playback
 from arena.league.schedule.dispatch import play_matches
@@ -32,7 +33,7 @@ from arena.league.store import Store
 from arena.league.trust import TrustBots
 from arena.league.workers.executors import Workers
 from arena.tables import TextTable, grid, paragraph
-from arena.text import as_listed, count, printable
+from arena.text import as_listed, printable
 from arena.values import read_whole
 
 MOST_BOTS = 64
@@ -40,7 +41,7 @@ MOST_EXTRA_GAMES = 20
 """Of a level tie. Two bots that play alike would stay level for ever."""
 MOST_ROUNDS = 10_000
 """In all the games of a cup, before any tie plays on. A round takes about 1 KB of the page."""
-BY_THE_CARDS = "A cup is decided by the cards. It changes no rank and no mark."
+BY_THE_CARDS = tr_later("A cup is decided by the cards. It changes no rank and no mark.")
 Game = tuple[MatchRecord, int]
 
 
@@ -73,11 +74,35 @@ class CupResult(Struct, Result, kw_only=True):
 
     def __str__(self) -> str:
         tables = [f"== {title} ==\n{grid(*table, names=0)}" for title, table in self._tables().items()]
-        return "\n\n".join([*tables, paragraph(f"{printable(self.champion)} wins the cup. {BY_THE_CARDS}")])
+        ending = [tr("{bot} wins the cup.", bot=printable(self.champion)), tr(BY_THE_CARDS)]
+        return "\n\n".join([*tables, paragraph(" ".join(ending))])
 
     def _tables(self) -> dict[str, TextTable]:
-        headers = ["tie", "games", self.unit, "winner"]
+        headers = [trc("column of a cup", "tie"), trc("column", "games"), unit_name(self.unit), trc("column", "winner")]
         return {_round_name(len(ties)): TextTable(headers, list(map(_row, ties))) for ties in self.rounds}
+
+
+class CupShow(Struct, kw_only=True):
+    """All that a cup's page is made from. It has no language, and the site's database keeps it as JSON."""
+
+    league: str
+    cup: CupResult
+    games: int
+    deck: str
+    replays: dict[str, dict[str, Any]]
+
+    def page_values(self) -> dict[str, Any]:
+        """For cup.html."""
+        return {
+            "title": tr("{league}: the cup", league=self.league),
+            "cup": self.cup,
+            "games": self.games,
+            "by_the_cards": tr(BY_THE_CARDS),
+            "round_name": _round_name,
+            "sprite": card_sprite(self.deck),
+            "replays": self.replays,
+            "story": sentences(),
+        }
 
 
 def cup(
@@ -104,7 +129,12 @@ def cup(
     size = argument("size", size, read_whole, 2, MOST_BOTS)
     games = argument("games", games, read_whole, 2, MOST_ROUNDS)
     if games % 2:
-        raise UsageError(f"A tie cannot have {games} games: each deal is played from both seats. Give an even number.")
+        raise UsageError(
+            tr(
+                "A tie cannot have {games} games: each deal is played from both seats. Give an even number.",
+                games=games,
+            )
+        )
     run = latest_run() if folder is None else Path(folder)
     with new_job(progress, trust_bots) as job, Store(run) as store:
         if out is not None:
@@ -114,14 +144,19 @@ def cup(
         knockout = Knockout(job, store, ranked.plan, seeds, games)
         result = knockout.play(lambda league: job.workers(league, 1, run=store.folder))
         if out is not None:
-            write_page(Path(out), "cup.html", **knockout.page_values(result, store.league.name))
+            with speaking(store.league.page_language):
+                write_page(Path(out), "cup.html", **knockout.show(result, store.league.name).page_values())
     return result
 
 
 def check_length(bots: int, games: int, rules: Rules) -> None:
     if (rounds := (bots - 1) * games * rules.rounds) > MOST_ROUNDS:
         raise UsageError(
-            f"This cup would show {rounds:,} rounds, and the limit is {MOST_ROUNDS:,}. Take fewer bots or games."
+            tr(
+                "This cup would show {rounds:,} rounds, and the limit is {most:,}. Take fewer bots or games.",
+                rounds=rounds,
+                most=MOST_ROUNDS,
+            )
         )
 
 
@@ -137,15 +172,21 @@ def _heads_up(store: Store, name: str | None) -> VariantResult:
     names = [variant.name for variant in store.league.variants]
     fitting = [variant.name for variant in store.league.variants if variant.rules.seats == 2]
     if name is not None and (name := as_listed(str(name), names)) not in names:
-        raise UsageError(f"The run has no variant {name!r}. {suggest(name, names)}")
+        raise UsageError(tr("The run has no variant {name!r}.", name=name) + " " + suggest(name, names))
     if not fitting:
-        raise UsageError("A cup needs a variant with two seats, and this run has none.")
+        raise UsageError(tr("A cup needs a variant with two seats, and this run has none."))
     if name not in (None, *fitting):
-        raise UsageError(f"A cup needs two seats, and {name!r} has more. These have two: {', '.join(fitting)}.")
+        raise UsageError(
+            tr(
+                "A cup needs two seats, and {name!r} has more. These have two: {names}.",
+                name=name,
+                names=", ".join(fitting),
+            )
+        )
     for ranked in rank_league(store).variants:
         if ranked.variant.name in (fitting if name is None else [name]) and len(ranked.standings) > 1:
             return ranked
-    raise UsageError("A cup needs two ranked bots, and the standings have fewer.")
+    raise UsageError(tr("A cup needs two ranked bots, and the standings have fewer."))
 
 
 class _Forfeit(Exception):
@@ -174,19 +215,10 @@ class Knockout:
         champion = rounds[-1][0].winner
         return CupResult(variant=variant.name, unit=variant.unit, seeds=self._seeds, rounds=rounds, champion=champion)
 
-    def page_values(self, result: CupResult, name: str) -> dict[str, Any]:
-        """For cup.html. `name` is the league's."""
+    def show(self, result: CupResult, league: str) -> CupShow:
         rules = self._variant.rules
-        told = replays(rules, self._shown) if self._shown else []
-        return {
-            "title": f"{name}: the cup",
-            "cup": _printable(result),
-            "games": self._games,
-            "by_the_cards": BY_THE_CARDS,
-            "round_name": _round_name,
-            "sprite": card_sprite(rules.deck),
-            "replays": {replay.game_id: for_playback(replay) for replay in told},
-        }
+        told = {replay.game_id: for_playback(replay) for replay in (replays(rules, self._shown) if self._shown else [])}
+        return CupShow(league=league, cup=_printable(result), games=self._games, deck=rules.deck, replays=told)
 
     def _rounds(self) -> Iterator[list[Tie]]:
         left = [None if seed is None else self._seeds[seed] for seed in bracket(len(self._seeds))]
@@ -211,8 +243,16 @@ class Knockout:
             return structs.replace(tie, winner=min(by_seed, key=out.bots.__contains__), decided_by="forfeit")
         if len(tie.game_ids) < self._games:
             raise ArenaError(
-                f"The run has {count(len(tie.game_ids), 'game')} of {bots[0]} and {bots[1]}, and a tie needs "
-                f"{self._games}. A run with a function among its bots can play no more."
+                trn(
+                    "The run has {n:,} game of {one} and {other}, and a tie needs {games}. "
+                    "A run with a function among its bots can play no more.",
+                    "The run has {n:,} games of {one} and {other}, and a tie needs {games}. "
+                    "A run with a function among its bots can play no more.",
+                    len(tie.game_ids),
+                    one=bots[0],
+                    other=bots[1],
+                    games=self._games,
+                )
             )
         return tie
 
@@ -244,7 +284,9 @@ class Knockout:
         if store.engine.endswith("-functions"):
             return
         league, workers = self._league, self._workers
-        self._job.notice(f"Playing {bots[0]} against {bots[1]}, since the run has too few games of theirs.")
+        self._job.notice(
+            tr("Playing {one} against {other}, since the run has too few games of theirs.", one=bots[0], other=bots[1])
+        )
         pair = [bot for bot in league.bots if bot.name in bots]
         deals = variant.deals // math.ceil(variant.deals / block_size(variant))  # As in the schedule's first block.
         for first in count_from(end, deals):
@@ -280,12 +322,16 @@ def _printable(result: CupResult) -> CupResult:
 
 
 def _round_name(ties: int) -> str:
-    return {1: "Final", 2: "Semi-finals", 4: "Quarter-finals"}.get(ties, f"Round of {2 * ties}")
+    names = {1: trc("of a cup", "Final"), 2: tr("Semi-finals"), 4: tr("Quarter-finals"), 8: tr("Round of 16")}
+    return names.get(ties) or tr("Round of {bots}", bots=2 * ties)
 
 
 def _row(tie: Tie) -> list[str]:
     if tie.decided_by == "bye":
-        return [f"{tie.winner} has a bye", "", "", tie.winner]
-    why = {"seeding": " (level: the higher seed)", "forfeit": " (by forfeit)"}.get(tie.decided_by, "")
-    scores = " to ".join(map(amount_text, tie.scores))
-    return [f"{tie.bots[0]} v {tie.bots[1]}", str(len(tie.game_ids)), scores, tie.winner + why]
+        return [tr("{bot} has a bye", bot=tie.winner), "", "", tie.winner]
+    winner = {
+        "seeding": tr("{bot} (level: the higher seed)", bot=tie.winner),
+        "forfeit": tr("{bot} (by forfeit)", bot=tie.winner),
+    }.get(tie.decided_by, tie.winner)
+    scores = trc("a score", "{one} to {other}", one=amount_text(tie.scores[0]), other=amount_text(tie.scores[1]))
+    return [tr("{one} v {other}", one=tie.bots[0], other=tie.bots[1]), str(len(tie.game_ids)), scores, winner]

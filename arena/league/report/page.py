@@ -1,13 +1,16 @@
 """Writes a run's report, with the games that it can replay, and the page of one game."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from arena.game.review import Review
-from arena.game.wording import amount_text, rule_sentences
+from arena.game.wording import amount_in, rule_sentences
+from arena.language import catalogue, current_language, speaking, tr
 from arena.league.folder import REPORT_FILE
 from arena.league.match import MatchRecord
 from arena.league.model import League, Ranking, Variant
@@ -18,12 +21,13 @@ from arena.league.report.aliases import AliasedStore, make_aliases
 from arena.league.report.charts import history
 from arena.league.report.columns import overall_table
 from arena.league.report.profiles import BotFaults, FaultyGame, Profile, add_styles, profiles
-from arena.league.report.render import write_page
+from arena.league.report.render import render, write_page
 from arena.league.report.sections import Section, rating_track
 from arena.league.report.viewer import ShownGame, viewer
 from arena.league.store import Store
 from arena.runner.house import house_paths
 from arena.runner.snapshot import STORE_FILE, default_name, take_snapshot
+from arena.runner.wording import kind_name
 
 PUBLIC_FILE = "public.html"
 _SWINGS = 3
@@ -31,22 +35,25 @@ _MOST_HANDS = 2500
 """In all the whole games of a page, shared equally by the variants. A hand takes about 500 bytes."""
 _MOST_DRAWN = 60
 """The heat map and the charts have this many bots, from the top."""
+_drawing = threading.Lock()
 
 
 def write_report(store: Store, result: LeagueResult, path: Path | None = None) -> Path:
-    by_name = profiles(store, result, house_bots(store.league))
-    add_styles(by_name, result)
-    games = _notable_games(store, result, [each.faults.game for each in by_name.values() if each.faults.game])
-    return _write(
-        path or store.folder / REPORT_FILE,
-        store,
-        result,
-        by_name,
-        public=False,
-        reason=str,
-        viewer=viewer(games),
-        fault_games={g.match.seats[g.fault_of].bot: n for n, g in enumerate(games) if g.fault_of is not None},
-    )
+    path = path or store.folder / REPORT_FILE
+    with speaking(store.league.page_language):
+        by_name = profiles(store, result, house_bots(store.league))
+        add_styles(by_name, result)
+        games = _notable_games(store, result, [each.faults.game for each in by_name.values() if each.faults.game])
+        write_page(
+            path,
+            "report.html",
+            **_values(store, result, by_name),
+            public=False,
+            reason=wording.reason_text,
+            viewer=viewer(games),
+            fault_games={g.match.seats[g.fault_of].bot: n for n, g in enumerate(games) if g.fault_of is not None},
+        )
+    return path
 
 
 def write_public_report(store: Store, ranking: Ranking | None, path: Path | None, *, aliases: bool) -> Path:
@@ -59,6 +66,22 @@ def write_public_report(store: Store, ranking: Ranking | None, path: Path | None
         return _write_public(path, aliased, rank_league(aliased, ranking), {alias_of[name] for name in house})
 
 
+def public_report(folder: Path) -> bytes:
+    """The public report that was written in `folder`, in the reader's language."""
+    path = folder / PUBLIC_FILE
+    written, page = path.stat().st_mtime_ns, path.read_bytes()
+    if f'<html lang="{current_language()}">'.encode() in page[:100]:
+        return page
+    with _drawing:  # A whole class may ask at once, and a large run takes seconds to rank.
+        return _redrawn(folder, written, current_language())
+
+
+@lru_cache(maxsize=4)
+def _redrawn(folder: Path, written: int, language: str) -> bytes:
+    with Store(folder) as store:
+        return render("report.html", **_public_values(store, rank_league(store), house_bots(store.league))).encode()
+
+
 def write_game_page(
     store: Store,
     match: MatchRecord,
@@ -69,17 +92,17 @@ def write_game_page(
     review: Review | None = None,
 ) -> None:
     rules, game_id = store.variant(match.variant).rules, match.game_id(game)
-    shown = ShownGame(
-        title=f"Game {game_id}", rules=rules, match=match, game=game, seat=seat, round=first_round, review=review
-    )
-    write_page(
-        path,
-        "game.html",
-        title=f"{store.league.name}: game {game_id}",
-        variant=match.variant,
-        rules=rule_sentences(rules),
-        viewer=viewer([shown]),
-    )
+    with speaking(store.league.page_language):
+        title = tr("Game {game}", game=game_id)
+        shown = ShownGame(title=title, rules=rules, match=match, game=game, seat=seat, round=first_round, review=review)
+        write_page(
+            path,
+            "game.html",
+            title=tr("{league}: game {game}", league=store.league.name, game=game_id),
+            variant=match.variant,
+            rules=rule_sentences(rules),
+            viewer=viewer([shown]),
+        )
 
 
 def house_bots(league: League) -> set[str]:
@@ -94,32 +117,45 @@ def house_bots(league: League) -> set[str]:
 
 
 def _write_public(path: Path, store: Store, result: LeagueResult, house: set[str]) -> Path:
+    with speaking(store.league.page_language):
+        write_page(path, "report.html", **_public_values(store, result, house))
+    return path
+
+
+def _public_values(store: Store, result: LeagueResult, house: set[str]) -> dict[str, Any]:
     by_name = profiles(store, result, house)
     for profile in by_name.values():
         profile.faults = BotFaults(counts=profile.faults.counts)
-    return _write(path, store, result, by_name, public=True, reason=wording.public_reason)
+    return _values(store, result, by_name) | {"public": True, "reason": lambda why: tr(wording.public_reason(why))}
 
 
-def _write(path: Path, store: Store, result: LeagueResult, by_name: dict[str, Profile], **values: Any) -> Path:
-    write_page(
-        path,
-        "report.html",
-        title=result.name,
-        started=store.started,
-        date=_date(store),
-        overall=overall_table(result),
-        what_overall_is=wording.how_to_read_overall(result),
-        what_a_rating_is=wording.WHAT_A_RATING_IS,
-        tracks=[rating_track(place) for place in result.overall],
-        result=result,
-        notes=[note.replace("`", "") for note in wording.league_notes(result)],
-        sections=[Section(each) for each in result.variants],
-        histories={each.variant.name: history(store, each, _MOST_DRAWN) for each in result.variants if each.standings},
-        most_drawn=_MOST_DRAWN,
-        profiles=by_name,
-        **values,
-    )
-    return path
+def _values(store: Store, result: LeagueResult, by_name: dict[str, Profile]) -> dict[str, Any]:
+    day, ranked = _date(store), [each for each in result.variants if each.standings]
+    return {
+        "title": result.name,
+        "started": store.started,
+        "date": day,
+        "date_text": _date_text(day),
+        "overall": overall_table(result),
+        "what_overall_is": wording.how_to_read_overall(result),
+        "what_a_rating_is": tr(wording.WHAT_A_RATING_IS),
+        "tracks": [rating_track(place) for place in result.overall],
+        "result": result,
+        "notes": [note.replace("`", "") for note in wording.league_notes(result)],
+        "sections": [Section(each) for each in result.variants],
+        "histories": {each.variant.name: history(store, each, _MOST_DRAWN) for each in ranked},
+        "most_drawn": _MOST_DRAWN,
+        "profiles": by_name,
+        "kind_name": kind_name,
+    }
+
+
+def _date_text(day: date) -> str:
+    if (words := catalogue()) is None:
+        return f"{day.day} {day:%B %Y}"
+    from babel.dates import format_date
+
+    return format_date(day, "long", words.locale)
 
 
 def _date(store: Store) -> date:
@@ -147,10 +183,11 @@ def _swings(store: Store, variant: Variant, swings: list[Found]) -> Iterator[Sho
     for found in swings:
         match, game = store.find_game(found.game_id)
         winner, loser = (pick(found.results, key=found.results.__getitem__) for pick in (max, min))
-        gap = f"{amount_text(found.swing)} {variant.currency}"
-        titled = [(f"Swing of {gap}: {winner} over {loser}" if found.swing else "A drawn game", match)]
+        gap = amount_in(found.swing, variant.currency)
+        swing = tr("Swing of {gap}: {winner} over {loser}", gap=gap, winner=winner, loser=loser)
+        titled = [(swing if found.swing else tr("A drawn game"), match)]
         if not seen and (rotated := store.next_rotation(match)):
-            titled.append(("The same deal, with the seats rotated", rotated))
+            titled.append((tr("The same deal, with the seats rotated"), rotated))
         for title, played in titled:
             if played.game_id(game) not in seen:
                 seen.add(played.game_id(game))
@@ -159,5 +196,5 @@ def _swings(store: Store, variant: Variant, swings: list[Found]) -> Iterator[Sho
 
 def _fault(store: Store, variant: Variant, faulty: FaultyGame) -> ShownGame:
     match = store.match(faulty.match_key)
-    title = f"Fault of {match.seats[faulty.seat].bot}"
+    title = tr("Fault of {bot}", bot=match.seats[faulty.seat].bot)
     return ShownGame(title=title, rules=variant.rules, match=match, game=faulty.game, fault_of=faulty.seat)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from arena.game.rules.facts import GAMES
+from arena.language import retell, tr
 from arena.league.model import Disqualification
 from arena.league.ranking.overall import LeagueResult
 from arena.league.replay.story import situation_at
@@ -11,6 +12,7 @@ from arena.league.report import wording
 from arena.league.report.columns import style_table
 from arena.league.store import Store
 from arena.runner.bot import Fault, Style
+from arena.runner.wording import kind_name, situation_text
 
 _MOST_EXAMPLES = 5
 
@@ -42,14 +44,14 @@ class BotFaults:
     """The first that can be replayed, or else the first of a match that was cut short."""
 
     def add_example(self, variant: str, fault: Fault) -> None:
-        text = f"{fault.kind}: {fault.message}"
-        is_new_kind = not any(known.startswith(f"{fault.kind}:") for known in self.examples)
+        text = f"{kind_name(fault.kind)}: {retell(fault.message)}"
+        is_new_kind = not any(known.startswith(f"{kind_name(fault.kind)}:") for known in self.examples)
         if text in self.examples:
             is_wanted = not self.examples[text].situation
         else:
             is_wanted = is_new_kind or len(self.examples) < _MOST_EXAMPLES
         if is_wanted:
-            self.examples[text] = FaultExample(variant=variant, text=text, situation=fault.situation)
+            self.examples[text] = FaultExample(variant=variant, text=text, situation=situation_text(fault.situation))
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,7 +124,7 @@ def _faults_by_bot(store: Store) -> dict[str, BotFaults]:
 
 def _draws(game: str, style: Style) -> list[Draws]:
     return [
-        Draws(title, [round(100 * hit / n) if n else None for hit, n in zip(hits[1:], asked[1:], strict=True)])
+        Draws(tr(title), [round(100 * hit / n) if n else None for hit, n in zip(hits[1:], asked[1:], strict=True)])
         for title, hits, asked in zip(GAMES[game].roles, style.hits, style.asked, strict=False)
         if any(asked)
     ]

@@ -19,7 +19,7 @@ from arena.cache import cache_folder
 from arena.errors import ArenaError, UsageError
 from arena.game.rules.cards import plain_name
 from arena.game.wording import card_name
-from arena.language import catalogue, current_language, retell, tr_list, tr_number
+from arena.language import catalogue, current_language, retell, tr, tr_list, tr_number
 from arena.text import count, printable
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -68,7 +68,7 @@ def write_page(path: Path, template: str | Path, **values: Any) -> None:
         draft.write_bytes(render(template, **values).encode())
         draft.replace(path)
     except OSError as error:
-        raise ArenaError(f"Cannot write {path}: {error.strerror}.") from error
+        raise ArenaError(tr("Cannot write {path}: {why}.", path=path, why=error.strerror)) from error
     finally:
         if os.path.lexists(draft):
             draft.unlink()
@@ -124,7 +124,7 @@ def check_free(path: Path) -> None:
             if _MARK in file.read(300):
                 return
     if path.exists():
-        raise UsageError(f"{path} exists and is not a page that arena wrote. Name another file.")
+        raise UsageError(tr("{path} exists and is not a page that arena wrote. Name another file.", path=path))
 
 
 class _CompiledTemplates(jinja2.FileSystemBytecodeCache):

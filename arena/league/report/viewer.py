@@ -12,13 +12,15 @@ from markupsafe import Markup
 from arena.game.review import Review
 from arena.game.rules.options import Rules
 from arena.game.wording import describe_rules
+from arena.language import retell
 from arena.league.match import MatchRecord
-from arena.league.replay.story import Replay, ReplayStep, replays, situation_at, stopped_replay
+from arena.league.replay.story import Replay, ReplayStep, replays, sentences, situation_at, stopped_replay
 from arena.league.report.render import card_sprite, render
 from arena.runner.bot import Fault
+from arena.runner.wording import kind_name
 from arena.text import printable
 
-_UNREAD = ("card_name", "reviewed")
+_UNREAD = ("reviewed",)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -53,15 +55,15 @@ def viewer(games: Sequence[ShownGame], *, first: int = 0, with_sprite: bool = Tr
         return Markup()
     sprite = card_sprite(*sorted({shown.rules.deck for shown in games})) if with_sprite else ""
     data = [_for_script(shown, replay) for shown, replay in zip(games, _told(games), strict=True)]
-    return Markup(render("viewer.html", games=games, data=data, first=first, sprite=sprite))
+    return Markup(render("viewer.html", games=games, data=data, first=first, sprite=sprite, story=sentences()))
 
 
 def for_playback(replay: Replay) -> dict[str, Any]:
-    """As playback.js reads it. It has nothing that a bot wrote."""
+    """As playback.js reads it. It has nothing that a bot wrote, and is the same in every language."""
     told: dict[str, Any] = msgspec.to_builtins(replay)
     for played in told["scenes"]:
         played["steps"] = [{key: step[key] for key in step if key not in _UNREAD} for step in played["steps"]]
-    return told | {"variant": printable(replay.variant), "bots": [*map(printable, replay.bots)], "faults": []}
+    return told | {"variant": printable(replay.variant), "bots": [*map(printable, replay.bots)]}
 
 
 def _told(games: Sequence[ShownGame]) -> list[Replay]:
@@ -134,8 +136,10 @@ def _fault_marks(shown: ShownGame, replay: Replay) -> list[dict[str, Any]]:
             continue
         is_told = shown.fault_texts_of is None or replay.bots[seat] in shown.fault_texts_of
         is_seen = not shown.only_seat or shown.seat in (None, seat)
-        message = printable(fault.message) if is_told and is_seen else ""
-        marks.append({"seat": seat, "round": fault.round, "step": step, "kind": fault.kind, "message": message})
+        message = printable(retell(fault.message)) if is_told and is_seen else ""
+        marks.append(
+            {"seat": seat, "round": fault.round, "step": step, "kind": kind_name(fault.kind), "message": message}
+        )
     return sorted(marks, key=lambda mark: (mark["round"], mark["step"]))
 
 

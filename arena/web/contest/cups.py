@@ -3,10 +3,11 @@
 It is seeded from the published board, and plays the store's league. Neither changes while a ladder is frozen.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
 
+import msgspec
 from django import forms
 from django.db import transaction
 from django.http import HttpResponse
@@ -14,9 +15,10 @@ from django.shortcuts import redirect
 from msgspec import structs
 
 from arena.errors import ArenaError
+from arena.language import tr, tr_kept
 from arena.league.job import Job
 from arena.league.model import League
-from arena.league.report.cup import MOST_BOTS, Knockout, check_length
+from arena.league.report.cup import MOST_BOTS, CupShow, Knockout, check_length
 from arena.league.report.render import render
 from arena.league.store import Store
 from arena.league.workers.executors import Workers
@@ -32,17 +34,20 @@ from arena.web.templating import show, whole_page
 
 
 class CupForm(SiteForm, forms.Form):
-    variant = forms.ChoiceField(label="Variant")
-    size = forms.IntegerField(label="Bots, from the top", initial=8, min_value=2, max_value=MOST_BOTS)
-    games = forms.TypedChoiceField(
-        label="Games in a tie", initial=4, coerce=int, choices=[(games, games) for games in (2, 4, 6, 10)]
-    )
+    variant = forms.ChoiceField()
+    size = forms.IntegerField(initial=8, min_value=2, max_value=MOST_BOTS)
+    games = forms.TypedChoiceField(initial=4, coerce=int, choices=[(games, games) for games in (2, 4, 6, 10)])
+
+    def __init__(self, request: SiteRequest, variants: Iterable[str]) -> None:
+        super().__init__(request.POST if request.method == "POST" else None)
+        self.fields["variant"] = forms.ChoiceField(label=tr("Variant"), choices=[(name, name) for name in variants])
+        self.fields["size"].label, self.fields["games"].label = tr("Bots, from the top"), tr("Games in a tie")
 
 
 def cup(request: SiteRequest, slug: str) -> HttpResponse:
     run = _ranked_run(request, slug)
-    form, fields = CupForm(request.POST if request.method == "POST" else None), _fields(run)
-    form.fields["variant"] = forms.ChoiceField(label="Variant", choices=[(name, name) for name in fields])
+    fields = _fields(run)
+    form = CupForm(request, fields)
     if form.is_valid():
         with form.attempt():
             _order(request, run, **form.cleaned_data)
@@ -54,7 +59,11 @@ def cup(request: SiteRequest, slug: str) -> HttpResponse:
 
 def cup_show(request: SiteRequest, slug: str) -> HttpResponse:
     held = Cup.objects.filter(run=_ranked_run(request, slug)).exclude(page="").first()
-    return whole_page(held.page) if held else redirect("cup", slug)
+    if held is None:
+        return redirect("cup", slug)
+    if not held.page.startswith("{"):  # An earlier release kept the page itself, in English.
+        return whole_page(held.page)
+    return whole_page(render("cup.html", **msgspec.json.decode(held.page, type=CupShow).page_values()))
 
 
 def play_cup(queued: QueuedJob, cluster: str | None) -> None:
@@ -68,10 +77,10 @@ def play_cup(queued: QueuedJob, cluster: str | None) -> None:
     with site_job() as job, Store(run.folder) as store:
         plan = store.plan(held.variant)
         if plan is None or not seeds or not set(seeds) <= set(plan.bots):
-            raise ArenaError("The standings have changed since the cup was asked for. Hold it again.")
+            raise ArenaError(tr_kept("The standings have changed since the cup was asked for. Hold it again."))
         knockout = Knockout(job, store, plan, seeds, held.games)
         result = knockout.play(lambda league: _workers(job, run, league, cluster))
-        page = render("cup.html", **knockout.page_values(result, Contest.objects.get().title))
+        page = msgspec.json.encode(knockout.show(result, Contest.objects.get().title)).decode()
     Cup.objects.filter(pk=held.pk).update(page=page)
 
 
@@ -87,7 +96,7 @@ def _ranked_run(request: SiteRequest, slug: str) -> SiteRun:
     is_ladder = slug == "ladder"
     run = current_ladder(request.assignment) if is_ladder else visible_run(request, int(slug.removeprefix("run-")))
     if run is None or run.finished is None or run.kind == SiteRun.Kind.PRACTICE:
-        raise Denial("A cup needs the standings of a ladder, or of a finished closing run.", HTTPStatus.NOT_FOUND)
+        raise Denial(tr("A cup needs the standings of a ladder, or of a finished closing run."), HTTPStatus.NOT_FOUND)
     return run
 
 

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.quick
 def told(*game, viewer=None, **options):
     rules, match = stored(*game, **options)
     (replay,) = replays(rules, [(match, 0)])
-    return render_replay(replay, viewer, only_round=1).split("==\n")[1].split("\nbot ")[0].split("\n")
+    return render_replay(replay, match, 0, viewer, only_round=1).split("==\n")[1].split("\nbot ")[0].split("\n")
 
 
 def test_the_events_of_a_round_with_a_bust():

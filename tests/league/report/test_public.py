@@ -46,7 +46,7 @@ def test_it_has_the_results_and_nothing_of_how_a_bot_plays_or_what_it_wrote(visi
     assert (run.folder / "report.html").read_text(encoding="utf-8") == full
     page, html = visit(run.folder / "public.html"), (run.folder / "public.html").read_text(encoding="utf-8")
     assert standings(page) == standings(visit(run.folder / "report.html"))
-    secrets = ["my-password", "my-diary", "my-grudge", "status 77", "wexford.py", "(total 7)", "Draws in 100"]
+    secrets = ["my-password", "my-diary", "my-grudge", "status 77", "wexford.py", "(total 7)", "How often it hits"]
     for secret in [*secrets, '"scenes"', "<th>bust", "<th>bet", "<th>stands", "ms a move"]:
         assert (secret in full, secret in html) == (True, False), secret
     out = {re.sub(", in .*:", ":", line) for line in page.locator("#disqualified li").all_text_contents()}

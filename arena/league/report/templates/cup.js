@@ -1,6 +1,7 @@
 // The cup's show: each tie plays itself card by card, and the bracket fills in only as the ties end.
 import { Table, amount, drawName, make } from "./table.js";
 import { Autoplay, framesOf, stateAt, stayOf, toldAt } from "./playback.js";
+import { tr, trc } from "./words.js";
 
 const byId = (id) => document.getElementById(id);
 const { cup, games, replays } = JSON.parse(byId("cup").textContent);
@@ -41,7 +42,7 @@ function drawBoard(tie, scores) {
       scores[n] > scores[1 - n] ? "leads" : "",
       drawName("b", bot, cup.seeds),
       make("strong", "", amount(scores[n], isSigned)),
-      make("small", "", { chips: "chips in this tie", points: "points in this tie", wins: "wins in this tie" }[cup.unit]),
+      make("small", "", { chips: tr("chips in this tie"), points: tr("points in this tie"), wins: tr("wins in this tie") }[cup.unit]),
     );
   byId("board").replaceChildren(...(scores ? tie.bots.map(side) : []));
 }
@@ -54,7 +55,7 @@ function drawBracket(current, isDecided) {
   const line = (tie, side) => {
     const bot = tie.bots[side];
     if (tie.round && !isOver(cup.rounds[tie.round - 1][2 * tie.place + side])) return make("div", "");
-    if (bot === undefined) return make("div", "", make("small", ""), make("i", "", "bye"));
+    if (bot === undefined) return make("div", "", make("small", ""), make("i", "", trc("in a bracket", "bye")));
     const look = isOver(tie) ? (bot === tie.winner ? "won" : "lost") : "";
     return make("div", look, make("small", "", cup.seeds.indexOf(bot) + 1), drawName("span", bot, cup.seeds));
   };
@@ -72,11 +73,12 @@ function drawPlay({ tie, kind, game, frame }, pace) {
   const side = (seat) => (seat === undefined ? seat : seat ^ tie.swapped[game]);
   if (table?.game !== replay) table = Object.assign(new Table(byId("felt"), { rules: replay.rules, names: tie.bots }), { game: replay });
   table.show({ ...state, dealer: side(state.dealer), acting: side(state.acting), seats: inTieOrder(tie, game, state.seats) }, { pace });
+  const count = { stage: tie.name, game: game + 1, games };
   byId("heading").textContent =
-    game < games ? `${tie.name}: game ${game + 1} of ${games}` : `${tie.name}: level, so it plays on. Game ${game + 1}`;
+    game < games ? tr("{stage}: game {game} of {games}", count) : tr("{stage}: level, so it plays on. Game {game}", count);
   const [one, other] = replay.results;
-  const ending = one === other ? "The game is drawn." : `${replay.bots[Number(other > one)]} wins the game.`;
-  const again = game % 2 && !frame.index && frame.scene.number === 1 ? "The same cards again, with the seats changed. " : "";
+  const ending = one === other ? tr("The game is drawn.") : tr("{bot} wins the game.", { bot: replay.bots[Number(other > one)] });
+  const again = game % 2 && !frame.index && frame.scene.number === 1 ? tr("The same cards again, with the seats changed.") + " " : "";
   byId("told").textContent = kind === "game over" ? ending : again + toldAt(replay, frame, null);
   drawBoard(tie, scoresAfter(tie, game + (kind === "game over")));
 }
@@ -84,13 +86,13 @@ function drawPlay({ tie, kind, game, frame }, pace) {
 function drawBanner({ tie, kind }) {
   const [one, other] = tie.bots, seed = (bot) => cup.seeds.indexOf(bot) + 1;
   const why = {
-    seeding: `Still level after ${tie.game_ids.length} games, so the higher seed wins.`,
-    forfeit: "Its rival failed, and could not play.",
+    seeding: tr("Still level after {games} games, so the higher seed wins.", { games: tie.game_ids.length }),
+    forfeit: tr("Its rival failed, and could not play."),
   }[tie.decided_by];
   const [headline, subline] = {
-    opening: [`${one} v ${other}`, `Seed ${seed(one)} against seed ${seed(other)}`],
-    result: [`${tie.winner} goes through`, why],
-    champion: [`${tie.winner} wins the cup`, why],
+    opening: [tr("{one} v {other}", { one, other }), tr("Seed {one} against seed {other}", { one: seed(one), other: seed(other) })],
+    result: [tr("{bot} goes through", { bot: tie.winner }), why],
+    champion: [tr("{bot} wins the cup", { bot: tie.winner }), why],
   }[kind];
   byId("heading").textContent = tie.name;
   byId("headline").textContent = headline;

@@ -1,4 +1,8 @@
 // A told game, as story.py gives it, turned into states of a table; and the clock that plays one by itself.
+import { cardName } from "./table.js";
+import { trc, trn } from "./words.js";
+
+let story = null;
 
 // A frame is the moment after one step. A game that was cut short has only the moment at which it stopped.
 export function framesOf(replay) {
@@ -45,10 +49,14 @@ export function stateAt(replay, frame, watcher) {
   };
 }
 
-// The step in a sentence.
+// The step in a sentence. The page has story.py's `sentences()`, with the id "story".
 export function toldAt(replay, { step }, watcher) {
-  const words = watcher === null || watcher === step.seat ? step.text : (step.public ?? step.text);
-  return step.seat === undefined ? `${words}.` : `${replay.bots[step.seat]} ${words}.`;
+  const bot = replay.bots[step.seat], code = step.card ?? step.first_card;
+  if (step.kind === "bet") return trn("{bot} bets {n} chip.", "{bot} bets {n} chips.", step.bet, { bot });
+  story ??= JSON.parse(document.getElementById("story").textContent);
+  const says = watcher === null || watcher === step.seat ? step.says : (step.public ?? step.says);
+  const values = { bot, card: code && cardName(code, replay.rules), total: step.total };
+  return story[says].replace(/\{(\w+)\}/g, (_, name) => values[name]);
 }
 
 // How long a frame stays at the usual speed, in milliseconds.
@@ -72,14 +80,14 @@ export class Autoplay {
 
   toggle() {
     if (this.isPlaying) return this.pause();
-    this.button.textContent = "Pause";
+    this.button.textContent = trc("playback", "Pause");
     this.#tick();
   }
 
   pause() {
     clearTimeout(this.#timer);
     this.#timer = null;
-    this.button.textContent = "Play";
+    this.button.textContent = trc("playback", "Play");
   }
 
   #tick() {

@@ -2,18 +2,26 @@
 //
 // The expected result and the luck know the face-down cards. So one seat's view has them only after the showdown.
 import { drawCard, drawName, make, makeSvg } from "./table.js";
+import { tr, trc, trNumber } from "./words.js";
 
 const UNITS = {
-  chips: { graph: "Expected gain by the end of the game, in chips", costs: (cost) => `It costs ${cost} chips on average.` },
-  points: { graph: "Expected points at the end of the game", costs: (cost) => `It costs ${cost} points on average.` },
-  wins: { graph: "Chance of winning the game", costs: (cost) => `It takes ${cost} off the chance of winning.` },
+  chips: { graph: tr("Expected gain by the end of the game, in chips"), costs: (cost) => tr("It costs {cost} chips on average.", { cost }) },
+  points: { graph: tr("Expected points at the end of the game"), costs: (cost) => tr("It costs {cost} points on average.", { cost }) },
+  wins: { graph: tr("Chance of winning the game"), costs: (cost) => tr("It takes {cost} off the chance of winning.", { cost }) },
 };
-const DID = { hit: "hits", stand: "stands" };
+const DID = { hit: trc("after a name", "hits"), stand: trc("after a name", "stands") };
+const BETTER = { hit: tr("Better: hit."), stand: tr("Better: stand.") };
 const COSTLIEST = 5;
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
-const didText = (move) => DID[move] ?? `bets ${move}`;
-const betterText = (move) => (move in DID ? `Better: ${move}.` : `Better: bet ${move}.`);
+const didText = (move) => DID[move] ?? trc("after a name", "bets {bet}", { bet: move });
+const betterText = (move) => BETTER[move] ?? tr("Better: bet {bet}.", { bet: move });
+
+function slipText(round, bot, move) {
+  if (move === "hit") return tr("Round {round}: {bot} hits.", { round, bot });
+  if (move === "stand") return tr("Round {round}: {bot} stands.", { round, bot });
+  return tr("Round {round}: {bot} bets {bet}.", { round, bot, bet: move });
+}
 
 export class Review {
   // `goTo(n)` shows the nth of `frames`.
@@ -23,10 +31,11 @@ export class Review {
 
   figure(value, error = 0, signed = false) {
     const [scale, decimals, mark] = this.unit === "wins" ? [100, 1, "%"] : [1, 2, ""];
-    const size = (Math.abs(value) * scale).toFixed(decimals), doubt = (error * scale).toFixed(decimals);
-    if (value > 0 && !signed && !Number(size)) return `under ${(10 ** -decimals).toFixed(decimals)}${mark}`;
-    const sign = !Number(size) ? "" : value < 0 ? "-" : signed ? "+" : "";
-    return `${sign}${size}${Number(doubt) ? ` ± ${doubt}` : ""}${mark}`;
+    const [size, doubt] = [Math.abs(value), error].map((each) => Number((each * scale).toFixed(decimals)));
+    const written = (number) => trNumber(number, { minimumFractionDigits: decimals });
+    if (value > 0 && !signed && !size) return tr("under {least}", { least: written(10 ** -decimals) + mark });
+    const sign = !size ? "" : value < 0 ? "-" : signed ? "+" : "";
+    return `${sign}${written(size)}${doubt ? ` ± ${written(doubt)}` : ""}${mark}`;
   }
 
   decisionAt({ step }, watcher) {
@@ -91,8 +100,8 @@ export class Review {
       const box = svg.getBoundingClientRect();
       this.goTo(Math.round(((clientX - box.left) / box.width) * (frames.length - 1)));
     });
-    const end = (value) => make("span", "", this.unit === "wins" ? `${100 * value}%` : String(value));
-    const rounds = [frames[0], frames.at(-1)].map(({ scene }) => make("span", "", `round ${scene.number}`));
+    const end = (value) => make("span", "", this.unit === "wins" ? `${100 * value}%` : trNumber(value));
+    const rounds = [frames[0], frames.at(-1)].map(({ scene }) => make("span", "", tr("round {round}", { round: scene.number })));
     return [make("figcaption", "", UNITS[this.unit].graph), make("div", "axis", end(high), end(low)), svg, make("div", "ends", ...rounds)];
   }
 
@@ -108,7 +117,7 @@ export class Review {
       ];
       return make("tr", "", make("th", `colour-${seat % 7}`, drawName("span", bots[seat], bots)), ...cells.map((cell) => make("td", "", cell)));
     };
-    const heads = ["whole game", "mistakes", "their cost", "luck of its cards"].map((head) => make("th", "", head));
+    const heads = [tr("whole game"), tr("mistakes"), tr("their cost"), tr("luck of its cards")].map((head) => make("th", "", head));
     return [make("thead", "", make("tr", "", ...heads)), make("tbody", "", ...seats.map(row))];
   }
 
@@ -120,25 +129,25 @@ export class Review {
       const frame = this.frames[n], { seat, card, luck } = frame.step, decision = this.decisionAt(frame, watcher);
       if (decision) {
         const verdict = this.verdict(n, watcher);
-        const fine = decision.is_fault ? "The referee's move, after a fault." : "No better move found.";
+        const fine = decision.is_fault ? tr("The referee's move, after a fault.") : tr("No better move found.");
         item(seat, didText(decision.did), make("span", verdict ? "slip" : "quiet", verdict || fine));
       }
-      if (luck && isKnown(frame)) item(seat, drawCard(card, rules), make("span", "", `Luck: ${this.figure(luck.luck, luck.error, true)}`));
+      if (luck && isKnown(frame)) item(seat, drawCard(card, rules), make("span", "", tr("Luck: {luck}", { luck: this.figure(luck.luck, luck.error, true) })));
     }
-    return items.length ? items : [make("li", "quiet", "Nothing yet.")];
+    return items.length ? items : [make("li", "quiet", tr("Nothing yet."))];
   }
 
   drawCostliest(watcher, isJudged) {
-    if (!isJudged) return [make("li", "quiet", "This bot's moves were not reviewed.")];
+    if (!isJudged) return [make("li", "quiet", tr("This bot's moves were not reviewed."))];
     const cost = (at) => this.frames[at].step.decision.cost;
     const items = this.mistakes(watcher).sort((a, b) => cost(b) - cost(a)).slice(0, COSTLIEST).map((at) => {
       const { scene, step } = this.frames[at];
-      const words = `Round ${scene.number}: ${this.replay.bots[step.seat]} ${didText(step.decision.did)}.`;
+      const words = slipText(scene.number, this.replay.bots[step.seat], step.decision.did);
       const link = Object.assign(make("a", "", words), { href: "#viewer" });
       link.addEventListener("click", () => this.goTo(at));
       const cards = step.decision.cards.map((code) => make("span", "", drawCard(code, this.replay.rules)));
       return make("li", "", make("span", "", link, ` ${this.verdict(at, watcher)}`), make("span", "cards", ...cards));
     });
-    return items.length ? items : [make("li", "quiet", "None was found.")];
+    return items.length ? items : [make("li", "quiet", tr("None was found."))];
   }
 }

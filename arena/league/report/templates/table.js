@@ -1,6 +1,6 @@
 // The drawing of a table. It knows no rules and keeps no game: it shows the state that it is given.
 //
-// A page needs `stylesheet()` and `card_sprite(decks)` of render.py. `script("table.js")` is this module.
+// A page needs `stylesheet()`, `script_words()` and `card_sprite(decks)` of render.py. `script("table.js")` is this module.
 //
 //   const table = new Table(element, { rules, names, me });
 //   await table.show(state);
@@ -21,8 +21,9 @@
 // Nor does anything move for someone who has asked for reduced motion.
 // Each card and seat has a name for a screen reader. Telling what has just happened is the caller's job.
 // All text goes in as text nodes, never as markup.
+import { tr, trc, trn } from "./words.js";
 
-const STATUSES = { stood: "stood", bust: "bust", reale: "reale", out: "out" };
+const STATUSES = { stood: trc("a hand", "stood"), bust: trc("a hand", "bust"), reale: trc("a hand", "reale"), out: trc("a hand", "out") };
 const DEAL_MS = 320;
 
 export function make(tag, className, ...children) {
@@ -45,19 +46,31 @@ export function amount(value, signed = false) {
   return (value < 0 ? "-" : signed && value ? "+" : "") + (whole || !half ? whole : "") + half;
 }
 
+// "20 chips", "4½ points". A half takes the plural.
+function amountIn(value, hasBank) {
+  const n = value % 1 ? 2 : Math.abs(value), values = { amount: amount(value) };
+  return hasBank ? trn("{amount} chip", "{amount} chips", n, values) : trn("{amount} point", "{amount} points", n, values);
+}
+
+const isMatta = (code, rules) => code === "Kd" && rules.game === "bank" && rules.matta !== "none";
+
+export function cardName(code, rules) {
+  const card = document.getElementById(`${rules.deck}-${code}`).dataset.name;
+  return isMatta(code, rules) ? tr("{card} (matta)", { card }) : card;
+}
+
 // With `code` null, a card's back.
 export function drawCard(code, rules, isFaceDown = false) {
   const use = (id) => makeSvg("use", { href: `#${id}` });
-  const card = makeSvg("svg", { class: "card back", viewBox: "0 0 60 92", role: "img", "aria-label": "a card face down" });
+  const card = makeSvg("svg", { class: "card back", viewBox: "0 0 60 92", role: "img", "aria-label": tr("a card face down") });
   if (!code) {
     card.append(use("card-back"));
     return card;
   }
-  const face = `${rules.deck}-${code}`, isMatta = code === "Kd" && rules.game === "bank" && rules.matta !== "none";
-  const name = document.getElementById(face).dataset.name + (isMatta ? " (matta)" : "");
-  card.append(use(face), ...(isMatta ? [use("card-matta")] : []));
+  const name = cardName(code, rules);
+  card.append(use(`${rules.deck}-${code}`), ...(isMatta(code, rules) ? [use("card-matta")] : []));
   card.setAttribute("class", `card ${rules.deck}${isFaceDown ? " down" : ""}`);
-  card.setAttribute("aria-label", isFaceDown ? `${name}, face down` : name);
+  card.setAttribute("aria-label", isFaceDown ? tr("{card}, face down", { card: name }) : name);
   card.dataset.code = code;
   return card;
 }
@@ -86,14 +99,14 @@ export function drawName(tag, name, names) {
 
 // `rounds` are those that are settled. The sheet's parent may scroll, and is kept at the last of them.
 export function drawSheet(sheet, { rules, names }, rounds) {
-  const heads = ["round", ...names.map((name) => drawName("span", name, names))];
+  const heads = [trc("column", "round"), ...names.map((name) => drawName("span", name, names))];
   const row = ({ number, scores }) => {
     const leads = (score) => score === Math.max(...scores) && score > Math.min(...scores);
     return make("tr", "", make("td", "", number), ...scores.map((score) => make("td", leads(score) ? "leads" : "", amount(score))));
   };
   sheet.classList.add("sheet");
   sheet.replaceChildren(
-    make("caption", "", rules.game === "bank" ? "Chips after each round" : "Score sheet"),
+    make("caption", "", rules.game === "bank" ? tr("Chips after each round") : tr("Score sheet")),
     make("thead", "", make("tr", "", ...heads.map((head) => make("th", "", head)))),
     make("tbody", "", ...rounds.map(row)),
   );
@@ -122,7 +135,7 @@ export class Table {
         "div",
         `felt ${size} ${this.rules.deck === "spanish" ? "anticlockwise" : "clockwise"}${this.me === null ? "" : " seated"}`,
         make("div", "side far", ...far),
-        make("div", "middle", stock, make("span", "", `Round ${state.round} of ${this.rules.rounds}`)),
+        make("div", "middle", stock, make("span", "", tr("Round {round} of {rounds}", { round: state.round, rounds: this.rules.rounds }))),
         make("div", "side near", ...near),
       ),
     );
@@ -142,11 +155,11 @@ export class Table {
   #drawSeat({ score, gain, bet, hasFault, hands }, number, { dealer, acting }) {
     const hasBank = this.rules.game === "bank", name = this.names[number];
     const facts = [
-      score != null && make("span", "", hasBank ? `${amount(score)} chips` : `${amount(score)} points`),
+      score != null && make("span", "", amountIn(score, hasBank)),
       gain != null && make("b", gain > 0 ? "gain up" : "gain", amount(gain, true)),
-      number === dealer && make("span", "tag", hasBank ? "bank" : "dealer"),
-      bet > 0 && make("span", "bet", drawChips(bet, `bet ${bet}`)),
-      hasFault && make("span", "tag fault", "fault"),
+      number === dealer && make("span", "tag", hasBank ? trc("a seat's tag", "bank") : trc("a seat's tag", "dealer")),
+      bet > 0 && make("span", "bet", drawChips(bet, trc("a seat's tag", "bet {amount}", { amount: amount(bet) }))),
+      hasFault && make("span", "tag fault", trc("a seat's tag", "fault")),
     ];
     const seat = make(
       "div",
@@ -167,7 +180,7 @@ export class Table {
     return make(
       "div",
       "hand",
-      number > 0 && make("span", "extra", `Extra play ${number}, earned by 7½`),
+      number > 0 && make("span", "extra", tr("Extra play {number}, earned by 7½", { number })),
       make("span", "cards", ...drawn),
       make("span", `facts${look}`, [total, STATUSES[status]].filter(Boolean).join(", ")),
     );

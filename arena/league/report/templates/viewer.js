@@ -2,6 +2,7 @@
 import { Table, drawSheet, make } from "./table.js";
 import { Autoplay, framesOf, settledAt, stateAt, stayOf, toldAt } from "./playback.js";
 import { Review } from "./review.js";
+import { tr } from "./words.js";
 
 const byId = (id) => document.getElementById(id);
 
@@ -27,20 +28,20 @@ class Viewer {
     this.review = this.replay.review && new Review(byId("review"), this.replay, this.frames, (at) => this.show(at));
     for (const id of ["review", "mistake"]) byId(id)?.toggleAttribute("hidden", !this.review);
     byId("game").selectedIndex = number;
-    const views = [new Option("all the cards", ""), ...bots.map((bot, seat) => new Option(`what ${bot} saw`, seat))];
+    const views = [new Option(tr("all the cards"), ""), ...bots.map((bot, seat) => new Option(tr("what {bot} saw", { bot }), seat))];
     const seat = start.seat ?? (isFixed ? -1 : bots.indexOf(this.followed));
     byId("seat").replaceChildren(...(isFixed ? [views[seat + 1]] : views));
     views[seat + 1].selected = true;
     const notes = [
-      this.replay.is_cut_short && "This match was cut short, so all that is kept is what the bot saw at its fault.",
+      this.replay.is_cut_short && tr("This match was cut short, so all that is kept is what the bot saw at its fault."),
       this.followed !== null && !bots.includes(this.followed) &&
-        `${this.followed} is not in this game, so the view has changed to ${views[seat + 1].text}.`,
+        tr("{bot} is not in this game, so the view has changed to {view}.", { bot: this.followed, view: views[seat + 1].text }),
     ];
     byId("changed").textContent = notes.filter(Boolean).join(" ");
     const isPart = !this.replay.is_cut_short && scenes.filter(({ steps }) => steps.length).length < rules.rounds;
-    const summary = `: ${this.replay.summary}.${isPart ? " The page has this round alone." : ""}`;
-    byId("about").replaceChildren("Variant ", make("b", "", this.replay.variant), summary);
-    byId("ids").textContent = this.replay.is_cut_short ? "" : `Game ${this.replay.game_id}, deal ${this.replay.deal_id}.`;
+    const summary = `: ${this.replay.summary}.` + (isPart ? " " + tr("The page has this round alone.") : "");
+    byId("about").replaceChildren(tr("Variant"), " ", make("b", "", this.replay.variant), summary);
+    byId("ids").textContent = this.replay.is_cut_short ? "" : tr("Game {game}, deal {deal}.", { game: this.replay.game_id, deal: this.replay.deal_id });
     byId("viewer").classList.toggle("wide", bots.length > 4);
     byId("viewer").classList.toggle("stopped", Boolean(this.replay.is_cut_short));
     this.listFaults();
@@ -62,15 +63,18 @@ class Viewer {
   listFaults() {
     const { bots, faults, unmarked, is_cut_short: isCutShort } = this.replay;
     const items = (isCutShort ? [] : faults).map((fault) => {
-      const link = Object.assign(make("a", "", `Fault of ${bots[fault.seat]} in round ${fault.round}`), { href: "#viewer" });
+      const words = tr("Fault of {bot} in round {round}", { bot: bots[fault.seat], round: fault.round });
+      const link = Object.assign(make("a", "", words), { href: "#viewer" });
       link.addEventListener("click", () => this.goTo(fault));
       return make("li", "", link, ` ${this.faultText(fault)}`);
     });
     for (const seat of unmarked) {
-      const had = faults.some((fault) => fault.seat === seat) ? "may have had more faults" : "had a fault";
-      items.push(make("li", "", `${bots[seat]} ${had} in this game. Only a match's first faults are marked.`));
+      const had = faults.some((fault) => fault.seat === seat)
+        ? tr("{bot} may have had more faults in this game.", { bot: bots[seat] })
+        : tr("{bot} had a fault in this game.", { bot: bots[seat] });
+      items.push(make("li", "", had, " ", tr("Only a match's first faults are marked.")));
     }
-    if (items.length) items.push(make("li", "", "At a fault the referee stands, or bets the minimum, for the bot."));
+    if (items.length) items.push(make("li", "", tr("At a fault the referee stands, or bets the minimum, for the bot.")));
     byId("faults").replaceChildren(...items);
   }
 
@@ -128,11 +132,11 @@ class Viewer {
     for (const fault of faults) state.seats[fault.seat].hasFault = true;
     this.table.show(state, { pace });
     const ending = scene.number === replay.rules.rounds && step.kind === "score" ? ` ${this.ending()}` : "";
-    const mark = (fault) => [" ", make("mark", "", `Fault of ${replay.bots[fault.seat]} ${this.faultText(fault)}`)];
+    const mark = (fault) => [" ", make("mark", "", tr("Fault of {bot}", { bot: replay.bots[fault.seat] }), " ", this.faultText(fault))];
     const verdict = this.review?.verdict(this.at, watcher);
     byId("told").ariaLive = "polite";
     byId("told").replaceChildren(
-      make("span", "quiet", `Round ${scene.number} of ${replay.rules.rounds}. `),
+      make("span", "quiet", tr("Round {round} of {rounds}", { round: scene.number, rounds: replay.rules.rounds }), ". "),
       toldAt(replay, frame, watcher) + ending,
       ...faults.filter((fault) => fault.step === index).flatMap(mark),
       ...(verdict ? [" ", make("mark", "slip", verdict)] : []),
@@ -147,7 +151,8 @@ class Viewer {
   ending() {
     const { bots, results } = this.replay, best = Math.max(...results);
     const winners = bots.filter((_, seat) => results[seat] === best);
-    return winners.length > 1 ? `Game over: ${winners.join(" and ")} share the win.` : `Game over: ${winners[0]} wins.`;
+    if (winners.length === 1) return tr("Game over: {bot} wins.", { bot: winners[0] });
+    return tr("Game over: {bots} share the win.", { bots: new Intl.ListFormat(document.documentElement.lang).format(winners) });
   }
 }
 
