@@ -17,7 +17,7 @@ from arena.runner.snapshot import take_snapshot
 from arena.runner.wording import fault_text
 from tests.made_up import MADE_UP, unmarked
 from tests.runner.matches import match
-from tests.support import POINTS, PYTHON, ROOT
+from tests.support import PYTHON, ROOT
 
 KEEPERS = (
     "runner/**/*.py",
@@ -155,7 +155,7 @@ def test_so_may_a_rival_in_training():
 
     def rewards(hit, stand):
         env = gymnasium.make(
-            "arena.env:SevenAndAHalf-v0", variant=POINTS, rivals=[lambda view: hit if view.total < 5 else stand]
+            "arena.env:SevenAndAHalf-v0", game="points", rivals=[lambda view: hit if view.total < 5 else stand]
         )
         env.reset(seed=1)
         found, is_over = [], False
