@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from tests.made_up import MADE_UP, unmarked_on
 from tests.support import POINTS
 from tests.web.sites import SECRET, SEED, enter_unchecked, fails_when, stands
 
@@ -36,6 +37,12 @@ def test_a_frozen_ladders_cup_is_that_of_before_the_freeze_and_forgets_a_deleted
 
     before = hold(site, teacher)
     assert before["cup"]["seeds"] == [row["bot"] for row in teacher.api("standings")["variants"]["v"]["standings"]]
+    for language in (MADE_UP, "en"):
+        shown = teacher.client.get(f"{CUP}show/", headers={"Accept-Language": language}).text
+        assert f'<html lang="{language}">' in shown
+        assert ("bracket" in unmarked_on(shown)) == (language == "en")
+    Cup.objects.update(page="<!doctype html>As an earlier release kept it.")
+    assert "As an earlier release kept it." in teacher.get(f"{CUP}show/")
     teacher.post("/organiser/freeze/", on="1")
     enter_unchecked(site, site.entrants[NAME], stands(1))
     enter_unchecked(site, site.member("late"), stands(4.5))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, cause_of
 from arena.language import speaking, tr
 from arena.league.match import MatchRecord
 from arena.league.model import Plan
@@ -33,7 +33,7 @@ def make_aliases(folder: Path, names: Iterable[str]) -> dict[str, str]:
             key.writelines(csv_bytes(Rows(("bot", "alias"), aliases.items())))
     except OSError as error:
         raise ArenaError(
-            tr("Cannot keep the key to the aliases in {folder}: {why}.", folder=folder, why=error.strerror)
+            tr("Cannot keep the key to the aliases in {folder}: {why}.", folder=folder, why=cause_of(error))
         ) from error
     return aliases
 

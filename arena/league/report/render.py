@@ -16,7 +16,7 @@ from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
 from arena.cache import cache_folder
-from arena.errors import ArenaError, UsageError
+from arena.errors import ArenaError, UsageError, cause_of
 from arena.game.rules.cards import plain_name
 from arena.game.wording import card_name
 from arena.language import catalogue, current_language, retell, tr, tr_list, tr_number
@@ -68,7 +68,7 @@ def write_page(path: Path, template: str | Path, **values: Any) -> None:
         draft.write_bytes(render(template, **values).encode())
         draft.replace(path)
     except OSError as error:
-        raise ArenaError(tr("Cannot write {path}: {why}.", path=path, why=error.strerror)) from error
+        raise ArenaError(tr("Cannot write {path}: {why}.", path=path, why=cause_of(error))) from error
     finally:
         if os.path.lexists(draft):
             draft.unlink()
