@@ -4,9 +4,9 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 from pathlib import Path
 
+import click
 import pytest
 
 from tests.support import ROOT
@@ -50,7 +50,7 @@ def test_init_and_run_outside_the_checkout(tmp_path, source):
         env=building,
     )
     # Without site, the checkout is off the path, and the libraries come from this environment.
-    path = os.pathsep.join([str(tmp_path / "site-packages"), sysconfig.get_path("purelib")])
+    path = os.pathsep.join([str(tmp_path / "site-packages"), str(Path(click.__file__).parents[1])])
     arena = [sys.executable, "-S", tmp_path / "site-packages/bin/arena"]
     options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": path}}
     run(*arena, "init", "club", **options)
