@@ -43,11 +43,6 @@ def alike(
     }
 
 
-def starter_code() -> str:
-    """The `code_hash` of the bot that `arena init` writes."""
-    return sha256(STARTER.encode())
-
-
 def known_bots() -> list[Bot]:
     """The house bots, and the starter."""
     with tempfile.TemporaryDirectory() as scratch:

@@ -22,7 +22,7 @@ from arena.classroom.marks import EXAMPLE, read_marks
 from arena.classroom.people import Person
 from arena.classroom.roster import read_roster
 from arena.coach.check import CheckResult, check_bot
-from arena.errors import ArenaError, UsageError
+from arena.errors import ArenaError, UsageError, cause_of
 from arena.language import retell, speaking, tr, trn
 from arena.league.config.bots import BotChoice, find_bot
 from arena.league.config.choice import conditions_of
@@ -261,7 +261,7 @@ def _read_sheet(path: _PathLike | None, column: str | None, terms: GradeTerms) -
         with Path(path).open("rb") as file:
             return gradebook.read_sheet(file.read(gradebook.MOST_BYTES + 1), column, str(path))
     except OSError as error:
-        raise UsageError(tr("Cannot read the sheet {path}: {error}.", path=path, error=error.strerror)) from error
+        raise UsageError(tr("Cannot read the sheet {path}: {error}.", path=path, error=cause_of(error))) from error
 
 
 def _listed_people(roster: _PathLike | None, sheet: gradebook.Sheet | None) -> list[Person] | None:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from arena.classroom.alike import GAMES, alike, answers_hash, known_bots, starter_code
+from arena.classroom.alike import GAMES, alike, answers_hash, known_bots
 from arena.classroom.downloads import Parcel, open_download
 from arena.classroom.files import Refusal
 from arena.classroom.grades import class_columns, status_text
@@ -34,6 +34,7 @@ from arena.classroom.roll import call_roll, lacking, start_assignment
 from arena.classroom.roster import read_roster
 from arena.classroom.submit import namesakes, new_version_folder, put_in_place
 from arena.coach.check import NOT_RUNNING, CheckResult, check_bot
+from arena.coach.init import starter_hashes
 from arena.errors import UsageError
 from arena.language import ENGLISH, retell, speaking, tr, tr_kept, trc, trn
 from arena.league.authors import KEPT_FOLDER
@@ -229,10 +230,10 @@ def _flag_alike(ledger: Ledger, task: Assignment, known: Sequence[Bot]) -> None:
     """Among all the assignment's hand-ins, whichever download they came in."""
     works = [work for work in task.works if work.status == "accepted"]
     codes = {work.bot: task.codes.get(work.bot) for work in works}
-    names = [*(bot for bot, code in codes.items() if code != starter_code()), *(bot.name for bot in known)]
+    names = [*(bot for bot, code in codes.items() if code not in starter_hashes()), *(bot.name for bot in known)]
     groups = {row.bot: row.group for row in receipts(ledger, task)}
     by_answers = alike({name: task.trials.get(name, Trial()).answers for name in names}, groups)
-    by_code = alike(codes, groups, [starter_code()])
+    by_code = alike(codes, groups, starter_hashes())
     for work in works:
         work.plays_like = sorted({*by_answers.get(work.bot, ()), *by_code[work.bot]})
 
@@ -314,7 +315,7 @@ def _settle(task: Assignment, work: Work, bot: Bot, before: str | None, folder: 
             )
             return
     work.change = "new" if before is None else "unchanged" if code == before else "updated"
-    work.notes += [*check.warnings, *([tr_kept("It is the starter, unchanged.")] if code == starter_code() else [])]
+    work.notes += [*check.warnings, *([tr_kept("It is the starter, unchanged.")] if code in starter_hashes() else [])]
     task.codes[bot.name] = code
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import structs
 
 from arena.classroom.people import Person, letters, merged, plain_key, words
-from arena.errors import UsageError
+from arena.errors import UsageError, cause_of
 from arena.language import tr
 from arena.text import decode_file, one_spelling
 
@@ -61,7 +61,7 @@ def read_roster(path: Path) -> list[Person]:
         with path.open("rb") as file:
             data = file.read(MOST_BYTES + 1)
     except OSError as error:
-        raise UsageError(tr("Cannot read the roster {path}: {error}.", path=path, error=error.strerror)) from error
+        raise UsageError(tr("Cannot read the roster {path}: {error}.", path=path, error=cause_of(error))) from error
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         raise UsageError(tr("{path} is not a CSV file of a class. In a spreadsheet, save it as CSV.", path=path))
     if len(data) > MOST_BYTES:

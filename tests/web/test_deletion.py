@@ -13,6 +13,7 @@ import pytest
 from django.utils import timezone
 
 from tests.classroom.importers import Moodle
+from tests.made_up import MADE_UP, unmarked_on
 from tests.support import Club
 from tests.web.sites import (
     SCALE,
@@ -133,6 +134,39 @@ def test_marks_go_back_to_moodle_and_add_up_over_the_course(marked):
     )
     assert "Marta Mate" in mate.get(own)
     marked.people["solo"].get(own, 404)
+
+
+def test_feedback_is_drawn_for_each_reader_also_after_a_new_name_and_an_older_page_still_shows(marked):
+    from arena.classroom.feedback import facts_file
+    from arena.web.contest.marks import page_of
+    from arena.web.models import Mark, Version
+
+    def read(path, language, **form):
+        send = marked.teacher.client.post if form else marked.teacher.client.get
+        return send(path, form, follow=True, headers={"Accept-Language": language}).content
+
+    mate, names = marked.people["mate"].account, [*(word for name, _ in CLASS.values() for word in name.split()), "Bis"]
+    names += ["low", "fair", "Cup", "Week", "Teacher", "arena", "UTC", "team"]
+    own, marks = f"/course/feedback/{marked.closing}/{mate.pk}/", f"/organiser/closing/{marked.closing}/marks/"
+    for name in ("Marta Bis", "Marta Mate"):
+        marked.teacher.post(f"/organiser/accounts/{mate.pk}/rename/", name=name)
+        assert f"<h1>Comentarios para {name}</h1>" in read(own, "es").decode()
+    assert "<b>7,5</b> su 7,5" in read(own, "it").decode()
+    version = Version.objects.filter(has_feedback=True).last()
+    for path in (own, f"/versions/{version.pk}/feedback/", marks, "/course/", "/a/1/organiser/closing/"):
+        assert unmarked_on(read(path, MADE_UP).decode(), *names) == [], path
+
+    moodle = Moodle({email: name for email, (name, _) in CLASS.items()}, 11)
+    form = hidden_fields(read(marks, "es", sheet=as_file(moodle.sheet(), "sheet.csv")).decode())
+    assert (
+        "Comentarios para Marta" in moodle.import_feedback(read(marks, "es", **form, wanted="feedback"))["mate@x.org"]
+    )
+    assert read(marks, "es", **form, wanted="sheet") == read(marks, "en", **form, wanted="sheet")
+
+    older = Mark.objects.get(run=marked.closing, account=marked.people["broken"].account)
+    facts_file(page_of(older)).unlink()
+    page = read(f"/course/feedback/{marked.closing}/{older.account_id}/", "es").decode()
+    assert "Feedback for Berta Broken" in page and "Volver al sitio" in page
 
 
 def test_a_deleted_person_alone_goes_from_every_page_and_file(marked):

@@ -12,13 +12,13 @@ from django.conf import settings
 from django.db import transaction
 from msgspec import structs
 
-from arena.classroom.alike import alike, starter_code
+from arena.classroom.alike import alike
 from arena.classroom.downloads import Parcel, open_download
 from arena.classroom.files import Allowance, Refusal
 from arena.classroom.ledger import Work
 from arena.classroom.people import Person
 from arena.classroom.roll import call_roll
-from arena.coach.init import STARTER
+from arena.coach.init import starter_hashes
 from arena.errors import UsageError
 from arena.language import retell, tr
 from arena.runner.snapshot import BotFile, sha256, zip_files
@@ -158,9 +158,7 @@ def same_files(assignment: Assignment) -> dict[str, list[str]]:
     """
     versions = list(assignment.versions.filter(is_from_chart=False).values_list("pk", "entrant__name", "digest"))
     owners = {str(pk): name for pk, name, _ in versions}
-    # The editor opens the starter from its import on.
-    starters = starter_code(), sha256(STARTER[STARTER.index("import arena") :].encode())
     found: dict[str, set[str]] = {}
-    for version, others in alike({str(pk): digest for pk, _, digest in versions}, owners, starters).items():
+    for version, others in alike({str(pk): digest for pk, _, digest in versions}, owners, starter_hashes()).items():
         found.setdefault(owners[version], set()).update(owners[other] for other in others)
     return {name: sorted(others) for name, others in found.items() if others}
