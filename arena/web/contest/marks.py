@@ -98,10 +98,11 @@ def page_of(mark: Mark) -> Path:
 # The way back to a platform
 
 
-def filled_in(run: SiteRun, sheet: gradebook.Sheet) -> gradebook.Upload:
+def filled_in(run: SiteRun, sheet: gradebook.Sheet, *, wants_pages: bool = True) -> gradebook.Upload:
+    """Unless the zip is wanted, its pages stay in the run's language, since each takes a tenth of a second to draw."""
     reply_tos = dict(run.assignment.entries.values_list("entrant", "reply_to"))
     gradebook.check_sheet(sheet, list(reply_tos.values()))
-    language = _page_language(run)
+    language = _page_language(run) if wants_pages else None
     teams = {member: team.pk for team, members in members_by_entrant(run.assignment).items() for member in members}
     marks = [
         gradebook.Mark(
@@ -123,10 +124,9 @@ def _page_language(run: SiteRun) -> str:
         return store.league.page_language
 
 
-def _page_in(language: str, page: Path) -> str:
-    """To draw a whole class's pages takes seconds, so one that the run wrote in this language serves as it is."""
+def _page_in(language: str | None, page: Path) -> str:
     written = page.read_text("utf-8")
-    if f'<html lang="{language}">' in written[:100]:
+    if language is None or f'<html lang="{language}">' in written[:100]:
         return written
     with speaking(language):
         return feedback_page(stored_beside(page))
