@@ -274,13 +274,13 @@ def _plain(typed: str) -> str:
 
 
 def _move(typed: str, view: View) -> Answer:
-    """Only a slip of the finger gets a suggestion: `no me planto` is near to a word, and means the opposite."""
+    """Only a slip of the finger gets a suggestion: `no carta` is near to `una carta`, and means the opposite."""
     known, words = _vocabulary(), _plain(typed)
     if words in known:
         return known[words]
-    alike = [word for word in known if abs(len(word) - len(words)) <= 1]
-    near = difflib.get_close_matches(words, alike, n=len(known), cutoff=0.75)
-    if not near or {HIT, STAND} <= {known[word] for word in near}:
+    alike = [word for word in known if abs(len(word) - len(words)) <= 1 and len(words) > 2]
+    near = difflib.get_close_matches(words, alike, n=len(known), cutoff=0.65)
+    if not near or near[0][0] != words[0] or {HIT, STAND} <= {known[word] for word in near}:
         raise IllegalAnswer(tr("Type hit or stand, or help."))
     suggestion = _SUGGESTIONS.get(known[near[0]], tr_later("Did you mean {word}? Type it again."))
     raise IllegalAnswer(tr(suggestion, word=near[0]))
