@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 from tabulate import tabulate
 from wcwidth import wcswidth, wrap
 
-from arena.language import tr_number
 from arena.text import printable
 
 WIDTH = 80
@@ -87,12 +86,6 @@ def html_tables(tables: Mapping[str, TextTable]) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore">{parts}</div>'
 
 
-def record_table(records: Iterable[object], fields: Sequence[str]) -> TextTable:
-    """A row for each record, and a column for each of these attributes."""
-    rows = [[_cell(getattr(record, field)) for field in fields] for record in records]
-    return TextTable([field.replace("_", " ") for field in fields], rows)
-
-
 def ranked_table(table: TextTable) -> str:
     """In Markdown. Each row starts with a rank and a name."""
     return pipe_table(
@@ -120,10 +113,6 @@ def _pieces(name: str, width: int) -> Iterator[str]:
             piece = ""
         piece += character
     yield piece
-
-
-def _cell(value: object) -> str:
-    return "-" if value is None else tr_number(value, "z.5g") if isinstance(value, float) else str(value)
 
 
 def _row(tag: str, cells: Sequence[str]) -> str:
