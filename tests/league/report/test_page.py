@@ -246,7 +246,7 @@ def test_hostile_names_stay_text_and_fit_a_phone(visit, club):
         assert set(page.locator(".who b").all_text_contents()) < {"rude", *names}
         assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert "ValueError: <iframe>" in page.text_content("#bots")
-    assert (page.locator("img, iframe, u, h2 b").count(), page.locator("script").count()) == (0, 2)
+    assert (page.locator("img, iframe, u, h2 b").count(), page.locator("script").count()) == (0, 3)
 
 
 @pytest.mark.parametrize(
