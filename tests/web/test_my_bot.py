@@ -147,7 +147,7 @@ def test_a_practice_reviews_ones_own_decisions_and_the_ladder_none(site, monkeyp
     site.work()
 
     def games(path, **query):
-        return json.loads(re.search(r'type="application/json"[^>]*>(.*?)</script>', ana.get(path, **query))[1])
+        return json.loads(re.search(r'id="games">(.*?)</script>', ana.get(path, **query))[1])
 
     moves = set()
     for game in games("/run-1/"):
