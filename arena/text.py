@@ -77,8 +77,3 @@ def file_name(name: str) -> str:
     if plain == name:
         return name
     return f"{plain or 'x'}.{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:8]}"
-
-
-def count(number: int, noun: str, plural: str = "") -> str:
-    """`1 deal`, `2,000 deals`."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -140,10 +140,6 @@ def render_feedback(feedback: Feedback, back: str | None = None) -> str:
     return render(_TEMPLATE, back=back, **_values(feedback))
 
 
-def feedback_html(grade: Grade, found: Assessment, terms: GradeTerms) -> str:
-    return render_feedback(feedback_of(grade, found, terms), "../")
-
-
 def _values(feedback: Feedback) -> dict[str, Any]:
     grade, rules = feedback.grade, {variant.name: variant.rules for variant in feedback.variants}
     failed = [step for step in (feedback.check.steps if feedback.check else ()) if step.fault]

@@ -19,7 +19,7 @@ from arena.language import tr, tr_number
 from arena.league.report.render import add_languages, card_sprite, script, stylesheet
 from arena.league.report.wording import WHAT_A_RATING_IS, reason_text
 from arena.runner.snapshot import sha256
-from arena.text import count, printable, printable_lines
+from arena.text import printable, printable_lines
 
 if TYPE_CHECKING:
     from arena.web.accounts.access import SiteRequest
@@ -80,7 +80,6 @@ def environment(**options: Any) -> jinja2.Environment:
     made.filters.update(
         text=printable,
         lines=printable_lines,
-        counted=count,
         mark=lambda mark: tr_number(round(mark, 2), "g"),
         reason=reason_text,
         moment=moment_text,

@@ -28,7 +28,7 @@ from tests.support import POINTS, Club, stands_at
 
 PEOPLE = {"ana@x.org": "Ana", "ben@x.org": "Ben", "eva@x.org": "Eva", "teo@x.org": "Teo"}
 NAMES = (*PEOPLE, *PEOPLE.values(), "Pau", "Zoe", "low", "fair", "Cup", "arena")
-PYTHONS = ("bot.py, line", "SyntaxError", "expected")
+PYTHONS = ("bot.py", "SyntaxError", "expected")
 
 
 @pytest.fixture(scope="module")

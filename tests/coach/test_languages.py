@@ -215,7 +215,7 @@ def test_a_second_opinion_is_marked(run):
     game_id = run.stored.games(variant="v", faults=True)[0]["game_id"]
     with speaking(MADE_UP):
         text = words(run.stored.replay(game_id, seat="at-4", ask=run.club.folder / "shaky.py"))
-    assert unmarked(text, game_id, "hit", "stand", "view.rng", "shaky.py, line 2", *CODE) == []
+    assert unmarked(text, game_id, "hit", "stand", "view.rng", "shaky.py", *CODE) == []
 
 
 def test_refusals_are_marked_and_a_stored_one_can_be_retold(results):

@@ -69,21 +69,23 @@ def owner_of(module: ModuleType, function: str) -> ModuleType | type | None:
 
 def explain(error: BaseException, folder: str) -> str:
     """The error in one line, with the place in the bot's own files."""
-    place = ""
+    place: tuple[str, int] | None = None
     for frame, line in traceback.walk_tb(error.__traceback__):
         if frame.f_code.co_filename.startswith(folder):
-            place = f"{frame.f_code.co_filename}, line {line}: "
+            place = frame.f_code.co_filename, line
     if isinstance(error, NotABot):
         return str(error)
     if isinstance(error, SyntaxError) and error.filename and error.filename.startswith(folder):
-        place, text = f"{error.filename}, line {error.lineno}: ", f"{type(error).__name__}: {error.msg}"
+        place, text = (error.filename, error.lineno or 1), f"{type(error).__name__}: {error.msg}"
     elif isinstance(error, MemoryError):
         text = "MemoryError: " + tr_kept("the bot reached its memory limit (memory_mb)")
     else:
         text = traceback.format_exception_only(error)[0].strip()
+    if place:
+        text = tr_kept("{file}, line {line:d}: {error}", file=place[0], line=place[1], error=text)
     if rule := _rule_behind(error, folder):
-        return f"{_for_the_author(place + text, folder, 250)}. {rule}"
-    return _for_the_author(place + text, folder, 300)
+        return f"{_for_the_author(text, folder, 250)}. {rule}"
+    return _for_the_author(text, folder, 300)
 
 
 def _rule_behind(error: BaseException, folder: str) -> str:

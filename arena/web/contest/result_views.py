@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 from django.utils import timezone
 
 from arena.language import tr
-from arena.league.report.page import PUBLIC_FILE
+from arena.league.report.page import PUBLIC_FILE, public_report
 from arena.league.report.viewer import viewer
 from arena.league.report.wording import public_reason
 from arena.text import as_listed
@@ -76,7 +76,7 @@ def report(request: SiteRequest, slug: str) -> HttpResponse:
     run, _ = _finished(request, slug)
     if not (run.folder / PUBLIC_FILE).exists():
         raise Http404
-    return whole_page((run.folder / PUBLIC_FILE).read_bytes())
+    return whole_page(public_report(run.folder))
 
 
 def projector(request: SiteRequest, slug: str) -> HttpResponse:

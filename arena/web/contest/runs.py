@@ -1,15 +1,11 @@
 """The runs of a contest, whose bots come and go: practice matches, a closing run, grades, and their games."""
 
-from collections.abc import Container, Sequence
-from functools import partial
+from collections.abc import Container
 from pathlib import Path
 
 import msgspec
 from msgspec import structs
 
-from arena.classroom.assessment import Grade, GradeTerms, assess, with_results
-from arena.classroom.feedback import feedback_html
-from arena.coach.check import CheckResult
 from arena.coach.duel import duel_table
 from arena.game.wording import amount_in
 from arena.language import tr, trc
@@ -27,13 +23,11 @@ from arena.league.schedule.matches import block_specs
 from arena.league.store import Store
 from arena.league.workers.executors import Workers, jobs_that_fit
 from arena.runner.bot import Bot
-from arena.runner.house import shipped
 from arena.runner.machine import usable_cores
-from arena.runner.snapshot import STORE_FILE, code_hash, sha256, take_snapshot
+from arena.runner.snapshot import STORE_FILE, sha256
 
 GRADES = "grades"
 """The folder of the grades, within a closing run's."""
-_FEEDBACK_DEALS = 400
 _OF_EACH = 3
 _MOST_HANDS = 1000
 
@@ -85,19 +79,6 @@ def write_reports(folder: Path) -> None:
     stored = Run(folder)
     stored.report()
     stored.report(public=True)
-
-
-def feedback_page(workers: Workers, league: League, bot: Bot, check: CheckResult, baselines: Sequence[Bot]) -> str:
-    """Without baselines, it meets the shipped threshold bot, under a name that no entrant can have."""
-    rivals = baselines or [take_snapshot(shipped("bots") / "threshold.py", "house/threshold")]
-    terms = _terms(league, rivals, _FEEDBACK_DEALS)
-    found = workers.outcome(workers.call(partial(assess, bot, terms, check)))
-    return feedback_html(with_results(Grade(bot=bot.name, code=code_hash(bot)), found), found, terms)
-
-
-def _terms(league: League, baselines: Sequence[Bot], max_deals: int) -> GradeTerms:
-    bare = structs.replace(league, bots=(), seed=new_seed())
-    return GradeTerms(league=bare, baselines=tuple(baselines), max_deals=max_deals)
 
 
 def games_between(
