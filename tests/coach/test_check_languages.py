@@ -52,7 +52,11 @@ def test_a_submission_tells_its_notes_and_warnings(club):
     ("name", "data", "refusal"),
     [
         ("a.zip", b"Rar!", "a.zip es un archivo RAR, y arena no puede abrirlo. Comprímelo como .zip o .tar.gz."),
-        ("a.pdf", b"%PDF", "Solo contiene a.pdf. Un bot es un archivo .py, un cuaderno o una carpeta con bot.py"),
+        (
+            "a.pdf",
+            b"%PDF",
+            "Solo contiene a.pdf. Un bot es un archivo .py, un cuaderno de Jupyter o una carpeta con bot.py",
+        ),
         ("a/bot.yaml", b"build: x\nbuild: y", "aceptar sus archivos: bot.yaml, línea 2: build aparece dos veces."),
     ],
 )

@@ -117,5 +117,5 @@ def test_the_cards_have_the_readers_names(language, names):
 def test_the_rules_follow_the_languages_numbers_and_plurals():
     with speaking("es"):
         sentences = rule_sentences(arena.make_rules(rounds=1, chips=12_000))
-    assert sentences[0] == "Se juega 1 ronda entre 2, con la baraja italiana de 40 cartas."
+    assert sentences[0] == "Se juega 1 ronda en una mesa de 2 asientos, con la baraja italiana de 40 cartas."
     assert sentences[2].startswith("Cada cual empieza con 12.000 fichas.")

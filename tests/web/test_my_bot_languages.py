@@ -23,7 +23,7 @@ def reading(visitor, language):
 def test_each_reader_of_a_check_has_it_in_their_own_language(site):
     ana, teacher = reading(site.member("ana"), "es"), reading(site.organiser(), "it")
     failed, refused = ana.upload(SILENT)["id"], ana.upload(b"Rar!", "bot.zip")["id"]
-    assert "Tiene 1 comprobación por delante." in ana.get(f"/versions/{refused}/")
+    assert "Hay 1 comprobación antes en la cola." in ana.get(f"/versions/{refused}/")
     site.work()
     spanish, italian = (html.unescape(reader.get(f"/versions/{failed}/")) for reader in (ana, teacher))
     assert "play ha devuelto None." in spanish and "Da una de las respuestas permitidas" in spanish
