@@ -1,18 +1,21 @@
-"""Who may see what, for every route and every role."""
+"""Who may see what, for every route and every role, and in their own language."""
 
 import copy
 import csv
 import io
 import re
 import zipfile
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 import pytest
 
 import arena
+from arena.runner.house import HOUSE_BOTS
+from tests.made_up import MADE_UP, unmarked_on
 from tests.support import Club
 from tests.web.sample import MARKUP, play_sample
 from tests.web.sites import SECRET, SEED, LocalSite, Visitor, as_file, body_of
+from tests.web.walk import fill_out, walk
 
 ENTRANTS, STAFF, ORGANISER = "ana ben", "Assistant Teacher", "Teacher"
 ANYONE, MEMBERS, ANA = f"stranger {ENTRANTS} {STAFF}", f"{ENTRANTS} {STAFF}", f"ana {STAFF}"
@@ -259,3 +262,55 @@ def test_the_closing_run_downloads_whole_with_its_grades(sample, tmp_path):
     results = arena.open_run(folder).results()
     assert results == teacher.api("result") and list(results["variants"]) == ["v", "three"]
     assert SEED not in (folder / "config.yaml").read_text()
+
+
+def test_no_page_has_text_that_is_not_marked_for_translation(sample):
+    names = [
+        *sample.people,
+        *HOUSE_BOTS,
+        "Helper",
+        "Luz",
+        "low",
+        "fair",
+        "three",
+        "Cup",
+        "Week",
+        "Europe/Rome",
+        "CET",
+        "CEST",
+    ]
+    code = ("mine.py", "bot.py, line", "bot.py", "play:", "RuntimeError", SECRET, "<script>alert(2)</script>")
+    found = {}
+    for page in walk(sample, fill_out(sample), MADE_UP):
+        assert f'<html lang="{MADE_UP}"' in page.html, page.address
+        html = re.sub(r"view = arena\.situation\(.*\)|\b[JNK][dcsb]\b", "", page.html)  # A fault's cards, as code.
+        if words := unmarked_on(html, *names, *code):
+            found.setdefault(page.route, set()).update(words)
+    assert found == {}
+
+
+def test_in_spanish_no_page_is_wider_than_a_phone(sample, browser):
+    shown, wide = {}, []
+    for page in walk(sample, fill_out(sample), "es"):
+        if page.status == 200 and "/a/2/" not in page.address:
+            shown.setdefault(page.address, page.html)
+    assets = {name: sample.stranger.client.get(f"/assets/{name}") for name in ("site.css", "play.css", "chart.css")}
+
+    def answer(route):
+        """The pages as the server draws them. Those that a script draws have their own tests."""
+        parts = urlsplit(route.request.url)
+        if route.request.is_navigation_request():
+            route.fulfill(body=shown[address], content_type="text/html; charset=utf-8")
+        elif route.request.resource_type == "stylesheet" and parts.path.startswith("/assets/"):
+            route.fulfill(body=body_of(assets[parts.path.removeprefix("/assets/")]), content_type="text/css")
+        else:
+            route.abort()
+
+    with browser.new_context(viewport={"width": 360, "height": 740}) as context:
+        context.route("**/*", answer)
+        phone = context.new_page()
+        for address in shown:
+            phone.goto(f"http://localhost{address}")
+            if phone.evaluate("document.documentElement.scrollWidth") > 360:
+                wide.append(address)
+    assert len(shown) > 50 and wide == []
