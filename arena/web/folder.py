@@ -89,7 +89,7 @@ def steady(site: Path) -> Iterator[None]:
         time.sleep(0.05)
 
 
-def require_extra(what: str = "The site") -> None:
+def require_extra() -> None:
     if not all(map(importlib.util.find_spec, _EXTRA)):
         raise UsageError(
             tr("This command needs the extra sette-arena[serve]. In arena's checkout, run: pip install '.[serve]'")
