@@ -372,7 +372,7 @@ class Cup(models.Model):
     created = models.DateTimeField(default=timezone.now)
     entrants = models.ManyToManyField(Entrant, related_name="cups")
     page = models.TextField(blank=True)
-    """Empty until it has been played."""
+    """The JSON of a `CupShow`, or from an earlier release the page. Empty until it has been played."""
 
 
 class QueuedJob(models.Model):

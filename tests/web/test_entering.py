@@ -116,8 +116,10 @@ def test_the_editor_starts_from_the_starter_and_then_from_the_last_version(site)
 def test_the_reference_has_the_whole_view_and_the_hosts_libraries(site):
     page = site.member("ana").get("/rules/")
     for id, kind in (("view", arena.View), ("seat", arena.Seat)):
-        terms = dict(re.findall("<dt>(.*?)</dt><dd>(.+?)</dd>", page.partition(f'id="{id}"')[2].partition("</dl>")[0]))
+        terms = dict(
+            re.findall("<dt[^>]*>(.*?)</dt><dd>(.+?)</dd>", page.partition(f'id="{id}"')[2].partition("</dl>")[0])
+        )
         public = {name for name in dir(kind) if not name.startswith("_")}
         assert set(terms) == public - {"params"}  # An upload has none.
-    assert "<code>waiting</code>" in terms["status"] and "<dt>is_matta</dt>" in page
+    assert "<code>waiting</code>" in terms["status"] and ">is_matta</dt>" in page
     assert f"numpy {numpy.__version__}" in page

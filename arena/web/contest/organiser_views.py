@@ -171,14 +171,15 @@ def marks(request: SiteRequest, pk: int) -> HttpResponse:
         raise Denial(tr("That run has no marks. Start another, and give each baseline a mark."), HTTPStatus.NOT_FOUND)
     if wanted:
         again = forms.SentAgain(request.POST)
-        upload = filled_in(run, read_sheet(again.file(), again.cleaned_data["column"] or None))
+        sheet = read_sheet(again.file(), again.cleaned_data["column"] or None)
+        upload = filled_in(run, sheet, wants_pages=wanted != "sheet")
         return attachment(*(UPLOAD_SHEET, upload.sheet) if wanted == "sheet" else (UPLOAD_FEEDBACK, upload.feedback))
     form = forms.SheetForm(request.POST, request.FILES) if request.method == "POST" else forms.SheetForm()
     filled = None
     if form.is_valid():
         with form.attempt():
             data, column = form.cleaned_data["sheet"], form.cleaned_data["column"]
-            upload = filled_in(run, sheet := read_sheet(data, column or None))
+            upload = filled_in(run, sheet := read_sheet(data, column or None), wants_pages=False)
             filled = upload, upload_lines(sheet, upload), forms.SentAgain.holding(data, column)
     given = list(run.given.select_related("account").order_by("account__key"))
     return show(request, "marks.html", form.status, run=run, form=form, filled=filled, given=given)
