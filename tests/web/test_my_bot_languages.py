@@ -84,7 +84,7 @@ def test_submit_prints_the_sites_answers_in_its_own_language(site, club, monkeyp
         with pytest.raises(arena.ArenaError, match=r"ana non supera la verifica\.") as failure:
             arena.submit(bot, server="http://localhost")
         assert "risposta non valida: play ha restituito None." in failure.value.__notes__[0]
-        with pytest.raises(arena.ArenaError, match=r"Hai già fatto 1 consegna, il massimo in 24 ore\. Potrai"):
+        with pytest.raises(arena.ArenaError, match=r"Hai già fatto 1 caricamento, il massimo in 24 ore\. Potrai"):
             arena.submit(bot, server="http://localhost")
         with pytest.raises(arena.ArenaError, match="Nessun compito si chiama 'x'"):
             arena.submit(bot, server="http://localhost", assignment="x")
