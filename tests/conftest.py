@@ -51,9 +51,10 @@ def pytest_configure(config):
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    """The files with slow tests go first, so that no worker is left with one of them at the end."""
+    """The files with slow tests go first and the quick files last, so that the workers end together."""
     slow = {item.path for item in items if item.get_closest_marker("slow")}
-    items.sort(key=lambda item: item.path not in slow)
+    not_quick = {item.path for item in items if not item.get_closest_marker("quick")}
+    items.sort(key=lambda item: (item.path not in slow, item.path not in not_quick))
 
 
 def pytest_collection_finish():

@@ -38,7 +38,9 @@ def commands(tmp_path_factory):
     settings = {
         "WINEPREFIX": INSTALLED / "wine",
         "WINEDEBUG": "-all",
-        "WINEDLLOVERRIDES": "ucrtbase=n,b;winedbg.exe=d",  # numpy needs Microsoft's C library, and not Wine's.
+        # numpy needs Microsoft's C library, and not Wine's. The mount manager would be asked for the volume's serial
+        # number at every `stat`, which takes much of a process's start.
+        "WINEDLLOVERRIDES": "ucrtbase=n,b;winedbg.exe=d;mountmgr.sys=d",
         "PYTHONPATH": f"Z:{ROOT}",
         "XDG_CACHE_HOME": f"Z:{folder}/cache",
     }
