@@ -15,7 +15,8 @@ from tools import words
 pytestmark = pytest.mark.quick
 
 SHIPPED = sorted(words.FOLDER.glob("*.po"))
-CODE = re.compile(r"`[^`]+`|(?<![\w-])--[a-z][a-z-]+")
+CODE = re.compile(r"`arena [a-z]+|(?<![\w-])--[a-z][a-z-]+")
+"""Commands and flags, which are the same in every language."""
 SAMPLE = r"""
 msgid ""
 msgstr "Plural-Forms: nplurals=2; plural=(n != 1);\n"
@@ -110,8 +111,8 @@ def test_every_text_is_translated_with_the_same_places_and_code(file):
             wrong.append(f"missing or stale: {english[0]}")
         elif places(translated[-1]) != places(english[-1]) or not places(english[0]) <= places(translated[0]):
             wrong.append(f"other places: {english[0]}")
-        elif sorted(CODE.findall(translated[-1])) != sorted(CODE.findall(english[-1])):
-            wrong.append(f"other code or flags: {english[0]}")
+        elif set(CODE.findall(english[-1])) - set(CODE.findall(translated[-1])):
+            wrong.append(f"lacks a command or a flag: {english[0]}")
     assert wrong == []
     Catalogue(file)
 

@@ -6,16 +6,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import jinja2
+from babel.dates import format_datetime
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import get_script_prefix, reverse
-from django.utils import dateformat, timezone
+from django.utils import timezone
 from django.utils.functional import lazy
 from django.utils.timesince import timeuntil
 
 from arena.game.wording import unit_a_game
-from arena.language import tr, tr_number
+from arena.language import current_language, tr, tr_number
 from arena.league.report.render import add_languages, card_sprite, script, stylesheet
 from arena.league.report.wording import WHAT_A_RATING_IS, reason_text
 from arena.runner.snapshot import sha256
@@ -104,11 +105,16 @@ def _asset_url(name: str) -> str:
 def moment_text(moment: datetime) -> str:
     """In the contest's time zone: `Fri 5 Mar 2027, 18:00 CET (Europe/Rome)`."""
     local, zone = timezone.localtime(moment), timezone.get_current_timezone_name()
-    return dateformat.format(local, "D j M Y, H:i T") + ("" if zone == local.tzname() else f" ({zone})")
+    return f"{_written(local, 'EEE d MMM y, HH:mm')} {local:%Z}" + ("" if zone == local.tzname() else f" ({zone})")
 
 
 def _short_moment(moment: datetime) -> str:
-    return dateformat.format(timezone.localtime(moment), "j M, H:i")
+    return _written(timezone.localtime(moment), "d MMM, HH:mm")
+
+
+def _written(local: datetime, pattern: str) -> str:
+    """Django's own names of months have capitals, which Spanish and Italian do not use."""
+    return format_datetime(local, pattern, locale=current_language())
 
 
 def _time_left(moment: datetime) -> str:

@@ -30,7 +30,13 @@ def test_a_check_is_the_same_in_every_language_until_it_is_shown(club):
     assert text.startswith("Comprobando weak\n  FALLA  la variante ") and text.endswith("no supera la comprobación.")
     assert "Qué cambiar: ¿Querías decir 'total'?" in text and "\n  FALLA  con pocas fichas en " in text
     first = checks["en"].steps[0]
-    own = ["weak", first.fault.message, *map(str.strip, first.fault.trace.splitlines()), f"view = {first.call}"]
+    own = [
+        "weak",
+        "weak.py",
+        first.fault.message.partition(": ")[2],
+        *map(str.strip, first.fault.trace.splitlines()),
+        f"view = {first.call}",
+    ]
     with speaking(MADE_UP):
         text = re.sub(r"\b[JNK][bcds]\b", "", str(checks["en"]).replace(own[-1], ""))
         assert unmarked(text, *own, "play", "total", "chips", first.title.removeprefix("the variant ")) == []

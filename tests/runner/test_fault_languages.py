@@ -58,7 +58,7 @@ def test_every_kept_sentence_is_retold_whole_also_inside_a_reason():
             "3 crashes in one match: the bot exited with status 3: a.py, line 5: SystemExit: 3",
             "es",
             "3 cierres inesperados en un encuentro: el bot ha terminado con el código de salida 3: "
-            "a.py, line 5: SystemExit: 3",
+            "a.py, línea 5: SystemExit: 3",
         ),
         (
             "cannot start: no answer within start_seconds (0.5 s). It does not read its standard input.",
