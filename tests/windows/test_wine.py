@@ -137,4 +137,5 @@ def test_the_python_api_and_the_other_commands(windows):
     assert "no program 'no-such-program' on the PATH" in checks["missing"]
     assert "cannot run the program bot.exe: it is no program for this Windows" in checks["linux"]
     assert windows.arena("solve", "--variant", "siete-y-medio").stdout == f"{arena.solve(variant='siete-y-medio')}\n"
-    assert "Showdown" in windows.arena("play", "timid", "--config", config.name, input="s\n" * 99).stdout
+    played = windows.arena("play", "timid", "--config", config.name, input="s\n" * 99).stdout
+    assert "All the cards are turned up." in played
