@@ -279,7 +279,7 @@ def test_no_page_has_text_that_is_not_marked_for_translation(sample):
         "CET",
         "CEST",
     ]
-    code = ("mine.py", "bot.py, line", "bot.py", "play:", "RuntimeError", SECRET, "<script>alert(2)</script>")
+    code = ("mine.py", "bot.py", "play:", "RuntimeError", SECRET, "<script>alert(2)</script>")
     found = {}
     for page in walk(sample, fill_out(sample), MADE_UP):
         assert f'<html lang="{MADE_UP}"' in page.html, page.address

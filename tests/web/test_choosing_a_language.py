@@ -19,8 +19,10 @@ def language_of(page):
 def choose(visitor, page, language):
     """Presses that button of the page's own form."""
     assert f'name="language" value="{language}"' in page
-    address = unescape(re.search(r'action="([^"]*)" class="languages"', page)[1])
-    return visitor.client.post(address, {"language": language}, follow=True)
+    address, token = re.search(r'action="([^"]*)" class="languages".*\n.*value="(\w+)"', page).groups()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(visitor.client.handler, "enforce_csrf_checks", True)
+        return visitor.client.post(unescape(address), {"language": language, "csrfmiddlewaretoken": token}, follow=True)
 
 
 def reading(visitor, language):
@@ -117,3 +119,13 @@ def test_what_the_staff_do_is_told_and_logged_in_the_readers_language(site):
     log = reading(teacher, "es").get("/organiser/log/")
     assert "subidas al día: 50 → 2.000" in log and "Quien tenga una cuenta → Cualquiera, sin iniciar sesión" in log
     assert "Invitó a ben 1 como ayudante." in log and "Eliminó la cuenta y los datos de una persona eliminada." in log
+
+
+def test_a_request_too_large_for_any_site_is_refused_in_the_browsers_language():
+    from waitress.adjustments import Adjustments
+
+    from arena.web.no_room import Channel
+
+    parser = Channel.parser_class(Adjustments(max_request_body_size=10))
+    parser.received(b"POST /bot/ HTTP/1.1\r\nAccept-Language: es-ES\r\nContent-Length: 11\r\n\r\n")
+    assert parser.error.body == "Es demasiado grande. No se puede subir nada de más de 100 MB."
