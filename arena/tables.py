@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from tabulate import tabulate
 from wcwidth import wcswidth, wrap
 
+from arena.language import tr_number
 from arena.text import printable
 
 WIDTH = 80
@@ -42,6 +43,15 @@ class TextTable(NamedTuple):
 
 def paragraph(text: str, indent: str = "") -> str:
     return "\n".join(wrap(printable(text), WIDTH, subsequent_indent=indent, break_on_hyphens=False))
+
+
+def section(title: str, *lines: str) -> str:
+    return "\n".join([paragraph(f"== {title} =="), *lines])
+
+
+def give_or_take(figure: str, error: float, *, digits: int) -> str:
+    """An error that would be shown as zero is left out."""
+    return f"{figure} ± " + tr_number(error, f",.{digits}f") if round(error, digits) else figure
 
 
 def grid(headers: Sequence[str], rows: Sequence[Sequence[str]], names: int = 1) -> str:

@@ -50,7 +50,7 @@ from arena.league.trust import TrustBots, pass_on, placeless
 from arena.runner.bot import Bot
 from arena.runner.house import REPLACED
 from arena.runner.snapshot import code_hash, default_name, enter_bot, is_bot
-from arena.tables import TextTable, grid, paragraph
+from arena.tables import TextTable, grid, paragraph, section
 from arena.text import one_spelling
 
 _LONGEST_NAME = 100
@@ -367,7 +367,7 @@ def _text(result: IntakeResult) -> str:
     }
     for title, lines in sections.items():
         if lines:
-            parts.append("\n".join([f"== {title} ==", *(paragraph(line, "  ") for line in dict.fromkeys(lines))]))
+            parts.append(section(title, *(paragraph(line, "  ") for line in dict.fromkeys(lines))))
     return "\n\n".join([*parts, *map(paragraph, _advice(rows)), "\n".join(map(paragraph, _ending(result)))])
 
 

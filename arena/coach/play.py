@@ -32,7 +32,7 @@ from arena.league.workers.inline import seated
 from arena.runner.bot import Bot, Conditions, SeatRecord
 from arena.runner.house import shipped
 from arena.runner.snapshot import take_snapshot
-from arena.tables import grid, paragraph
+from arena.tables import grid, paragraph, section
 from arena.values import THOUSANDS
 
 NAME = "you"
@@ -325,7 +325,7 @@ class _Narrator:
     def heading(self, view: View) -> str:
         words = _HEADINGS[self._rules.facts.has_bank, view.dealer == view.seat]
         heading = tr(words, round=view.round, rounds=view.rounds, bot=self._names[view.dealer])
-        return "\n" + paragraph(f"== {heading} ==")
+        return "\n" + section(heading)
 
     def table(self, view: View) -> str:
         """The seats that have something before them, in playing order, and then my own hand."""

@@ -9,7 +9,6 @@ from msgspec import structs
 
 from arena.coach.judge.choice import judge_of
 from arena.coach.judge.judge import Judge
-from arena.coach.wording import give_or_take, section
 from arena.game.moves import HIT, STAND
 from arena.game.packer import pack_views
 from arena.game.review import CardLuck, Move, Review, ReviewedDecision, Unit
@@ -29,7 +28,7 @@ from arena.league.replay.decisions import stored_steps
 from arena.league.report.replay import seat_number
 from arena.league.results import run_folder
 from arena.league.store import Store
-from arena.tables import TextTable, grid, paragraph
+from arena.tables import TextTable, give_or_take, grid, paragraph, section
 from arena.text import printable
 
 _HANDS_FOR_COSTS, _HANDS_FOR_LUCK = 600_000, 400_000

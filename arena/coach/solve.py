@@ -11,7 +11,6 @@ from msgspec import Struct
 from arena.coach import win_charts
 from arena.coach.chart import MATTA, Chart, chart_key, make_chart
 from arena.coach.win_charts import WholeGame
-from arena.coach.wording import section
 from arena.errors import UsageError
 from arena.game.rules.arrays import Floats
 from arena.game.rules.cards import points_text
@@ -33,7 +32,7 @@ from arena.league.config.document import Config
 from arena.league.config.file import LeagueFile
 from arena.league.job import Job, Listener, Result, new_job
 from arena.league.model import League, Variant
-from arena.tables import TextTable, grid, paragraph
+from arena.tables import TextTable, grid, paragraph, section
 
 _THRESHOLDS = [halves / 2 for halves in range(6, 15)]
 _AS_GOOD_AS_ALWAYS = 0.975

@@ -7,7 +7,6 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-from arena.coach.wording import section
 from arena.game.rules.arrays import Floats, Ints
 from arena.game.rules.cards import points_text
 from arena.game.rules.hands import SEVEN_AND_A_HALF
@@ -16,7 +15,7 @@ from arena.game.solver.lattice import KIND_HALVES, Kinds
 from arena.game.solver.wins import Chances, best_play, best_reply_wins
 from arena.game.wording import amount_text
 from arena.language import tr, tr_later, trc, trn
-from arena.tables import WIDTH, TextTable
+from arena.tables import WIDTH, TextTable, section
 
 _LEADS_IN_LIMITS = (0.2, 0.5, 1, 1.5, 2, 3, 4)
 _LEADS_IN_PRIZES = (0.1, 0.2, 0.4, 0.6, 1, 1.5, 2)

@@ -11,7 +11,6 @@ from arena.coach.analyze.mistake import better_text, did_text, situation_text
 from arena.coach.analyze.strategy import varies_in_a_game
 from arena.coach.chart import Chart
 from arena.coach.solve import charts_text
-from arena.coach.wording import give_or_take, section
 from arena.game.review import Unit
 from arena.game.rules.facts import GAMES
 from arena.game.rules.options import make_rules
@@ -21,7 +20,7 @@ from arena.language import tr, tr_later, tr_number, trc, trn
 from arena.league.job import Result
 from arena.runner.bot import Fault
 from arena.runner.wording import kind_name
-from arena.tables import TextTable, grid, paragraph
+from arena.tables import TextTable, give_or_take, grid, paragraph, section
 
 LEAST_COST = 0.005
 """In points or chips a game, or in wins in 100 games. A smaller cost would be shown as 0.00."""

@@ -14,7 +14,7 @@ from arena.game.wording import amount_text
 from arena.language import tr, tr_later, trc
 from arena.league.match import MatchRecord, unpack_results
 from arena.league.store import Store
-from arena.tables import grid, paragraph
+from arena.tables import grid, section
 from arena.text import as_listed
 
 
@@ -58,7 +58,7 @@ def render_list(games: Sequence[Mapping[str, Any]]) -> str:
     parts, headers = [], [trc("column", "game"), trc("column", "swing"), trc("column", "results, best first")]
     for variant, its_games in groupby(games, key=lambda game: game["variant"]):
         rows = [[game["game_id"], amount_text(game["swing"]), _results(game)] for game in its_games]
-        parts.append(f"{paragraph(f'== {variant} ==')}\n{grid(headers, rows, names=2)}")
+        parts.append(section(variant, grid(headers, rows, names=2)))
     return "\n\n".join(parts) or tr("No stored game fits.")
 
 

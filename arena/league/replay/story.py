@@ -17,7 +17,7 @@ from arena.league.match import MatchRecord
 from arena.league.replay.stored import GameEvent, RoundOfEvents, game_events
 from arena.runner.bot import Fault
 from arena.runner.wording import kind_name
-from arena.tables import grid, paragraph
+from arena.tables import grid, paragraph, section
 from arena.text import printable
 
 _REVIEWED = ("bets", "decides", "is_dealt", "draws")
@@ -285,7 +285,7 @@ def _end_of_turn(event: GameEvent, rules: Rules, *, is_bank: bool) -> ReplayStep
 
 def _round(replay: Replay, played: ReplayRound, viewer: int | None) -> Iterator[str]:
     rules = replay.rules
-    yield "== " + tr("Round {round} of {rounds}", round=played.number, rounds=rules.rounds) + " =="
+    yield section(tr("Round {round} of {rounds}", round=played.number, rounds=rules.rounds))
     face_down: dict[int, str] = {}
     totals: dict[int, str] = {}
     for step in played.steps:
@@ -318,10 +318,8 @@ def _ending(replay: Replay) -> str:
         outcome = tr("{bot} wins.", bot=winners[0])
     else:
         outcome = tr("{bots} share the win.", bots=tr_list(winners))
-    return "\n".join(
-        [
-            "== " + trn("After {n:,} round", "After {n:,} rounds", replay.rules.rounds) + " ==",
-            grid([trc("column", "bot"), unit_name(facts.result_name)], rows, names=0),
-            paragraph(outcome + " " + tr("The rules give the stored result.")),
-        ]
+    return section(
+        trn("After {n:,} round", "After {n:,} rounds", replay.rules.rounds),
+        grid([trc("column", "bot"), unit_name(facts.result_name)], rows, names=0),
+        paragraph(outcome + " " + tr("The rules give the stored result.")),
     )

@@ -32,7 +32,7 @@ from arena.league.schedule.matches import block_size, block_specs, table_id
 from arena.league.store import Store
 from arena.league.trust import TrustBots
 from arena.league.workers.executors import Workers
-from arena.tables import TextTable, grid, paragraph
+from arena.tables import TextTable, grid, paragraph, section
 from arena.text import as_listed, printable
 from arena.values import read_whole
 
@@ -73,7 +73,7 @@ class CupResult(Struct, Result, kw_only=True):
     champion: str
 
     def __str__(self) -> str:
-        tables = [f"== {title} ==\n{grid(*table, names=0)}" for title, table in self._tables().items()]
+        tables = [section(title, grid(*table, names=0)) for title, table in self._tables().items()]
         ending = [tr("{bot} wins the cup.", bot=printable(self.champion)), tr(BY_THE_CARDS)]
         return "\n\n".join([*tables, paragraph(" ".join(ending))])
 

@@ -11,7 +11,7 @@ from arena.league.ranking.summary import LeagueSummary, VariantSummary
 from arena.league.report import wording
 from arena.league.report.columns import details_table, overall_table, standings_table, style_table
 from arena.league.store import faults_file
-from arena.tables import GAP, WIDTH, escaped, grid, paragraph, pipe_table, ranked_table
+from arena.tables import GAP, WIDTH, escaped, grid, paragraph, pipe_table, ranked_table, section
 from arena.text import printable
 
 _MOST_WARNINGS = 3
@@ -30,14 +30,14 @@ def terminal_text(result: LeagueSummary, folder: Path, *, details: bool) -> str:
                 tr("How they play, on average over their hands:") + "\n" + grid(*style_table(variant), names=0)
             )
     if result.overall and len(result.variants) > 1:
-        parts += [_titled(tr("Overall"), grid(*overall_table(result))), paragraph(wording.how_to_read_overall(result))]
+        parts += [section(tr("Overall"), grid(*overall_table(result))), paragraph(wording.how_to_read_overall(result))]
     if details:
         rows = [[bot, code[:16]] for bot, code in result.code_hashes.items()]
         headers = [trc("column", "bot"), tr("SHA-256, in part")]
-        parts.append(_titled(tr("The code that played"), grid(headers, rows, names=0)))
+        parts.append(section(tr("The code that played"), grid(headers, rows, names=0)))
     if result.disqualified:
         lines = [paragraph(_why_out(out), "  ") for out in result.disqualified]
-        parts.append(_titled(trc("heading", "Disqualified"), *lines))
+        parts.append(section(trc("heading", "Disqualified"), *lines))
     at_fault = {s.bot for variant in result.variants for s in variant.standings if s.faults}
     files = [faults_file(bot) for bot in sorted(at_fault | {d.bot for d in result.disqualified})]
     if files := [file for file in files if (folder / file).exists()]:
@@ -67,10 +67,6 @@ def markdown_text(result: LeagueSummary, *, crosstable: bool) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def _titled(title: str, *lines: str) -> str:
-    return "\n".join([f"== {title} ==", *lines])
-
-
 def _why_out(out: Disqualification) -> str:
     return tr("{bot}, in {variant}: {why}", bot=out.bot, variant=out.variant, why=retell(out.reason))
 
@@ -80,7 +76,7 @@ def _warnings(result: VariantSummary) -> list[str]:
 
 
 def _variant(result: VariantSummary, said: set[str], *, details: bool) -> str:
-    heading = [paragraph(f"== {result.variant.name} =="), paragraph(wording.describe_play(result))]
+    heading = [section(result.variant.name), paragraph(wording.describe_play(result))]
     if not result.standings:
         return "\n".join([*heading, *map(paragraph, wording.variant_notes(result))])
     notes = [note for note in (*wording.how_to_read(result), *wording.variant_notes(result)) if note not in said]
