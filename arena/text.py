@@ -36,6 +36,11 @@ def one_spelling(name: str) -> str:
     return _SPACES.sub(" ", unicodedata.normalize("NFC", _UNSEEN.sub("", name))).strip(" ")
 
 
+def without_accents(text: str) -> str:
+    """`Nunez` for `Núñez`."""
+    return "".join(part for part in unicodedata.normalize("NFKD", text) if not unicodedata.combining(part))
+
+
 def as_listed(name: str, names: Collection[str]) -> str:
     """That name as `names` spells it, if it is there. A stored run may hold it in two ways, so an exact match wins."""
     if name in names:

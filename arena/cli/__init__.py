@@ -7,7 +7,6 @@ import io
 import logging
 import os
 import sys
-import unicodedata
 from collections.abc import Iterator
 from typing import NoReturn
 
@@ -18,7 +17,7 @@ from arena.cli.languages import choose_language, translated
 from arena.errors import ArenaError, UsageError, refused
 from arena.language import CatalogueError, tr, tr_later
 from arena.runner.system import program
-from arena.text import printable_lines
+from arena.text import printable_lines, without_accents
 
 _GROUPS = ("league", "coach", "classroom", "site")
 """The modules that have commands. The help lists them in this order, and each one's as it defines them."""
@@ -123,5 +122,5 @@ def _plain_character(character: str) -> str:
     """A letter loses its accent."""
     if character in _PLAIN_FORMS:
         return _PLAIN_FORMS[character]
-    bare = "".join(part for part in unicodedata.normalize("NFKD", character) if not unicodedata.combining(part))
+    bare = without_accents(character)
     return bare if bare.isascii() else "?"

@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import unicodedata
 from functools import cache
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from arena.language import languages, speaking, tr, tr_later, trn
 from arena.league.job import Listener, new_job
 from arena.runner.house import shipped
 from arena.runner.snapshot import sha256
+from arena.text import without_accents
 
 STARTER = '''"""Your bot. Try it with `arena check my_bot.py`, and enter it with `arena submit my_bot.py`."""
 
@@ -122,8 +122,7 @@ def _translated(code: str, *, is_ascii: bool = False) -> str:
     def comment(english: re.Match[str]) -> str:
         text = tr(english[0])
         if is_ascii:
-            letters = unicodedata.normalize("NFKD", text).translate(_PLAIN_SIGNS)
-            text = "".join(letter for letter in letters if not unicodedata.combining(letter))
+            text = without_accents(text).translate(_PLAIN_SIGNS)
         text = _ENDS_A_COMMENT.sub(" ", "".join(letter if letter.isprintable() else " " for letter in text))
         return text if text.isascii() or not is_ascii else english[0]
 

@@ -2,7 +2,6 @@
 
 import difflib
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from itertools import cycle, islice
@@ -33,6 +32,7 @@ from arena.runner.bot import Bot, Conditions, SeatRecord
 from arena.runner.house import shipped
 from arena.runner.snapshot import take_snapshot
 from arena.tables import grid, paragraph, section
+from arena.text import without_accents
 from arena.values import THOUSANDS
 
 NAME = "you"
@@ -269,8 +269,7 @@ def _vocabulary() -> dict[str, str]:
 
 def _plain(typed: str) -> str:
     """Without capitals, accents, punctuation, or a last please."""
-    letters = "".join(each for each in unicodedata.normalize("NFKD", typed) if not unicodedata.combining(each))
-    return _COURTESY.sub("", " ".join(re.findall(r"\w+", letters.casefold())))
+    return _COURTESY.sub("", " ".join(re.findall(r"\w+", without_accents(typed).casefold())))
 
 
 def _move(typed: str, view: View) -> Answer:
