@@ -1,7 +1,7 @@
 """`solve`: best play for a variant, with its value, its charts, and how the simple strategies compare."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from arena.coach import win_charts
-from arena.coach.chart import MATTA, Chart, chart_key, make_chart
+from arena.coach.chart import Chart, chart_legend, chart_table, chart_title, charts_text, label, make_chart
 from arena.coach.win_charts import WholeGame
 from arena.errors import UsageError
 from arena.game.rules.arrays import Floats
@@ -26,7 +26,7 @@ from arena.game.solver.tables import table_name, table_text
 from arena.game.solver.wins import MOST_ROUNDS
 from arena.game.view import Setting, View, views
 from arena.game.wording import describe_rules
-from arena.language import tr, tr_later, tr_number, trc
+from arena.language import tr, tr_number, trc
 from arena.league.config.choice import RuleChanges, VariantChoice, choose, with_rules
 from arena.league.config.document import Config
 from arena.league.config.file import LeagueFile
@@ -35,7 +35,6 @@ from arena.league.model import League, Variant
 from arena.tables import TextTable, grid, paragraph, section
 
 _THRESHOLDS = [halves / 2 for halves in range(6, 15)]
-_AS_GOOD_AS_ALWAYS = 0.975
 
 
 def solve(
@@ -124,8 +123,8 @@ class SolveResult(Struct, Result, kw_only=True):
         tables = {self._title(): TextTable([_score_summary(self)], [])}
         if self.high_bets:
             tables[tr("The bet")] = _bets(self.high_bets)
-        tables |= {_chart_title(chart): _chart_table(chart) for chart in self.charts}
-        tables[trc("of a chart", "Key")] = TextTable([_legend(self.rules)], [])
+        tables |= {chart_title(chart): chart_table(chart) for chart in self.charts}
+        tables[trc("of a chart", "Key")] = TextTable([chart_legend(self.rules)], [])
         return tables | {tr("Standing at a fixed total"): _thresholds(self)}
 
 
@@ -303,7 +302,7 @@ def _bank_summary(play: SolveResult, edge: float) -> Iterator[str]:
 
 def _bets(high_bets: Mapping[str, float]) -> TextTable:
     row = [trc("column", "bets the most (%)"), *(f"{100 * chance:.0f}" for chance in high_bets.values())]
-    return TextTable([trc("column", "face down"), *map(_label, high_bets)], [row])
+    return TextTable([trc("column", "face down"), *map(label, high_bets)], [row])
 
 
 def _thresholds(play: SolveResult) -> TextTable:
@@ -318,75 +317,3 @@ def _thresholds(play: SolveResult) -> TextTable:
         for row in play.thresholds
     ]
     return TextTable([trc("column", "stands at"), *headers], rows)
-
-
-# The charts of moves
-
-_TITLES = {
-    "player": tr_later("The player: by total and face-down card"),
-    "bank": tr_later("The bank: by total and the player's face-up cards"),
-    "round": tr_later("In a round: by total"),
-    "extra_play": tr_later("In an extra play: by total"),
-}
-_TITLES_AT_A_BET = {
-    "player": tr_later("The player, at a bet of {bet:,}: by total and face-down card"),
-    "bank": tr_later("The bank, at a bet of {bet:,}: by total and the player's face-up cards"),
-}
-
-
-def charts_text(charts: Sequence[Chart], rules: Mapping[str, Any]) -> str:
-    pictures = [section(_chart_title(chart), _picture(_chart_table(chart))) for chart in charts]
-    return "\n\n".join([*pictures, paragraph(_legend(rules))])
-
-
-def _chart_title(chart: Chart) -> str:
-    return tr((_TITLES if chart.bet is None else _TITLES_AT_A_BET)[chart.role], bet=chart.bet)
-
-
-def _chart_table(chart: Chart) -> TextTable:
-    totals = [key for key in map(chart_key, range(1, MATTA + 1)) if any(key in row for row in chart.rows.values())]
-    corner = {"player": trc("column", "face down"), "bank": trc("column", "face up")}.get(chart.role, "")
-    return TextTable(
-        [corner, *(_letters()["matta"] if key == "matta" else _label(key) for key in totals)],
-        [
-            [_label(known), *(_move(row[key]) if key in row else "" for key in totals)]
-            for known, row in chart.rows.items()
-        ],
-    )
-
-
-def _picture(table: TextTable) -> str:
-    lines = [table.headers, *table.rows]
-    width = max(9, *(len(first) for first, *_ in lines))
-    return "\n".join(
-        f"  {first:>{width}} {''.join(f'{cell:>4}' for cell in cells)}".rstrip() for first, *cells in lines
-    )
-
-
-def _letters() -> dict[str, str]:
-    return {
-        "hit": trc("in a chart, a letter for hit", "H"),
-        "stand": trc("in a chart, a letter for stand", "S"),
-        "matta": trc("in a chart, up to three letters for the matta", "M"),
-    }
-
-
-def _legend(rules: Mapping[str, Any]) -> str:
-    key = tr(
-        "{hit}: hit. {stand}: stand. A number: hit that many times in 100, depending on the cards or on chance.",
-        **_letters(),
-    )
-    if rules.get("matta", "none") == "none":
-        return key
-    return " ".join([key, tr("{matta}: a total of 7 with the matta.", **_letters())])
-
-
-def _label(key: str) -> str:
-    words = {"matta": trc("a chart's row", "matta"), "any": "", "0": trc("a chart's row", "nothing")}
-    return words[key] if key in words else points_text(float(key))
-
-
-def _move(chance: float) -> str:
-    if max(chance, 1 - chance) >= _AS_GOOD_AS_ALWAYS:
-        return _letters()["hit" if chance > 0.5 else "stand"]
-    return f"{100 * chance:.0f}"

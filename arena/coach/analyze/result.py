@@ -9,8 +9,7 @@ from arena.coach.analyze.interview import fault_in_place
 from arena.coach.analyze.mistake import Mistake as Mistake
 from arena.coach.analyze.mistake import better_text, did_text, situation_text
 from arena.coach.analyze.strategy import varies_in_a_game
-from arena.coach.chart import Chart
-from arena.coach.solve import charts_text
+from arena.coach.chart import Chart, charts_text
 from arena.game.review import Unit
 from arena.game.rules.facts import GAMES
 from arena.game.rules.options import make_rules
