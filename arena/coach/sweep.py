@@ -26,6 +26,7 @@ from arena.league.job import Listener, Result, argument, new_job
 from arena.league.model import League
 from arena.league.ranking.statistics import Estimate, holm, unseen_event
 from arena.league.ranking.tally import deal_scores
+from arena.league.report.wording import interval_text
 from arena.league.workers.executors import Workers
 from arena.runner.bot import Bot
 from arena.tables import Rows, TextTable, csv_bytes, grid, paragraph
@@ -263,14 +264,13 @@ def _title(sweep: SweepResult) -> str:
 
 def _table(sweep: SweepResult) -> TextTable:
     def figures(mean: float | None, low: float | None, high: float | None) -> list[str]:
-        interval = "-" if low is None else trc("an interval", "{low:+z.3f} to {high:+z.3f}", low=low, high=high)
-        return ["-" if mean is None else tr_number(mean, "+z.3f"), interval]
+        return ["-" if mean is None else tr_number(mean, "+z.3f"), interval_text(low, high, "+z.3f")]
 
     rows = [
         [_label(r), *figures(r.lead, r.low, r.high), *figures(r.gap, r.gap_low, r.gap_high), "*" if r.is_worse else ""]
         for r in sweep.rows
     ]
-    interval = trc("column", "95% interval")
+    interval = tr("95% interval")
     headers = [trc("column", "lead"), interval, trc("column", "to the best"), interval, ""]
     return TextTable([shorten(printable(sweep.key), 12), *headers], rows)
 

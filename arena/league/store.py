@@ -24,8 +24,7 @@ from arena.league.match import ENGINE, MatchRecord
 from arena.league.model import League, Plan, Variant
 from arena.runner.bot import Bot, SandboxLevel, SeatRecord
 from arena.runner.snapshot import STORE_FILE, code_hash, sha256
-from arena.runner.wording import fault_text as fault_text
-from arena.runner.wording import kind_name
+from arena.runner.wording import fault_text, kind_name
 from arena.text import file_name, printable, printable_lines
 
 VERSION = 3

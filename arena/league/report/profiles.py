@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from arena.game.rules.facts import GAMES
-from arena.language import retell, tr
+from arena.language import tr
 from arena.league.model import Disqualification
 from arena.league.ranking.overall import LeagueResult
 from arena.league.replay.story import situation_at
@@ -12,7 +12,7 @@ from arena.league.report import wording
 from arena.league.report.columns import style_table
 from arena.league.store import Store
 from arena.runner.bot import Fault, Style
-from arena.runner.wording import kind_name, situation_text
+from arena.runner.wording import fault_line, kind_name, situation_text
 
 _MOST_EXAMPLES = 5
 
@@ -44,7 +44,7 @@ class BotFaults:
     """The first that can be replayed, or else the first of a match that was cut short."""
 
     def add_example(self, variant: str, fault: Fault) -> None:
-        text = f"{kind_name(fault.kind)}: {retell(fault.message)}"
+        text = fault_line(fault)
         is_new_kind = not any(known.startswith(f"{kind_name(fault.kind)}:") for known in self.examples)
         if text in self.examples:
             is_wanted = not self.examples[text].situation

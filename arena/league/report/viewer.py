@@ -20,8 +20,6 @@ from arena.runner.bot import Fault
 from arena.runner.wording import kind_name
 from arena.text import printable
 
-_UNREAD = ("reviewed",)
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ShownGame:
@@ -62,7 +60,7 @@ def for_playback(replay: Replay) -> dict[str, Any]:
     """As playback.js reads it. It has nothing that a bot wrote, and is the same in every language."""
     told: dict[str, Any] = msgspec.to_builtins(replay)
     for played in told["scenes"]:
-        played["steps"] = [{key: step[key] for key in step if key not in _UNREAD} for step in played["steps"]]
+        played["steps"] = [{key: step[key] for key in step if key != "reviewed"} for step in played["steps"]]
     return told | {"variant": printable(replay.variant), "bots": [*map(printable, replay.bots)]}
 
 
