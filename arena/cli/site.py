@@ -34,7 +34,12 @@ from arena.text import printable
 @click.option("--url", help=tr_later("The address that people use, such as https://arena.example.org behind a proxy."))
 @click.option("--trust-uploads", is_flag=True, help=tr_later("Take uploads even without the full sandbox."))
 @options.trust_bots
-@options.jobs
+@click.option(
+    "--jobs",
+    "-j",
+    type=options.Whole(1, 1024),
+    help=tr_later("How many processor cores play. Default: all but one, which is left for the pages."),
+)
 @options.cluster
 def serve(folder: Path, config: Path | None, host: str, url: str | None, **given: Any) -> None:
     from arena.web.database import open_site
