@@ -67,3 +67,19 @@ def test_a_pair_that_never_met_plays_in_the_job(site, teacher):
     teacher.post(page, 400, variant="v", size=1, games=3)
     ties = [tie for ties in hold(site, teacher, page, games=6)["cup"]["rounds"] for tie in ties]
     assert len(ties) == 3 and all(tie["new_games"] >= 2 or tie["decided_by"] == "forfeit" for tie in ties)
+
+
+def test_a_cup_shows_no_version_that_the_ladder_has_not_published(site, teacher, monkeypatch):
+    from arena.web.models import Cup, QueuedJob
+
+    def cut_off(*_):
+        raise OSError("The standings are in the store, and not yet on the board.")
+
+    monkeypatch.setattr("arena.web.jobs.ladder._note_placings", cut_off)
+    enter_unchecked(site, site.entrants[NAME], stands(1))
+    site.work("failures")
+    teacher.post("/organiser/freeze/", on="1")
+    teacher.post(CUP, variant="v", size=8, games=2)
+    site.work("failures")
+    assert Cup.objects.get().page == ""
+    assert "standings have changed" in QueuedJob.objects.get(kind="cup").error

@@ -18,6 +18,7 @@ from arena.errors import ArenaError
 from arena.language import tr, tr_kept
 from arena.league.job import Job
 from arena.league.model import League
+from arena.league.ranking.summary import LeagueSummary
 from arena.league.report.cup import MOST_BOTS, CupShow, Knockout, check_length
 from arena.league.report.render import render
 from arena.league.store import Store
@@ -72,16 +73,24 @@ def play_cup(queued: QueuedJob, cluster: str | None) -> None:
         if (held := Cup.objects.filter(pk=queued.cup_id or 0).first()) is None:
             return
         run = held.run
+        published = board_of(run).league
         seeds = _fields(run).get(held.variant, [])[: held.size]
         held.entrants.set(Entrant.objects.filter(pk__in=[run.entrants[bot] for bot in seeds if bot in run.entrants]))
     with site_job() as job, Store(run.folder) as store:
         plan = store.plan(held.variant)
-        if plan is None or not seeds or not set(seeds) <= set(plan.bots):
+        if plan is None or not seeds or not set(seeds) <= set(plan.bots) or _is_ahead(store, published):
             raise ArenaError(tr_kept("The standings have changed since the cup was asked for. Hold it again."))
         knockout = Knockout(job, store, plan, seeds, held.games)
         result = knockout.play(lambda league: _workers(job, run, league, cluster))
         page = msgspec.json.encode(knockout.show(result, Contest.objects.get().title)).decode()
     Cup.objects.filter(pk=held.pk).update(page=page)
+
+
+def _is_ahead(store: Store, published: LeagueSummary) -> bool:
+    """A ladder's store changes just before its board does, and the job may be cut off between the two."""
+    codes = store.code_hashes()
+    is_same_code = all(codes.get(bot) == code for bot, code in published.code_hashes.items() if code)
+    return not is_same_code or any(each.variant not in store.league.variants for each in published.variants)
 
 
 @contextmanager
