@@ -314,6 +314,20 @@ def test_limits(site, monkeypatch):
     assert (refusal.status_code, refusal["Retry-After"]) == (429, "10") and "too fast" in refusal.json()["error"]
 
 
+def test_guests_cannot_keep_members_from_the_tables(site, monkeypatch):
+    def new_guest():
+        (guest := Visitor()).get("/guest/AAAAA-BBBBB/")
+        return guest
+
+    monkeypatch.setattr("arena.web.table.tables.MOST_TABLES", 2)
+    site.set(guest_code="AAAAA-BBBBB")
+    first, second = Game(new_guest(), **QUICK), Game(new_guest(), **QUICK)
+    new_guest().post("/play/", 503)
+    game = Game(site.member("ana"), **QUICK)
+    assert "All the tables are taken" in first.move(status=503)["error"]
+    assert second.move()["turn"] == game.move()["turn"] == 1
+
+
 def test_an_idle_table_ends_its_processes(site, monkeypatch):
     def processes():
         return set(psutil.Process().children(recursive=True))

@@ -53,7 +53,7 @@ _leaving: list["Table"] = []
 
 class Table:
     def __init__(self, game: TableGame, rivals: Sequence["_Seated"]) -> None:
-        self.key, self.owner = game.key, (game.account_id, game.guest)
+        self.key, self.owner, self.is_a_guests = game.key, (game.account_id, game.guest), bool(game.guest)
         self.versions = [seat.version for seat in game.seats]
         self.solves = [solve for _, solve in rivals if solve]
         self.live = LiveGame(game.variant, game.seed, game.answers, [rival for rival, _ in rivals])
@@ -117,7 +117,7 @@ def start_game(game: TableGame, variant: Variant, rivals: Sequence[OfferedRival]
     versions = [rival.version for rival in rivals]
     _check_no_closing_run(versions)
     with _lock:
-        _make_room(game, versions)
+        _giving_way(game, versions)
     with suppress(IntegrityError), transaction.atomic():  # The other half of a double tap may have come first.
         game.save(force_insert=True)
         TableRival.objects.bulk_create(seats)
@@ -151,7 +151,8 @@ def _table_of(game: TableGame) -> Table:
         rivals = [_seated(game, seat) for seat in game.seats]
     with _lock:
         if not (table := known()):
-            _make_room(game, [] if game.is_over else versions)
+            for other in _giving_way(game, [] if game.is_over else versions):
+                other.live.drop()
             table = _open[game.key] = Table(game, rivals)
         return table
 
@@ -167,10 +168,10 @@ def _seated(game: TableGame, seat: SeatedRival) -> _Seated:
     return Rival(lambda: bot, conditions), None
 
 
-def _make_room(game: TableGame, versions: list[int | None]) -> None:
-    """With the lock held. `versions` are its rivals': None for a house bot.
+def _giving_way(game: TableGame, versions: list[int | None]) -> list[Table]:
+    """The tables to drop for this game, or else a refusal. With the lock held.
 
-    A table that is dropped counts until its bots have ended.
+    `versions` are its rivals': None for a house bot. A table that is dropped counts until its bots have ended.
     """
     for key, table in list(_open.items()):
         if table.live.is_dropped or (not table.live.is_running and _is_resting(table)):
@@ -181,11 +182,13 @@ def _make_room(game: TableGame, versions: list[int | None]) -> None:
     surplus = own[TABLES_FOR_A_PERSON - 1 :] if versions else []
     running = [table for table in running if table not in surplus]
     while versions and not _fit([versions, *(table.versions for table in (*running, *_leaving))]):
-        if not (running and _is_resting(running[-1])):
+        # A guest can become any number of guests, so their tables give way to a member's.
+        willing = [table for table in running if _is_resting(table) or (table.is_a_guests and not game.guest)]
+        if not willing:
             raise Denial(tr(_FULL), HTTPStatus.SERVICE_UNAVAILABLE)
-        surplus.append(running.pop())
-    for table in surplus:
-        table.live.drop()
+        surplus.append(willing[-1])
+        running.remove(willing[-1])
+    return surplus
 
 
 def _fit(tables: list[list[int | None]]) -> bool:
