@@ -51,6 +51,26 @@ def assert_fits(page, *selectors):
             assert {each.evaluate(lines) for each in page.locator(selector).all()} == {1}, (selector, width)
 
 
+def test_the_next_person_at_a_computer_finds_no_draft(site, visit):
+    def stored():
+        return page.evaluate("JSON.stringify(localStorage)")
+
+    ben, _ = site.member("ben"), site.member("ana")
+    page = visit("ana", **PHONE)
+    page.goto("/editor/")
+    page.get_by_label("Your bot's code").fill("# of ana")
+    page.evaluate(f"localStorage['draft {ben.account.pk} starter'] = '# of ben, whose login ran out'")
+    page.goto("/account/")
+    assert "of ana" in stored() and "of ben" not in stored()
+    page.evaluate("() => { window.confirm = () => false }")
+    page.get_by_role("button", name="Log out").tap()
+    assert "of ana" in stored()
+    page.evaluate("() => { window.confirm = () => true }")
+    page.get_by_role("button", name="Log out").tap()
+    expect(page.get_by_role("button", name="Log in")).to_be_visible()
+    assert stored() == "{}"
+
+
 def test_drafts_are_kept_whatever_is_uploaded_and_my_bot_fits_a_phone(site, visit):
     ana, ben = site.member("ana"), site.member("Benedetta Della Francesca")
     ben.post("/team/", action="join", code=ana.account.entrant.team_code)

@@ -72,6 +72,7 @@ def test_a_chart_is_kept_for_its_maker_alone_also_when_it_is_refused(site):
     assert "allows no uploads" in refused and "== 6" in python_in(refused) == python_in(ana.get("/chart/"))
     ben.client.cookies["chart-1"] = ana.client.cookies["chart-1"].value
     assert "view.total < 5" in python_in(ben.get("/chart/"))
-    assert "Log in" in Visitor().get("/chart/")
+    ben.post("/logout/")
+    assert ben.client.cookies["chart-1"].value == "" and "Log in" in Visitor().get("/chart/")
     for total in ("7.5", "nan", "x", "0.7"):
         assert "has no chart in it" in ana.get("/chart/", 400, filled=1, points=total)

@@ -1,5 +1,6 @@
 """Getting in, with a brake on guessing, and one's own account."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
@@ -56,8 +57,12 @@ def login(request: SiteRequest) -> HttpResponse:
 
 
 def logout(request: SiteRequest) -> HttpResponse:
+    """The next person at this computer must find no chart of theirs. `site.js` removes the editor's drafts."""
     auth.logout(request)
-    return redirect("home")
+    response = redirect("home")
+    for name in (name for name in request.COOKIES if re.fullmatch(r"chart-\d+", name)):
+        response.delete_cookie(name, samesite="Lax")
+    return response
 
 
 def join(request: SiteRequest) -> HttpResponse:

@@ -80,3 +80,13 @@ for (const input of document.querySelectorAll("input[data-most-mb]")) {
 // The editor's draft is dropped only once the site has it.
 if (document.getElementById("check")) localStorage.removeItem(sessionStorage.getItem("sent draft"));
 sessionStorage.removeItem("sent draft");
+
+// Others may share this computer, so drafts go when their author logs out, or someone else logs in.
+const { account } = document.body.dataset;
+const drafts = () => Object.keys(localStorage).filter((key) => /^(last )?draft \d/.test(key));
+for (const key of drafts()) if (account && key.match(/\d+/)[0] !== account) localStorage.removeItem(key);
+document.querySelector('form[action$="/logout/"]')?.addEventListener("submit", (event) => {
+  const question = tr("Logging out removes your unsent changes in the editor from this browser. Log out anyway?");
+  if (drafts().some((key) => key.startsWith("draft")) && !confirm(question)) return event.preventDefault();
+  for (const key of drafts()) localStorage.removeItem(key);
+});
