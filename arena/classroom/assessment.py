@@ -80,6 +80,8 @@ class Grade(Struct, kw_only=True):
     pairings: list[Pairing] = []
     faults: int = 0
     late: bool = False
+    excused: bool = False
+    """By the platform's sheet, or by a site that failed to check their upload. A season leaves this mark out."""
     reason: str = ""
     """In English."""
     code: str | None = None

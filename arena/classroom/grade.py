@@ -382,6 +382,8 @@ def _write_upload(
     upload = gradebook.fill_in(sheet, marks, out_of=max(result.marks.values()))
     result.upload, result.feedback_zip = str(out / gradebook.UPLOAD_SHEET), str(out / gradebook.UPLOAD_FEEDBACK)
     result.remarks = upload.remarks
+    for place, row in enumerate(result.grades):
+        row.excused = upload.excused.get(place, False)
     Path(result.upload).write_bytes(upload.sheet)
     Path(result.feedback_zip).write_bytes(upload.feedback)
     for line in gradebook.upload_lines(sheet, upload):

@@ -66,6 +66,8 @@ class Upload(NamedTuple):
     marked: int
     pages: int
     remarks: list[Remark]
+    excused: dict[int, bool]
+    """By the place of a mark whose person is in the sheet, whether the sheet excuses them."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -291,7 +293,9 @@ def fill_in(sheet: Sheet, marks: Sequence[Mark], out_of: float) -> Upload:
     rows, remarks, marked = [list(row) for row in sheet.rows], [], 0
     pages: dict[str, BotFile] = {}
     has_groups = _has_groups(sheet)
-    for mark, place in zip(marks, _places(sheet, [mark.person for mark in marks]), strict=True):
+    places = _places(sheet, [mark.person for mark in marks])
+    excused = {n: _why_kept(sheet, row) == "excused" for n, row in enumerate(places) if isinstance(row, int)}
+    for mark, place in zip(marks, places, strict=True):
         name, row = mark.person.name, place if isinstance(place, int) else None
         if mark.mark is None:
             continue
@@ -310,7 +314,7 @@ def fill_in(sheet: Sheet, marks: Sequence[Mark], out_of: float) -> Upload:
         elif mark.page and row is not None:
             remarks.append(Remark(name, "no_feedback"))
     filled = (codecs.BOM_UTF8 if sheet.has_bom else b"") + _csv(rows, sheet.separator).encode()
-    return Upload(filled, zip_files(pages.values()), marked, len(pages), remarks)
+    return Upload(filled, zip_files(pages.values()), marked, len(pages), remarks, excused)
 
 
 def _places(sheet: Sheet, people: Sequence[Person]) -> list[int | Reason]:

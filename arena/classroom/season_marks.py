@@ -16,7 +16,10 @@ from arena.league.folder import GRADES_FILE
 from arena.league.job import Job
 from arena.tables import Rows, TextTable
 
-BY_MARK = tr_later("A person's mark is the weighted mean of their marks. An assignment with no mark counts as 0.")
+BY_MARK = tr_later(
+    "A person's mark is the weighted mean of their marks. An assignment with no mark counts as 0. "
+    "One with * is left out of the mean: they were excused, or arena could not mark their bot."
+)
 
 
 class MarkRow(Struct, kw_only=True):
@@ -28,9 +31,12 @@ class MarkRow(Struct, kw_only=True):
     id: str
     email: str
     rank: int
-    mark: float
+    mark: float | None
+    """None if no assignment counts."""
     marks: list[float | None]
     """For each assignment, before its weight. None for one with no mark, which counts as 0."""
+    left_out: list[bool]
+    """For each assignment, whether it does not count at all."""
 
 
 class _Grade(Struct):
@@ -40,7 +46,9 @@ class _Grade(Struct):
     email: str = ""
     group: str = ""
     person: Person | None = None
+    status: str = ""
     mark: float | None = None
+    excused: bool = False
 
     def entry(self) -> Entry:
         is_known = self.id or self.email or self.name not in ("", self.bot)
@@ -69,19 +77,38 @@ def marks_table(job: Job, folders: Sequence[str], weights: Sequence[float]) -> l
     for career in follow(entries, lambda week, doubt: job.notice(f"{folders[week]}: {doubt}")):
         grades = {week: weeks[week].grades[place] for week, place in career.entries.items()}
         marks = [grades[week].mark if week in grades else None for week in range(len(weeks))]
-        mean = mean_mark(marks, weights)
-        person, id = career.person, grades[max(grades)].id
+        left_out = [
+            bool((grade := grades.get(week)) and is_left_out(grade.status, grade.mark, is_excused=grade.excused))
+            for week in range(len(weeks))
+        ]
         rows.append(
-            MarkRow(bot=career.label, name=person.name, id=id, email=person.email, rank=0, mark=mean, marks=marks)
+            MarkRow(
+                bot=career.label,
+                name=career.person.name,
+                id=grades[max(grades)].id,
+                email=career.person.email,
+                rank=0,
+                mark=mean_mark(marks, weights, left_out),
+                marks=marks,
+                left_out=left_out,
+            )
         )
+    means = [row.mark for row in rows if row.mark is not None]
     for row in rows:
-        row.rank = 1 + sum(other.mark > row.mark for other in rows)
+        row.rank = 1 + sum(row.mark is None or mean > row.mark for mean in means)
     return sorted(rows, key=lambda row: (row.rank, row.bot))
 
 
-def mean_mark(marks: Sequence[float | None], weights: Sequence[float]) -> float:
+def is_left_out(status: str, mark: float | None, *, is_excused: bool) -> bool:
+    """A bot that has played lacks a mark only if the top baseline failed against it."""
+    return is_excused or (mark is None and status in ("graded", "disqualified"))
+
+
+def mean_mark(marks: Sequence[float | None], weights: Sequence[float], left_out: Sequence[bool]) -> float | None:
     """No mark counts as 0. It is worked out in fractions, so that equal means are equal."""
-    shares = [Fraction(str(weight)) for weight in weights]
+    shares = [Fraction(str(0 if is_out else weight)) for weight, is_out in zip(weights, left_out, strict=True)]
+    if not any(shares):
+        return None
     return float(sum(share * Fraction(str(mark or 0)) for share, mark in zip(shares, marks, strict=True)) / sum(shares))
 
 
@@ -108,10 +135,11 @@ def _read(folder: str) -> _Grades:
 
 def marks_text_table(standings: Sequence[MarkRow], weeks: int) -> TextTable:
     """With the marks of the first `weeks` assignments."""
-    rows = [
-        [str(r.rank), r.bot, r.id, *("-" if m is None else tr_number(m, ".2f") for m in (r.mark, *r.marks[:weeks]))]
-        for r in standings
-    ]
+
+    def cell(mark: float | None, is_out: bool = False) -> str:
+        return "*" if is_out else "-" if mark is None else tr_number(mark, ".2f")
+
+    rows = [[str(r.rank), r.bot, r.id, cell(r.mark), *map(cell, r.marks[:weeks], r.left_out)] for r in standings]
     headers = [
         trc("column", "rank"),
         trc("a column of a class", "entrant"),
@@ -123,7 +151,8 @@ def marks_text_table(standings: Sequence[MarkRow], weeks: int) -> TextTable:
 def marks_rows(standings: Sequence[MarkRow], weeks: int) -> Rows:
     """Two decimals, since a Spanish or Italian spreadsheet reads 7.125 as 7125."""
     columns = ("rank", "bot", "name", "id", "email", "mark", "missed", *(f"mark_{n}" for n in range(1, weeks + 1)))
-    return Rows(
-        columns,
-        [(r.rank, r.bot, r.name, r.id, r.email, round(r.mark, 2), r.marks.count(None), *r.marks) for r in standings],
-    )
+    rows = []
+    for r in standings:
+        missed = sum(mark is None and not is_out for mark, is_out in zip(r.marks, r.left_out, strict=True))
+        rows.append((r.rank, r.bot, r.name, r.id, r.email, r.mark and round(r.mark, 2), missed, *r.marks))
+    return Rows(columns, rows)

@@ -178,7 +178,7 @@ def me(request: SiteRequest) -> Caller:
         upload_mb=contest.upload_mb,
         uploads_left=uploads.uploads_left(contest, own) if own else 0,
         practices_left=uploads.practices_left(contest, own) if own else 0,
-        refusal=uploads.upload_refusal(contest, assignment, own) if own else tr(access.NO_BOT),
+        refusal=uploads.upload_refusal(contest, assignment, own, account) if own else tr(access.NO_BOT),
     )
 
 
@@ -203,7 +203,7 @@ def version(request: SiteRequest, id: int) -> VersionState:
 @api.post("/versions/{int:id}/choose", response=VersionState, summary="Make it the version that plays")
 def choose(request: SiteRequest, id: int) -> VersionState:
     access.entrant(request)
-    uploads.choose_version(access.own_version(request, id))
+    uploads.choose_version(access.own_version(request, id), access.member(request))
     return version(request, id)
 
 
@@ -214,7 +214,7 @@ def practise(request: SiteRequest, order: PracticeOrder) -> Status[PracticeState
     if chosen is None:
         raise Denial(tr("Upload a bot first."), HTTPStatus.CONFLICT)
     variant = order.variant or house_league(request.assignment).variants[0].name
-    run = uploads.ask_practice(request.contest, chosen, order.rival, variant)
+    run = uploads.ask_practice(request.contest, chosen, order.rival, variant, access.member(request))
     return Status(HTTPStatus.ACCEPTED, practice(request, run.pk))
 
 

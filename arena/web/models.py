@@ -1,6 +1,7 @@
 """What the site keeps. Its database is a stored format: change it by adding a migration."""
 
 import secrets
+from collections import defaultdict
 from datetime import datetime
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
@@ -122,6 +123,14 @@ class Assignment(models.Model):
     def is_over(self) -> bool:
         return self.is_over_for(None)
 
+    def withdrawn_entrants(self) -> set[int]:
+        """By id. A group is withdrawn too once all its members are."""
+        people, teams = withdrawn_people(), set(Entrant.objects.filter(is_withdrawn=True).values_list("pk", flat=True))
+        for team in Entrant.objects.filter(memberships__in=self.memberships.filter(account__in=people)).distinct():
+            if not team.members_in(self).exclude(pk__in=people).exists():
+                teams.add(team.pk)
+        return teams
+
 
 class LeagueCopy(models.Model):
     """A league file as last read, house bots included, so that a file in mid-edit breaks nothing."""
@@ -170,6 +179,14 @@ class Entrant(models.Model):
 
     def playing_in(self, assignment: Assignment) -> "Version | None":
         return Version.objects.filter(plays_in__entrant=self, plays_in__assignment=assignment).first()
+
+
+def withdrawn_people() -> dict[int, Entrant]:
+    """To withdraw an entrant that is one person's alone withdraws them from every group. By their account's id."""
+    withdrawn, people = Entrant.objects.filter(is_withdrawn=True), defaultdict[int, set[int]](set)
+    for pk, *accounts in withdrawn.values_list("pk", "members", "memberships__account", "former_members"):
+        people[pk].update(filter(None, accounts))
+    return {min(people[each.pk]): each for each in withdrawn if len(people[each.pk]) == 1} if people else {}
 
 
 class Account(AbstractBaseUser):
@@ -423,6 +440,7 @@ class Mark(models.Model):
     """The file name of their feedback, among the run's grades."""
     status = models.CharField(max_length=16)
     value = models.FloatField(null=True)
+    is_excused = models.BooleanField(default=False)
 
 
 class StaffAct(models.Model):

@@ -126,7 +126,7 @@ class Canvas:
         assert rows[:3] == exported[:3], "a new column would become an assignment, and a new maximum would be set"
         assert [row[:6] + row[7:] for row in rows] == [row[:6] + row[7:] for row in exported], "other grades changed"
         emails = {str(id): email for email, id in self.ids.items()}
-        return {emails[row[1]]: float(row[6].replace(",", ".")) for row in rows[3:] if row[6]}
+        return {emails[row[1]]: float(row[6].replace(",", ".")) for row in rows[3:] if row[6] not in ("", "EX")}
 
     def import_feedback(self, data):
         """Each email's feedback. A group's reaches all its members."""

@@ -36,6 +36,7 @@ def test_everyone_gets_their_own_works_mark_and_feedback_in_each_of_three_weeks(
     weeks[3] = assignment(platform, 3, LATER)
     for number, week in weeks.items():
         club.write(f"{number}.csv", week.sheet())
+    club.write("3.csv", weeks[3].sheet().replace(cells := f"{LUCA},A,4.50,".encode(), cells + b"EX"))  # Canvas's only.
     club.write("groups.csv", weeks[2].group_list())
 
     works = {}
@@ -80,6 +81,8 @@ def test_everyone_gets_their_own_works_mark_and_feedback_in_each_of_three_weeks(
             own = sha256(works[number, (senders or {}).get(email, email)].encode()).hexdigest()
             assert (own if marks[email] else "SyntaxError") in page
         rows = json.loads((out / "grades.json").read_bytes())["grades"]
+        excused = [row["email"] or row["person"]["login"] for row in rows if row["excused"]]
+        assert excused == ([LUCA] if (platform, number) == ("canvas", 3) else [])
         return {row["email"] or row["person"]["login"]: row["bot"] for row in rows}
 
     take_in(1, {LUCA: 10, LUCA_TOO: 2, VERA: 5})

@@ -118,6 +118,7 @@ def test_what_cannot_be_placed_or_is_replaced_is_named():
     upload = fill_in(sheet, [mark._replace(page="") for mark in marks(given=dict.fromkeys([*PEOPLE, "n@x.es"], 6))], 10)
     assert [row[4] for row in cells(upload.sheet)[1:]] == ["EX", "N/A", "6", "6"]
     assert [reason for _, reason in remarks(upload)] == ["excused", "closed", "replaced", "not_listed"]
+    assert upload.excused == {0: True, 1: False, 2: False, 3: False}
     assert upload_lines(sheet, upload)[::3] == [
         "The sheet gives no maximum for 'Bot (5)', so the marks are not scaled.",
         "Vera Núñez had the mark 3 in the sheet, which the new one replaces.",

@@ -160,3 +160,23 @@ def test_a_season_of_grades_is_the_weighted_mean_of_the_marks(club):
     for other, why in [(week("3", marks={}), "has no marks"), (week("4", only="Bo"), "only the grade of Bo")]:
         with pytest.raises(arena.ArenaError, match=why):
             arena.season(first, other)
+
+
+@pytest.mark.quick
+def test_an_excused_or_void_week_is_left_out_of_the_mean(club):
+    def week(folder, **rows):
+        grades = [{"name": name, "bot": name} | row for name, row in rows.items()]
+        return club.write(f"{folder}/grades.json", json.dumps({"marks": {"nash": 10}, "grades": grades})).parent
+
+    eight, void, missing = {"mark": 8}, {"status": "graded"}, {"status": "missing"}
+    first = week("1", Ana=eight, Bo=eight, Cy=eight, Di=eight, Ed=void)
+    second = week("2", Ana=void, Bo=missing | {"excused": True}, Cy=missing, Di={"mark": 2, "excused": True}, Ed=void)
+    result = arena.season(first, second, weights="1,3")
+    assert [(row["rank"], row["bot"], row["mark"], row["missed"]) for row in result.rows()] == [
+        (1, "Ana", 8, 0),
+        (1, "Bo", 8, 0),
+        (1, "Di", 8, 0),
+        (4, "Cy", 2, 1),
+        (5, "Ed", None, 0),
+    ]
+    assert "1 Di 8.00 8.00 * 4 Cy 2.00 8.00 - 5 Ed - * *" in " ".join(str(result).split())

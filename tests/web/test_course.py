@@ -215,3 +215,60 @@ def test_an_upload_that_the_site_failed_to_check_gets_no_mark_of_zero(site):
     site.assignment.versions.filter(entrant__name="bo").update(state="refused")
     rows = _blank_rows(site.assignment.runs.create(kind="closing"), {})
     assert {account.name: row.status for account, row in rows.items()} == {"ana": "not graded", "bo": "refused"}
+    assert {account.name: row.excused for account, row in rows.items()} == {"ana": True, "bo": False}
+
+
+def test_a_file_that_is_imported_again_after_another_plays_again(site):
+    teacher = site.organiser()
+    ben, moodle = enrolled(site, teacher)["ben@x.org"], Moodle(CLASS, 11)
+
+    def take(name, total):
+        page = teacher.post("/organiser/hand-ins/", download=zipped({moodle.path("ben@x.org", name): stands(total)}))
+        site.pass_checks()
+        return page
+
+    take("a.py", 4), take("b.py", 5)
+    assert "The same file as version 1, which version 2 had replaced." in take("a.py", 4)
+    assert files(ben) == [(3, "a.py", True), (2, "b.py", False), (1, "a.py", False)]
+    ben.upload(stands(6), "own.py")
+    site.pass_checks()
+    assert "Version 4 goes on playing." in take("a.py", 4)
+    assert files(ben)[0] == (4, "own.py", True)
+
+
+def test_a_withdrawn_person_is_out_of_their_groups_too(site):
+    from arena.web.contest.league_file import playing_entries
+    from arena.web.contest.marks import _blank_rows
+
+    teacher = site.organiser()
+    people = enrolled(site, teacher)
+    ben, eva = people["ben@x.org"], people["eva@x.org"]
+    add_week_2(site, teacher)
+    site.set(deadline=None)
+    moodle = Moodle(CLASS, 11, groups=dict.fromkeys(("ben@x.org", "eva@x.org"), ("Red", 7)))
+
+    def take(total):
+        sent = zipped({moodle.path("ben@x.org", "bot.py"): stands(total)})
+        return teacher.post("/a/1/organiser/hand-ins/", download=sent, roster=as_file(moodle.sheet()))
+
+    def withdraw(visitor, on="1"):
+        teacher.post(f"/a/2/organiser/people/{visitor.account.entrant_id}/withdraw/", on=on)
+        names = {each.entrant.name: each.entrant_id for each in playing_entries(site.assignment)}
+        rows = _blank_rows(site.assignment.runs.create(kind="closing", entrants=names), {"Red": "code"})
+        return list(names), [rows[each.account].status for each in (ben, eva)]
+
+    take(4)
+    site.pass_checks()
+    assert withdraw(ben) == (["Red"], ["not graded", "graded"])
+    version = ben.api("versions")[0]["id"]
+    for refusal in (
+        ben.upload(stands(5), status=403),
+        ben.api(f"versions/{version}/choose", 403, "post"),
+        ben.api("practice", 403, "post", data={"rival": "low"}, content_type="application/json"),
+    ):
+        assert "has withdrawn you" in refusal["detail"]
+    assert "Ben Gil is withdrawn" in take(5)
+    assert (eva.upload(stands(6))["bot"], ben.api("me")["bot"]) == ("Red", "Red")
+    assert withdraw(eva) == ([], ["not graded", "not graded"])
+    assert "Version 1 is withdrawn" in eva.get("/a/1/bot/")
+    assert withdraw(ben, on="") == (["Red"], ["graded", "not graded"])

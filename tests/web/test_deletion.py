@@ -1,6 +1,7 @@
-"""A marked class, its way back to Moodle, and what is left of someone who is deleted from it."""
+"""A marked class, its way back to Moodle or Canvas, and what is left of someone who is deleted from it."""
 
 import csv
+import html
 import io
 import re
 import sqlite3
@@ -12,20 +13,23 @@ from urllib.parse import urlencode
 import pytest
 from django.utils import timezone
 
-from tests.classroom.importers import Moodle
+from tests.classroom.importers import Canvas, Moodle
 from tests.made_up import MADE_UP, unmarked_on
 from tests.support import Club
 from tests.web.sites import (
     SCALE,
+    SECRET,
     LocalSite,
     Visitor,
     as_file,
     body_of,
+    fails_when,
     hidden_fields,
     import_roster,
     stands,
     unpack_stored_site,
 )
+from tests.web.test_course import zipped
 
 CLASS = {
     "solo@x.org": ("Zuriñe O'Solo", "770011"),
@@ -88,6 +92,8 @@ def traces(site, visitor, pages, *secrets):
             return b"".join(name.encode() + unpacked(archive.read(name)) for name in archive.namelist())
 
     found = {page: unpacked(body_of(visitor.client.get(page, follow=True))) for page in pages}
+    # A form's token is random letters, which now and then spell a short name.
+    found = {page: re.sub(rb'"csrfmiddlewaretoken" value="\w+"', b"", data) for page, data in found.items()}
     for path in site.folder.rglob("*"):
         found[path] = bytes(path.relative_to(site.folder)) + (path.read_bytes() if path.is_file() else b"")
         if path.name == "run.sqlite":
@@ -134,6 +140,24 @@ def test_marks_go_back_to_moodle_and_add_up_over_the_course(marked):
     )
     assert "Marta Mate" in mate.get(own)
     marked.people["solo"].get(own, 404)
+
+
+def test_the_standings_follow_each_person_into_a_team_and_through_a_new_name(marked):
+    from arena.web.models import SiteRun
+
+    teacher, mate = marked.teacher, marked.people["mate"]
+    SiteRun.objects.filter(kind="closing").update(is_published=True)
+    teacher.post(f"/organiser/accounts/{mate.account.pk}/rename/", name="Marta Bis")
+    one, two = ({r["bot"]: r["rating"] for r in mate.api(f"result?assignment={n}")["overall"]} for n in (1, 2))
+    page = mate.get("/course/").partition('id="season"')[2]
+    teacher.post(f"/organiser/accounts/{mate.account.pk}/rename/", name="Marta Mate")
+    SiteRun.objects.update(is_published=False)
+    rows = dict(re.findall(r'scope="row">(.*?)</th><td><b>([\d.]+)%', html.unescape(page)))
+    solo, team = CLASS["solo@x.org"][0], "Quirino Founder"
+    assert rows.keys() == {solo, team, f"Marta Bis → {team}", "low", "fair"}
+    assert float(rows[f"Marta Bis → {team}"]) == pytest.approx(25 * one["Marta Bis"] + 75 * two[team], abs=0.051)
+    assert float(rows[team]) == pytest.approx(25 * one[team] + 75 * two[team], abs=0.051)
+    assert re.findall('class=own>.*?scope="row">(.*?)<', page) == [f"Marta Bis → {team}"]
 
 
 def test_feedback_is_drawn_for_each_reader_also_after_a_new_name_and_an_older_page_still_shows(marked):
@@ -204,6 +228,81 @@ def test_a_deleted_person_alone_goes_from_every_page_and_file(marked):
     again = as_file("name,id\nZ. Solo,0770011\nQuirino Founder,\nXavier Absent,123\n")
     page = teacher.post("/organiser/people/", action="roster", roster=again)
     assert "Deleted before: 2" in page and "New: 1" in page
+
+
+def test_marks_go_back_to_canvas_and_an_excused_week_does_not_count(site):
+    from arena.web.models import Mark, SiteRun
+
+    teacher, names = site.read_league(SCALE, deals=400).organiser(), {email: name for email, (name, _) in CLASS.items()}
+    groups = dict.fromkeys(CLASS, ("", "")) | dict.fromkeys(("founder@x.org", "mate@x.org"), ("Red", 7))
+    canvas = Canvas(names, {email: number for number, email in enumerate(CLASS, 101)}, 9000, maximum=15, groups=groups)
+    listed, canvas.groups = canvas.group_list(), {email: group for email, group in groups.items() if group[0]}
+    import_roster(teacher, canvas.sheet())
+    sent = {
+        canvas.path("mate@x.org", "bot.py", late=True): stands(4),
+        canvas.path("solo@x.org", "bot-1.py"): stands(7),
+        canvas.path("broken@x.org", "essay.pdf"): "%PDF",
+    }
+    assert "Taken: 3" in teacher.post("/organiser/hand-ins/", download=zipped(sent), roster=as_file(listed))
+    site.pass_checks()
+    teacher.post("/organiser/freeze/", on="1")
+    teacher.post("/organiser/closing/", baseline=["fair", "low"], **{"mark low": "2", "mark fair": "7,5"})
+    site.work()
+    path = f"/organiser/closing/{SiteRun.objects.get(kind='closing').pk}/marks/"
+    assert "several assignments" in teacher.post(path, 400, sheet=as_file(canvas.sheet(), "sheet.csv"))
+    form = hidden_fields(teacher.post(path, sheet=as_file(canvas.sheet(), "sheet.csv"), column=Canvas.TITLE))
+    sheet, zip = (teacher.client.post(path, form | {"wanted": w}).content for w in ("sheet", "feedback"))
+    assert canvas.import_sheet(sheet) == {"solo@x.org": 4, "founder@x.org": 15, "mate@x.org": 15, "broken@x.org": 0}
+    pages = canvas.import_feedback(zip)
+    assert {email: re.search("Feedback for (.*)", page)[1] for email, page in pages.items()} == {
+        "solo@x.org": "O'Solo, Zuriñe",
+        "founder@x.org": "Red",
+        "mate@x.org": "Red",
+        "broken@x.org": "Broken, Berta",
+    }
+    assert not any("<p" in page for page in pages.values())
+
+    excusing = canvas.sheet().replace(b"absent@x.org,A,4.50,", b"absent@x.org,A,4.50,EX")
+    for sender, data, marks in (
+        (site.member("Helper", "assistant"), excusing, ["0", "–"]),
+        (teacher, excusing, ["–", "*"]),
+        (teacher, canvas.sheet(), ["0", "–"]),
+    ):
+        sender.post(path, sheet=as_file(data, "sheet.csv"), column=Canvas.TITLE)
+        assert table_in(teacher.get("/course/"))["Absent,"] == marks
+    assert "Excused Absent, Xavier" in re.sub("<[^>]*>", "", teacher.get("/organiser/log/"))
+    Mark.objects.filter(account__name="Mate, Marta").update(value=None)  # As when the top baseline fails against a bot.
+    assert table_in(teacher.get("/course/"))["Mate,"] == ["–", "*"]
+
+
+def test_code_that_a_teammate_sent_and_that_no_longer_plays_goes_from_stored_runs(site):
+    from arena.web.models import SiteRun
+
+    teacher, ana, gone = site.read_league(SCALE, deals=400).organiser(), site.member("ana"), site.member("Zuleika")
+    gone.post("/team/", action="join", code=ana.account.entrant.team_code)
+    gone.upload(fails_when("self.game == 2").replace(SECRET, "code-of-a-mate"))
+    site.pass_checks()
+    teacher.post("/organiser/closing/", baseline=["fair", "low"], **{"mark low": "2", "mark fair": "7,5"})
+    site.work()
+    run = SiteRun.objects.get(kind="closing").pk
+    teacher.post(f"/organiser/closing/{run}/publish/", on="1")
+    teacher.post("/organiser/freeze/", on="1")
+    ana.upload(stands(4))
+    site.pass_checks()
+    site.work()
+
+    def standing():
+        ranks = [[(row["bot"], row["rating"]) for row in ana.api(of)["overall"]] for of in ("result", "standings")]
+        return ranks, table_in(ana.get("/course/"))
+
+    before = standing()
+    assert traces(site, teacher, [], "code-of-a-mate")
+    teacher.post(f"/organiser/accounts/{gone.account.pk}/remove/")
+    site.work()
+    assert traces(site, teacher, every_page(site), "code-of-a-mate", "zuleika") == []
+    assert standing() == before and "Your mark is" in ana.get("/bot/")
+    for page in (ana.get("/bot/"), ana.get("/course/"), teacher.get(f"/organiser/closing/{run}/marks/")):
+        assert "/course/feedback/" not in page
 
 
 def test_a_founder_goes_from_the_grades_that_an_earlier_release_wrote(club):

@@ -46,6 +46,7 @@ def my_bot(request: SiteRequest) -> HttpResponse:
         with form.attempt():
             return _take(request, form.cleaned_data["file"])
     ladder, playing = current_ladder(request.assignment), own.playing_in(request.assignment)
+    is_withdrawn = own.pk in request.assignment.withdrawn_entrants()
     return show(
         request,
         "my_bot.html",
@@ -55,11 +56,12 @@ def my_bot(request: SiteRequest) -> HttpResponse:
         playing=playing,
         versions=list(own.versions_in(request.assignment).select_related("sent_by").defer("steps", "warnings")),
         mark=access.member(request).marks.filter(run__assignment=request.assignment, run__is_published=True).first(),
+        is_withdrawn=is_withdrawn,
         has_chart=bool(kept_chart(request)),
         ladder=ladder,
         board=board_of(ladder) if ladder else None,
         ladder_job=request.assignment.jobs.filter(kind=QueuedJob.Kind.LADDER).last(),
-        standing=bot_status(ladder, own, playing.pk if playing else None),
+        standing=bot_status(ladder, own, playing.pk if playing and not is_withdrawn else None),
         feedback=playing and playing.jobs.filter(kind=QueuedJob.Kind.FEEDBACK).last(),
         **_allowance(request, own),
     )
@@ -137,7 +139,7 @@ def feedback(request: SiteRequest, pk: int) -> HttpResponse:
 
 def choose(request: SiteRequest, pk: int) -> HttpResponse:
     chosen = access.own_version(request, pk)
-    choose_version(chosen)
+    choose_version(chosen, access.member(request))
     messages.success(request, tr("Version {number} plays from now on.", number=chosen.number))
     return redirect("my_bot")
 
@@ -149,7 +151,7 @@ def practice(request: SiteRequest) -> HttpResponse:
         with form.attempt():
             given = form.cleaned_data
             chosen = access.own_version(request, given["version"])
-            run = ask_practice(request.contest, chosen, given["rival"], given["variant"])
+            run = ask_practice(request.contest, chosen, given["rival"], given["variant"], access.member(request))
             return redirect("standings", run.slug)
     league, runs = house_league(request.assignment), practices_of(request.assignment, own)
     return show(
@@ -190,6 +192,6 @@ def _source_of(version: Version) -> str | None:
 
 def _allowance(request: SiteRequest, own: Entrant) -> dict[str, object]:
     return {
-        "closed": upload_refusal(request.contest, request.assignment, own),
+        "closed": upload_refusal(request.contest, request.assignment, own, access.member(request)),
         "left": uploads_left(request.contest, own),
     }

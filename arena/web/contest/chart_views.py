@@ -79,7 +79,7 @@ def _show(request: SiteRequest, made: Chart, denial: Denial | None = None) -> Ht
     games, own = _games(request), access.entrant_of(request, request.assignment)
     closed = tr(access.NO_BOT) if request.account else None
     if own:
-        closed = upload_refusal(request.contest, request.assignment, own)
+        closed = upload_refusal(request.contest, request.assignment, own, access.member(request))
     return show(
         request,
         "chart.html",

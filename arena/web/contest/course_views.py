@@ -31,7 +31,7 @@ def course(request: SiteRequest) -> HttpResponse:
     people = list(Account.objects.exclude(entrant=None)) if is_staff else [account] if account else []
     marked = marks.marked_runs(listed, only_published=not is_staff)
     results = list(SiteRun.objects.filter(is_published=True).select_related("assignment").order_by("assignment"))
-    standings, by_rating = marks.course_standings(results)
+    standings, by_rating = marks.course_standings(results, account)
     own = {each: entrant for each in listed if (entrant := access.entrant_of(request, each))}
     return show(
         request,
@@ -50,7 +50,12 @@ def course_marks(request: SiteRequest) -> HttpResponse:
     runs = marks.marked_runs(request.assignments, only_published=False)
     rows = [
         (
-            *(row.account.name, row.account.roster_id, row.account.person.email, round(row.mean, 2)),
+            *(
+                row.account.name,
+                row.account.roster_id,
+                row.account.person.email,
+                "" if row.mean is None else round(row.mean, 2),
+            ),
             *("" if mark is None or mark.value is None else mark.value for mark in row.marks),
         )
         for row in marks.course_marks(runs, list(Account.objects.exclude(entrant=None)))

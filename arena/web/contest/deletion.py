@@ -11,7 +11,8 @@ from django.utils.crypto import salted_hmac
 from arena.classroom.people import LASTING, Person, letters, plain_key, words
 from arena.language import tr_kept
 from arena.web.contest import queue, relabel
-from arena.web.contest.forget import empty_log, forget_entrant
+from arena.web.contest.forget import empty_log, erase_code, forget_entrant
+from arena.web.contest.league_file import bot_of
 from arena.web.contest.teams import entrants_of, people_of, rename_bot, unused_name
 from arena.web.models import DELETED, Account, Assignment, Entrant, Forgotten, QueuedJob, SiteRun, Version, new_code
 
@@ -65,7 +66,9 @@ def delete_person(account: Account) -> None:
         return
     relabel.person_in_grades(account, None)
     account.staff_acts.filter(action="rename").update(facts={})  # First, since an account goes with its entrant.
-    for loss in losses(account):
+    lost = losses(account)
+    _erase_from_teams([loss for loss in lost if loss.mates])
+    for loss in lost:
         entrant = loss.entrant
         for assignment in loss.alone_in:
             played = forget_entrant(entrant, assignment)
@@ -90,6 +93,15 @@ def delete_person(account: Account) -> None:
     Forgotten.objects.bulk_create(map(Forgotten, _hashes(account.person)), ignore_conflicts=True)
     account.delete()
     transaction.on_commit(empty_log)
+
+
+def _erase_from_teams(shared: list[Loss]) -> None:
+    """A version that goes may have played for any of their teams. The same files stay if a teammate has them too."""
+    teams, going = {loss.entrant.pk for loss in shared}, [each.pk for loss in shared for each in loss.versions]
+    accepted = Version.objects.filter(entrant__in=teams, state=Version.State.ACCEPTED).values_list("pk", flat=True)
+    if gone := {bot_of(pk).snapshot for pk in accepted.filter(pk__in=going)}:
+        for run, bot in erase_code(teams, gone - {bot_of(pk).snapshot for pk in accepted.exclude(pk__in=going)}):
+            relabel.bot_in_run(run, bot, bot, erases=True)
 
 
 def _leave(loss: Loss, account: Account) -> None:

@@ -3,7 +3,7 @@
 import itertools
 import secrets
 import shutil
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import partial
 from typing import TypeVar
 
@@ -16,6 +16,7 @@ from arena.league.folder import GAMES, REPORT_FILE
 from arena.league.ranking.summary import LeagueSummary, RankWarning, VariantSummary
 from arena.league.relabel import relabel_run, relabelled_verdict
 from arena.league.report.page import PUBLIC_FILE
+from arena.league.store import Store
 from arena.web.contest import queue
 from arena.web.contest.board import StoredBoard
 from arena.web.contest.runs import GRADES, holds_run, write_reports
@@ -38,6 +39,31 @@ def rename_entrant(entrant: Entrant, name: str) -> dict[SiteRun, tuple[str, str]
     return _relabel(entrant, name)
 
 
+@transaction.atomic
+def erase_code(entrants: Container[int], snapshots: Container[str]) -> list[tuple[SiteRun, str]]:
+    """Wherever one of these entrants played with one of these snapshots. Its name and results stay.
+
+    Returns each finished closing run where one did, with the bot's name.
+    """
+    closed = []
+    with steady(settings.SITE_FOLDER):
+        for run in SiteRun.objects.exclude(kind=SiteRun.Kind.PRACTICE):
+            theirs = [bot for bot, pk in run.entrants.items() if pk in entrants]
+            if theirs and run.kind == SiteRun.Kind.CLOSING and not run.finished:
+                _start_again(run)
+            elif theirs and holds_run(run.folder):
+                with Store(run.folder) as store:
+                    erased = {bot.name for bot in store.league.bots if bot.snapshot in snapshots}
+                for bot in theirs:
+                    if run.kind == SiteRun.Kind.LADDER:  # Its store's free pages may hold any earlier version.
+                        _relabel_in(run, bot, bot, erases=bot in erased)
+                        queue.ladder_changed(run.assignment)
+                    elif bot in erased:
+                        closed.append((run, _relabel_in(run, bot, bot, erases=True)))
+    transaction.on_commit(partial(_afterwards, [run for run, _ in closed]))
+    return closed
+
+
 def empty_log() -> None:
     """What was deleted from the database would otherwise linger in SQLite's log."""
     connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -48,7 +74,7 @@ def _relabel(
     entrant: Entrant, name: str | None, assignment: Assignment | None = None
 ) -> dict[SiteRun, tuple[str, str]]:
     """The files go first. If it is cut off, the entrant is still there, and to repeat it finishes the work."""
-    closed = {}
+    closed, wanted, erases = {}, name or DELETED, name is None
     (entrant.cups.filter(run__assignment=assignment) if assignment else entrant.cups.all()).delete()
     with steady(settings.SITE_FOLDER):
         for run in (assignment.runs if assignment else SiteRun.objects).exclude(kind=SiteRun.Kind.PRACTICE):
@@ -56,20 +82,20 @@ def _relabel(
             if run.kind == SiteRun.Kind.LADDER:
                 # Its store may have matches that no board has shown yet, or free pages with those of long ago.
                 if old or entrant.name not in run.entrants:
-                    _relabel_in(run, old or entrant.name, name)
+                    _relabel_in(run, old or entrant.name, wanted, erases=erases)
                 queue.ladder_changed(run.assignment)
             elif old and run.finished:
-                closed[run] = old, _relabel_in(run, old, name)
+                closed[run] = old, _relabel_in(run, old, wanted, erases=erases)
             elif old:
                 _start_again(run)
     transaction.on_commit(partial(_afterwards, list(closed)))
     return closed
 
 
-def _relabel_in(run: SiteRun, old: str, name: str | None) -> str:
+def _relabel_in(run: SiteRun, old: str, wanted: str, *, erases: bool) -> str:
+    run.refresh_from_db(fields=["entrants", "board"])  # Another of its bots may just have been relabelled.
     stored = msgspec.json.decode(run.board, type=StoredBoard) if run.finished else None
     taken = {*run.entrants, *(stored.league.code_hashes if stored else ())} - {old}
-    wanted, erases = name or DELETED, name is None
     labels = itertools.chain([wanted], (f"{wanted} {number}" for number in itertools.count(2)))
     new = next(label for label in labels if label not in taken)
     for folder in filter(holds_run, (run.folder, run.folder / GRADES / GAMES)):
@@ -141,11 +167,14 @@ class _Renamer:
             leads={self.name(bot): self.keys(leads) for bot, leads in result.leads.items()},
             more_games=more and structs.replace(more, ahead=self.name(more.ahead), behind=self.name(more.behind)),
             final=final,
-            warnings=[self._warning(each) for each in result.warnings if self._old not in each.message],
+            warnings=[self._warning(each) for each in result.warnings if not self._is_outdated(each.message)],
             styles=self.keys(result.styles),
             fault_kinds=self.keys(result.fault_kinds),
             move_seconds=self.keys(result.move_seconds),
         )
+
+    def _is_outdated(self, message: str) -> bool:
+        return self._old != self._new and self._old in message
 
     def _warning(self, warning: RankWarning) -> RankWarning:
         rival = warning.rival and self.name(warning.rival)

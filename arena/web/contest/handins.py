@@ -20,14 +20,14 @@ from arena.classroom.people import Person
 from arena.classroom.roll import call_roll
 from arena.coach.init import starter_hashes
 from arena.errors import UsageError
-from arena.language import retell, tr
+from arena.language import retell, tr, tr_kept
 from arena.runner.snapshot import BotFile, sha256, zip_files
 from arena.web.contest.roster import Roll, site_roll
 from arena.web.contest.teams import entrant_for, members_by_entrant
 from arena.web.contest.uploads import add_version, check_sandbox
 from arena.web.denial import Denial
 from arena.web.folder import SCRATCH
-from arena.web.models import Account, Assignment, Contest, Version
+from arena.web.models import Account, Assignment, Contest, Version, withdrawn_people
 
 
 @dataclass(slots=True)
@@ -35,7 +35,7 @@ class Taken:
     version: Version
     members: list[Account]
     is_new: bool
-    """False if that very file had been imported before."""
+    """False if that very file was the last to be imported for them."""
     notes: list[str]
 
 
@@ -78,22 +78,25 @@ def import_download(
     works = [Work(sender=structs.replace(parcel.person, late=parcel.is_late)) for parcel in parcels]
     call_roll(roll.record, roll.task, roster, works, ())
     credited: set[Account] = set()
-    withdrawn = {
-        each for team, members in members_by_entrant(assignment).items() if team.is_withdrawn for each in members
-    }
+    withdrawn = set(people := withdrawn_people())
+    for entrant, members in members_by_entrant(assignment).items():
+        withdrawn.update(each.pk for each in members if entrant.is_withdrawn)
     for parcel, work in zip(parcels, works, strict=True):
         places = _places(roll, work, works)
         known = [roll.accounts[place] for place in places if place < len(roll.accounts)]
-        members = [account for account in known if account not in withdrawn]
+        members = [account for account in known if account.pk not in withdrawn]
         if work.unsure:
             outcome.left_out.append(roll.doubt(work.sender, work.unsure))
         elif not members:
             (outcome.withdrawn if known else outcome.strangers).append(work.sender.label)
         else:
             is_late = parcel.is_late or any(roll.task.seats[place].late for place in places)
-            credited.update(members)
+            credited.update(known)
+            outcome.withdrawn += [account.name for account in known if account not in members]
+            # A withdrawn member keeps their place in the group, for when they are let back in.
+            team = [account for account in known if account in members or account.pk in people]
             try:
-                outcome.taken.append(_take(contest, assignment, parcel, members, work.group, by, is_late=is_late))
+                outcome.taken.append(_take(contest, assignment, parcel, team, work.group, by, is_late=is_late))
             except (Refusal, Denial) as refusal:
                 outcome.left_out.append(f"{work.sender.label}: {retell(str(refusal))}")
     outcome.absent = [account.name for account in roll.accounts if account not in credited]
@@ -131,12 +134,24 @@ def _take(
     with transaction.atomic():
         entrant = entrant_for(assignment, members, group or members[0].name)
         assignment.entries.update_or_create(entrant=entrant, defaults={"reply_to": parcel.reply_to})
-        if known := entrant.versions_in(assignment).filter(digest=sha256(data), is_imported=True).first():
-            return Taken(known, members, is_new=False, notes=parcel.notes)
+        imported, notes = entrant.versions_in(assignment).filter(is_imported=True), list(parcel.notes)
+        last, same = imported.first(), imported.filter(digest=sha256(data)).first()
+        if same and same == last:
+            if (playing := entrant.playing_in(assignment)) and playing != same and same.state != same.State.WAITING:
+                notes.append(tr_kept("Version {number:d} goes on playing.", number=playing.number))
+            return Taken(same, members, is_new=False, notes=notes)
+        if same and last:
+            notes.append(
+                tr_kept(
+                    "The same file as version {same:d}, which version {last:d} had replaced.",
+                    same=same.number,
+                    last=last.number,
+                )
+            )
         version = add_version(contest, assignment, entrant, name, data, by)
         version.is_imported, version.is_late = True, is_late
         version.save(update_fields=["is_imported", "is_late"])
-    return Taken(version, members, is_new=True, notes=parcel.notes)
+    return Taken(version, members, is_new=True, notes=notes)
 
 
 def _as_one_file(parcel: Parcel) -> tuple[str, bytes]:

@@ -102,7 +102,7 @@ def site_job(listener: Listener | None = None) -> AbstractContextManager[Job]:
 
 
 def playing_entries(assignment: Assignment) -> QuerySet[Entry]:
-    playing = assignment.entries.filter(entrant__is_withdrawn=False, playing__isnull=False)
+    playing = assignment.entries.filter(playing__isnull=False).exclude(entrant__in=assignment.withdrawn_entrants())
     return playing.select_related("entrant", "playing").defer("playing__steps", "playing__warnings")
 
 

@@ -1,7 +1,7 @@
 """A closing run's grades and marks, the files that take them back to a platform, and the tables over a course."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from arena.classroom import gradebook
 from arena.classroom.assessment import Grade, GradeTerms
 from arena.classroom.grade import FEEDBACK, GRADEBOOK, MAX_DEALS, MAX_DEALS_FOR_MARKS, grade_bots
 from arena.classroom.season import Finish, SeasonRow, season_table, with_copies_level
-from arena.classroom.season_marks import mean_mark
+from arena.classroom.season_marks import is_left_out, mean_mark
 from arena.errors import ArenaError
 from arena.language import current_language, speaking, tr, tr_kept
 from arena.league.config.file import new_seed
@@ -24,7 +24,8 @@ from arena.web.contest.board import board_of
 from arena.web.contest.feedback import feedback_page, stored_beside
 from arena.web.contest.runs import GRADES, holds_run, stored_league
 from arena.web.contest.teams import members_by_entrant
-from arena.web.models import Account, Assignment, Entrant, Mark, SiteRun, Version
+from arena.web.log import note
+from arena.web.models import Account, Assignment, Entrant, Mark, SiteRun, Version, withdrawn_people
 
 # Grading
 
@@ -56,7 +57,14 @@ def grade_run(job: Job, workers: Workers, run: SiteRun) -> None:
                 each in now and (now[each].name, now[each].bot) == (row.name, row.bot) for each, row in rows.items()
             ):
                 Mark.objects.bulk_create(
-                    Mark(run=run, account=account, page=Path(row.feedback).name, status=row.status, value=row.mark)
+                    Mark(
+                        run=run,
+                        account=account,
+                        page=Path(row.feedback).name,
+                        status=row.status,
+                        value=row.mark,
+                        is_excused=row.excused,
+                    )
                     for account, row in zip(rows, grades, strict=True)
                 )
                 return
@@ -64,12 +72,14 @@ def grade_run(job: Job, workers: Workers, run: SiteRun) -> None:
 
 def _blank_rows(run: SiteRun, codes: dict[str, str]) -> dict[Account, Grade]:
     names, rows = {pk: name for name, pk in run.entrants.items()}, {}
-    for entrant, members in members_by_entrant(run.assignment).items():
-        shared = _blank_row(run, entrant, names.get(entrant.pk), codes)
+    withdrawn = withdrawn_people()
+    for team, members in members_by_entrant(run.assignment).items():
         for account in members:
-            person, group = account.person, shared.bot if members[1:] else ""
+            entrant, person = withdrawn.get(account.pk, team), account.person
+            row = _blank_row(run, entrant, names.get(entrant.pk), codes)
             own = {"name": account.name, "id": person.id or person.user_id, "email": person.email}
-            rows[account] = structs.replace(shared, **own, person=person, group=group)
+            group = row.bot if members[1:] and entrant == team else ""
+            rows[account] = structs.replace(row, **own, person=person, group=group)
     return rows
 
 
@@ -81,9 +91,8 @@ def _blank_row(run: SiteRun, entrant: Entrant, bot: str | None, codes: dict[str,
         return Grade(bot=entrant.name, status="not graded", reason=tr_kept("Withdrawn by the organiser."))
     sent = entrant.versions_in(run.assignment).filter(created__lte=run.created)
     if sent.exclude(state=Version.State.REFUSED).exists():  # A run waits for all checks but those that failed.
-        return Grade(
-            bot=entrant.name, status="not graded", reason=tr_kept("The site had failed to check an upload in time.")
-        )
+        reason = tr_kept("The site had failed to check an upload in time.")
+        return Grade(bot=entrant.name, status="not graded", excused=True, reason=reason)
     if sent.exists():
         return Grade(
             bot=entrant.name, status="refused", reason=tr_kept("No upload had passed the check when the run began.")
@@ -98,12 +107,16 @@ def page_of(mark: Mark) -> Path:
 # The way back to a platform
 
 
-def filled_in(run: SiteRun, sheet: gradebook.Sheet, *, wants_pages: bool = True) -> gradebook.Upload:
-    """Unless the zip is wanted, its pages stay in the run's language, since each takes a tenth of a second to draw."""
+def filled_in(run: SiteRun, sheet: gradebook.Sheet, by: Account, *, wants_pages: bool = True) -> gradebook.Upload:
+    """Unless the zip is wanted, its pages stay in the run's language, since each takes a tenth of a second to draw.
+
+    An organiser's sheet also settles who is excused.
+    """
     reply_tos = dict(run.assignment.entries.values_list("entrant", "reply_to"))
     gradebook.check_sheet(sheet, list(reply_tos.values()))
     language = _page_language(run) if wants_pages else None
     teams = {member: team.pk for team, members in members_by_entrant(run.assignment).items() for member in members}
+    given = list(run.given.select_related("account"))
     marks = [
         gradebook.Mark(
             mark.account.person,
@@ -111,9 +124,15 @@ def filled_in(run: SiteRun, sheet: gradebook.Sheet, *, wants_pages: bool = True)
             _page_in(language, page_of(mark)) if page_of(mark).is_file() else "",
             reply_tos.get(teams[mark.account], ""),
         )
-        for mark in run.given.select_related("account")
+        for mark in given
     ]
-    return gradebook.fill_in(sheet, marks, max(run.marks.values()))
+    upload = gradebook.fill_in(sheet, marks, max(run.marks.values()))
+    for place, is_excused in upload.excused.items() if by.is_organiser else ():
+        mark = given[place]
+        if is_excused != mark.is_excused and (is_excused or mark.status != "not graded"):  # The site excuses those.
+            run.given.filter(pk=mark.pk).update(is_excused=is_excused)
+            note(by, "excuse" if is_excused else "no excuse", run.assignment, mark.account)
+    return upload
 
 
 def _page_language(run: SiteRun) -> str:
@@ -140,7 +159,8 @@ class CourseRow:
     account: Account
     marks: list[Mark | None]
     """In each of the marked runs."""
-    mean: float
+    left_out: list[bool]
+    mean: float | None
 
 
 def marked_runs(assignments: Sequence[Assignment], *, only_published: bool) -> list[SiteRun]:
@@ -157,24 +177,51 @@ def course_marks(runs: Sequence[SiteRun], accounts: Sequence[Account]) -> list[C
     weights, rows = [run.assignment.weight for run in runs], []
     for account in accounts if runs else ():
         marks = [each.get(account.pk) for each in given]
-        mean = mean_mark([mark.value if mark else None for mark in marks], weights) if any(weights) else 0
-        rows.append(CourseRow(account, marks, mean))
+        left_out = [bool(mark and is_left_out(mark.status, mark.value, is_excused=mark.is_excused)) for mark in marks]
+        mean = mean_mark([mark.value if mark else None for mark in marks], weights, left_out)
+        rows.append(CourseRow(account, marks, left_out, mean))
     return rows
 
 
-def course_standings(runs: Sequence[SiteRun]) -> tuple[list[SeasonRow], bool]:
-    """As `arena season` gives them, and whether they are by rating. Two who were deleted may have had one label."""
-    counted, finishes = [run for run in runs if run.assignment.weight], []
+def course_standings(runs: Sequence[SiteRun], reader: Account | None) -> tuple[list[tuple[SeasonRow, bool]], bool]:
+    """Each row with whether it is the reader's, and whether they are by rating.
+
+    As in `arena season`, a team's week counts for each member. But outsiders may read this, so a row is named after
+    its bots, and people who always played together share one.
+    """
+    counted = [run for run in runs if run.assignment.weight]
     if not counted:
         return [], True
-    present = set(Entrant.objects.values_list("pk", flat=True))
-    for run in runs:
-        league = board_of(run).league
-        places = {p.bot: Finish(*p.rank_range, p.rating, p.rating_low, p.rating_high) for p in league.overall}
-        codes = {bot: (bot in run.entrants and league.code_hashes[bot]) or bot for bot in places}
-        gone = {bot for bot, pk in run.entrants.items() if pk not in present}
-        levelled = with_copies_level(places, codes)
-        finishes.append({f"{bot}/{run.pk}" if bot in gone else bot: place for bot, place in levelled.items()})
-    by_rating = all(board_of(run).is_by_rating for run in counted)
-    rows = season_table(finishes, [run.assignment.weight for run in runs], by_rating=by_rating)
-    return [structs.replace(row, bot=row.bot.partition("/")[0]) for row in rows], by_rating
+    weeks = [_finishes(run) for run in runs]
+    players = [_bots_by_account(run, week) for run, week in zip(runs, weeks, strict=True)]
+    careers = {account: tuple(each.get(account) for each in players) for bots in players for account in bots}
+    house = [week.keys() - run.entrants.keys() for run, week in zip(runs, weeks, strict=True)]
+    rows = {*careers.values(), *(tuple(bot if bot in its else None for its in house) for bots in house for bot in bots)}
+    for place, week in enumerate(weeks):  # Two who were deleted may have had one label.
+        for bot in week.keys() - {row[place] for row in rows}:
+            rows.add(tuple(bot if each == place else None for each in range(len(runs))))
+    keyed = {repr(row): row for row in rows}
+    finishes = [{key: week[name] for key, row in keyed.items() if (name := row[n])} for n, week in enumerate(weeks)]
+    by_rating, own = all(board_of(run).is_by_rating for run in counted), reader and careers.get(reader.pk)
+    return [
+        (structs.replace(row, bot=" → ".join(dict.fromkeys(filter(None, keyed[row.bot])))), keyed[row.bot] == own)
+        for row in season_table(finishes, [run.assignment.weight for run in runs], by_rating=by_rating)
+    ], by_rating
+
+
+def _finishes(run: SiteRun) -> dict[str, Finish]:
+    league = board_of(run).league
+    places = {p.bot: Finish(*p.rank_range, p.rating, p.rating_low, p.rating_high) for p in league.overall}
+    codes = {bot: (bot in run.entrants and league.code_hashes[bot]) or bot for bot in places}
+    return {bot: place._replace(among=len(places)) for bot, place in with_copies_level(places, codes).items()}
+
+
+def _bots_by_account(run: SiteRun, ranked: Container[str]) -> dict[int, str]:
+    """Whoever has joined a team since the run began still has the bot that they left."""
+    bots = {pk: bot for bot, pk in run.entrants.items() if bot in ranked}
+    teams = {team.pk: members for team, members in members_by_entrant(run.assignment).items()}
+    found = {account.pk: bots[team] for team in teams.keys() & bots.keys() for account in teams[team]}
+    left = Account.objects.filter(former_entrants__in=bots.keys() - teams.keys()).values_list("pk", "former_entrants")
+    withdrawn = run.given.filter(status="not graded").values_list("account", flat=True)
+    found |= {account: bots[team] for account, team in left}
+    return {account: found[account] for account in found.keys() - set(withdrawn)}

@@ -17,7 +17,7 @@ from arena.classroom.marks import read_marks
 from arena.errors import UsageError
 from arena.language import tr, tr_list, tr_number
 from arena.web import forms
-from arena.web.accounts.access import SiteRequest, enter
+from arena.web.accounts.access import SiteRequest, enter, member
 from arena.web.contest import queue
 from arena.web.contest.board import current_ladder
 from arena.web.contest.league_file import (
@@ -41,7 +41,9 @@ def overview(request: SiteRequest) -> HttpResponse:
     return show(
         request,
         "overview.html",
-        entrants=sum(not each.is_withdrawn for each in members_by_entrant(request.assignment)),
+        entrants=len(
+            {each.pk for each in members_by_entrant(request.assignment)} - request.assignment.withdrawn_entrants()
+        ),
         playing=playing_entries(request.assignment).count(),
         open_jobs=QueuedJob.objects.filter(finished=None).count(),
         failed=QueuedJob.objects.filter(state=QueuedJob.State.FAILED).count(),
@@ -172,14 +174,14 @@ def marks(request: SiteRequest, pk: int) -> HttpResponse:
     if wanted:
         again = forms.SentAgain(request.POST)
         sheet = read_sheet(again.file(), again.cleaned_data["column"] or None)
-        upload = filled_in(run, sheet, wants_pages=wanted != "sheet")
+        upload = filled_in(run, sheet, member(request), wants_pages=wanted != "sheet")
         return attachment(*(UPLOAD_SHEET, upload.sheet) if wanted == "sheet" else (UPLOAD_FEEDBACK, upload.feedback))
     form = forms.SheetForm(request.POST, request.FILES) if request.method == "POST" else forms.SheetForm()
     filled = None
     if form.is_valid():
         with form.attempt():
             data, column = form.cleaned_data["sheet"], form.cleaned_data["column"]
-            upload = filled_in(run, sheet := read_sheet(data, column or None), wants_pages=False)
+            upload = filled_in(run, sheet := read_sheet(data, column or None), member(request), wants_pages=False)
             filled = upload, upload_lines(sheet, upload), forms.SentAgain.holding(data, column)
     given = list(run.given.select_related("account").order_by("account__key"))
     return show(request, "marks.html", form.status, run=run, form=form, filled=filled, given=given)

@@ -54,6 +54,7 @@ def people(request: SiteRequest) -> HttpResponse:
         inviting=inviting,
         importing=importing,
         teams=teams.members_by_entrant(assignment),
+        withdrawn=assignment.withdrawn_entrants(),
         entries={each.entrant_id: each for each in assignment.entries.select_related("playing")},
         uploads=dict(assignment.versions.order_by().values_list("entrant").annotate(Count("pk"))),
         copies=same_files(assignment),

@@ -68,21 +68,23 @@ def bot_in_grades(
 ) -> None:
     """`played` has its two names in the runs that it played in. In the others it may have a row as missing."""
     for run in runs.filter(kind=SiteRun.Kind.CLOSING):
-        _bot_in(run, *played.get(run, (old, new)), erases=erases)
+        bot_in_run(run, *played.get(run, (old, new)), erases=erases)
 
 
-def _bot_in(run: SiteRun, old: str, new: str, *, erases: bool) -> None:
+def bot_in_run(run: SiteRun, old: str, new: str, *, erases: bool) -> None:
+    """To erase takes the bot's feedback page too, since that quotes its code."""
+
     def change(row: _Row, written: _Written, pages: Path) -> None:
         if row["bot"] != written(old):
             return
         row["bot"] = written(new)
-        if row.get("group"):
+        if row.get("group") and new != old:
             row["group"] = "" if erases else written(new)
         moved = "" if erases else f"{file_name(new)}.html"
         if page := _page_of(row, pages):
             _move_page(page, pages / moved if moved else None, old, new)
             run.given.filter(page=page.name).update(page=moved)
-        if "feedback" in row:
+        if row.get("feedback"):
             row["feedback"] = moved and str(pages / moved)
         for each in (row, *row.get("pairings", ())):  # A reason may quote the bot.
             each["reason"] = "" if erases else _in_text(each["reason"], old, new)

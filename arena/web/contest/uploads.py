@@ -25,6 +25,7 @@ from arena.web.models import (
     Version,
     VersionFiles,
     house_league,
+    withdrawn_people,
 )
 from arena.web.templating import moment_text
 
@@ -44,7 +45,7 @@ def take_upload(
     is_from_chart: bool = False,
 ) -> Version:
     """When this returns, the upload and its job are on the disk."""
-    _check_may_upload(contest, assignment, entrant)
+    _check_may_upload(contest, assignment, entrant, sender)
     version = add_version(contest, assignment, entrant, file.name or "", file.read(), sender)
     if is_from_chart:
         version.is_from_chart = True
@@ -80,17 +81,17 @@ def next_number(assignment: Assignment, entrant: Entrant) -> int:
     return 1 + (last or 0)
 
 
-def upload_refusal(contest: Contest, assignment: Assignment, entrant: Entrant) -> str | None:
+def upload_refusal(contest: Contest, assignment: Assignment, entrant: Entrant, by: Account) -> str | None:
     """Why any upload would be refused now."""
     try:
-        _check_may_upload(contest, assignment, entrant)
+        _check_may_upload(contest, assignment, entrant, by)
     except Denial as denial:
         return str(denial)
     return None
 
 
-def _check_may_upload(contest: Contest, assignment: Assignment, entrant: Entrant) -> None:
-    _check_open(assignment, entrant)
+def _check_may_upload(contest: Contest, assignment: Assignment, entrant: Entrant, by: Account) -> None:
+    _check_open(assignment, entrant, by)
     check_sandbox(contest, assignment)
     _check_quota(entrant, _Kind.CHECK, contest.uploads_a_day)
 
@@ -106,9 +107,9 @@ def too_large(contest: Contest) -> Denial:
 
 
 @transaction.atomic
-def choose_version(version: Version) -> None:
+def choose_version(version: Version, by: Account) -> None:
     """It also holds against the uploads that are still being checked."""
-    _check_open(version.assignment, version.entrant)
+    _check_open(version.assignment, version.entrant, by)
     _check_accepted(version)
     version.entrant.versions_in(version.assignment).filter(state=Version.State.WAITING).update(is_passed_over=True)
     set_playing(version)
@@ -120,9 +121,9 @@ def set_playing(version: Version) -> None:
 
 
 @transaction.atomic
-def ask_practice(contest: Contest, version: Version, rival: str, variant: str) -> SiteRun:
+def ask_practice(contest: Contest, version: Version, rival: str, variant: str, by: Account) -> SiteRun:
     assignment, entrant = version.assignment, version.entrant
-    _check_present(entrant)
+    _check_present(entrant, by)
     _check_accepted(version)
     _check_quota(entrant, _Kind.PRACTICE, contest.practices_a_day)
     rival, variant = one_spelling(rival), one_spelling(variant)
@@ -191,14 +192,14 @@ def _check_quota(entrant: Entrant, kind: QueuedJob.Kind, most: int) -> None:
         raise Denial(f"{used} {again}", HTTPStatus.TOO_MANY_REQUESTS)
 
 
-def _check_open(assignment: Assignment, entrant: Entrant) -> None:
-    _check_present(entrant)
+def _check_open(assignment: Assignment, entrant: Entrant, by: Account) -> None:
+    _check_present(entrant, by)
     if (deadline := assignment.deadline_for(entrant)) and timezone.now() > deadline:
         raise Denial(tr("The deadline passed on {moment}.", moment=moment_text(deadline)), HTTPStatus.FORBIDDEN)
 
 
-def _check_present(entrant: Entrant) -> None:
-    if entrant.is_withdrawn:
+def _check_present(entrant: Entrant, by: Account) -> None:
+    if entrant.is_withdrawn or by.pk in withdrawn_people():
         raise Denial(tr("The organiser has withdrawn you from the contest."), HTTPStatus.FORBIDDEN)
 
 
