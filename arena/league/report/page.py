@@ -4,7 +4,6 @@ import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +34,9 @@ _MOST_HANDS = 2500
 """In all the whole games of a page, shared equally by the variants. A hand takes about 500 bytes."""
 _MOST_DRAWN = 60
 """The heat map and the charts have this many bots, from the top."""
+_KEPT_PAGES = 4
 _drawing = threading.Lock()
+_redrawn: dict[tuple[Path, int, str], bytes] = {}
 
 
 def write_report(store: Store, result: LeagueResult, path: Path | None = None) -> Path:
@@ -66,20 +67,26 @@ def write_public_report(store: Store, ranking: Ranking | None, path: Path | None
         return _write_public(path, aliased, rank_league(aliased, ranking), {alias_of[name] for name in house})
 
 
-def public_report(folder: Path) -> bytes:
-    """The public report that was written in `folder`, in the reader's language."""
+def public_report(folder: Path) -> bytes | None:
+    """The public report that was written in `folder`, in the reader's language.
+
+    A large run takes seconds to rank for that. Whoever else needs a new page meanwhile gets None, and does not wait: a
+    class that asked all at once would take up every thread of a server.
+    """
     path = folder / PUBLIC_FILE
-    written, page = path.stat().st_mtime_ns, path.read_bytes()
+    key, page = (folder, path.stat().st_mtime_ns, current_language()), path.read_bytes()
     if f'<html lang="{current_language()}">'.encode() in page[:100]:
         return page
-    with _drawing:  # A whole class may ask at once, and a large run takes seconds to rank.
-        return _redrawn(folder, written, current_language())
-
-
-@lru_cache(maxsize=4)
-def _redrawn(folder: Path, written: int, language: str) -> bytes:
-    with Store(folder) as store:
-        return render("report.html", **_public_values(store, rank_league(store), house_bots(store.league))).encode()
+    if key not in _redrawn and _drawing.acquire(blocking=False):
+        try:
+            with Store(folder) as store:
+                values = _public_values(store, rank_league(store), house_bots(store.league))
+                _redrawn[key] = render("report.html", **values).encode()
+            for old in list(_redrawn)[:-_KEPT_PAGES]:
+                del _redrawn[old]
+        finally:
+            _drawing.release()
+    return _redrawn.get(key)
 
 
 def write_game_page(

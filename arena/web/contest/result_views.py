@@ -76,7 +76,12 @@ def report(request: SiteRequest, slug: str) -> HttpResponse:
     run, _ = _finished(request, slug)
     if not (run.folder / PUBLIC_FILE).exists():
         raise Http404
-    return whole_page(public_report(run.folder))
+    if page := public_report(run.folder):
+        return whole_page(page)
+    text = tr("The report is being made in your language. It will open here in a moment.")
+    waiting = show(request, "trouble.html", HTTPStatus.ACCEPTED, title=tr("Full report"), text=text)
+    waiting["Refresh"] = "3"
+    return waiting
 
 
 def projector(request: SiteRequest, slug: str) -> HttpResponse:
