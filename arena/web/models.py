@@ -21,12 +21,11 @@ from arena.classroom.people import Person
 from arena.game.rules.options import make_rules
 from arena.league.config.file import new_seed
 from arena.league.model import League, RankBy, Variant
+from arena.league.report.wording import DELETED as DELETED
 from arena.web.folder import RUNS
 
 LONGEST_NAME = 80
 MOST_UPLOAD_MB = 100
-DELETED = "deleted entrant"
-"""What stands in the place of their name."""
 tr, trc = lazy(language.tr, str), lazy(language.trc, str)
 """For labels, which are made once and read in every language."""
 

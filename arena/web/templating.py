@@ -18,9 +18,9 @@ from django.utils.timesince import timeuntil
 from arena.game.wording import unit_a_game
 from arena.language import current_language, tr, tr_number
 from arena.league.report.render import add_languages, card_sprite, script, stylesheet
-from arena.league.report.wording import WHAT_A_RATING_IS, reason_text
+from arena.league.report.wording import WHAT_A_RATING_IS, page_text, reason_text
 from arena.runner.snapshot import sha256
-from arena.text import printable, printable_lines
+from arena.text import printable_lines
 
 if TYPE_CHECKING:
     from arena.web.accounts.access import SiteRequest
@@ -79,7 +79,7 @@ def environment(**options: Any) -> jinja2.Environment:
         unit_a_game=unit_a_game,
     )
     made.filters.update(
-        text=printable,
+        text=page_text,
         lines=printable_lines,
         mark=lambda mark: tr_number(round(mark, 2), "g"),
         reason=reason_text,

@@ -20,7 +20,7 @@ from arena.errors import ArenaError, UsageError, cause_of
 from arena.game.rules.cards import plain_name
 from arena.game.wording import card_name
 from arena.language import catalogue, current_language, retell, tr, tr_list, tr_number
-from arena.text import printable
+from arena.league.report.wording import page_text
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _MARK = b'<meta name="generator" content="sette-arena">'
@@ -163,7 +163,7 @@ def _environment() -> jinja2.Environment:
     with suppress(RuntimeError):  # The user has no home folder.
         environment.bytecode_cache = _CompiledTemplates(str(cache_folder()), f"template-{jinja2.__version__}-%s.cache")
     add_languages(environment)
-    environment.filters.update(text=printable)
+    environment.filters.update(text=page_text)
     environment.globals.update(
         stylesheet=stylesheet(),
         script=script,

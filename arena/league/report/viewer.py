@@ -16,6 +16,7 @@ from arena.language import retell
 from arena.league.match import MatchRecord
 from arena.league.replay.story import Replay, ReplayStep, replays, sentences, situation_at, stopped_replay
 from arena.league.report.render import card_sprite, render
+from arena.league.report.wording import page_text
 from arena.runner.bot import Fault
 from arena.runner.wording import kind_name
 from arena.text import printable
@@ -91,6 +92,7 @@ def _for_script(shown: ShownGame, replay: Replay) -> dict[str, Any]:
         _add_review(told, replay, shown.review, shown.seat)
     watcher = shown.fault_of if replay.is_cut_short else shown.seat
     return told | {
+        "bots": [*map(page_text, replay.bots)],
         "summary": describe_rules(shown.rules),
         "faults": marks,
         "unmarked": [

@@ -1,4 +1,4 @@
-"""The sentences, warnings and number formats that every kind of report shares. Names come out as they were given."""
+"""The sentences, warnings and number formats that every kind of report shares. An entrant's name stays as it is."""
 
 import math
 import re
@@ -8,7 +8,11 @@ from arena.game.wording import describe_rules, unit_name
 from arena.language import retell, tr, tr_later, tr_list, tr_number, trc, trn
 from arena.league.model import Variant
 from arena.league.ranking.summary import FinalState, Lead, LeagueSummary, Overall, RankWarning, Standing, VariantSummary
+from arena.text import printable
 
+DELETED = tr_later("deleted entrant")
+"""Stored in the place of a name, with a number if there are several. No entrant can have it."""
+_DELETED = re.compile(rf"{DELETED}( \d+)?")
 WHAT_A_RATING_IS = tr_later(
     "Against each rival a bot scores 100% for a clear win, 50% for a draw and 0% for a clear loss. "
     "Its rating is the average."
@@ -22,6 +26,16 @@ _KINDS = {
     r"[\d,]+ protocol fault": tr_later("protocol faults"),
     r"": tr_later("too many faults"),
 }
+
+
+def page_text(text: str) -> str:
+    """A user's text, as a page shows it."""
+    return printable(_named(text))
+
+
+def _named(name: str) -> str:
+    found = _DELETED.fullmatch(name)
+    return tr(DELETED) + (found[1] or "") if found else name
 
 
 def rank_text(place: Standing | Overall) -> str:
@@ -40,6 +54,7 @@ def rating_interval(place: Standing | Overall) -> str:
 
 def names_text(names: Sequence[str], most: int = 6) -> str:
     """`a, b and c`, or with many, `a, b and 7 more`."""
+    names = [*map(_named, names)]
     if len(names) <= most:
         return tr_list(names)
     rest = len(names) - most + 1
@@ -175,7 +190,12 @@ def warning_messages(result: VariantSummary) -> list[str]:
 def row_notes(result: LeagueSummary) -> list[str]:
     """What a reader must know, and the rows have no place for."""
     out = [
-        tr("{bot} is disqualified from {variant}: {reason}", bot=d.bot, variant=d.variant, reason=retell(d.reason))
+        tr(
+            "{bot} is disqualified from {variant}: {reason}",
+            bot=_named(d.bot),
+            variant=d.variant,
+            reason=retell(d.reason),
+        )
         for d in result.disqualified
     ]
     warnings = [
@@ -237,13 +257,17 @@ def _range_notes(result: VariantSummary) -> list[str]:
             if result.is_sampled
             else tr_later("About {games:,} more games each would separate {ahead} from {behind}, if their gap is real.")
         )
-        return [" ".join([too_close, tr(advice, games=more.games, ahead=more.ahead, behind=more.behind)])]
+        return [
+            " ".join([too_close, tr(advice, games=more.games, ahead=_named(more.ahead), behind=_named(more.behind))])
+        ]
     return [too_close] if any(best < worst for best, worst in (row.rank_range for row in result.standings)) else []
 
 
 def _final_notes(final: FinalState, variant: Variant, *, is_over: bool) -> list[str]:
     def pairs(some: Sequence[tuple[str, str]]) -> str:
-        return names_text([trc("a pair of bots", "{one} with {other}", one=a, other=b) for a, b in some], most=4)
+        return names_text(
+            [trc("a pair of bots", "{one} with {other}", one=_named(a), other=_named(b)) for a, b in some], most=4
+        )
 
     deals = trn("{n:,} deal", "{n:,} deals", final.deals)
     if is_over:
@@ -272,7 +296,7 @@ def _final_notes(final: FinalState, variant: Variant, *, is_over: bool) -> list[
 
 
 def _message(warning: RankWarning, result: VariantSummary) -> str:
-    names = {"bot": warning.bot, "others": names_text(warning.others), "rival": warning.rival}
+    names = {"bot": _named(warning.bot), "others": names_text(warning.others), "rival": _named(warning.rival or "")}
     if warning.gap == "lead":
         return tr(
             "{bot} leads {others} only through the tables where {rival} also sat. "

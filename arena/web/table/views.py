@@ -30,13 +30,13 @@ from arena.language import tr, tr_later, trc
 from arena.league.config.file import new_seed
 from arena.league.match import MatchRecord, unpack_results
 from arena.league.report.viewer import ShownGame, viewer
+from arena.league.report.wording import page_text
 from arena.league.schedule.matches import derive
 from arena.runner.bot import SeatRecord
-from arena.text import printable
 from arena.web.accounts import access
 from arena.web.accounts.access import SiteRequest
 from arena.web.denial import Denial
-from arena.web.models import DELETED, TableGame, house_league
+from arena.web.models import TableGame, house_league
 from arena.web.table import solvers
 from arena.web.table.choices import Offer
 from arena.web.table.tables import Table, at_table, start_game
@@ -261,7 +261,7 @@ def _results(game: TableGame, record: MatchRecord) -> list[float]:
 
 
 def _names(game: TableGame, own: str = "") -> list[str]:
-    rivals = [tr("deleted entrant") if seat.name == DELETED else printable(seat.name) for seat in game.seats]
+    rivals = [page_text(seat.name) for seat in game.seats]
     return names_apart([own or trc("a seat's name", "You"), *rivals])
 
 
