@@ -1,5 +1,5 @@
 // Keeps unsent changes in the browser, and puts Ace in the place of the text area where there is a keyboard.
-import { tr } from "./words.js";
+import { tr, trc } from "./words.js";
 
 const form = document.getElementById("editing");
 const area = document.getElementById("source");
@@ -49,6 +49,38 @@ restored.querySelector("button").addEventListener("click", () => {
   location.assign(location.href);
 });
 
+// What Ace tells a screen reader, and its box for searching, which Ctrl+F opens. It fills in $0 and $1 itself.
+function nameAcesParts() {
+  const editor = trc("in the editor", "editor"), all = trc("in the editor's search", "All");
+  const row = { row: "$0" }, folds = tr("Fold or unfold the code from line {row}", row), unfold = tr("Unfold the code");
+  ace.config.setMessages({
+    ...ace.require("ace/lib/default_english_messages").defaultEnglishMessages,
+    "text-input.aria-roledescription": editor,
+    "text-input.aria-label": tr("The cursor is on line {row}", row),
+    "editor.scroller.aria-roledescription": editor,
+    "editor.scroller.aria-label": tr("The code. Enter starts typing, and Esc leaves."),
+    "editor.gutter.aria-roledescription": trc("in the editor", "margin"),
+    "editor.gutter.aria-label": tr("The lines' numbers. Enter lets the arrows choose one, and Esc leaves."),
+    "gutter.code-folding.range.aria-label": folds,
+    "gutter.code-folding.closed.aria-label": folds,
+    "gutter.code-folding.open.aria-label": folds,
+    "gutter.code-folding.open.title": tr("Fold the code"),
+    "gutter.code-folding.closed.title": unfold,
+    "inline-fold.closed.title": unfold,
+    "search-box.find.placeholder": trc("in the editor's search", "Search for"),
+    "search-box.find-all.text": all,
+    "search-box.replace.placeholder": trc("in the editor's search", "Replace with"),
+    "search-box.replace-next.text": trc("in the editor's search", "Replace"),
+    "search-box.replace-all.text": all,
+    "search-box.toggle-replace.title": trc("in the editor's search", "Search and replace"),
+    "search-box.toggle-regexp.title": trc("in the editor's search", "Regular expression"),
+    "search-box.toggle-case.title": trc("in the editor's search", "Match the case"),
+    "search-box.toggle-whole-word.title": trc("in the editor's search", "Whole words only"),
+    "search-box.toggle-in-selection.title": trc("in the editor's search", "In the selection only"),
+    "search-box.search-counter": trc("in the editor's search", "{number} of {found}", { number: "$0", found: "$1" }),
+  });
+}
+
 if (!matchMedia("(pointer: coarse)").matches) {
   const dark = matchMedia("(prefers-color-scheme: dark)");
   const theme = () => `ace/theme/${dark.matches ? "tomorrow_night_bright" : "github_light_default"}`;
@@ -56,6 +88,7 @@ if (!matchMedia("(pointer: coarse)").matches) {
   area.after(box);
   area.hidden = true;
   area.required = false;
+  nameAcesParts();
   const editor = ace.edit(box, {
     value: area.value,
     mode: "ace/mode/python",

@@ -140,7 +140,7 @@ def closing(request: SiteRequest) -> HttpResponse:
 def _marks(ticked: list[str], typed: dict[str, str]) -> dict[str, float]:
     if odd := typed and sorted(typed.keys() ^ set(ticked)):
         raise UsageError(
-            tr("For marks, tick just those baselines that you give a mark. See {names}.", names=tr_list(odd))
+            tr("Each ticked baseline needs a mark, and each mark a tick. See {names}.", names=tr_list(odd))
         )
     if len(typed) == 1:
         raise UsageError(tr("Marks need two baselines or more, each with its mark."))

@@ -24,6 +24,8 @@
 import { tr, trc, trn } from "./words.js";
 
 const STATUSES = { stood: trc("a hand", "stood"), bust: trc("a hand", "bust"), reale: trc("a hand", "reale"), out: trc("a hand", "out") };
+// English says the same of one's own seat. Other languages take the second person.
+const OWN_STATUSES = { ...STATUSES, stood: trc("your hand", "stood"), bust: trc("your hand", "bust"), out: trc("your hand", "out") };
 const DEAL_MS = 320;
 
 export function make(tag, className, ...children) {
@@ -153,12 +155,15 @@ export class Table {
   }
 
   #drawSeat({ score, gain, bet, hasFault, hands }, number, { dealer, acting }) {
-    const hasBank = this.rules.game === "bank", name = this.names[number];
+    const hasBank = this.rules.game === "bank", name = this.names[number], isOwn = number === this.me;
+    const deals = isOwn ? trc("your seat's tag", "dealer") : trc("a seat's tag", "dealer");
+    const staked = { amount: amount(bet ?? 0) };
+    const bets = isOwn ? trc("your seat's tag", "bet {amount}", staked) : trc("a seat's tag", "bet {amount}", staked);
     const facts = [
       score != null && make("span", "", amountIn(score, hasBank)),
       gain != null && make("b", gain > 0 ? "gain up" : "gain", amount(gain, true)),
-      number === dealer && make("span", "tag", hasBank ? trc("a seat's tag", "bank") : trc("a seat's tag", "dealer")),
-      bet > 0 && make("span", "bet", drawChips(bet, trc("a seat's tag", "bet {amount}", { amount: amount(bet) }))),
+      number === dealer && make("span", "tag", hasBank ? trc("a seat's tag", "bank") : deals),
+      bet > 0 && make("span", "bet", drawChips(bet, bets)),
       hasFault && make("span", "tag fault", trc("a seat's tag", "fault")),
     ];
     const seat = make(
@@ -166,7 +171,7 @@ export class Table {
       number === acting ? "seat acting" : "seat",
       make("div", "who", drawName("b", name, this.names)),
       make("div", "score", ...facts),
-      ...hands.map((hand, n) => this.#drawHand(hand, n)),
+      ...hands.map((hand, n) => this.#drawHand(hand, n, isOwn ? OWN_STATUSES : STATUSES)),
     );
     seat.setAttribute("role", "group");
     seat.setAttribute("aria-label", name);
@@ -174,7 +179,7 @@ export class Table {
     return seat;
   }
 
-  #drawHand({ cards, isFaceDown, total, status }, number) {
+  #drawHand({ cards, isFaceDown, total, status }, number, statuses) {
     const drawn = cards.map((code, n) => make("span", "", drawCard(code, this.rules, isFaceDown && !n)));
     const look = status === "bust" ? " bust" : total === "7½" ? " best" : "";
     return make(
@@ -182,7 +187,7 @@ export class Table {
       "hand",
       number > 0 && make("span", "extra", tr("Extra play {number}, earned by 7½", { number })),
       make("span", "cards", ...drawn),
-      make("span", `facts${look}`, [total, STATUSES[status]].filter(Boolean).join(", ")),
+      make("span", `facts${look}`, [total, statuses[status]].filter(Boolean).join(", ")),
     );
   }
 
