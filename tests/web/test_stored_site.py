@@ -78,7 +78,7 @@ def test_its_facts_give_what_it_had_stored_as_text(club):
             assert [variant.summary, variant.rules, variant.warnings] == [was["summary"], was["rules"], was["warnings"]]
             for row in was["rows"]:
                 cells = variant.cells_of(row["bot"])
-                assert [cells["rank"], cells["mean"], cells["95% interval"]] == [row["rank"], *row["cells"][:2]]
+                assert [cells["rank"], cells["mean"], cells["interval"]] == [row["rank"], *row["cells"][:2]]
                 leads = [variant.lead(row["bot"], rival) for rival in variant.bots]
                 assert [lead and list(lead) for lead in leads] == row["leads"]
         assert "a game" not in run.board and "Mean is" not in run.board
