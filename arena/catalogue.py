@@ -122,8 +122,8 @@ class Catalogue(GNUTranslations, string.Formatter):
                 for form in forms(message.id):
                     pattern = _pattern(message, list(self.parse(form)))
                     is_phrase = " " in form and pattern.longest == form
-                    is_heading = pattern.ends_with_sentences and pattern.figures  # As "bot.py, line 3: ".
-                    if pattern.wording >= _LEAST_WORDING or is_phrase or is_heading:
+                    is_place = "line" in pattern.figures  # As "bot.py, line 3".
+                    if pattern.wording >= _LEAST_WORDING or is_phrase or is_place:
                         patterns["" if form.startswith("{") else form[0]].append(pattern)
         for alike in patterns.values():
             alike.sort(key=lambda each: -each.wording)

@@ -24,6 +24,12 @@ if TYPE_CHECKING:
 
 ENGLISH = "en"
 _SHIPPED = Path(__file__).with_name("locale")
+_NAMES = {
+    **dict.fromkeys(("español", "espanol", "castellano", "spagnolo"), "es"),
+    **dict.fromkeys(("inglés", "ingles", "inglese"), ENGLISH),
+    "italiano": "it",
+}
+"""Python knows only the English names."""
 _spoken: ContextVar[str | None] = ContextVar("language", default=None)
 
 
@@ -34,8 +40,37 @@ class CatalogueError(Exception):
 @cache
 def catalogue_files() -> dict[str, Path]:
     """By the language's code. One in the folder ARENA_LOCALE_DIR takes the place of ours."""
-    folders = [_SHIPPED, *map(Path, filter(None, [os.environ.get("ARENA_LOCALE_DIR")]))]
-    return {file.stem: file for folder in folders for file in sorted(folder.glob("*.po"))}
+    own = os.environ.get("ARENA_LOCALE_DIR")
+    return {file.stem: file for file in (*sorted(_SHIPPED.glob("*.po")), *(_own_catalogues(own) if own else ()))}
+
+
+def _own_catalogues(given: str) -> list[Path]:
+    folder = Path(given).absolute()
+    if not folder.is_dir():
+        raise CatalogueError(f"ARENA_LOCALE_DIR must name a folder of catalogues, and {folder} is no folder.")
+    files = sorted(folder.glob("[!.]*.po"))  # A Mac leaves a hidden file beside each one.
+    if not files:
+        raise CatalogueError(f"ARENA_LOCALE_DIR names {folder}, which has no catalogue, such as es.po.")
+    for file in files:
+        if not _is_a_code(file.stem):
+            raise CatalogueError(
+                f"Cannot use the catalogue {file}: its name must be just the code of a language other than English, "
+                "in small letters, such as es.po. Rename it, or move it out of ARENA_LOCALE_DIR."
+            )
+    return files
+
+
+def _is_a_code(name: str) -> bool:
+    """Python's own list has the usual languages, and spares English the import of Babel."""
+    import locale
+
+    if name == ENGLISH or not re.fullmatch("[a-z]{2,3}", name):
+        return False
+    if name in locale.locale_alias:
+        return True
+    from babel.localedata import exists
+
+    return exists(name)
 
 
 def languages() -> list[str]:
@@ -43,11 +78,11 @@ def languages() -> list[str]:
 
 
 def language_of(name: str) -> str | None:
-    """`es` for `es`, `ES`, `es-MX`, `es_ES.UTF-8` or Windows's `Spanish_Spain`. None if arena does not speak it."""
+    """`es` for `es`, `ES`, `es-MX`, `es_ES.UTF-8`, `español` or Windows's `Spanish_Spain`. None if not spoken."""
     import locale
 
     first = re.split("[-_.@ ]", name.strip())[0].lower()
-    code = first if first in languages() else locale.normalize(first).partition("_")[0]
+    code = first if first in languages() else _NAMES.get(first) or locale.normalize(first).partition("_")[0]
     return code if code in languages() else None
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from tests.support import ROOT
 from tests.test_docs import PAGES, follow_the_tutorial, inline, tokens
 
 TUTORIALS = {"es": "primer-bot.md", "it": "primo-bot.md"}
@@ -35,7 +36,7 @@ def figures(name):
 
 @pytest.mark.quick
 def test_every_translated_page_is_tested_and_linked_from_the_top_of_the_readme():
-    pages = [page for page in PAGES.values() if page.parent.name in TUTORIALS]
+    pages = [page for page in PAGES.values() if page.parent in [ROOT / "docs" / code for code in TUTORIALS]]
     assert sorted(page.name for page in pages) == sorted(ORIGINALS)
     top = PAGES["README.md"].read_text(encoding="utf-8").partition("```")[0]
     assert [page for page in pages if f"(docs/{page.parent.name}/{page.name})" not in top] == []

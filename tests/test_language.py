@@ -200,6 +200,30 @@ def test_a_catalogue_that_cannot_be_used_is_named_with_the_cause(sample, text, e
     assert cause in str(raised.value)
 
 
+@pytest.mark.parametrize("name", ["messages", "es_ES", "ES", "es (1)", "en", "xx"])
+def test_a_file_of_ones_own_that_is_no_language_is_named(sample, name):
+    sample(code=name)
+    with pytest.raises(CatalogueError, match="its name must be just the code") as raised:
+        language.languages()
+    assert f"{name}.po" in str(raised.value)
+
+
+def test_a_folder_of_ones_own_must_hold_a_catalogue(environment, tmp_path):
+    (tmp_path / "es.po.txt").touch()
+    (tmp_path / "._es.po").touch()
+    for folder, cause in ((tmp_path / "gone", "gone is no folder"), (tmp_path, "has no catalogue")):
+        environment(ARENA_LOCALE_DIR=folder)
+        with pytest.raises(CatalogueError, match=cause):
+            language.languages()
+    (tmp_path / "scn.po").touch()  # Sicilian, which only Babel knows.
+    assert language.languages() == ["en", "es", "it", "scn"]
+
+
+def test_a_language_is_known_by_its_own_name():
+    names = ["Español", "castellano", "Spanish", "italiano", "inglés", "no"]
+    assert [language.language_of(name) for name in names] == ["es", "es", "es", "it", "en", None]
+
+
 @pytest.mark.parametrize(
     ("stored", "shown"),
     [

@@ -34,9 +34,9 @@ from arena.classroom.roll import call_roll, lacking, start_assignment
 from arena.classroom.roster import read_roster
 from arena.classroom.submit import namesakes, new_version_folder, put_in_place
 from arena.coach.check import NOT_RUNNING, CheckResult, check_bot
-from arena.coach.init import starter_hashes
+from arena.coach.init import is_starter
 from arena.errors import UsageError
-from arena.language import ENGLISH, retell, speaking, tr, tr_kept, trc, trn
+from arena.language import ENGLISH, retell, speaking, tr, tr_kept, tr_later, trc, trn
 from arena.league.authors import KEPT_FOLDER
 from arena.league.config.choice import choose, conditions_of
 from arena.league.config.document import Config
@@ -49,12 +49,13 @@ from arena.league.schedule.matches import derive
 from arena.league.trust import TrustBots, pass_on, placeless
 from arena.runner.bot import Bot
 from arena.runner.house import REPLACED
-from arena.runner.snapshot import code_hash, default_name, enter_bot, is_bot
+from arena.runner.snapshot import code_hash, default_name, enter_bot, is_bot, only_file
 from arena.tables import TextTable, grid, paragraph, section
 from arena.text import one_spelling
 
 _LONGEST_NAME = 100
 _MOST_NAMED = 8
+_UNCHANGED = tr_later("It is the starter, unchanged.")
 _OF_A_PATH = (errno.ENAMETOOLONG, errno.ENOENT, errno.EINVAL, errno.EILSEQ)
 """One hand-in's trouble, unlike a full disk. Windows reports a path that is too long as not found."""
 
@@ -229,13 +230,13 @@ def _try(bot: Bot, league: League, settings: str, *, with_its_variants: bool, is
 def _flag_alike(ledger: Ledger, task: Assignment, known: Sequence[Bot]) -> None:
     """Among all the assignment's hand-ins, whichever download they came in."""
     works = [work for work in task.works if work.status == "accepted"]
-    codes = {work.bot: task.codes.get(work.bot) for work in works}
-    names = [*(bot for bot, code in codes.items() if code not in starter_hashes()), *(bot.name for bot in known)]
+    codes = {work.bot: task.codes.get(work.bot) for work in works if _UNCHANGED not in work.notes}
+    names = [*codes, *(bot.name for bot in known)]
     groups = {row.bot: row.group for row in receipts(ledger, task)}
     by_answers = alike({name: task.trials.get(name, Trial()).answers for name in names}, groups)
-    by_code = alike(codes, groups, starter_hashes())
+    by_code = alike(codes, groups)
     for work in works:
-        work.plays_like = sorted({*by_answers.get(work.bot, ()), *by_code[work.bot]})
+        work.plays_like = sorted({*by_answers.get(work.bot, ()), *by_code.get(work.bot, ())})
 
 
 # The bots' files
@@ -315,7 +316,7 @@ def _settle(task: Assignment, work: Work, bot: Bot, before: str | None, folder: 
             )
             return
     work.change = "new" if before is None else "unchanged" if code == before else "updated"
-    work.notes += [*check.warnings, *([tr_kept("It is the starter, unchanged.")] if code in starter_hashes() else [])]
+    work.notes += [*check.warnings, *([_UNCHANGED] if is_starter(only_file(bot)) else [])]
     task.codes[bot.name] = code
 
 

@@ -8,12 +8,6 @@ import click
 from arena.errors import UsageError, suggest
 from arena.language import catalogue, language_of, languages, speak, tr, tr_later
 
-_LANG = click.Option(
-    ["--lang", "spoken"],
-    metavar="|".join(languages()),
-    expose_value=False,
-    help=tr_later("The language of the messages. Default: ARENA_LANG, or else the system's."),
-)
 CLICKS_WORDS = (
     tr_later("Usage:"),
     tr_later("Options"),
@@ -67,8 +61,14 @@ def choose_language(args: list[str]) -> None:
 
 def translated(command: click.Command) -> click.Command:
     """A copy that takes `--lang`, and has its help in the reader's language."""
+    lang = click.Option(
+        ["--lang", "spoken"],
+        metavar="|".join(languages()),
+        expose_value=False,
+        help=tr_later("The language of the messages. Default: ARENA_LANG, or else the system's."),
+    )
     command = copy(command)
-    command.params = [copy(param) for param in (*command.params, _LANG)]
+    command.params = [*map(copy, command.params), lang]
     for each in (command, *command.params):
         if isinstance(each, click.Command | click.Option) and each.help:
             each.help = tr(each.help)

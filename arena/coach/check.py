@@ -42,11 +42,12 @@ from arena.league.seats import MatchCutShort, Player, Seats
 from arena.runner.bot import Bot, Conditions, Fault, SeatRecord
 from arena.runner.player import BotPlayer
 from arena.runner.wording import fault_text
-from arena.tables import TextTable, paragraph
+from arena.tables import WIDTH, TextTable, paragraph
 from arena.text import printable
 
 NOT_RUNNING = {"starting": tr_later("loading the bot"), "building": tr_later("building the bot")}
 """Where a bot failed before any step began, by the fault's situation."""
+_DETAIL = " " * 4
 _GAMES = 16
 _SECONDS_A_STEP = 1.0
 """A step ends after the round in which it passes this, so that a slow bot is still checked quickly."""
@@ -69,6 +70,7 @@ _BY_SIGN = {
     "IndentationError": tr_later("Correct the indentation of that line."),
     "TabError": tr_later("Indent with spaces only."),
     "defines no play": tr_later('Define it: def play(view): return "hit" if view.total < 5 else "stand"'),
+    "takes 0 positional arguments but 1": tr_later("The function lacks its parameter. For play and bet, that is view."),
     "EOFError: EOF when reading a line": tr_later(
         "A bot has no keyboard, so remove input(). To use breakpoint(), add --debug."
     ),
@@ -401,19 +403,26 @@ def step_text(step: CheckedStep) -> str:
         return mark + trn("{step} ({n:,} decision)", "{step} ({n:,} decisions)", step.decisions, step=title)
     if step.is_repeat:
         return mark + tr("{step}, in the same way", step=title)
-    details = [fault_text(step.fault)]
+    details = [fault_text(step.fault, _wrapped)]
     if step.fault.situation not in NOT_RUNNING:
-        details += failure_context(step)
+        details += failure_context(step, _wrapped)
     if step.advice:
-        details.append(tr("What to change: {advice}", advice=retell(step.advice)))
-    return "\n".join([mark + title, textwrap.indent("\n".join(details), "    ")])
+        words, *code = re.split(" (?=def play)", tr("What to change: {advice}", advice=retell(step.advice)))
+        details += [_wrapped(words), *(f"  {line}" for line in code)]
+    return "\n".join([mark + title, textwrap.indent("\n".join(details), _DETAIL)])
 
 
-def failure_context(step: CheckedStep) -> list[str]:
+def _wrapped(words: str) -> str:
+    """Never for code, which must work when it is copied."""
+    width = WIDTH - len(_DETAIL)
+    return textwrap.fill(words, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+
+
+def failure_context(step: CheckedStep, wrap: Callable[[str], str] = str) -> list[str]:
     """The rules under which the bot failed, and how to meet that situation again."""
     lines = []
     if step.rules:
-        lines.append(tr("The rules: {rules}", rules=describe_rules(make_rules(**step.rules))))
+        lines.append(wrap(tr("The rules: {rules}", rules=describe_rules(make_rules(**step.rules)))))
     if step.call:
         lines.append(tr("To test it: {code}", code="view = " + printable(step.call)))
     return lines

@@ -3,14 +3,12 @@
 import os
 import re
 import shutil
-from functools import cache
 from pathlib import Path
 
 from arena.errors import UsageError, suggest
-from arena.language import languages, speaking, tr, tr_later, trn
+from arena.language import tr, tr_later, trn
 from arena.league.job import Listener, new_job
 from arena.runner.house import shipped
-from arena.runner.snapshot import sha256
 from arena.text import without_accents
 
 STARTER = '''"""Your bot. Try it with `arena check my_bot.py`, and enter it with `arena submit my_bot.py`."""
@@ -46,6 +44,9 @@ _COMMENTS = (
 """Those of all the starters. Each stands on one line of its file, which is a working bot as it is."""
 _ENDS_A_COMMENT = re.compile(r'\\|(?<=\*)/|/(?=\*)|"(?="|$)')
 """In some language. Java reads a backslash even in a comment."""
+_COMMENT = re.compile(rb'\A"""(?:(?!""").)*"""|^ *#[^\r\n]*', re.MULTILINE)
+LONGEST_STARTER = 2000
+"""In bytes, with its comments in any script."""
 _PLAIN_SIGNS = str.maketrans("«»“”\u2018\u2019", '""""\'\'', "¿¡")
 LANGUAGES = ("python", "c", "java", "javascript")
 _NOT_COPIED = {"__pycache__", "node_modules", "_starters"}
@@ -101,15 +102,10 @@ def starter(*, for_editor: bool = False) -> str:
     return _translated(_for_editor(STARTER) if for_editor else STARTER)
 
 
-@cache
-def starter_hashes() -> frozenset[str]:
-    """Of the untouched Python starter: in each language, and as earlier releases wrote it, with no `#` comments."""
-    bare = re.sub(r" +#.*\n", "", STARTER)
-    codes = [bare, _for_editor(bare)]
-    for language in languages():
-        with speaking(language):
-            codes += [starter(), starter(for_editor=True)]
-    return frozenset(sha256(code.encode()) for code in codes)
+def is_starter(code: bytes) -> bool:
+    """Whether it is the Python starter but for its comments, which differ by language and by release."""
+    bare = _COMMENT.sub(b"", STARTER.encode()).split()
+    return len(code) <= LONGEST_STARTER and _COMMENT.sub(b"", code).split() == bare
 
 
 def _for_editor(code: str) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec import structs
 
+from arena.language import tr_later
 from arena.league.config.resolved import write_resolved
 from arena.league.folder import CONFIG_FILE, LOGS
 from arena.league.model import Disqualification, Plan
@@ -13,7 +14,7 @@ from arena.runner.bot import Bot, Fault, SeatRecord
 from arena.runner.manifest import refusing
 from arena.runner.snapshot import MANIFEST, BotFile, sha256, zip_files
 
-_ERASED = "its code was deleted."
+_ERASED = tr_later("its code was deleted.")
 
 
 def relabel_run(folder: Path, old: str, new: str, *, erases: bool) -> None:

@@ -34,7 +34,7 @@ from arena.runner.system import program
 _NOT_RESUMABLE = {
     "debug": tr_later(
         "{folder} was played with --debug, which has no clock, so it can be neither resumed nor reused. "
-        "Its results still open; to play it again, run its config.yaml."
+        "Its results still open; to play it again, use `arena run` with its config.yaml."
     ),
     "functions": tr_later(
         "{folder} was played with functions from the caller's process, which a run cannot store, "
@@ -42,7 +42,7 @@ _NOT_RESUMABLE = {
     ),
     "": tr_later(
         "{folder} was played by another release, so it can be neither resumed nor reused. "
-        "Its results still open; to play it again, run its config.yaml."
+        "Its results still open; to play it again, use `arena run` with its config.yaml."
     ),
 }
 """By what follows the engine's number in its store."""
@@ -167,7 +167,8 @@ def check_engine(store: Store) -> None:
                 raise ArenaError(
                     tr(
                         "{folder} cannot be resumed: {bot} played {variant} without the table for its rules, which it "
-                        "now gets. Its results still open; to finish it, run its config.yaml with --reuse.",
+                        "now gets. Its results still open; "
+                        "to finish it, use `arena run` with its config.yaml and --reuse.",
                         folder=store.folder,
                         bot=seat.bot,
                         variant=match.variant,

@@ -22,12 +22,8 @@ _PROBE_BYTES = 2**18
 _NO_ROOM = (errno.ENOSPC, getattr(errno, "EDQUOT", errno.ENOSPC))
 _REMEDIES = {
     **dict.fromkeys(_NO_ROOM, tr_later("Make room there, or set TMPDIR to another folder.")),
-    **dict.fromkeys(
-        (errno.EMFILE, errno.ENFILE), tr_later("Allow more open files with `ulimit -n`, or use fewer jobs.")
-    ),
-    **dict.fromkeys(
-        (errno.EAGAIN, errno.ENOMEM), tr_later("The machine is out of memory or processes. Use fewer jobs.")
-    ),
+    **dict.fromkeys((errno.EMFILE, errno.ENFILE), tr_later("Allow more open files with `ulimit -n`, or lower --jobs.")),
+    **dict.fromkeys((errno.EAGAIN, errno.ENOMEM), tr_later("The machine is out of memory or processes. Lower --jobs.")),
 }
 
 

@@ -42,7 +42,7 @@ _HOSTS_FRAME = (str(PACKAGE), '"<string>"', "<frozen importlib")
 _JVM_HEADING = "Error occurred during initialization"
 _THROWN = re.compile(r"\S*(Error|Exception)\b|thread '.*' panicked|panic:")
 _LEAVING = re.compile(r"^SystemExit\b.*", re.MULTILINE)
-_OWN_FRAME = re.compile(r'^  File "(?![/<]|\w:)(.+)", line (\d+)', re.MULTILINE)
+_OWN_FRAME = re.compile(r'^  File "(?![/<]|\w:)(.+)", line (\d{1,9})', re.MULTILINE)
 _REPORTED = re.compile(r"\berror\b|undefined reference|not found|denied|not permitted", re.IGNORECASE)
 _REFUSED = re.compile(r"Permission denied|not permitted|EACCES|EPERM|AccessDenied")
 _RULES = tr_later("The sandbox keeps a bot to its own folder, and off the network.")
@@ -193,9 +193,10 @@ class LastWords:
         """Where in its own files a Python bot called `sys.exit`, and with what; or where it was struck down."""
         trace = self.trace()
         if (leaving := _LEAVING.findall(trace)) and (frames := _OWN_FRAME.findall(trace)):
-            return "{}, line {}: {}".format(*frames[-1], shorten(leaving[-1], 220))
+            file, line = frames[-1]
+            return tr_kept("{file}, line {line:d}: {error}", file=file, line=int(line), error=shorten(leaving[-1], 220))
         frames = _OWN_FRAME.findall(trace.partition("(most recent call first)")[2])
-        return "{}, line {}".format(*frames[0]) if frames else ""
+        return tr_kept("{file}, line {line:d}", file=frames[0][0], line=int(frames[0][1])) if frames else ""
 
     def first_error(self) -> str:
         """The line that best says why a build failed."""

@@ -181,6 +181,12 @@ def code_hash(bot: Bot) -> str:
     return hashes.get(bot.file) or sha256("".join(f"{hashes[name]}  {name}\n" for name in hashes).encode())
 
 
+def only_file(bot: Bot) -> bytes:
+    """That of a one-file bot. A folder has none."""
+    with zipfile.ZipFile(io.BytesIO(bot.archive)) as zipped:
+        return zipped.read(bot.file) if bot.file in zipped.namelist() else b""
+
+
 def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 

@@ -1,6 +1,7 @@
 """A fault in the reader's language. What is stored, and what JSON shows, is always English."""
 
 import re
+from collections.abc import Callable
 
 from arena.language import retell, tr, trc, trn
 from arena.runner.bot import Fault
@@ -12,12 +13,12 @@ _HAS = re.compile(r"has (?P<chips>-?\d+) chips")
 _SHOWS = re.compile(r"seat (?P<seat>\d+) shows (?P<cards>.+)")
 
 
-def fault_text(fault: Fault) -> str:
-    """With its situation and its trace, each on lines of their own."""
+def fault_text(fault: Fault, wrap: Callable[[str], str] = str) -> str:
+    """With its situation and its trace, each on lines of their own. The trace is code, and is not wrapped."""
     lines = [printable(fault_line(fault))]
     lines += [tr("situation: {situation}", situation=situation_text(fault.situation))] if fault.situation else []
-    lines += [printable_lines(fault.trace.rstrip())] if fault.trace else []
-    return "\n".join(lines)
+    trace = [printable_lines(fault.trace.rstrip())] if fault.trace else []
+    return "\n".join([*map(wrap, lines), *trace])
 
 
 def fault_line(fault: Fault) -> str:

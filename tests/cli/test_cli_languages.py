@@ -180,3 +180,8 @@ def test_progress_has_the_languages_plurals_and_numbers(monkeypatch, capsys, cod
 @pytest.mark.quick
 def test_an_amount_may_have_a_decimal_comma():
     assert [options.Amount().convert(written, None, None) for written in ("0,5", "1.125", 0)] == [0.5, 1.125, 0]
+
+
+def test_a_missing_folder_of_catalogues_is_refused_in_one_line(club):
+    said = club.arena("--help", status=2, env={"ARENA_LOCALE_DIR": "gone"}).stderr
+    assert said.startswith("Error: ARENA_LOCALE_DIR must name a folder") and said.count("\n") == 1

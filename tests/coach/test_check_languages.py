@@ -10,7 +10,6 @@ import pytest
 import arena
 from arena.coach import init
 from arena.language import speaking
-from arena.runner.snapshot import sha256
 from tests.made_up import MADE_UP, unmarked
 from tests.support import BANK
 
@@ -33,13 +32,30 @@ def test_a_check_is_the_same_in_every_language_until_it_is_shown(club):
     own = [
         "weak",
         "weak.py",
-        first.fault.message.partition(": ")[2],
+        *first.fault.message.partition(": ")[2].split(),
         *map(str.strip, first.fault.trace.splitlines()),
         f"view = {first.call}",
     ]
     with speaking(MADE_UP):
         text = re.sub(r"\b[JNK][bcds]\b", "", str(checks["en"]).replace(own[-1], ""))
         assert unmarked(text, *own, "play", "total", "chips", first.title.removeprefix("the variant ")) == []
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("def play(view):\n    while True: pass", "(0,1 s): mal.py, línea 2"),
+        ("def play():\n    return 'sto'", "A la función le falta su parámetro."),
+        ("def jugar(view): pass", '\n      def play(view): return "hit" if view.total < 5 else "stand"\n'),
+    ],
+    ids=["hangs", "no parameter", "no play"],
+)
+def test_a_failure_fits_80_columns_but_for_its_code(club, code, words):
+    config = club.config([], {"v": {"game": "points"}}, limits={"move_seconds": 0.1})
+    with speaking("es"):
+        text = str(arena.check(club.write("mal.py", code), config=config))
+    assert words in text or words in " ".join(text.split())
+    assert [line for line in text.splitlines() if len(line) > 80 and "arena.situation(" not in line] == []
 
 
 def test_a_submission_tells_its_notes_and_warnings(club):
@@ -121,5 +137,7 @@ def test_an_untouched_starter_is_known_in_any_language_and_from_earlier_releases
         "def bet(view: arena.View) -> int:\n    return view.min_bet\n"
     )
     assert "chiedere carta" in written and "arena check" not in edited
-    assert {sha256(code.encode()) for code in (written, edited, earlier)} <= init.starter_hashes()
-    assert sha256(written.replace("< 5", "< 6").encode()) not in init.starter_hashes()
+    corrected = written.replace("chiedere carta", "pescare").replace("\n", "\r\n")
+    assert all(init.is_starter(code.encode()) for code in (written, edited, earlier, corrected))
+    for changed in (written.replace("< 5", "< 6"), f'"""a""";import mine;"""b"""\n{edited}', ""):
+        assert not init.is_starter(changed.encode())

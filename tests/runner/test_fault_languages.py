@@ -24,6 +24,7 @@ KEEPERS = (
     "game/moves.py",
     "game/protocol.py",
     "league/schedule/disqualification.py",
+    "league/relabel.py",
     "coach/check.py",
     "classroom/files.py",
     "classroom/handin.py",

@@ -10,6 +10,7 @@ from itertools import combinations
 import msgspec
 
 from arena.game.rules.options import Rules, options_in_a_key
+from arena.language import tr
 from arena.league.match import MatchSpec, engine_in_a_key
 from arena.league.model import Disqualification, League, Plan, Variant
 from arena.league.schedule.sampling import balanced_tables, sample_size
@@ -192,9 +193,17 @@ def check_size(league: League, variant: Variant) -> str:
     """Why the variant is too large to play, or nothing if it is not."""
     tables, _ = count_tables(league, variant, len(league.bots))
     if tables > MOST_TABLES:
-        return f"it has {tables:,} tables, and the limit is {MOST_TABLES:,}. Set a lower `max_tables`."
+        return tr(
+            "it has {tables:,} tables, and the limit is {most:,}. Set a lower `max_tables`.",
+            tables=tables,
+            most=MOST_TABLES,
+        )
     if (matches := tables * matches_per_table(variant)) > MOST_MATCHES:
-        return f"it has {matches:,} matches, and the limit is {MOST_MATCHES:,}. Lower `deals` or `max_tables`."
+        return tr(
+            "it has {matches:,} matches, and the limit is {most:,}. Lower `deals` or `max_tables`.",
+            matches=matches,
+            most=MOST_MATCHES,
+        )
     return ""
 
 

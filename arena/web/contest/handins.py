@@ -18,7 +18,7 @@ from arena.classroom.files import Allowance, Refusal
 from arena.classroom.ledger import Work
 from arena.classroom.people import Person
 from arena.classroom.roll import call_roll
-from arena.coach.init import starter_hashes
+from arena.coach.init import LONGEST_STARTER, is_starter
 from arena.errors import UsageError
 from arena.language import retell, tr, tr_kept
 from arena.runner.snapshot import BotFile, sha256, zip_files
@@ -171,9 +171,12 @@ def same_files(assignment: Assignment) -> dict[str, list[str]]:
 
     The starter does not count, and nor does what a chart has made.
     """
-    versions = list(assignment.versions.filter(is_from_chart=False).values_list("pk", "entrant__name", "digest"))
+    written = assignment.versions.filter(is_from_chart=False)
+    versions = list(written.values_list("pk", "entrant__name", "digest"))
+    short = dict(written.filter(size__lte=LONGEST_STARTER).values_list("digest", "files__upload"))
+    starters = {digest for digest, upload in short.items() if is_starter(bytes(upload or b""))}
     owners = {str(pk): name for pk, name, _ in versions}
     found: dict[str, set[str]] = {}
-    for version, others in alike({str(pk): digest for pk, _, digest in versions}, owners, starter_hashes()).items():
+    for version, others in alike({str(pk): digest for pk, _, digest in versions}, owners, starters).items():
         found.setdefault(owners[version], set()).update(owners[other] for other in others)
     return {name: sorted(others) for name, others in found.items() if others}

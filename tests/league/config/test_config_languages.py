@@ -88,3 +88,9 @@ def test_a_run_keeps_its_language_which_changes_no_match(club):
         assert store.league.page_language == "it"
     notices = [event.text for event in events if isinstance(event, arena.Notice) and "z.py" not in event.text]
     assert unmarked(" ".join([*notices, str(taken.value)]), plain.folder, club.folder, "league") == []
+
+
+def test_a_league_that_is_too_large_is_refused_in_the_readers_language(club):
+    config = club.config([{"path": "nash", "name": name} for name in "abcdefghij"], {"v": BANK}, deals=10**8)
+    with speaking("es"), pytest.raises(UsageError, match=r"encuentros, y el límite es 2\.000\.000\."):
+        check_playable(LeagueFile(config).league, config)
