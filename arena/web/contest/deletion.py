@@ -99,8 +99,8 @@ def _erase_from_teams(shared: list[Loss]) -> None:
     """A version that goes may have played for any of their teams. The same files stay if a teammate has them too."""
     teams, going = {loss.entrant.pk for loss in shared}, [each.pk for loss in shared for each in loss.versions]
     accepted = Version.objects.filter(entrant__in=teams, state=Version.State.ACCEPTED).values_list("pk", flat=True)
-    if gone := {bot_of(pk).snapshot for pk in accepted.filter(pk__in=going)}:
-        for run, bot in erase_code(teams, gone - {bot_of(pk).snapshot for pk in accepted.exclude(pk__in=going)}):
+    if gone := {bot_of(pk).fingerprint for pk in accepted.filter(pk__in=going)}:
+        for run, bot in erase_code(teams, gone - {bot_of(pk).fingerprint for pk in accepted.exclude(pk__in=going)}):
             relabel.bot_in_run(run, bot, bot, erases=True)
 
 

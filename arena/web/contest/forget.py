@@ -40,8 +40,10 @@ def rename_entrant(entrant: Entrant, name: str) -> dict[SiteRun, tuple[str, str]
 
 
 @transaction.atomic
-def erase_code(entrants: Container[int], snapshots: Container[str]) -> list[tuple[SiteRun, str]]:
-    """Wherever one of these entrants played with one of these snapshots. Its name and results stay.
+def erase_code(entrants: Container[int], fingerprints: Container[str]) -> list[tuple[SiteRun, str]]:
+    """Wherever one of these entrants played with one of these fingerprints. Its name and results stay.
+
+    An erased bot keeps its fingerprint, so to repeat this after it was cut off finishes the work.
 
     Returns each finished closing run where one did, with the bot's name.
     """
@@ -53,7 +55,7 @@ def erase_code(entrants: Container[int], snapshots: Container[str]) -> list[tupl
                 _start_again(run)
             elif theirs and holds_run(run.folder):
                 with Store(run.folder) as store:
-                    erased = {bot.name for bot in store.league.bots if bot.snapshot in snapshots}
+                    erased = {bot.name for bot in store.league.bots if bot.fingerprint in fingerprints}
                 for bot in theirs:
                     if run.kind == SiteRun.Kind.LADDER:  # Its store's free pages may hold any earlier version.
                         _relabel_in(run, bot, bot, erases=bot in erased)
