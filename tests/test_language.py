@@ -5,6 +5,7 @@ import re
 import threading
 
 import pytest
+from babel.messages import Catalog
 
 from arena import language
 from arena.catalogue import Catalogue, forms, places
@@ -219,8 +220,18 @@ def test_a_folder_of_ones_own_must_hold_a_catalogue(environment, tmp_path):
     assert language.languages() == ["en", "es", "it", "scn"]
 
 
+def test_make_words_counts_what_is_left_to_translate(tmp_path):
+    marked, file = Catalog(), tmp_path / "fr.po"
+    for text in ("Hit", "Stand", ("{n} deal", "{n} deals")):
+        marked.add(text)
+    assert words.update(file, words.started("fr"), marked) == 3
+    begun = words.read(file)
+    begun["Hit"].string, begun["{n} deal"].string = "Carte", ("{n} donne", "", "")
+    assert words.update(file, begun, marked) == 2
+
+
 def test_a_language_is_known_by_its_own_name():
-    names = ["Español", "castellano", "Spanish", "italiano", "inglés", "no"]
+    names = ["Espan\u0303ol", "castellano", "Spanish", "italiano", "inglés", "no"]
     assert [language.language_of(name) for name in names] == ["es", "es", "es", "it", "en", None]
 
 

@@ -8,6 +8,7 @@ from babel.messages import Catalog
 from babel.messages.extract import extract_from_file
 from babel.messages.pofile import read_po, write_po
 
+from arena.catalogue import forms
 from arena.game.rules.cards import Card
 from arena.game.view import Seat, View
 from arena.web.reference import documented
@@ -74,10 +75,15 @@ def catalogues(new: list[str]) -> Iterator[tuple[Path, Catalog]]:
         yield file, read(file) if file.exists() else started(file.stem)
 
 
+def update(file: Path, catalogue: Catalog, marked: Catalog) -> int:
+    """Returns how many texts are left to translate."""
+    catalogue.update(marked, update_creation_date=False)
+    write(file, catalogue)
+    return sum(message.fuzzy or not all(forms(message.string or "")) for message in catalogue if message.id)
+
+
 if __name__ == "__main__":
     marked = template()
     for file, catalogue in catalogues(sys.argv[1:]):
-        catalogue.update(marked, update_creation_date=False)
-        write(file, catalogue)
-        left = sum(message.fuzzy or not any(message.string) for message in catalogue if message.id)
+        left = update(file, catalogue, marked)
         print(f"{file.relative_to(ROOT)}: {left} of {len(catalogue)} texts to translate")
