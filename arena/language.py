@@ -80,8 +80,9 @@ def languages() -> list[str]:
 def language_of(name: str) -> str | None:
     """`es` for `es`, `ES`, `es-MX`, `es_ES.UTF-8`, `español` or Windows's `Spanish_Spain`. None if not spoken."""
     import locale
+    import unicodedata
 
-    first = re.split("[-_.@ ]", name.strip())[0].lower()
+    first = re.split("[-_.@ ]", unicodedata.normalize("NFC", name).strip())[0].lower()
     code = first if first in languages() else _NAMES.get(first) or locale.normalize(first).partition("_")[0]
     return code if code in languages() else None
 

@@ -178,9 +178,9 @@ def _marks_table(result: GradeResult) -> TextTable:
 
 def _marks_text(result: GradeResult) -> list[str]:
     table = _marks_table(result)
-    # Translators: an item of the list in "Playing as well as {scale}."
-    scale = ", ".join(tr("{baseline} earns {mark:g}", baseline=name, mark=mark) for name, mark in result.marks.items())
-    lines = [tr("Marks are out of {top:g}. Playing as well as {scale}.", top=max(result.marks.values()), scale=scale)]
+    scale = "; ".join(" = ".join([name, tr_number(mark, "g")]) for name, mark in result.marks.items())
+    top = max(result.marks.values())
+    lines = [tr("Marks are out of {top:g}. A bot as good as a baseline earns its mark: {scale}.", top=top, scale=scale)]
     if result.only:
         lines += map(_how_it_came_about, result.grades[0].variant_marks)
     return [grid(table.headers, table.rows, names=0), "\n".join(paragraph(line, "  ") for line in lines)]

@@ -172,7 +172,7 @@ def replay(game_id: str | None, folder: Path | None, listing: bool, **given: Any
         click.echo(render_list(run.games(**{name: given[name] for name in _FILTERS})))
     else:
         replay = run.replay(game_id, **{name: given[name] for name in _FOR_ONE_GAME}, progress=Display())
-        click.echo(printable(str(given["html"])) if given["html"] else replay.text)
+        click.echo(printable(str(given["html"])) if given["html"] else replay)
 
 
 @click.command(

@@ -85,6 +85,11 @@ def test_the_terminal_has_the_commands_words_and_numbers_within_its_width(run, l
     assert [line for line in (table + story).split("\n") if wcswidth(line) > 80 and str(run.folder) not in line] == []
 
 
+def test_the_command_replay_tells_a_game_in_the_readers_language(run, club):
+    said = club.arena("replay", run.games(variant="b")[0]["game_id"], "--run", run.folder, "--lang", "es").stdout
+    assert said.startswith("Partida ") and "== Ronda 1 de 3 ==" in said
+
+
 def test_json_and_csv_are_the_same_in_every_language(run):
     def for_programs():
         game = run.games(faults=True)[0]["game_id"]
