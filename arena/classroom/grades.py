@@ -114,9 +114,9 @@ def status_text(status: str) -> str:
 def class_columns(*keys: str) -> list[str]:
     """The headers of a table of a class."""
     headers = {
-        "name": trc("a column of a class", "name"),
-        "bot": trc("a column of a class", "bot"),
-        "id": trc("a column of a class", "id"),
+        "name": trc("column", "name"),
+        "bot": trc("column", "bot"),
+        "id": trc("column", "id"),
         "group": trc("a column of a class", "group"),
         "status": trc("a column of a class", "status"),
         "mark": trc("a column of a class", "mark"),

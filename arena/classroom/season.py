@@ -372,7 +372,7 @@ def _table(season: SeasonResult, runs: int) -> TextTable:
     if by_rating:
         headers += [trc("column", "rating"), tr("95% interval")]
     else:
-        headers += [trc("a column of a season", "total"), trc("a column of a season", "range")]
+        headers += [trc("column", "total"), trc("a column of a season", "range")]
     rows = []
     for row in standings:
         if by_rating:

@@ -138,7 +138,7 @@ class CheckResult(Struct, Result, kw_only=True):
             for step in self.steps
         ]
         rows += [[trc("a step of a check", "warning"), retell(warning), ""] for warning in self.warnings]
-        headers = [trc("column of a check", "step"), trc("column of a check", "result"), tr("what to change")]
+        headers = [trc("column of a check", "step"), trc("column", "result"), tr("what to change")]
         return {_verdict(self).removesuffix("."): TextTable(headers, rows)}
 
 

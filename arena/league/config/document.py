@@ -71,7 +71,7 @@ def read_document(path: Path) -> Node:
         with path.open("rb") as file:
             data = file.read(MOST_BYTES + 1)
     except OSError as error:
-        raise UsageError(tr("Cannot read {path}: {reason}.", path=path, reason=cause_of(error))) from error
+        raise UsageError(tr("Cannot read {path}: {error}.", path=path, error=cause_of(error))) from error
     if len(data) > MOST_BYTES:
         raise UsageError(tr("{path} is too large: the limit for a config is 1 MB.", path=path))
     try:

@@ -72,7 +72,7 @@ def _why_out(out: Disqualification) -> str:
 
 
 def _warnings(result: VariantSummary) -> list[str]:
-    return [tr("Warning: {warning}", warning=message) for message in wording.warning_messages(result)]
+    return [tr("Warning: {message}", message=message) for message in wording.warning_messages(result)]
 
 
 def _variant(result: VariantSummary, said: set[str], *, details: bool) -> str:
