@@ -17,7 +17,7 @@ from arena.classroom.marks import VariantMark
 from arena.classroom.submit import is_file_name
 from arena.coach.analyze.mistake import better_text, did_text, situation_text
 from arena.coach.analyze.result import AnalysisResult, worth_showing
-from arena.coach.check import NOT_RUNNING, CheckResult, step_title
+from arena.coach.check import CheckResult
 from arena.game.review import Review
 from arena.game.rules.cards import points_text
 from arena.game.rules.options import make_rules
@@ -158,8 +158,6 @@ def _values(feedback: Feedback) -> dict[str, Any]:
         "sprite": card_sprite(*sorted(decks)) if grade.pairings or failed else "",
         "viewer": viewer(games, first=reviewed or 0, with_sprite=False),
         "has_review": reviewed is not None,
-        "not_running": NOT_RUNNING,
-        "step_title": step_title,
         "lines": printable_lines,
         "situation_at": situation_at,
         "situation_text": situation_text,

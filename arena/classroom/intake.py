@@ -33,7 +33,7 @@ from arena.classroom.people import Person
 from arena.classroom.roll import call_roll, lacking, start_assignment
 from arena.classroom.roster import read_roster
 from arena.classroom.submit import namesakes, new_version_folder, put_in_place
-from arena.coach.check import NOT_RUNNING, CheckResult, check_bot
+from arena.coach.check import CheckResult, check_bot
 from arena.coach.init import is_starter
 from arena.errors import UsageError
 from arena.language import ENGLISH, retell, speaking, tr, tr_kept, tr_later, trc, trn
@@ -339,8 +339,7 @@ def check_reason(check: CheckResult) -> str:
     """In English."""
     step = next(step for step in check.steps if step.fault)
     assert step.fault
-    where = NOT_RUNNING.get(step.fault.situation, step.title)
-    return tr_kept("It fails the check in {step}: {message}", step=where, message=step.fault.message)
+    return tr_kept("It fails the check in {step}: {message}", step=step.place, message=step.fault.message)
 
 
 def _ambiguous(absent: Sequence[str], latest: str, following: str) -> str:

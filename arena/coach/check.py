@@ -45,7 +45,7 @@ from arena.runner.wording import fault_text
 from arena.tables import WIDTH, TextTable, paragraph
 from arena.text import printable
 
-NOT_RUNNING = {"starting": tr_later("loading the bot"), "building": tr_later("building the bot")}
+_NOT_RUNNING = {"starting": tr_later("loading the bot"), "building": tr_later("building the bot")}
 """Where a bot failed before any step began, by the fault's situation."""
 _DETAIL = " " * 4
 _GAMES = 16
@@ -117,6 +117,15 @@ class CheckedStep(Struct, kw_only=True):
     """The options under which the step was played."""
     call: str | None = None
     """The call of `arena.situation` that builds the view at which the bot failed."""
+
+    @property
+    def place(self) -> str:
+        """Where the bot got to, in English. One that could not start never came to its step."""
+        return _NOT_RUNNING.get(self.fault.situation, self.title) if self.fault else self.title
+
+    @property
+    def was_played(self) -> bool:
+        return not (self.fault and self.fault.situation in _NOT_RUNNING)
 
 
 class CheckResult(Struct, Result, kw_only=True):
@@ -390,21 +399,16 @@ def check_heading(bot: str) -> str:
     return tr("Checking {bot}", bot=printable(bot))
 
 
-def step_title(step: CheckedStep) -> str:
-    """A bot that could not start never came to its step."""
-    return retell(NOT_RUNNING.get(step.fault.situation, step.title) if step.fault else step.title)
-
-
 def step_text(step: CheckedStep) -> str:
     ok, failed = trc("a step of a check", "ok"), trc("a step of a check", "FAILED")
     mark = f"  {failed if step.fault else ok:<{max(len(ok), len(failed))}}  "
-    title = printable(step_title(step))
+    title = printable(retell(step.place))
     if step.fault is None:
         return mark + trn("{step} ({n:,} decision)", "{step} ({n:,} decisions)", step.decisions, step=title)
     if step.is_repeat:
         return mark + tr("{step}, in the same way", step=title)
     details = [fault_text(step.fault, _wrapped)]
-    if step.fault.situation not in NOT_RUNNING:
+    if step.was_played:
         details += failure_context(step, _wrapped)
     if step.advice:
         words, *code = re.split(" (?=def play)", tr("What to change: {advice}", advice=retell(step.advice)))

@@ -9,7 +9,7 @@ from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import filesizeformat
 
-from arena.coach.check import NOT_RUNNING, CheckedStep, failure_context, step_title
+from arena.coach.check import CheckedStep, failure_context
 from arena.coach.init import starter
 from arena.language import tr
 from arena.runner.snapshot import decode_source
@@ -114,9 +114,7 @@ def version(request: SiteRequest, pk: int) -> HttpResponse:
         standing=bot_status(current_ladder(shown.assignment), shown.entrant, pk) if playing == shown else None,
         steps=msgspec.convert(shown.steps, list[CheckedStep]),
         failure_context=failure_context,
-        step_title=step_title,
         situation_text=situation_text,
-        not_running=NOT_RUNNING,
         check=jobs[QueuedJob.Kind.CHECK],
         ahead=checks.filter(pk__lt=jobs[QueuedJob.Kind.CHECK].pk).count(),
         feedback=jobs.get(QueuedJob.Kind.FEEDBACK),
