@@ -26,6 +26,7 @@ from arena.league.workers.executors import Workers
 from arena.league.workers.waves import side_jobs
 from arena.web.accounts.access import SiteRequest, visible_run
 from arena.web.contest.board import board_of, current_ladder
+from arena.web.contest.feedback import is_facts
 from arena.web.contest.league_file import league_with, site_job
 from arena.web.denial import Denial
 from arena.web.forms import SiteForm
@@ -62,7 +63,7 @@ def cup_show(request: SiteRequest, slug: str) -> HttpResponse:
     held = Cup.objects.filter(run=_ranked_run(request, slug)).exclude(page="").first()
     if held is None:
         return redirect("cup", slug)
-    if not held.page.startswith("{"):  # An earlier release kept the page itself, in English.
+    if not is_facts(held.page):
         return whole_page(held.page)
     return whole_page(render("cup.html", **msgspec.json.decode(held.page, type=CupShow).page_values()))
 
