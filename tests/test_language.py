@@ -177,8 +177,8 @@ def test_a_fourth_language_is_one_file(sample, tmp_path, marked):
     french = words.started("fr")
     french.update(marked)
     french["Did you mean {nearest!r}?"].string = "Voulais-tu dire {nearest!r} ?"
-    words.write(tmp_path / "new.po", french)
-    sample((tmp_path / "new.po").read_text("utf-8"), "fr")
+    words.write(tmp_path / "fr.po", french)
+    sample((tmp_path / "fr.po").read_text("utf-8"), "fr")
     assert tr("Did you mean {nearest!r}?", nearest="été") == "Voulais-tu dire 'été' ?"
     assert tr_list(["a", "b"]) == "a and b"
 
