@@ -90,7 +90,7 @@ def test_the_commands_print_nothing_unmarked_and_fit_a_terminal(course):
             with speaking(language):
                 assert all(len(line) <= 80 for line in str(result).split("\n") if str(course.folder) not in line)
     with speaking("it"):
-        assert "fair vale 7,5" in str(one) and "Teo: Non è stato consegnato nulla." in str(one)
+        assert "fair = 7,5" in " ".join(str(one).split()) and "Teo: Non è stato consegnato nulla." in str(one)
         assert "con peso 1,5." in " ".join(str(results[-1]).split())
 
 
