@@ -265,9 +265,18 @@ def _mapping(items: list[Node]) -> dict[str, Node]:
     """Each value takes its key's line, which is where a reader looks."""
     own: dict[str, Node] = {}
     merged: dict[str, Node] = {}
-    for key, node in zip(items[::2], items[1::2], strict=True):
+    for key, node, before in zip(items[::2], items[1::2], [None, *items[1::2]], strict=False):
         if not isinstance(key.value, str):
             key.fail(tr("a key must be a word or a number."))
+        if key.value.isdecimal() and node.is_null and before and before.is_plain and before.place == key.place:
+            key.fail(
+                tr(
+                    "inside braces a comma ends the value, so {start},{end} is cut in two. "
+                    "Write decimals with a point, as in 5.5, and thousands with no separator.",
+                    start=before.value,
+                    end=key.value,
+                )
+            )
         if key.value in own:
             key.fail(tr("{key!r} is repeated. It is also on {place}.", key=key.value, place=own[key.value].place))
         if key.value == "<<" and key.is_plain:

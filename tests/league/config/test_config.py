@@ -101,6 +101,8 @@ def test_an_editors_encoding_changes_neither_config_nor_bot(club, save):
     [
         ("deals", "dealz", "line 2: 'dealz' is not a key of a league file. Did you mean 'deals'?"),
         ("matta:", "mata:", "line 7: 'mata' is not a key of the variant '2024'. Did you mean 'matta'?"),
+        ("5.5", "5,5", "line 7: inside braces a comma ends the value, so 5,5 is cut in two."),
+        ("bots/*", "{path: bots/a.py, params: {most: 1,000}}", "so 1,000 is cut in two."),
         ("matta: none", "matta: hole", "Did you mean 'whole'?"),
         ("matta: none", "extra_play: none", "extra_play is an option of the points game"),
         ("seed: 7", "seed: 7\ndeals: 3", "line 3: 'deals' is repeated. It is also on line 2."),
