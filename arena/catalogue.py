@@ -24,9 +24,12 @@ _WITHIN_A_SENTENCE = r"(?:(?![.?!:]\s).)*?"
 """For a place that starts its message, and would otherwise swallow the sentences before it."""
 _LEAST_WORDING = 10
 """The letters that a message with places needs to be told from a user's own text."""
-_LONGEST_RETOLD = 4000
+_LONGEST_RETOLD, _DEEPEST_RETOLD = 4000, 8
+"""Characters, and messages within messages. Past these it is a bot's own text, which stays as it is."""
 _HOLDS_SENTENCES = ("reason", "message", "error", "hint", "advice", "step")
 """The places whose value is retold too. Any other may be a name."""
+_Gap = tuple[int, int]
+"""Where a sentence ends, and where the next starts."""
 
 
 def forms(text: Any) -> tuple[str, ...]:
@@ -79,38 +82,38 @@ class Catalogue(GNUTranslations, string.Formatter):
         plural = vars(self)["plural"]
         return {"forms": "".join(str(plural(n)) for n in range(200)), "messages": messages}
 
-    def _retell(self, text: str) -> str:
+    def _retell(self, text: str, depth: int = 0) -> str:
         """From the left, the longest run of whole sentences that is one of the messages."""
-        if len(text) > _LONGEST_RETOLD:
+        if len(text) > _LONGEST_RETOLD or depth > _DEEPEST_RETOLD:
             return text
         gaps = [*(gap.span() for gap in _SENTENCE_END.finditer(text)), (len(text), len(text))]
         told, start = [], 0
         while start < len(text):
             ends = [gap for gap in gaps if gap[1] > start]
-            sentences, (end, after) = self._first_message(text, start, ends)
+            sentences, (end, after) = self._first_message(text, start, ends, depth)
             told += [sentences, text[end:after]]
             start = after
         return "".join(told)
 
-    def _first_message(self, text: str, start: int, ends: list[tuple[int, int]]) -> tuple[str, tuple[int, int]]:
+    def _first_message(self, text: str, start: int, ends: list[_Gap], depth: int) -> tuple[str, _Gap]:
         for pattern in self._patterns_for(text[start:]):
             for stop, after in ends[::-1] if pattern.ends_with_sentences else ends:
                 end = stop - 1 if pattern.is_clause and text[stop - 1] in ".:" else stop
                 if found := pattern.regex.fullmatch(text, start, end):
-                    return self._told(pattern, found.groupdict()), (end, after)
+                    return self._told(pattern, found.groupdict(), depth), (end, after)
         return text[start : ends[0][0]], ends[0]
 
     def _patterns_for(self, text: str) -> list["_Pattern"]:
         return [each for each in self._patterns[text[:1]] + self._patterns[""] if each.longest in text]
 
-    def _told(self, pattern: "_Pattern", values: dict[str, str]) -> str:
+    def _told(self, pattern: "_Pattern", values: dict[str, str], depth: int) -> str:
         singular, *plural = forms(pattern.message.id)
         count = re.sub(r"\D", "", values.get("n", ""))[-9:]
         message = self.ngettext(singular, plural[0], int(count or 1)) if plural else self.gettext(singular)
         given: dict[str, object] = {"n": 1}
         for name, value in values.items():
             kind = _Figure if name in pattern.figures else _Written
-            given[name] = kind(self.retell(value) if name in _HOLDS_SENTENCES else value)
+            given[name] = kind(self._retell(value, depth + 1) if name in _HOLDS_SENTENCES else value)
         return self.format(message, **given)
 
     @cached_property

@@ -260,6 +260,11 @@ def test_stored_sentences_are_retold_and_a_users_own_stay(sample, stored, shown)
         assert retell(stored) == stored
 
 
+def test_a_bots_text_that_nests_our_words_without_end_is_shown_whole():
+    with speaking("es"):
+        assert retell("a, line 1: " * 360).replace("línea", "line") == "a, line 1: " * 360
+
+
 def test_the_made_up_language_finds_what_is_not_marked():
     page = f"""<p title="Tip">{in_cyrillic("Fine")} left<br> <code>code</code> <b translate="no"><i>x y</i> name</b>
     <input type="submit" value="Send"><input value="typed"> ana <script>let unseen</script></p>"""

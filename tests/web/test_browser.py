@@ -162,7 +162,7 @@ def test_two_weeks_of_a_course(club, person):
         click(teacher, "Save")
         follow(teacher, "Add an assignment")
         teacher.get_by_label("Name", exact=True).fill("Week 2")
-        teacher.get_by_label("Name of the present").fill("Week 1")
+        teacher.get_by_label("Name of the current").fill("Week 1")
         teacher.get_by_label("League file").select_option("configs/two.yaml")
         click(teacher, "Add it")
 
