@@ -32,12 +32,13 @@ from tests.web.sites import (
 from tests.web.test_course import zipped
 
 CLASS = {
-    "solo@x.org": ("Zuriñe O'Solo", "770011"),
-    "founder@x.org": ("Quirino Founder", "770022"),
-    "mate@x.org": ("Marta Mate", "770033"),
-    "absent@x.org": ("Xavier Absent", "770044"),
-    "broken@x.org": ("Berta Broken", "770055"),
+    "solo@x.org": ("Zuriberriñe O'Solo", "7700990011"),
+    "founder@x.org": ("Quirino Founder", "7700990022"),
+    "mate@x.org": ("Marta Mate", "7700990033"),
+    "absent@x.org": ("Xavier Absent", "7700990044"),
+    "broken@x.org": ("Berta Broken", "7700990055"),
 }
+"""Names and ids are long enough not to turn up by chance in a stored figure or a packed game."""
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +51,7 @@ def marked(tmp_path_factory, empty_database):
     import_roster(teacher, "name,id,email\n" + "".join(f"{n},{id},{email}\n" for email, (n, id) in CLASS.items()))
     people = site.people = {each.person.email[:-6]: Visitor(each) for each in Account.objects.exclude(entrant=None)}
     solo, founder, mate, _, broken = (people[email[:-6]] for email in CLASS)
-    solo.upload(f"print('code-of-solo')\n{stands(4)}", "zurine_osolo.py")
+    solo.upload(f"print('code-of-solo')\n{stands(4)}", "zuriberrine_osolo.py")
     founder.upload(f"# code-of-founder\n{stands(7)}")
     mate.upload(stands(4))
     broken.upload("%PDF", "essay.pdf")
@@ -129,7 +130,7 @@ def test_marks_go_back_to_moodle_and_add_up_over_the_course(marked):
         "Marta": ["7.5", "7.5", "7.5"],
         "Quirino": ["6.12", "2", "7.5"],  # (2 + 3 * 7.5) / 4
         "Xavier": ["0", "–", "–"],
-        "Zuriñe": ["1.88", "7.5", "–"],
+        "Zuriberriñe": ["1.88", "7.5", "–"],
     }
     own = f"/course/feedback/{marked.closing}/{mate.account.pk}/"
     mate.get(own, 404)
@@ -210,7 +211,7 @@ def test_a_deleted_person_alone_goes_from_every_page_and_file(marked):
     for said in ("in Cup, with the code", "in Week 2, with the code", "becomes Marta Mate (team)", "run of Week 2"):
         assert said in told
     assert "closing run of Cup" in teacher.get(f"/organiser/people/{site.people['absent'].account.entrant_id}/delete/")
-    for who, names in {"founder": ["quirino"], "solo": ["zuri"], "absent": ["xavier"]}.items():
+    for who, names in {"founder": ["quirino"], "solo": ["zuriberri"], "absent": ["xavier"]}.items():
         secrets = [*names, f"{who}@x.org", CLASS[f"{who}@x.org"][1], f"code-of-{who}"]
         assert {secret for _, secret in traces(site, teacher, [], *secrets)} >= set(secrets[:3])
         teacher.post(f"/organiser/accounts/{site.people[who].account.pk}/remove/")
@@ -225,7 +226,7 @@ def test_a_deleted_person_alone_goes_from_every_page_and_file(marked):
     assert table_in(teacher.get("/course/")) == {"Berta": ["0", "0", "–"], "Marta": ["7.5", "7.5", "7.5"]}
     assert [(each["bot"], each["is_playing"]) for each in mate.api("versions")] == [("Marta Mate (team)", True)]
     assert "Marta Mate (team)" in mate.ladder() and "Gave deleted entrant until" in teacher.get("/organiser/log/")
-    again = as_file("name,id\nZ. Solo,0770011\nQuirino Founder,\nXavier Absent,123\n")
+    again = as_file("name,id\nZ. Solo,07700990011\nQuirino Founder,\nXavier Absent,123\n")
     page = teacher.post("/organiser/people/", action="roster", roster=again)
     assert "Deleted before: 2" in page and "New: 1" in page
 
@@ -255,7 +256,7 @@ def test_marks_go_back_to_canvas_and_an_excused_week_does_not_count(site):
     assert canvas.import_sheet(sheet) == {"solo@x.org": 4, "founder@x.org": 15, "mate@x.org": 15, "broken@x.org": 0}
     pages = canvas.import_feedback(zip)
     assert {email: re.search("Feedback for (.*)", page)[1] for email, page in pages.items()} == {
-        "solo@x.org": "O'Solo, Zuriñe",
+        "solo@x.org": "O'Solo, Zuriberriñe",
         "founder@x.org": "Red",
         "mate@x.org": "Red",
         "broken@x.org": "Broken, Berta",
