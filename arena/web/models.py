@@ -124,7 +124,10 @@ class Assignment(models.Model):
 
     def withdrawn_entrants(self) -> set[int]:
         """By id. A group is withdrawn too once all its members are."""
-        people, teams = withdrawn_people(), set(Entrant.objects.filter(is_withdrawn=True).values_list("pk", flat=True))
+        teams = set(Entrant.objects.filter(is_withdrawn=True).values_list("pk", flat=True))
+        if not teams:  # As nearly always, and every practice page asks.
+            return teams
+        people = withdrawn_people()
         for team in Entrant.objects.filter(memberships__in=self.memberships.filter(account__in=people)).distinct():
             if not team.members_in(self).exclude(pk__in=people).exists():
                 teams.add(team.pk)

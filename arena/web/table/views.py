@@ -40,8 +40,8 @@ from arena.web.models import TableGame, house_league
 from arena.web.table import solvers
 from arena.web.table.choices import Offer
 from arena.web.table.tables import Table, at_table, start_game
-from arena.web.table.turns import end_turn
 from arena.web.templating import show
+from arena.web.turns import end_turn
 
 REQUESTS_A_MINUTE, GAMES_A_MINUTE = 600, 20
 """For one person."""
