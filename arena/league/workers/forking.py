@@ -14,7 +14,10 @@ is_allowed = False
 
 @contextmanager
 def head_start(jobs: int | None) -> Iterator[None]:
-    """Enter it before the heavy imports: the first fork servers start meanwhile."""
+    """Enter it before the heavy imports: the first fork servers start meanwhile.
+
+    A league of two bots takes 0.79 s so. With no spare servers it takes 0.92 s, and with no forking either 1.13 s.
+    """
     global is_allowed
     is_allowed = sys.platform == "linux"
     try:
