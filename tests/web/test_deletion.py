@@ -276,6 +276,20 @@ def test_marks_go_back_to_canvas_and_an_excused_week_does_not_count(site):
     assert table_in(teacher.get("/course/"))["Mate,"] == ["–", "*"]
 
 
+def test_code_that_the_staff_sent_for_someone_goes_with_them_after_they_join_a_team(site):
+    teacher, ana, gone = site.organiser(), site.member("ana"), site.member("Zuleika")
+    ana.upload(stands(4))
+    mailed = as_file(f"# code-that-was-mailed\n{stands(5)}", "bot.py")
+    teacher.post(f"/organiser/people/{gone.account.entrant_id}/upload/", file=mailed)
+    site.pass_checks()
+    gone.post("/team/", action="join", code=ana.account.entrant.team_code)
+    site.work()
+    assert ana.account.entrant.versions.count() == 2 and traces(site, teacher, [], "code-that-was-mailed")
+    teacher.post(f"/organiser/accounts/{gone.account.pk}/remove/")
+    site.work()
+    assert ana.account.entrant.versions.count() == 1 and traces(site, teacher, [], "code-that-was-mailed") == []
+
+
 def test_code_that_a_teammate_sent_and_that_no_longer_plays_goes_from_stored_runs(site):
     from arena.web.models import SiteRun
 

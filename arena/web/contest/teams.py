@@ -64,11 +64,10 @@ def join_team(contest: Contest, account: Account, code: str) -> None:
     account.save(update_fields=["entrant"])
     may_have_grades = SiteRun.objects.filter(kind=SiteRun.Kind.CLOSING).exists()  # A row as missing has its name too.
     has_a_past = may_have_grades or own.versions.exists() or own.memberships.exists() or own.former_members.exists()
+    account.former_entrants.add(own)
     for assignment in Assignment.objects.all():
         _take_over(assignment, own, team)
-    if has_a_past:
-        account.former_entrants.add(own)
-    else:
+    if not has_a_past:
         own.staff_acts.update(entrant=None, account=account)
         own.delete()
 
@@ -110,6 +109,8 @@ def _take_over(assignment: Assignment, left: Entrant, team: Entrant) -> None:
     if left.members_in(assignment).exists():
         return
     playing = left.playing_in(assignment)
+    if len(people := list(people_of(left))) == 1:  # What the staff sent for them is theirs, and goes if they do.
+        left.versions_in(assignment).update(sent_by=people[0])
     for version in left.versions_in(assignment).reverse():
         Version.objects.filter(pk=version.pk).update(entrant=team, number=next_number(assignment, team))
         QueuedJob.objects.filter(version=version).update(entrant=team)
