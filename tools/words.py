@@ -57,9 +57,8 @@ def read(file: Path) -> Catalog:
 
 def write(file: Path, catalogue: Catalog) -> None:
     for message in catalogue:
-        if "%(" not in str(
-            message.id
-        ):  # Babel takes the "% o" of "50% of" for a place, and editors would insist on it.
+        # Babel takes the "% o" of "50% of" for a place, and editors would insist on it.
+        if "%(" not in str(message.id):
             message.flags.discard("python-format")
     with file.open("wb") as text:
         write_po(text, catalogue, width=None, ignore_obsolete=True)
